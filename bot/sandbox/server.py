@@ -1,0 +1,190 @@
+"""What the simulators share: HTTP on loopback, routing, a request log, latency and faults."""
+
+import json
+import re
+import socket
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from email.message import Message
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from ssl import SSLContext
+from typing import Any, Literal, Self
+from urllib.parse import parse_qs, urlsplit
+
+
+@dataclass
+class Request:
+    method: str
+    path: str  # As sent: still percent-encoded.
+    query: dict[str, list[str]]
+    headers: Message
+    body: bytes
+    origin: str  # The scheme, host and port that the client called.
+    at: float = field(default_factory=time.time)
+    response: "Response | None" = None  # What the service answered, whether or not it reached the client.
+
+    def arg(self, name: str, default: str = "") -> str:
+        return self.query.get(name, [default])[0]
+
+    def json(self) -> Any:
+        return json.loads(self.body)
+
+
+@dataclass
+class Response:
+    status: int = 200
+    body: bytes | Iterable[bytes] = b""  # An iterable is sent in chunks.
+    headers: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def json(cls, data: object, status: int = 200, headers: dict[str, str] | None = None) -> Self:
+        kind = {"Content-Type": "application/json; charset=utf-8"}
+        return cls(status, json.dumps(data).encode(), kind | (headers or {}))
+
+
+@dataclass
+class Fault:
+    """Spoils the next `times` requests whose "METHOD /path" matches `pattern`."""
+
+    pattern: str = ""
+    when: Literal["before", "after"] = "before"  # "after": the request takes effect, and its answer is lost.
+    response: Response | None = None  # None drops the connection.
+    times: float = 1
+    stall: float = 0  # Seconds to keep the client waiting first.
+
+
+class Service:
+    """A loopback server. Subclasses implement `handle`, which runs under `lock`."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.latency = 0.0  # Seconds a round trip: half before the effect and half after.
+        self.requests: deque[Request] = deque(maxlen=20_000)
+        self.faults: list[Fault] = []
+        self.chaos: Callable[[Request], Fault | None] | None = None
+        self.origin = ""
+        self._server: _Server | None = None
+
+    def handle(self, request: Request) -> Response:
+        raise NotImplementedError
+
+    def start(self, port: int = 0, tls: SSLContext | None = None) -> Self:
+        """Listens, on the port that it had before if it was stopped."""
+        self._server = server = _Server(self, port or urlsplit(self.origin).port or 0)
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
+        self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_address[1]}"
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def stop(self) -> None:
+        """Goes down, keeping its state: connections are cut and new ones refused."""
+        if self._server:
+            self._server.close()
+            self._server = None
+
+    def __enter__(self) -> Self:
+        return self.start()
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def fail(
+        self,
+        pattern: str = "",
+        *,
+        status: int | None = 502,
+        when: Literal["before", "after"] = "before",
+        times: float = 1,
+        stall: float = 0,
+    ) -> Fault:
+        """Adds a fault that answers as a proxy would. With `status=None` it drops the connection."""
+        page = Response(status, b"<html>Proxy error</html>", {"Content-Type": "text/html"}) if status else None
+        self.faults.append(fault := Fault(pattern, when, page, times, stall))
+        return fault
+
+    def exchange(self, request: Request) -> Response | None:
+        if self.latency:
+            time.sleep(self.latency / 2)
+        with self.lock:
+            request.at = time.time()
+            self.requests.append(request)
+            fault = self._fault_for(request)
+            if not fault or fault.when == "after":
+                request.response = self.handle(request)
+        if pause := self.latency / 2 + (fault.stall if fault else 0):
+            time.sleep(pause)
+        return fault.response if fault else request.response
+
+    def _fault_for(self, request: Request) -> Fault | None:
+        for fault in self.faults:
+            if fault.times > 0 and re.search(fault.pattern, f"{request.method} {request.path}"):
+                fault.times -= 1
+                return fault
+        return self.chaos(request) if self.chaos else None
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 1024
+
+    def __init__(self, service: Service, port: int) -> None:
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.service = service
+        self.connections: set[socket.socket] = set()
+
+    def close(self) -> None:
+        self.shutdown()
+        self.server_close()
+        for connection in list(self.connections):
+            self.shutdown_request(connection)
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), OSError):  # A client that hangs up is no fault of the simulator.
+            super().handle_error(request, client_address)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    wbufsize = 1 << 16
+
+    def handle(self) -> None:
+        self.server.connections.add(self.connection)
+        try:
+            super().handle()
+        finally:
+            self.server.connections.discard(self.connection)
+
+    def answer(self) -> None:
+        service, url = self.server.service, urlsplit(self.path)
+        length = int(self.headers.get("Content-Length", 0))
+        body = self.rfile.read(length)
+        origin = f"{service.origin.partition(':')[0]}://{self.headers['Host']}"
+        request = Request(self.command, url.path, parse_qs(url.query, True), self.headers, body, origin)
+        response = service.exchange(request) if len(body) == length else None
+        if response is None:
+            self.close_connection = True
+            return
+        self.send_response(response.status)
+        for name, value in response.headers.items():
+            self.send_header(name, value)
+        if isinstance(response.body, bytes):
+            self.send_header("Content-Length", str(len(response.body)))
+            self.end_headers()
+            self.wfile.write(response.body)
+            return
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        for chunk in filter(None, response.body):
+            self.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
+        self.wfile.write(b"0\r\n\r\n")
+
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = answer
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Requests are kept in `Service.requests`, not printed."""
