@@ -1,0 +1,290 @@
+"""Prose to phrases: syntax only, with no knowledge of a repository's names.
+
+addressed = mention command { connective command }
+command   = [ verb ] list { list }  |  verb rest-of-line  |  unknown-words list
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from . import limits, mail, markdown, words
+from .characters import CODE, INVISIBLE, LINK, plain, unmarked
+from .values import Fault, Phrase
+from .verbs import VERBS, Takes, Verb
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+def _spelling(verb: str) -> str:
+    """A verb of two words may be written without its second."""
+    first = verb.removesuffix(" ci")
+    return re.escape(first) + (r"(?:[ *_:,-]*+ci(?![/-]|_[^\W_]))?" if first != verb else "")
+
+
+_END = r"(?![^\W_]|[-_'][^\W_])"  # Of a word.
+_SPELLINGS = {verb.name: "|".join(map(_spelling, (verb.value, *usage.aliases))) for verb, usage in VERBS.items()}
+_VERB = _pattern("(?:" + "|".join(f"(?P<{name}>{source})" for name, source in _SPELLINGS.items()) + ")" + _END)
+_LEAD = _pattern(rf"(?:[ *_:,/–—-]|(?:{words.PLEASE}){_END})*+")
+_LIST_START = rf"{CODE}?\[(?!\^)"  # `[^1]` is a footnote.
+_TO_LIST = _pattern(rf"(?:[ *_:,=-]|(?:{words.FILLER}){_END})*+(?P<below>\n[ *_]*+)?{_LIST_START}")
+_TO_BARE_LIST = _pattern(rf"(?:labels{_END}[ *_:,]*+)?{_LIST_START}")
+_TO_NEXT_LIST = _pattern(rf"[ *_{CODE}]*+(?:(?:,? ?and|[,&+])[ *_]*+\n?[ *_]*+)?{_LIST_START}")
+_TO_REPLACEMENT = _pattern(rf"[ *_{CODE}]*+(?:with|by|to|for|[-=]+>|→)[ *_]*+{_LIST_START}")
+_BRACKET = re.compile(rf'(?<=[\[,]) ?(?:{CODE}[^{CODE}]*+{CODE}|"[^"\n]*+"(?= ?[,\]]))|([\[\]])')
+_JOIN = r"(?:and|then|also)" + _END + "|&"
+_CONNECTIVE = _pattern(rf"[ *_,;{CODE}]*+(?P<below>\n)?(?P<joined>(?:(?:{_JOIN})[ *_,]*+\n?)*+)")
+_LOOSE_CONNECTIVE = _pattern(rf"(?<=[ ,;])(?:(?:{_JOIN})[ ,]++){{1,3}}+")
+_REST_OF_LINE = re.compile(r"[^\n|]*")
+_UNKNOWN_WORDS = _pattern(rf"((?:[^\W_][\w'-]{{0,30}}+[ *:,]*+){{1,6}}+){_LIST_START}")
+_PROFILE = re.compile(rf" ?[<({LINK}]+https?://[^\s/]+/(?:apps/)?[\w-]+/?[>){LINK}]+")  # Added by mail programs.
+_IN_CODE = re.compile(rf"{CODE}([^{CODE}\n]+){CODE}")
+_CONTEXT = 200  # Characters of a line, before a mention or after a list, that are enough to tell talk.
+
+
+@lru_cache(maxsize=16)
+def _mention(handles: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Patterns for any mention, and for a text up to its last one. An address, a URL or `@org/team` is none."""
+    names = "|".join(re.escape(handle.removeprefix("@").removesuffix("[bot]")) for handle in handles) or "(?!)"
+    source = (
+        rf"[@＠](?<![a-z0-9/@].)(?<![a-z0-9][_+-].)(?:{names})"
+        rf"(?![{INVISIBLE}]*+[-_]++[a-z0-9]|[./]?[a-z0-9])(?:\[bot\])?"
+    )
+    flags = re.IGNORECASE | re.ASCII | re.DOTALL
+    return re.compile(source, flags), re.compile(".*" + source, flags)
+
+
+def scan(body: str, handles: Sequence[str]) -> list[Phrase]:
+    """The phrases addressed to any of `handles`, in order. Past a limit, one phrase that says so."""
+    mention, up_to_last = _mention(tuple(handles))
+    if not (last := up_to_last.match(body)):
+        return []
+    try:
+        page = markdown.render(body, last.end())
+        if (code := markdown.sole_code(body, page)) is not None:
+            opening = mention.match(code)
+            return _in_backticks(plain(code[opening.end() :][: limits.MAX_COMMAND_LENGTH])) if opening else []
+        return _within_limits(_phrases(mail.own_words(markdown.prose(page)), mention))
+    except limits.LimitError as error:
+        return [Phrase(None, fault=Fault.LIMIT, typed=str(error))]
+
+
+def _within_limits(phrases: Iterator[Phrase]) -> list[Phrase]:
+    kept: list[Phrase] = []
+    names = 0
+    for phrase in phrases:
+        kept.append(phrase)
+        names += len(phrase.loose.replace(",", " ").split()) if phrase.listed is None else phrase.listed.count(",") + 1
+        limits.check(len(kept), limits.MAX_COMMANDS, "commands")
+        limits.check(names, limits.MAX_NAMES, "names")
+    return kept
+
+
+def _phrases(prose: str, mention: re.Pattern[str]) -> Iterator[Phrase]:
+    found: list[re.Match[str]] = []
+    for match in mention.finditer(prose):
+        found.append(match)
+        limits.check(len(found), limits.MAX_MENTIONS, "mentions")
+    for index, match in enumerate(found):
+        stop = found[index + 1].start() if index + 1 < len(found) else len(prose)
+        before = plain(prose[max(0, match.start() - _CONTEXT) : match.start()].rpartition("\n")[2])
+        text = prose[match.end() : min(stop, match.end() + limits.MAX_COMMAND_LENGTH + 1)].partition("\n\n")[0]
+        if before.endswith("`") and "`" in text:  # In raw HTML, where back-ticks are not parsed.
+            continue
+        yield from _Parser(plain(text), before, cut_short=len(text) > limits.MAX_COMMAND_LENGTH).phrases()
+
+
+def _in_backticks(text: str) -> list[Phrase]:
+    """The mistake to report, if the text is one command and nothing more."""
+    parser = _Parser(text, "")
+    phrases = _within_limits(parser.phrases())
+    if not phrases or phrases[0].fault or not parser.at_line_end() or "\n" in text:
+        return []
+    return [replace(phrases[0], fault=Fault.IN_BACKTICKS)] if len(phrases) == 1 else []
+
+
+def _needs(verb: Verb | None) -> frozenset[Takes]:
+    return frozenset({VERBS[verb].takes} - {Takes.NOTHING} if verb else {Takes.JOBS, Takes.LABELS})
+
+
+class _Parser:
+    """Reads the text from one mention to the next, or to the end of its paragraph."""
+
+    def __init__(self, text: str, before: str, *, cut_short: bool = False) -> None:
+        self.text = text
+        self.position = 0
+        self.cut_short = cut_short
+        self.opens_line = words.is_greeting(before.rpartition("|")[2])
+        self.talked_about = words.introduces_talk(before)
+
+    def phrases(self) -> Iterator[Phrase]:
+        self._take(_PROFILE)
+        self._take(_LEAD)
+        if self.opens_line and (code := _IN_CODE.match(self.text, self.position)):
+            self.position = code.end()
+            yield from _in_backticks(code[1]) if self.at_line_end() else ()
+            return
+        phrase = self._below_mention() if self.text.startswith("\n", self.position) else self._first()
+        while phrase:
+            yield phrase
+            phrase = self._next()
+
+    def at_line_end(self) -> bool:
+        return not words.without_courtesy(self._rest_of_line()[:_CONTEXT].lstrip(CODE))
+
+    def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if match := pattern.match(self.text, self.position):
+            self.position = match.end()
+        return match
+
+    def _rest_of_line(self) -> str:
+        line = _REST_OF_LINE.match(self.text, self.position)
+        return line[0] if line else ""
+
+    def _first(self) -> Phrase | None:
+        if self._take(_TO_BARE_LIST):
+            return self._lists(Verb.ADD, "")
+        return self._command() or self._unknown_verb() or self._near_miss()
+
+    def _below_mention(self) -> Phrase | None:
+        """A mention alone on its line addresses the next line, if that is a whole command."""
+        self.position += 1
+        self._take(_LEAD)
+        phrase = self._first() if self.opens_line else None
+        return phrase if phrase and self.at_line_end() and not words.without_courtesy(phrase.loose) else None
+
+    def _next(self) -> Phrase | None:
+        """A further command with no mention of its own."""
+        connective = self._take(_CONNECTIVE)
+        self._take(_LEAD)
+        if not connective or self.position == len(self.text):
+            return None
+        if not connective["joined"]:
+            phrase = self._command()
+            if not phrase or phrase.listed is None or not self.at_line_end():
+                return None
+            return replace(phrase, fault=phrase.fault or Fault.NEAR_MISS) if connective["below"] else phrase
+        if phrase := self._command():
+            return replace(phrase, opens_line=False) if words.without_courtesy(phrase.loose) else phrase
+        first = words.words(self._rest_of_line()[:_CONTEXT])[:1]
+        return self._unknown_verb() if first and words.likely_verb(first[0]) else None
+
+    def _command(self) -> Phrase | None:
+        start = self.position
+        if not (match := self._take(_VERB)):
+            return None
+        verb, typed = Verb[str(match.lastgroup)], match[0]
+        if opening := self._take(_TO_LIST):
+            phrase = self._lists(verb, typed)
+            if not opening["below"] or self.at_line_end():  # Otherwise the next line is something else, such as a log.
+                return phrase
+        self.position = start
+        chained = self._connective_in(self._rest_of_line().partition("[")[0])
+        if VERBS[verb].takes is not Takes.NOTHING and not chained and (garbled := self._unknown_verb()):
+            return garbled
+        self.position = match.end()
+        return self._loose(verb, typed)
+
+    def _connective_in(self, line: str) -> int | None:
+        """Where `and` and another verb start."""
+        for connective in _LOOSE_CONNECTIVE.finditer(line):
+            if _VERB.match(line, connective.end()):
+                return connective.start()
+        return None
+
+    def _loose(self, verb: Verb, typed: str) -> Phrase | None:
+        line = self._rest_of_line()
+        asks = not self.opens_line and line.rstrip(" *_)").endswith("?") and verb not in (Verb.WHY, Verb.STATUS)
+        if self.talked_about or asks:
+            self.position = len(self.text)
+            return None
+        line = line[: self._connective_in(line)]
+        self.position += len(line)
+        line = _shortened(line)
+        if not words.without_courtesy(line):
+            if verb.value.endswith(" ci") and not typed.lower().endswith("ci"):
+                return Phrase(verb, fault=Fault.NEAR_MISS, typed=typed) if self.opens_line else None
+            if VERBS[verb].optional:
+                return Phrase(verb, typed=typed, opens_line=self.opens_line)
+        return Phrase(verb, _needs(verb), loose=line, typed=typed, opens_line=self.opens_line)
+
+    def _lists(self, verb: Verb | None, typed: str) -> Phrase:
+        """Reads from just inside an opening bracket, through every list that is joined to that one."""
+        lists: list[str] = []
+        fault = None
+        while True:
+            start = self.position
+            if not self._close_list():
+                lists.append(_shortened(self._rest_of_line()))
+                self.position, fault = len(self.text), Fault.UNCLOSED_LIST
+                break
+            lists.append(self.text[start : self.position - 1])
+            limits.check(len(lists), limits.MAX_NAMES, "names")
+            if verb in (Verb.REPLACE, Verb.UPDATE) and self._take(_TO_REPLACEMENT):
+                if verb is Verb.UPDATE:  # `update [a] to [b]` must not leave `a` as the only label.
+                    verb, fault = Verb.REPLACE, Fault.NEAR_MISS
+            elif not self._take(_TO_NEXT_LIST):
+                break
+        return Phrase(verb, _needs(verb), ",".join(lists), fault=fault, typed=typed, opens_line=self.opens_line)
+
+    def _close_list(self) -> bool:
+        depth = 1
+        for bracket in _BRACKET.finditer(self.text, self.position):
+            depth += {"[": 1, "]": -1, None: 0}[bracket[1]]
+            limits.check(depth, limits.MAX_NESTING, "levels of brackets")
+            if not depth:
+                self.position = bracket.end()
+                return True
+        if self.cut_short and "\n" not in self.text[self.position :]:
+            raise limits.LimitError(f"more than {limits.MAX_COMMAND_LENGTH:,} characters in a command")
+        return False
+
+    def _unknown_verb(self) -> Phrase | None:
+        """A few words that are no command, and then a list."""
+        start = self.position
+        if self.talked_about or not (match := self._take(_UNKNOWN_WORDS)):
+            return None
+        typed = match[1].strip(words.PUNCTUATION)
+        said = words.words(typed)
+        spelt = [verb for word in said if word not in ("ci", "label") and (verb := words.spelt_verb(word))]
+        verb = spelt[0] if spelt else next(filter(None, map(words.likely_verb, said)), None)
+        phrase = self._lists(verb, typed)
+        whole_line = self.opens_line and self.at_line_end()
+        if words.continues_talk(typed):
+            meant = whole_line and said[0] == "just"
+        elif len(said) == 1:
+            meant = whole_line or not said[0].endswith(("ed", "s"))
+        else:
+            ordered = words.spelt_verb(said[0]) and (len(said) <= 3 or whole_line) and verb is not Verb.WHY
+            meant = bool(ordered) or words.is_request(typed) or (whole_line and len(said) <= 3)
+        if not meant:
+            self.position = start
+            return None
+        return replace(phrase, fault=Fault.UNKNOWN_VERB)
+
+    def _near_miss(self) -> Phrase | None:
+        """A line that is only a misspelt verb or another bot's word for one, perhaps with names."""
+        line = words.without_courtesy(_shortened(self._rest_of_line()))
+        if words.is_request(line):
+            line = words.without_filler(" ".join(line.split()[2:]))
+        first, _, rest = line.partition(" ")
+        said = words.words(first)
+        verb = words.likely_verb(said[0]) if self.opens_line and len(said) == 1 and first[0].isalpha() else None
+        if not verb or (rest and said[0].endswith(("ed", "s")) and not words.spelt_verb(said[0])):
+            return None
+        self.position = len(self.text)
+        needs = _needs(verb) if rest else frozenset()
+        typed = unmarked(first).strip(words.PUNCTUATION)
+        return Phrase(verb, needs, loose=rest, fault=Fault.NEAR_MISS, typed=typed, opens_line=True)
+
+
+def _shortened(line: str) -> str:
+    """The start of a long line, ending in a word that is no name, so that it cannot pass for a whole list."""
+    tokens = line.replace(",", ", ").split(" ", 2 * limits.MAX_LOOSE_WORDS)
+    tokens = [token for token in tokens if token]
+    if len(tokens) <= limits.MAX_LOOSE_WORDS and len(line) <= limits.MAX_LOOSE_LENGTH:
+        return line
+    return " ".join(tokens[:8])[:_CONTEXT] + " (etc)"

@@ -1,0 +1,89 @@
+"""Finds where an e-mail reply stops and the mail that it quotes without `>` begins."""
+
+import re
+
+from . import limits
+from .characters import BLOCK, INERT_AT, QUOTE, plain
+
+_FOOTERS = ("Reply to this email directly", "You are receiving this because")
+_LONGEST_HEADING = 300
+
+_WROTE = re.compile(
+    r"wrote|writes|schrieb|écrit|escribi|escreveu|escriure|scritto|schreef|geschreven|skrev|skrifaði|kirjoitti|kirjutas"
+    r"|napisa|pisze|napsal|napísal|írta|scris|yazdı|menulis|viết|rašė|rakstīja|έγραψε|писа|пишет|пише|כתב|كتب|نوشت"
+    r"|लिखा|เขียน|写道|寫道|書きました|メッセージ|メール|작성"
+)
+_ADDRESS = re.compile(rf"[\w*][@{INERT_AT}][\w*-]+\.[\w*]")
+_GITHUB_ADDRESS = re.compile(rf"\*[@{INERT_AT}]\*+\.\*|(?:notifications|noreply)[@{INERT_AT}]")
+_YEAR = re.compile(r"(?<!\d)(?:20\d\d|\d\d?[./]\d\d?[./]\d\d)(?!\d)")
+_TIME = re.compile(r"(?<![\d:.])\d\d?[:.h]\d\d(?!\d)")
+_DATED = re.compile(r"(?:on|am|le|el|il|em|op|den|dne|w dniu|på|pada|vào) |在|\d")
+_DIVIDER = re.compile(
+    r"(?:[-_=—*]{2,} ?|^begin )"
+    r"(?:original(?: message| e?-?mail)?|(?:forwarded|replied|reply) message"
+    r"|ursprüngliche nachricht|original-?nachricht"
+    r"|message d'origine|message original|mensaje original|mensagem original|messaggio originale|oorspronkelijk bericht"
+    r"|(?:ursprungligt|original) ?meddelande|oprindelig meddelelse|opprinnelig melding|alkuperäinen viesti"
+    r"|oryginalna wiadomość|wiadomość oryginalna|původní (?:zpráva|e-mail)|(?:исходное|пересылаемое) сообщение"
+    r"|原始邮件|原始郵件|回复的原邮件|元のメッセージ|원본 (?:메시지|메일))"
+    r" ?(?:[-_=—*]{2,}|:$)"
+)
+_FROM = re.compile(
+    r"[*| ]*(?:from|von|de|da|van|från|fra|od|lähettäjä|feladó|kimden|dari|từ|από|от|від|מאת|من|发件人|寄件者|寄件人"
+    r"|差出人|送信者|보낸 ?사람)[* ]*[:|]"
+)
+_FIELD = re.compile(r"[*| ]*[^\W\d][\w -]{0,20}[* ]*[:|]")
+_MAIL_FIELD = re.compile(
+    r"[*| ]*(?:sent|subject|gesendet|betreff|envoyé|objet|enviado|asunto|发送时间|主题|件名)[* ]*:"
+)
+
+
+def own_words(text: str) -> str:
+    """The prose without a quoted mail. Where the quote has `>`, what follows it is the writer's and stays."""
+    footer = min((at for words in _FOOTERS if (at := text.find(words)) >= 0), default=None)
+    own = text[:footer]
+    if (
+        "\n" in own.strip()
+        and (start := _heading(own[: limits.MAX_MAIL_LENGTH], certain=footer is not None)) is not None
+    ):
+        return text[:start]
+    if footer is not None and all(words in text for words in _FOOTERS):
+        # GitHub's footer shows that a mail is quoted, but not from where. Only the opening can be the writer's.
+        opening, _, rest = own.strip().partition("\n\n")
+        return opening if rest.strip("\n —-") else ""
+    return text
+
+
+def _heading(text: str, *, certain: bool) -> int | None:
+    """Where the first heading of a quoted mail starts. `certain`: the mail is known to be quoted without `>`."""
+    found = list(re.finditer(r"\S.*", text))
+    lines = [plain(line[0][:_LONGEST_HEADING]).strip().lower() for line in found]
+    for index, line in enumerate(lines):
+        following = lines[index + 1 : index + 5]
+        if _DIVIDER.search(line) or (_FROM.match(line) and _is_header(line, following)):
+            return found[index].start()
+        if not line.endswith((":", "--")) or (following[:1] in ([QUOTE], [BLOCK]) and not certain):
+            continue
+        if _is_attribution(line):
+            return found[index].start()
+        wrapped = index > 0 and found[index].start() - found[index - 1].end() == 1
+        if wrapped and _is_attribution(f"{lines[index - 1]} {line}"):
+            return found[index].start()
+    return None
+
+
+def _is_header(line: str, following: list[str]) -> bool:
+    """Whether a `From:` line opens the fields of a mail, and is not one half of "From: 1.2, To: 1.3"."""
+    fields = [field for field in following if _FIELD.match(field)]
+    if _ADDRESS.search(line):
+        return bool(fields or _GITHUB_ADDRESS.search(line))
+    return len(fields) > 1 and any(_MAIL_FIELD.match(field) or _ADDRESS.search(field) for field in fields)
+
+
+def _is_attribution(line: str) -> bool:
+    """Whether a line says who wrote a mail. "As Ana wrote:" does not: a mail program adds an address or a date."""
+    if _GITHUB_ADDRESS.search(line):
+        return True
+    if _ADDRESS.search(line):
+        return bool(_WROTE.search(line) or (_YEAR.search(line) and _TIME.search(line)))
+    return bool(_YEAR.search(line) and _WROTE.search(line) and (_TIME.search(line) or _DATED.match(line.lstrip("- "))))

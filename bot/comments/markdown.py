@@ -1,0 +1,125 @@
+"""Markdown to prose. GitHub's own parser decides what is code, a quote, a link or a comment.
+
+In the prose, a blank line separates blocks, the marks in `characters` stand for markup, and `*` and `_` are as typed.
+"""
+
+import ctypes
+import html
+import re
+
+from cmarkgfm._cmark import ffi, lib  # type: ignore[import-untyped]
+
+from . import limits
+from .characters import BLOCK, CODE, INERT_AT, INVISIBLE, LINK, QUOTE
+
+_free = ctypes.CDLL(None).free
+_free.argtypes, _free.restype = [ctypes.c_void_p], None
+
+_MARKS = (*"\n*[]<>`&\\", "- ", "+ ", ". ", ") ", "-\t", "+\t", ".\t", ")\t")
+_UNDERSCORE = "\ufdd0"  # Stands in while parsing, so that `__init__` is not turned into bold.
+
+# Markdown carries a quote, or raw HTML, on to the next blank line. Writers mean it to end with its own line.
+_QUOTE_LINE = r"[ \t]*+(?:(?:[-+*]|\d{1,9}[.)])[ \t]++){0,4}+>.*+\n(?![ \t]*+>)"
+_HTML_LINE = r" {0,3}<.*+(?<=>)\n(?= {0,3}[^\s<])"
+_RUNS_ON = re.compile(rf"^(?:{_QUOTE_LINE}|{_HTML_LINE})", re.MULTILINE)
+
+_BLOCKS = "p|div|li|ul|ol|dl|dt|dd|h1|h2|h3|h4|h5|h6|hr|table|thead|tbody|tfoot|tr|td|th|details|summary|center|section"
+_HIDDEN = {"blockquote": QUOTE, "pre": BLOCK, "script": BLOCK, "style": BLOCK, "textarea": BLOCK}
+_SPANS = {"code": CODE, "tt": CODE, "kbd": CODE, "samp": CODE, "a": LINK}
+_INLINE = {"em": "*", "strong": "**", "del": "~~", "s": "~~", "strike": "~~", "br": "\n", "img": LINK * 2}
+_TAG_TEXT = dict.fromkeys(_BLOCKS.split("|"), "\n\n") | _INLINE
+_TAG_TEXT |= dict.fromkeys(("b", "i", "u", "ins", "mark", "span", "font", "small", "sub", "sup"), "")
+_TAG = re.compile(r"""<!--(?:-?>|.*?(?:-->|\Z))|<(/?)([a-zA-Z][\w-]*+)(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+>\n?""", re.DOTALL)
+
+_PROFILE_LINK = re.compile(r"@[\w-]+(?:\[bot\])?")
+_STRUCK = re.compile(r"(?<!~)~~(?![\s~])(?:[^~\n]++|\n(?!\n))++(?<!\s)~~")
+_STILL_QUOTED = re.compile(rf"^(?:[^\S\n]|[{INVISIBLE}])*+[>＞].*", re.MULTILINE)
+_SOLE_CODE = re.compile(r"(?:<p>|<pre>)<code[^<>]*>([^<]*)</code>[.!]?(?:</p>|</pre>)\n")
+
+
+def render(body: str, last_mention: int) -> str:
+    """The comment as HTML. What comes long after the last mention, such as a pasted log, may be left off."""
+    limits.check(last_mention, limits.MAX_LENGTH, "characters")
+    if len(body) > limits.MAX_LENGTH or (len(body) > limits.FEW_MARKS and _marks(body) > limits.FEW_MARKS):
+        body = body[: last_mention + limits.MAX_TAIL]
+    body = body.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if len(body) > limits.MAX_MARKS:
+        limits.check(_marks(body), limits.MAX_MARKS, "lines and Markdown marks")
+    if ">" in body:
+        body = _RUNS_ON.sub(lambda line: line[0] + "\n", body)
+    page = _to_html(body.replace("\\_", "_").replace("_", _UNDERSCORE)).replace(_UNDERSCORE, "_")
+    limits.check(page.count("<"), limits.MAX_TAGS, "nested or formatted parts")
+    return page
+
+
+def sole_code(body: str, page: str) -> str | None:
+    """The text in back-ticks, if the comment holds nothing else."""
+    match = _SOLE_CODE.fullmatch(page)
+    return _unescape(match[1]).strip() if match and body.lstrip("\ufeff \r\n").startswith("`") else None
+
+
+def prose(page: str) -> str:
+    """What the writer says in their own voice."""
+    parts: list[str] = []
+    hidden, depth = "", 0  # The element being skipped, and how many of it are open.
+    span, span_start = "", 0  # The code or link being read, and where in `parts` it starts.
+    position = 0
+    for tag in _TAG.finditer(page):
+        if not depth:
+            parts.append(page[position : tag.start()])
+        position = tag.end()
+        closing, name = tag[1], (tag[2] or "").lower()
+        if depth:
+            if name == hidden:
+                depth += -1 if closing else 1
+            continue
+        if span and ((closing and name == span) or (span == "a" and _TAG_TEXT.get(name) == "\n\n")):
+            parts[span_start:] = [_inert("".join(parts[span_start:]), _SPANS[span])]
+            span = ""
+        if name in _HIDDEN:
+            if not closing:
+                hidden, depth = name, 1
+                parts.append(f"\n\n{_HIDDEN[name]}\n\n")
+        elif name in _SPANS:
+            if not closing and not span:
+                span, span_start = name, len(parts)
+        elif name:  # An unknown tag is text: `cancel ci <clang>` must not read as `cancel ci`.
+            parts.append(_TAG_TEXT.get(name, tag[0].rstrip("\n")))
+        if name != "br" and tag[0].endswith("\n"):
+            parts.append("\n")
+    if span:
+        del parts[span_start:]
+    elif not depth:
+        parts.append(page[position:])
+    text = _unescape("".join(parts))
+    if "~~" in text:
+        text = _STRUCK.sub("", text)
+    return _STILL_QUOTED.sub(f"\n{QUOTE}\n", text) if ">" in text or "＞" in text else text
+
+
+def _inert(text: str, mark: str) -> str:
+    if mark == LINK and _PROFILE_LINK.fullmatch(text):  # A mention copied from a rendered page.
+        return text
+    return mark + text.replace("@", INERT_AT).replace("＠", INERT_AT) + mark
+
+
+def _unescape(text: str) -> str:
+    """Undoes the renderer's four escapes. Raw HTML can hold others, of which only white space matters to a command."""
+    for entity in ("&lt;", "&gt;", "&quot;", "&nbsp;", "&amp;"):
+        if entity in text:
+            text = text.replace(entity, html.unescape(entity))
+    return text
+
+
+def _marks(text: str) -> int:
+    return sum(map(text.count, _MARKS))
+
+
+def _to_html(text: str) -> str:
+    """Calls the C function itself, because cmarkgfm's wrappers never free what it returns."""
+    source = text.encode(errors="replace")
+    result = lib.cmark_markdown_to_html(source, len(source), lib.CMARK_OPT_UNSAFE)
+    try:
+        return str(ffi.string(result), "utf-8", "replace")
+    finally:
+        _free(int(ffi.cast("uintptr_t", result)))

@@ -1,0 +1,211 @@
+"""A phrase and a repository's names to a command, a mistake, or nothing."""
+
+import re
+from dataclasses import replace
+
+from . import limits, words
+from .characters import LINK, unmarked
+from .names import QUOTES, Catalogue, bare, catalogue
+from .values import Command, Fault, Known, Mistake, Phrase, Unknown
+from .verbs import ALL, FAILED, VERBS, Takes, Verb
+
+_OTHER_SEPARATOR = re.compile(r"[;\n|]| (?:and|&|\+) ", re.IGNORECASE)
+_REPLACEMENT = re.compile(r" (?:with|by|to|[-=]+>|→) ", re.IGNORECASE)
+_NEW_CLAUSE = re.compile(
+    rf"[ *_]*(?:(?:{words.PLEASE}|again|now)\b)?(?:[.!?;,…]+[ *_]| ?[-–—]+ | ?\(| ?(?:because|since|as|so)\b)",
+    re.IGNORECASE,
+)
+_THIS_THREAD = re.compile(
+    r" *(?:(?:to|from|on|for) )?(?:this|it|here)(?: (?:pr|pull request|issue|one))?", re.IGNORECASE
+)
+_RESTRICTIONS = frozenset({"but", "except", "only", "just", "not", "if", "unless", "when", "after", "once"})
+_FEW_WORDS = 2  # So few words after a verb are taken for an attempt at a name.
+_FEW_ITEMS = 12
+
+
+def resolve(phrase: Phrase, known: Known) -> Command | Mistake | None:
+    """What a phrase asks for, or None if it was only talk. `known` must hold the catalogues in `phrase.needs`."""
+    if phrase.fault is Fault.LIMIT:
+        return Mistake(Fault.LIMIT, typed=phrase.typed)
+    reader = _Reader(phrase.verb or _verb_for(phrase.listed or "", known), known)
+    if phrase.listed is not None:
+        return _bracketed(phrase, reader)
+    result = _bracketless(phrase, reader)
+    if phrase.fault is None or result is None:
+        return result
+    if isinstance(result, Mistake):
+        return Mistake(phrase.fault, result.verb, phrase.typed, result.names)
+    return Mistake(phrase.fault, result.verb, phrase.typed, _meant(result) if phrase.loose else ())
+
+
+class _Reader:
+    """Reads names for one verb."""
+
+    def __init__(self, verb: Verb, known: Known) -> None:
+        self.verb = verb
+        self.usage = VERBS[verb]
+        self.known = known
+        self.own = self._catalogue(jobs=self.usage.takes is Takes.JOBS)
+
+    def _catalogue(self, *, jobs: bool) -> Catalogue:
+        known = self.known
+        return catalogue(known.jobs, known.projects or known.jobs) if jobs else catalogue(known.labels)
+
+    def items(self, listed: str) -> list[str]:
+        """A list's items. A comma separates them unless it is part of a known name, and the longest name wins."""
+        pieces = listed.split(",")
+        items: list[str] = []
+        while pieces:
+            most = min(self.own.most_commas + 1, len(pieces))
+            count = next((n for n in range(most, 1, -1) if self.own.find(",".join(pieces[:n]))), 1)
+            item = ",".join(pieces[:count])
+            del pieces[:count]
+            if self.own.find(item):
+                items.append(item)
+            elif bare(item).strip(words.PUNCTUATION):
+                items += self._separated(item)
+        return items
+
+    def _separated(self, item: str) -> list[str]:
+        """The known names in an item that uses something else for a comma, or else the item itself."""
+        if len(item) > limits.MAX_NAME_LENGTH:
+            return [item]
+        if self.usage.takes is Takes.JOBS:
+            parts, rest = self.own.leading(item, self.usage.keywords)
+            return [item] if rest else parts
+        # Two labels side by side, such as `Windows Build`, may be a third one misremembered, so a space is no comma.
+        parts = (_REPLACEMENT if self.verb is Verb.REPLACE else _OTHER_SEPARATOR).split(item, _FEW_ITEMS)
+        parts = [part for part in parts if part.strip()]
+        return parts if all(map(self.own.find, parts)) else [item]
+
+    def command(self, items: list[str]) -> Command:
+        keywords = [self._keyword(item) for item in items]
+        if ALL in keywords:
+            return Command(self.verb, all=True)
+        names: dict[str, None] = {}
+        unknown: dict[str, Unknown] = {}
+        for item, keyword in zip(items, keywords, strict=True):
+            if keyword:
+                continue
+            found = self.own.find(item)
+            if len(found) == 1:
+                names[found[0]] = None
+            elif (typed := unmarked(bare(item))[: limits.MAX_NAME_LENGTH]).casefold() not in unknown:
+                unknown[typed.casefold()] = Unknown(typed, ambiguous=found) if found else self._unknown(typed)
+        return Command(self.verb, tuple(names), tuple(unknown.values()), failed=FAILED in keywords)
+
+    def _keyword(self, item: str) -> str | None:
+        """A job that is called `all` or `failed` is named in quotes."""
+        word = bare(item).lower()
+        if word not in self.usage.keywords or (item.strip()[0] in QUOTES and self.own.find(item)):
+            return None
+        return word
+
+    def _unknown(self, typed: str) -> Unknown:
+        other = self._catalogue(jobs=self.usage.takes is not Takes.JOBS).find(typed)
+        nearest = self.own.nearest(typed) or catalogue(self.usage.keywords).nearest(typed)
+        return Unknown(typed, nearest, other[0] if other else None)
+
+
+def _verb_for(listed: str, known: Known) -> Verb:
+    """The verb to show for one that resembles none of ours: `run ci` if the list opens with a job, else `add`."""
+    first = listed.partition(",")[0]
+    return Verb.RUN if bare(first).lower() in (ALL, FAILED) or _Reader(Verb.RUN, known).own.find(first) else Verb.ADD
+
+
+def _meant(command: Command) -> tuple[str, ...]:
+    """The list to show in a reply, with each misspelling replaced by its nearest name."""
+    nearest = [name for unknown in command.unknown if (name := unknown.nearest or next(iter(unknown.ambiguous), None))]
+    return tuple(dict.fromkeys([*[ALL] * command.all, *[FAILED] * command.failed, *command.names, *nearest]))
+
+
+def _bracketed(phrase: Phrase, reader: _Reader) -> Command | Mistake:
+    verb = reader.verb
+    if reader.usage.takes is Takes.NOTHING:
+        return Mistake(phrase.fault, verb, phrase.typed) if phrase.fault else Command(verb)
+    items = reader.items(phrase.listed or "")
+    if phrase.fault:
+        names = _likely(reader, items)
+        typed = unmarked(f"[{phrase.listed}") if phrase.fault is Fault.UNCLOSED_LIST else phrase.typed
+        return Mistake(phrase.fault, verb if phrase.verb or names else None, typed, names)
+    return _counted(reader.command(items)) if items else Mistake(Fault.EMPTY_LIST, verb, "[]")
+
+
+def _likely(reader: _Reader, items: list[str]) -> tuple[str, ...]:
+    """The names that were most likely meant, in the order typed."""
+    return tuple(dict.fromkeys(name for item in items for name in _meant(reader.command([item]))))
+
+
+def _counted(command: Command) -> Command | Mistake:
+    if command.verb is Verb.REPLACE and len(command.names) + len(command.unknown) != 2:
+        typed = ", ".join([*command.names, *(unknown.typed for unknown in command.unknown)])
+        return Mistake(Fault.NEEDS_TWO, command.verb, typed, command.names[:2])
+    return command
+
+
+def _bracketless(phrase: Phrase, reader: _Reader) -> Command | Mistake | None:
+    """A verb without brackets is a command only if the rest of its line is known names, or a new clause."""
+    line = phrase.loose
+    if reader.verb is Verb.REPLACE:
+        line = _REPLACEMENT.sub(", ", line, count=1)
+    trimmed = words.without_courtesy(line)
+    text = words.without_filler(trimmed)
+    if reader.usage.takes is Takes.NOTHING:
+        brief = phrase.opens_line and len(text.split()) <= _FEW_WORDS and not words.continues_talk(text)
+        return Command(reader.verb) if brief or not text or _NEW_CLAUSE.match(line) else None
+    for reading in dict.fromkeys([line.strip(" :,"), trimmed, text]) if LINK not in line else ():
+        items, rest = reader.own.leading(reading, reader.usage.keywords)
+        if items and not rest:
+            return _counted(reader.command(items))
+    if not text:
+        return _without_list(phrase, reader)
+    return _among_prose(phrase, reader, text)
+
+
+def _without_list(phrase: Phrase, reader: _Reader) -> Command | Mistake | None:
+    verb = reader.verb
+    if verb.value.endswith(" ci") and not _says_ci(phrase):
+        return Mistake(Fault.NEAR_MISS, verb, phrase.typed) if phrase.opens_line else None
+    if reader.usage.optional or (verb is Verb.RUN and len(reader.known.jobs) <= 1):
+        return Command(verb, all=True)
+    return Mistake(Fault.NO_LIST, verb, phrase.typed) if phrase.opens_line or verb is Verb.RUN else None
+
+
+def _says_ci(phrase: Phrase) -> bool:
+    return phrase.typed.lower().endswith("ci") or "ci" in words.words(phrase.loose)[:2]
+
+
+def _among_prose(phrase: Phrase, reader: _Reader, text: str) -> Command | Mistake | None:
+    """Tells a command with a remark after it, and a failed attempt at one, from a sentence about the bot."""
+    said = words.words(text)
+    items, rest = reader.own.leading(text.replace(LINK, ""), reader.usage.keywords)
+    pieces = [piece for piece in rest.split(",", _FEW_ITEMS) if piece.strip()]
+    brief = all(len(piece.split()) <= _FEW_WORDS for piece in pieces)
+    may_stand_alone = reader.usage.optional or reader.verb is Verb.RUN
+    if may_stand_alone and not items and _NEW_CLAUSE.match(phrase.loose) and _is_remark(phrase, reader, text):
+        return _without_list(replace(phrase, loose=""), reader)
+
+    if not (phrase.opens_line or _says_ci(phrase)) or (not items and words.continues_talk(text)):
+        return None
+    guesses = _likely(reader, pieces) if len(said) <= _FEW_ITEMS or brief else ()
+    if items:
+        attempt = brief or _says_ci(phrase) or bool(_NEW_CLAUSE.match(rest) or _THIS_THREAD.fullmatch(rest))
+    else:
+        attempt = bool(guesses) or (phrase.opens_line and (_says_ci(phrase) or (brief and reader.verb is not Verb.WHY)))
+    if not attempt:
+        return None
+    names = tuple(dict.fromkeys([*_likely(reader, items), *guesses]))
+    fault = Fault.NO_LIST if reader.verb is Verb.RUN and not names else Fault.NEAR_MISS
+    return Mistake(fault, reader.verb, unmarked(text)[: limits.MAX_NAME_LENGTH], names)
+
+
+def _is_remark(phrase: Phrase, reader: _Reader, text: str) -> bool:
+    """Whether the clause after a verb leaves its meaning alone. In "cancel ci, but only clang" it does not."""
+    if reader.verb in (Verb.STATUS, Verb.WHY):
+        return True
+    said = words.words(text)
+    if len(said) <= _FEW_WORDS and (len(said) < _FEW_WORDS or reader.own.nearest(text)):
+        return False
+    if reader.verb is Verb.RUN:
+        return _says_ci(phrase)
+    return _RESTRICTIONS.isdisjoint(said) and not any(map(reader.own.find, said))
