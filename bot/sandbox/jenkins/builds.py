@@ -1,0 +1,190 @@
+"""A build's life: fetching its revision, reporting, being stopped, and ending."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Literal, get_args
+
+from .logs import NOTE, Log, Text
+from .reports import Report, Tests
+from .scm import Revision, post_status
+from .stages import Stage, Stages, as_stages
+from .tree import Bean
+
+if TYPE_CHECKING:
+    from .jobs import Job, Values
+    from .queue import QueueItem
+
+Result = Literal["SUCCESS", "UNSTABLE", "FAILURE", "NOT_BUILT", "ABORTED"]
+BEST_TO_WORST: tuple[Result, ...] = get_args(Result)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a build ends by itself, `after` seconds from its start."""
+
+    result: Result = "SUCCESS"
+    after: float = 0
+    log: Text = b""
+    tests: Tests = ()
+    stages: Stages = ()
+
+
+Rule = Outcome | Callable[["Build"], Outcome | None]  # None leaves the build running.
+
+
+@dataclass(frozen=True)
+class Stop:
+    verb: str  # "stop", "term" or "kill".
+    user: str
+    at: float
+
+
+class Build:
+    def __init__(self, job: Job, queue_id: int, causes: list[Bean], parameters: Values) -> None:
+        self.job, self.queue_id, self.causes, self.parameters = job, queue_id, causes, parameters
+        self.clock = job.clock
+        self.number = job.next_number
+        self.path = f"{job.path}{self.number}/"
+        self.display_name = f"#{self.number}"
+        self.started = self.clock.now
+        self.ended: float | None = None
+        self.revision: Revision | None = None
+        self.has_jenkinsfile = False
+        self.log = Log(*(f"{cause.fields['shortDescription']}\n" for cause in causes))
+        self.tests: Report | None = None
+        self.stages: list[Stage] = []
+        self.stops: list[Stop] = []  # Every request to stop it, even after its end.
+        self.on_stop: Result | None = "ABORTED"  # What `stop` makes of it. With None, the script catches it.
+        self.interrupted_by: str | None = None
+        self._result: Result | None = None
+        self._placeholder: QueueItem | None = None
+        job.next_number += 1
+        job.history[self.number] = self
+        job.active.append(self)
+
+    def __repr__(self) -> str:
+        return f"<Build {self.job.full_name} #{self.number} {self._result or 'running'}>"
+
+    @property
+    def url(self) -> str:
+        return self.job.jenkins.public_url + self.path
+
+    @property
+    def building(self) -> bool:
+        with self.clock:
+            return self.ended is None
+
+    @property
+    def result(self) -> Result | None:
+        with self.clock:
+            return self._result
+
+    @property
+    def commit(self) -> str | None:
+        with self.clock:
+            return self.revision.commit if self.revision else None
+
+    def report(self, result: Result | None = None, *, log: Text = b"", tests: Tests = (), stages: Stages = ()) -> None:
+        """Adds to a build that goes on running. A result can only get worse."""
+        with self.clock:
+            if result:
+                self._result = max(result, self._result or result, key=BEST_TO_WORST.index)
+            self.log.write(log)
+            self.stages += as_stages(stages)
+            if tests:
+                self.tests = self.tests or Report(self)
+                self.tests.record(tests)
+
+    def finish(self, result: Result = "SUCCESS", *, log: Text = b"", tests: Tests = (), stages: Stages = ()) -> None:
+        """Jenkins' own first and last lines go around `log`, unless it already ends in a `Finished:` line."""
+        with self.clock:
+            if self.ended is not None:
+                raise ValueError(f"{self} has already ended")
+            self.report(log=log, tests=tests, stages=stages)
+            self.close(result, self.clock.now)
+            self.clock.after(self.job.jenkins.log_delay, self.close_log)
+            if self.revision:
+                post_status(self.job, self.revision.commit, self._result or result, self.url)
+
+    def wait_for_agent(self, why: str | None = "Waiting for next available executor") -> None:
+        """Puts a placeholder task in the queue while the build runs. None gives it its agent."""
+        with self.clock:
+            queue = self.job.jenkins.queue
+            if self._placeholder and self._placeholder.state != "left":
+                queue.leave(self._placeholder)
+            self._placeholder = queue.add_placeholder(self, why) if why else None
+
+    def discard(self) -> None:
+        with self.clock:
+            if self.ended is None:
+                self.close("ABORTED", self.clock.now)
+            self.job.history.pop(self.number, None)
+
+    def run(self) -> None:
+        job, project = self.job, self.job.project
+        if job.concurrency == "abort-previous":
+            for older in job.active[:-1]:
+                older.finish("NOT_BUILT", log=f"Superseded by #{self.number}")
+        revision, error = job.revision(), ""
+        if project and not revision:
+            error = f"ERROR: Could not determine exact tip revision of {job.name}"
+        elif project and revision and revision.merge and project.repo.heads[job.head].conflict:
+            error = f"hudson.AbortException: Pull request {job.head} : Not mergeable at {revision.commit}"
+            error += f"+{revision.base} (NOT_MERGEABLE)"
+        self.clock.after(job.jenkins.revision_delay, partial(self._check_out, revision, error))
+
+    def read_jenkinsfile(self) -> None:
+        self.has_jenkinsfile = True
+        if project := self.job.project:
+            self.job.parameters = project.parameters or self.job.parameters
+        if not self.job.freestyle:
+            self.log.write(NOTE + b"[Pipeline] Start of Pipeline\n")
+
+    def interrupt(self, verb: str, user: str) -> None:
+        self.stops.append(Stop(verb, user, self.clock.now))
+        if self.ended is not None:
+            return
+        self.interrupted_by = user
+        if verb == "stop":
+            self.log.write(f"Aborted by {user}")
+            if self.on_stop:
+                self.clock.after(self.job.jenkins.stop_delay, partial(self._end, Outcome(self.on_stop)))
+        else:
+            self.finish("ABORTED", log="Hard kill!" if verb == "kill" else "Terminating the running steps")
+
+    def close(self, result: Result, at: float) -> None:
+        self.report(result)
+        self.ended = at
+        self.job.active.remove(self)
+        self.wait_for_agent(None)
+        self.job.jenkins.queue.reconsider(self.job.waiting)
+
+    def close_log(self) -> None:
+        if self.has_jenkinsfile and not self.job.freestyle:
+            self.log.write(NOTE + b"[Pipeline] End of Pipeline\n")
+        self.log.write(f"Finished: {self._result}", own=True)
+        self.log.complete = True
+
+    def _check_out(self, revision: Revision | None, error: str) -> None:
+        if self.ended is not None:
+            return
+        if error:
+            self.finish("FAILURE", log=error)
+            return
+        self.revision, project = revision, self.job.project
+        self.read_jenkinsfile()
+        if revision:
+            post_status(self.job, revision.commit, "building", self.url)
+        for sibling in project.starts if project else ():
+            if (job := sibling.find(self.job.name)) and job.buildable:
+                job.trigger(upstream=self)
+        rule = (project and project.auto_finish) or self.job.jenkins.auto_finish
+        if outcome := rule(self) if callable(rule) else rule:
+            self.clock.after(max(0, self.started + outcome.after - self.clock.now), partial(self._end, outcome))
+
+    def _end(self, outcome: Outcome) -> None:
+        if self.ended is None:
+            self.finish(outcome.result, log=outcome.log, tests=outcome.tests, stages=outcome.stages)

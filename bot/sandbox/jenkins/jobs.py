@@ -1,0 +1,147 @@
+"""Jobs: of a branch, of a pull request, or standing alone."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from . import causes
+from .builds import Build, Result
+from .items import Folder, Item
+from .scm import HeadKey, Revision, made_up_sha
+
+if TYPE_CHECKING:
+    from .controller import Jenkins
+    from .logs import Text
+    from .projects import Project
+    from .queue import Hold, QueueItem
+    from .reports import Tests
+    from .stages import Stages
+
+Strategy = Literal["head", "merge"]
+Concurrency = Literal["allow", "block", "abort-previous"]
+Parameters = Mapping[str, str | bool | Sequence[str]]  # Each one's default, or a list of choices led by it.
+Values = dict[str, str | bool]
+
+
+@dataclass(frozen=True)
+class Trigger:
+    user: str
+    at: float
+    parameters: Values
+    queue_id: int
+    coalesced: bool
+
+
+class Job(Item):
+    def __init__(self, jenkins: Jenkins, parent: Folder, name: str, *, freestyle: bool = False) -> None:
+        super().__init__(jenkins, parent, name)
+        self.freestyle = freestyle
+        self.kind = "hudson.model.FreeStyleProject" if freestyle else "org.jenkinsci.plugins.workflow.job.WorkflowJob"
+        self.parameters: Parameters = {}
+        self.concurrency: Concurrency = "allow"
+        self.quiet_period: float | None = None
+        self.disabled = False
+        self.veto = False  # A plugin turns every trigger away.
+        self.triggers: list[Trigger] = []  # Those accepted over HTTP, oldest first.
+        self.next_number = 1
+
+        self.project: Project | None = None
+        self.head: HeadKey = ""
+        self.strategy: Strategy | None = None  # None unless this is a pull request's job.
+        self.orphaned = False
+        self.last_built: Revision | None = None  # Only webhooks and scans set it.
+
+        self.held: Hold | None = None
+        self.history: dict[int, Build] = {}
+        self.active: list[Build] = []
+        self.waiting: list[QueueItem] = []
+        self.starting = 0  # Items that an executor has taken, and whose builds do not exist yet.
+
+    @property
+    def builds(self) -> list[Build]:
+        """Oldest first."""
+        with self.clock:
+            return list(self.history.values())
+
+    @property
+    def running(self) -> list[Build]:
+        with self.clock:
+            return list(self.active)
+
+    @property
+    def queued(self) -> list[QueueItem]:
+        with self.clock:
+            return list(self.waiting)
+
+    @property
+    def buildable(self) -> bool:
+        return not (self.disabled or self.orphaned)
+
+    def trigger(
+        self, user: str = "admin", *, upstream: Build | None = None, parameters: Values | None = None, delay: float = 0
+    ) -> QueueItem:
+        """Queues a build as a person or another build would. It is not counted in `triggers`."""
+        with self.clock:
+            cause = causes.by_upstream(upstream) if upstream else causes.by_user(user)
+            return self.jenkins.queue.schedule(self, cause, self.defaults() | (parameters or {}), delay)[0]
+
+    def add_build(
+        self,
+        result: Result | None = "SUCCESS",
+        *,
+        commit: str | None = None,
+        base: str | None = None,
+        log: Text = b"",
+        tests: Tests = (),
+        stages: Stages = (),
+        duration: float = 60,
+        ago: float = 0,
+        user: str | None = None,
+    ) -> Build:
+        """Stages a build that ran for `duration` until `ago` seconds ago, or still runs if `result` is None.
+
+        It posts no status and starts nothing. `commit` and `base` default to what the repository holds.
+        """
+        with self.clock:
+            cause = causes.by_user(user or "admin") if user or not self.project else causes.WEBHOOK
+            build = Build(self, self.jenkins.queue.take_id(), [cause], self.defaults())
+            build.started = self.clock.now - ago - duration
+            if self.project:
+                now = self.revision() or Revision(made_up_sha(self.full_name), made_up_sha(self.project.repo.name))
+                base = (base or now.base) if self.strategy else None
+                build.revision = Revision(commit or now.commit, base, self.strategy == "merge")
+            build.read_jenkinsfile()
+            build.report(log=log, tests=tests, stages=stages)
+            if result:
+                build.close(result, build.started + duration)
+                build.close_log()
+            return build
+
+    def hold(self, why: str = "Waiting for a lock", *, blocked: bool = True) -> None:
+        """Keeps this job's items in the queue, as blocked or as buildable, until `release`."""
+        with self.clock:
+            self.held = (why, blocked)
+
+    def release(self) -> None:
+        with self.clock:
+            self.held = None
+            self.jenkins.queue.reconsider(self.waiting)
+
+    def delete(self) -> None:
+        with self.clock:
+            for item in list(self.waiting):
+                self.jenkins.queue.cancel(item)
+            for build in list(self.active):
+                build.finish("ABORTED")
+            super().delete()
+
+    def defaults(self) -> Values:
+        return {name: spec if isinstance(spec, str | bool) else spec[0] for name, spec in self.parameters.items()}
+
+    def revision(self) -> Revision | None:
+        """What a build that started now would fetch."""
+        if not self.project or not (head := self.project.repo.heads.get(self.head)):
+            return None
+        return Revision(head.sha, head.base_sha if self.strategy else None, self.strategy == "merge")

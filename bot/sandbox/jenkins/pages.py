@@ -1,0 +1,31 @@
+"""Replies that are not JSON: errors and redirects."""
+
+from html import escape
+
+from ..server import Request, Response
+
+
+def page(status: int, text: str, headers: dict[str, str] | None = None, *, head: str = "") -> Response:
+    html = f"<html><head>{head}<title>{status} - Jenkins</title></head><body><p>{escape(text)}</p></body></html>"
+    return Response(status, html.encode(), {"Content-Type": "text/html;charset=utf-8"} | (headers or {}))
+
+
+def redirect(status: int, location: str) -> Response:
+    return Response(status, headers={"Location": location})
+
+
+class Refusal(Exception):
+    """Ends a request with an error page."""
+
+    def __init__(self, status: int, text: str, headers: dict[str, str] | None = None, *, head: str = "") -> None:
+        super().__init__(text)
+        self.response = page(status, text, headers, head=head)
+
+
+def not_found() -> Refusal:
+    return Refusal(404, "Not Found")
+
+
+def require_post(request: Request) -> None:
+    if request.method != "POST":
+        raise Refusal(405, "This URL requires POST", {"Allow": "POST"})

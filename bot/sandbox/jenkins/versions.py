@@ -1,0 +1,41 @@
+"""Behaviour that depends on the version of Jenkins or of a plugin."""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Version:
+    """Each switch is on for the newer behaviour. Mix them with `dataclasses.replace`."""
+
+    number: str
+    token_skips_crumb: bool = True  # Core 2.96.
+    cancel_tells_outcome: bool = True  # Core 2.211.
+    coalesced_is_303: bool = True  # Core 2.308.
+    exports_in_progress: bool = True  # Core 2.369.
+    streams_log: bool = True  # Core 2.509.
+    unparameterized_is_400: bool = True  # Core 2.524.
+    tails_log: bool = True  # Core 2.534.
+    placeholder_has_url: bool = True  # Pipeline steps that wait for an agent, 2021.
+    true_queue_item: bool = True  # workflow-job 1360.
+    exports_disabled: bool = True  # workflow-job 1532.
+    plain_case_status: bool = True  # junit 1363: no FIXED or REGRESSION.
+    mentions_validations: bool = True  # The commit status of an unstable build, 2024.
+
+
+_NEWEST = Version("2.579")
+_LTS_528 = replace(_NEWEST, number="2.528.3", tails_log=False)
+_LTS_516 = replace(_LTS_528, number="2.516.3", unparameterized_is_400=False, plain_case_status=False)
+_LTS_504 = replace(_LTS_516, number="2.504.3", streams_log=False, exports_disabled=False)
+_OLDEST = replace(
+    _LTS_504,
+    number="2.89.4",
+    token_skips_crumb=False,
+    cancel_tells_outcome=False,
+    coalesced_is_303=False,
+    exports_in_progress=False,
+    placeholder_has_url=False,
+    true_queue_item=False,
+    mentions_validations=False,
+)
+
+VERSIONS = {"oldest": _OLDEST, "2.504": _LTS_504, "2.516": _LTS_516, "2.528": _LTS_528, "newest": _NEWEST}

@@ -1,0 +1,246 @@
+"""What folders, jobs, builds and queue items export through `api/json`."""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import Any
+from urllib.parse import quote
+from xml.sax.saxutils import escape
+
+from .auth import User
+from .builds import Build
+from .clock import millis
+from .items import Folder, Item
+from .jobs import Job, Values
+from .projects import Project
+from .queue import QueueItem
+from .scm import Revision
+from .tree import Bean, Each
+
+BUILDS_SHOWN = 100
+_PADDING = Bean()
+_WORKFLOW = "org.jenkinsci.plugins.workflow"
+_BRANCH_SOURCE = "org.jenkinsci.plugins.github_branch_source"
+_COLORS = {"SUCCESS": "blue", "UNSTABLE": "yellow", "FAILURE": "red", "ABORTED": "aborted"}
+_LAST: dict[str, Callable[[Build], bool]] = {
+    "lastBuild": lambda build: True,
+    "lastCompletedBuild": lambda build: not build.building,
+    "lastFailedBuild": lambda build: not build.building and build.result == "FAILURE",
+    "lastStableBuild": lambda build: not build.building and build.result == "SUCCESS",
+    "lastSuccessfulBuild": lambda build: not build.building and build.result in ("SUCCESS", "UNSTABLE"),
+    "lastUnstableBuild": lambda build: not build.building and build.result == "UNSTABLE",
+    "lastUnsuccessfulBuild": lambda build: not build.building and build.result != "SUCCESS",
+}
+
+
+def find_build(job: Job, name: str) -> Build | None:
+    """By number, or by a permalink such as `lastBuild`."""
+    if name in _LAST:
+        return next(filter(_LAST[name], reversed(job.history.values())), None)
+    return job.history.get(int(name)) if name.isdecimal() else None
+
+
+def item_view(item: Item, user: User) -> Bean:
+    if isinstance(item, Job):
+        return job_view(item)
+    assert isinstance(item, Folder)
+
+    def jobs() -> Each:
+        visible = [child for _, child in sorted(item.children.items()) if child.allows(user, "Read")]
+        return Each(visible, lambda child: item_view(child, user))
+
+    if not item.parent:
+        quieting = item.jenkins.quieting_down
+        fields = {"mode": "NORMAL", "quietingDown": quieting, "url": item.url, "useCrumbs": item.jenkins.csrf}
+        return Bean(item.kind, fields | {"jobs": jobs, "useSecurity": True})
+    fields = _names(item) | {"actions": [_PADDING], "jobs": jobs}
+    if isinstance(item, Project):  # A source exports no fields, so only the metadata names the repository.
+        repo = Bean(f"{_BRANCH_SOURCE}.GitHubRepoMetadataAction")
+        fields |= {"actions": [_PADDING, repo, _metadata(item, "", None), _PADDING], "sources": [Bean()]}
+    return Bean(item.kind, fields, ("name", "url"))
+
+
+def job_view(job: Job) -> Bean:
+    version = job.jenkins.version
+    item = job.waiting[0] if job.waiting and (version.true_queue_item or job.freestyle) else None
+    fields = _names(job) | {
+        "actions": lambda: _job_actions(job),
+        "allBuilds": lambda: Each(list(reversed(job.history.values())), build_view),
+        "buildable": job.buildable,
+        "builds": lambda: Each(list(islice(reversed(job.history.values()), BUILDS_SHOWN)), build_view),
+        "color": lambda: _color(job),
+        "firstBuild": lambda: _maybe(next(iter(job.history.values()), None)),
+        **{name: lambda name=name: _maybe(find_build(job, name)) for name in _LAST},
+        "inQueue": item is not None,
+        "nextBuildNumber": job.next_number,
+        "property": lambda: _properties(job),
+        "queueItem": lambda: item and queue_item_view(item),
+        "concurrentBuild": job.concurrency == "allow",
+    }
+    if version.exports_disabled or job.freestyle:
+        fields["disabled"] = job.disabled
+    return Bean(job.kind, fields, ("name", "url", "color"))
+
+
+def build_view(build: Build) -> Bean:
+    job, building = build.job, build.ended is None
+    fields = {
+        "actions": lambda: _build_actions(build),
+        "artifacts": [],
+        "building": building,
+        "description": None,
+        "displayName": build.display_name,
+        "duration": _duration(build),
+        "estimatedDuration": lambda: _duration(last) if (last := find_build(job, "lastCompletedBuild")) else -1,
+        "fullDisplayName": lambda: f"{_full_display_name(job)} {build.display_name}",
+        "id": str(build.number),
+        "keepLog": False,
+        "number": build.number,
+        "queueId": build.queue_id,
+        "result": lambda: build.result,
+        "timestamp": millis(build.started),
+        "url": lambda: build.url,
+        "changeSets": [],
+    }
+    if job.jenkins.version.exports_in_progress:
+        fields["inProgress"] = not build.log.complete if job.freestyle else building and build.has_jenkinsfile
+    kind = "hudson.model.FreeStyleBuild" if job.freestyle else f"{_WORKFLOW}.job.WorkflowRun"
+    return Bean(kind, fields, ("number", "url"))
+
+
+def queue_item_view(item: QueueItem) -> Bean:
+    fields: dict[str, Any] = {
+        "actions": lambda: _origin(item.causes, item.parameters),
+        "blocked": item.state == "blocked",
+        "buildable": item.state in ("buildable", "pending"),
+        "id": item.id,
+        "inQueueSince": millis(item.since),
+        "params": "".join(f"\n{k}={v if isinstance(v, str) else str(v).lower()}" for k, v in item.parameters.items()),
+        "stuck": False,
+        "task": lambda: _placeholder(item.step_of) if item.step_of else job_view(item.job),
+        "url": f"queue/item/{item.id}/",
+        "why": item.why,
+    }
+    if item.state == "waiting":
+        why = f"In the quiet period. Expires in {item.due - item.job.clock.now:.1f} sec"
+        kind, fields = "Waiting", fields | {"why": why, "timestamp": millis(item.due)}
+    elif item.state == "left":
+        kind, fields = "Left", fields | {"cancelled": item.cancelled, "executable": lambda: _maybe(item.build)}
+    else:
+        kind, fields["buildableStartMilliseconds"] = "Blocked", millis(item.due)
+        if item.state != "blocked":
+            kind, fields["pending"] = "Buildable", item.state == "pending"
+    return Bean(f"hudson.model.Queue${kind}Item", fields)
+
+
+def config_xml(project: Project) -> str:
+    owner, _, name = escape(project.repo.name).partition("/")
+    return (
+        f"<?xml version='1.1' encoding='UTF-8'?>\n<{project.kind}><sources><data><jenkins.branch.BranchSource>"
+        f'<source class="{_BRANCH_SOURCE}.GitHubSCMSource"><repoOwner>{owner}</repoOwner>'
+        f"<repository>{name}</repository></source></jenkins.branch.BranchSource></data></sources></{project.kind}>"
+    )
+
+
+def _names(item: Item) -> dict[str, Any]:
+    return {
+        "description": None,
+        "displayName": item.display_name,
+        "fullDisplayName": lambda: _full_display_name(item),
+        "fullName": item.full_name,
+        "name": item.name,
+        "url": lambda: item.url,
+    }
+
+
+def _full_display_name(item: Item) -> str:
+    above = f"{_full_display_name(item.parent)} » " if item.parent and item.parent.parent else ""
+    return above + item.display_name
+
+
+def _maybe(build: Build | None) -> Bean | None:
+    return build_view(build) if build else None
+
+
+def _duration(build: Build) -> int:
+    return 0 if build.ended is None else millis(build.ended - build.started)
+
+
+def _color(job: Job) -> str:
+    last = find_build(job, "lastCompletedBuild")
+    color = "disabled" if job.disabled else _COLORS.get((last and last.result) or "", "notbuilt")
+    return color + ("_anime" if job.active else "")
+
+
+def _metadata(project: Project, page: str, title: str | None) -> Bean:
+    url = f"{project.jenkins.github_url}/{project.repo.name}{page}"
+    fields = {"objectDescription": None, "objectDisplayName": title, "objectUrl": url}
+    return Bean("jenkins.scm.api.metadata.ObjectMetadataAction", fields, ())
+
+
+def _job_actions(job: Job) -> list[Bean]:
+    if not job.project:
+        return [_PADDING]
+    head = job.project.repo.heads.get(job.head)
+    page = f"/pull/{job.head}" if job.strategy else f"/tree/{quote(str(job.head))}"
+    return [_PADDING, _metadata(job.project, page, (head and head.title) or None), _PADDING]
+
+
+def _properties(job: Job) -> list[Bean]:
+    found = [Bean(f"{_WORKFLOW}.multibranch.BranchJobProperty")] if job.project else []
+    if job.concurrency != "allow" and not job.freestyle:
+        found.append(Bean(f"{_WORKFLOW}.job.properties.DisableConcurrentBuildsJobProperty"))
+    if job.parameters:
+        definitions = [_definition(name, job.parameters[name], value) for name, value in job.defaults().items()]
+        found.append(Bean("hudson.model.ParametersDefinitionProperty", {"parameterDefinitions": definitions}))
+    return found
+
+
+def _definition(name: str, spec: str | bool | Sequence[str], default: str | bool) -> Bean:
+    kind = "Boolean" if isinstance(spec, bool) else "String" if isinstance(spec, str) else "Choice"
+    fields: dict[str, Any] = {"defaultParameterValue": _value(name, default), "description": None, "name": name}
+    fields["type"] = f"{kind}ParameterDefinition"
+    if not isinstance(spec, str | bool):
+        fields["choices"] = list(spec)
+    return Bean(f"hudson.model.{kind}ParameterDefinition", fields)
+
+
+def _value(name: str, value: str | bool) -> Bean:
+    kind = "Boolean" if isinstance(value, bool) else "String"
+    return Bean(f"hudson.model.{kind}ParameterValue", {"name": name, "value": value})
+
+
+def _origin(causes: list[Bean], parameters: Values) -> list[Bean]:
+    actions = [Bean("hudson.model.CauseAction", {"causes": causes})] if causes else []
+    if parameters:
+        values = [_value(*pair) for pair in parameters.items()]
+        actions.insert(0, Bean("hudson.model.ParametersAction", {"parameters": values}))
+    return actions
+
+
+def _build_actions(build: Build) -> list[Bean]:
+    actions = [*_origin(build.causes, build.parameters), _PADDING]
+    if build.revision:
+        actions.append(Bean("jenkins.scm.api.SCMRevisionAction", {"revision": _revision(build.revision)}, ()))
+    if build.tests:
+        actions.append(build.tests.action())
+    if build.interrupted_by:  # It has `causes` too, and they are not why the build started.
+        cause = Bean("jenkins.model.CauseOfInterruption$UserInterruption", {})
+        actions.append(Bean("jenkins.model.InterruptedBuildAction", {"causes": [cause]}, ()))
+    actions.append(_PADDING)
+    return actions if build.number % 2 else actions[::-1]  # Jenkins promises no order.
+
+
+def _revision(revision: Revision) -> Bean:
+    commit = Bean(
+        "jenkins.plugins.git.AbstractGitSCMSource$SCMRevisionImpl", {"hash": revision.base or revision.commit}
+    )
+    if not revision.base:
+        return commit
+    fields = {"merge": revision.merge, "pullHash": revision.commit, "target": commit}
+    return Bean(f"{_BRANCH_SOURCE}.PullRequestSCMRevision", fields)
+
+
+def _placeholder(build: Build) -> Bean:
+    named = build.job.jenkins.version.placeholder_has_url
+    fields = {"name": f"part of {_full_display_name(build.job)} {build.display_name}", "url": build.path}
+    return Bean(f"{_WORKFLOW}.support.steps.ExecutorStepExecution$PlaceholderTask", fields if named else {})
