@@ -5,6 +5,7 @@ import re
 CODE = "\x02"  # On each side of inline code.
 LINK = "\x03"  # On each side of a link's text.
 INERT_AT = "\x04"  # An @ in code or in a link, which mentions nobody.
+GONE = LINK * 2  # In place of an image, or of text that is struck out.
 QUOTE = "\x05"  # A paragraph of its own, in place of a quote.
 BLOCK = "\x06"  # A paragraph of its own, in place of a block of code.
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from . import limits, mail, markdown, words
-from .characters import CODE, INVISIBLE, LINK, plain, unmarked
+from .characters import CODE, GONE, INVISIBLE, LINK, plain, unmarked
 from .values import Fault, Phrase
 from .verbs import VERBS, Takes, Verb
 
@@ -30,9 +30,9 @@ _SPELLINGS = {verb.name: "|".join(map(_spelling, (verb.value, *usage.aliases))) 
 _VERB = _pattern("(?:" + "|".join(f"(?P<{name}>{source})" for name, source in _SPELLINGS.items()) + ")" + _END)
 _LEAD = _pattern(rf"(?:[ *_:,/–—-]|(?:{words.PLEASE}){_END})*+")
 _LIST_START = rf"{CODE}?\[(?!\^)"  # `[^1]` is a footnote.
-_TO_LIST = _pattern(rf"(?:[ *_:,=-]|(?:{words.FILLER}){_END})*+(?P<below>\n[ *_]*+)?{_LIST_START}")
+_TO_LIST = _pattern(rf"(?:[ *_:,=-]|{GONE}|(?:{words.FILLER}){_END})*+(?P<below>\n[ *_]*+)?{_LIST_START}")
 _TO_BARE_LIST = _pattern(rf"(?:labels{_END}[ *_:,]*+)?{_LIST_START}")
-_TO_NEXT_LIST = _pattern(rf"[ *_{CODE}]*+(?:(?:,? ?and|[,&+])[ *_]*+\n?[ *_]*+)?{_LIST_START}")
+_TO_NEXT_LIST = _pattern(rf"(?:[ *_{CODE}]|{GONE})*+(?:(?:,? ?and|[,&+])[ *_]*+\n?[ *_]*+)?{_LIST_START}")
 _TO_REPLACEMENT = _pattern(rf"[ *_{CODE}]*+(?:with|by|to|for|[-=]+>|→)[ *_]*+{_LIST_START}")
 _BRACKET = re.compile(rf'(?<=[\[,]) ?(?:{CODE}[^{CODE}]*+{CODE}|"[^"\n]*+"(?= ?[,\]]))|([\[\]])')
 _JOIN = r"(?:and|then|also)" + _END + "|&"
@@ -41,7 +41,6 @@ _LOOSE_CONNECTIVE = _pattern(rf"(?<=[ ,;])(?:(?:{_JOIN})[ ,]++){{1,3}}+")
 _REST_OF_LINE = re.compile(r"[^\n|]*")
 _UNKNOWN_WORDS = _pattern(rf"((?:[^\W_][\w'-]{{0,30}}+[ *:,]*+){{1,6}}+){_LIST_START}")
 _PROFILE = re.compile(rf" ?[<({LINK}]+https?://[^\s/]+/(?:apps/)?[\w-]+/?[>){LINK}]+")  # Added by mail programs.
-_IN_CODE = re.compile(rf"{CODE}([^{CODE}\n]+){CODE}")
 _CONTEXT = 200  # Characters of a line, before a mention or after a list, that are enough to tell talk.
 
 
@@ -74,11 +73,13 @@ def scan(body: str, handles: Sequence[str]) -> list[Phrase]:
 
 def _within_limits(phrases: Iterator[Phrase]) -> list[Phrase]:
     kept: list[Phrase] = []
-    names = 0
+    names = length = 0
     for phrase in phrases:
         kept.append(phrase)
         names += len(phrase.loose.replace(",", " ").split()) if phrase.listed is None else phrase.listed.count(",") + 1
         limits.check(len(kept), limits.MAX_COMMANDS, "commands")
+        length += len(phrase.listed or phrase.loose)
+        limits.check(length, limits.MAX_LISTS_LENGTH, "characters in lists")
         limits.check(names, limits.MAX_NAMES, "names")
     return kept
 
@@ -98,12 +99,12 @@ def _phrases(prose: str, mention: re.Pattern[str]) -> Iterator[Phrase]:
 
 
 def _in_backticks(text: str) -> list[Phrase]:
-    """The mistake to report, if the text is one command and nothing more."""
+    """The mistake to report, if the text is a command and nothing more."""
     parser = _Parser(text, "")
     phrases = _within_limits(parser.phrases())
-    if not phrases or phrases[0].fault or not parser.at_line_end() or "\n" in text:
+    if "\n" in text or not parser.at_line_end() or any(phrase.fault for phrase in phrases):
         return []
-    return [replace(phrases[0], fault=Fault.IN_BACKTICKS)] if len(phrases) == 1 else []
+    return [replace(phrase, fault=Fault.IN_BACKTICKS) for phrase in phrases]
 
 
 def _needs(verb: Verb | None) -> frozenset[Takes]:
@@ -123,9 +124,9 @@ class _Parser:
     def phrases(self) -> Iterator[Phrase]:
         self._take(_PROFILE)
         self._take(_LEAD)
-        if self.opens_line and (code := _IN_CODE.match(self.text, self.position)):
-            self.position = code.end()
-            yield from _in_backticks(code[1]) if self.at_line_end() else ()
+        line = self._rest_of_line()
+        if self.opens_line and line.startswith(CODE) and not line.startswith("[", 1):
+            yield from _in_backticks(line.replace(CODE, ""))
             return
         phrase = self._below_mention() if self.text.startswith("\n", self.position) else self._first()
         while phrase:
@@ -164,11 +165,18 @@ class _Parser:
             return None
         if not connective["joined"]:
             phrase = self._command()
-            if not phrase or phrase.listed is None or not self.at_line_end():
+            if not phrase or phrase.listed is None:
                 return None
-            return replace(phrase, fault=phrase.fault or Fault.NEAR_MISS) if connective["below"] else phrase
+            if not connective["below"]:
+                return phrase
+            return replace(phrase, fault=phrase.fault or Fault.NEAR_MISS) if self.at_line_end() else None
         if phrase := self._command():
-            return replace(phrase, opens_line=False) if words.without_courtesy(phrase.loose) else phrase
+            if phrase.verb is Verb.UPDATE and phrase.listed is None:  # "and update docs" must not wipe the labels.
+                phrase = replace(phrase, fault=Fault.NEAR_MISS)
+            # One word after the verb is an attempt at a name. More may be a plan: "and update the docs".
+            return replace(
+                phrase, opens_line=len(words.without_courtesy(phrase.loose).split()) == 1 or not phrase.loose
+            )
         first = words.words(self._rest_of_line()[:_CONTEXT])[:1]
         return self._unknown_verb() if first and words.likely_verb(first[0]) else None
 
@@ -198,17 +206,15 @@ class _Parser:
     def _loose(self, verb: Verb, typed: str) -> Phrase | None:
         line = self._rest_of_line()
         asks = not self.opens_line and line.rstrip(" *_)").endswith("?") and verb not in (Verb.WHY, Verb.STATUS)
-        if self.talked_about or asks:
+        says_ci = typed.lower().endswith("ci")
+        if asks or (self.talked_about and not (says_ci and words.without_courtesy(line[:_CONTEXT]))):
             self.position = len(self.text)
             return None
         line = line[: self._connective_in(line)]
         self.position += len(line)
         line = _shortened(line)
-        if not words.without_courtesy(line):
-            if verb.value.endswith(" ci") and not typed.lower().endswith("ci"):
-                return Phrase(verb, fault=Fault.NEAR_MISS, typed=typed) if self.opens_line else None
-            if VERBS[verb].optional:
-                return Phrase(verb, typed=typed, opens_line=self.opens_line)
+        if VERBS[verb].optional and not words.without_courtesy(line):
+            return Phrase(verb, typed=typed, opens_line=self.opens_line)
         return Phrase(verb, _needs(verb), loose=line, typed=typed, opens_line=self.opens_line)
 
     def _lists(self, verb: Verb | None, typed: str) -> Phrase:
@@ -271,6 +277,8 @@ class _Parser:
         if words.is_request(line):
             line = words.without_filler(" ".join(line.split()[2:]))
         first, _, rest = line.partition(" ")
+        if first.lower() == "ci" and _VERB.match(rest):  # The words are the wrong way round: `ci status`.
+            first, _, rest = rest.partition(" ")
         said = words.words(first)
         verb = words.likely_verb(said[0]) if self.opens_line and len(said) == 1 and first[0].isalpha() else None
         if not verb or (rest and said[0].endswith(("ed", "s")) and not words.spelt_verb(said[0])):

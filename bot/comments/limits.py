@@ -7,6 +7,7 @@ MAX_MENTIONS = 100  # Mentions of the bot in the writer's own prose.
 MAX_COMMANDS = 20
 MAX_NAMES = 200  # In all of a comment's commands. Without brackets, each word counts.
 MAX_COMMAND_LENGTH = 4_000  # Characters from a mention to the end of its last list.
+MAX_LISTS_LENGTH = 8_000  # Characters in all of a comment's lists.
 MAX_NESTING = 8  # Brackets within brackets.
 
 # These bound a search, and refuse nothing.

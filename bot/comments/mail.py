@@ -3,7 +3,7 @@
 import re
 
 from . import limits
-from .characters import BLOCK, INERT_AT, QUOTE, plain
+from .characters import BLOCK, INERT_AT, LINK, QUOTE, plain
 
 _FOOTERS = ("Reply to this email directly", "You are receiving this because")
 _LONGEST_HEADING = 300
@@ -15,6 +15,8 @@ _WROTE = re.compile(
 )
 _ADDRESS = re.compile(rf"[\w*][@{INERT_AT}][\w*-]+\.[\w*]")
 _GITHUB_ADDRESS = re.compile(rf"\*[@{INERT_AT}]\*+\.\*|(?:notifications|noreply)[@{INERT_AT}]")
+_BRACKETED_ADDRESS = re.compile(rf"[@{INERT_AT}][\w*.-]++ ?[>{LINK}]")
+_RUN_IN = re.compile(rf"(?:wrote|écrit|escribió|写道|[>{LINK}])[^\S\n]?[:：](?=[^\S\n]*+[^\s*])")
 _YEAR = re.compile(r"(?<!\d)(?:20\d\d|\d\d?[./]\d\d?[./]\d\d)(?!\d)")
 _TIME = re.compile(r"(?<![\d:.])\d\d?[:.h]\d\d(?!\d)")
 _DATED = re.compile(r"(?:on|am|le|el|il|em|op|den|dne|w dniu|på|pada|vào) |在|\d")
@@ -42,16 +44,26 @@ def own_words(text: str) -> str:
     """The prose without a quoted mail. Where the quote has `>`, what follows it is the writer's and stays."""
     footer = min((at for words in _FOOTERS if (at := text.find(words)) >= 0), default=None)
     own = text[:footer]
-    if (
-        "\n" in own.strip()
-        and (start := _heading(own[: limits.MAX_MAIL_LENGTH], certain=footer is not None)) is not None
-    ):
+    head = own[: limits.MAX_MAIL_LENGTH]
+    starts = [_run_in_heading(head), _heading(head, certain=footer is not None) if "\n" in head.strip() else None]
+    if (start := min((at for at in starts if at is not None), default=None)) is not None:
         return text[:start]
     if footer is not None and all(words in text for words in _FOOTERS):
         # GitHub's footer shows that a mail is quoted, but not from where. Only the opening can be the writer's.
         opening, _, rest = own.strip().partition("\n\n")
         return opening if rest.strip("\n —-") else ""
     return text
+
+
+def _run_in_heading(text: str) -> int | None:
+    """Where the quote starts in a mail that has lost its line ends, so that it follows the attribution directly."""
+    previous = 0
+    for colon in _RUN_IN.finditer(text):
+        line = plain(text[max(previous, colon.end() - _LONGEST_HEADING) : colon.end()].rpartition("\n")[2]).lower()
+        if _ADDRESS.search(line) and _is_attribution(line):
+            return colon.end()
+        previous = colon.end()
+    return None
 
 
 def _heading(text: str, *, certain: bool) -> int | None:
@@ -62,7 +74,7 @@ def _heading(text: str, *, certain: bool) -> int | None:
         following = lines[index + 1 : index + 5]
         if _DIVIDER.search(line) or (_FROM.match(line) and _is_header(line, following)):
             return found[index].start()
-        if not line.endswith((":", "--")) or (following[:1] in ([QUOTE], [BLOCK]) and not certain):
+        if not line.rstrip("*").endswith((":", "--")) or (following[:1] in ([QUOTE], [BLOCK]) and not certain):
             continue
         if _is_attribution(line):
             return found[index].start()
@@ -75,6 +87,8 @@ def _heading(text: str, *, certain: bool) -> int | None:
 def _is_header(line: str, following: list[str]) -> bool:
     """Whether a `From:` line opens the fields of a mail, and is not one half of "From: 1.2, To: 1.3"."""
     fields = [field for field in following if _FIELD.match(field)]
+    if any("[patch" in field for field in fields):  # The output of `git format-patch`.
+        return False
     if _ADDRESS.search(line):
         return bool(fields or _GITHUB_ADDRESS.search(line))
     return len(fields) > 1 and any(_MAIL_FIELD.match(field) or _ADDRESS.search(field) for field in fields)
@@ -82,8 +96,9 @@ def _is_header(line: str, following: list[str]) -> bool:
 
 def _is_attribution(line: str) -> bool:
     """Whether a line says who wrote a mail. "As Ana wrote:" does not: a mail program adds an address or a date."""
-    if _GITHUB_ADDRESS.search(line):
-        return True
-    if _ADDRESS.search(line):
-        return bool(_WROTE.search(line) or (_YEAR.search(line) and _TIME.search(line)))
-    return bool(_YEAR.search(line) and _WROTE.search(line) and (_TIME.search(line) or _DATED.match(line.lstrip("- "))))
+    if _WROTE.search(line):
+        signs = (_YEAR.search(line), _TIME.search(line), _DATED.match(line.lstrip("-* ")))
+        return bool(_ADDRESS.search(line)) or sum(map(bool, signs)) > 1
+    if _BRACKETED_ADDRESS.search(line):
+        return bool(_GITHUB_ADDRESS.search(line) or _YEAR.search(line) or _TIME.search(line))
+    return bool(_GITHUB_ADDRESS.search(line) and _TIME.search(line))

@@ -10,7 +10,7 @@ import re
 from cmarkgfm._cmark import ffi, lib  # type: ignore[import-untyped]
 
 from . import limits
-from .characters import BLOCK, CODE, INERT_AT, INVISIBLE, LINK, QUOTE
+from .characters import BLOCK, CODE, GONE, INERT_AT, INVISIBLE, LINK, QUOTE
 
 _free = ctypes.CDLL(None).free
 _free.argtypes, _free.restype = [ctypes.c_void_p], None
@@ -22,11 +22,13 @@ _UNDERSCORE = "\ufdd0"  # Stands in while parsing, so that `__init__` is not tur
 _QUOTE_LINE = r"[ \t]*+(?:(?:[-+*]|\d{1,9}[.)])[ \t]++){0,4}+>.*+\n(?![ \t]*+>)"
 _HTML_LINE = r" {0,3}<.*+(?<=>)\n(?= {0,3}[^\s<])"
 _RUNS_ON = re.compile(rf"^(?:{_QUOTE_LINE}|{_HTML_LINE})", re.MULTILINE)
+# The parser visits every open list for each blank line. The first and last of a run say as much as all of them.
+_BLANK_LINES = re.compile(r"(\n[ \t>]*+)(?:\n[ \t>]*+(?=\n[ \t>]*+\n))++")
 
 _BLOCKS = "p|div|li|ul|ol|dl|dt|dd|h1|h2|h3|h4|h5|h6|hr|table|thead|tbody|tfoot|tr|td|th|details|summary|center|section"
 _HIDDEN = {"blockquote": QUOTE, "pre": BLOCK, "script": BLOCK, "style": BLOCK, "textarea": BLOCK}
 _SPANS = {"code": CODE, "tt": CODE, "kbd": CODE, "samp": CODE, "a": LINK}
-_INLINE = {"em": "*", "strong": "**", "del": "~~", "s": "~~", "strike": "~~", "br": "\n", "img": LINK * 2}
+_INLINE = {"em": "*", "strong": "**", "del": "~~", "s": "~~", "strike": "~~", "br": "\n", "img": GONE}
 _TAG_TEXT = dict.fromkeys(_BLOCKS.split("|"), "\n\n") | _INLINE
 _TAG_TEXT |= dict.fromkeys(("b", "i", "u", "ins", "mark", "span", "font", "small", "sub", "sup"), "")
 _TAG = re.compile(r"""<!--(?:-?>|.*?(?:-->|\Z))|<(/?)([a-zA-Z][\w-]*+)(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+>\n?""", re.DOTALL)
@@ -45,6 +47,7 @@ def render(body: str, last_mention: int) -> str:
     body = body.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if len(body) > limits.MAX_MARKS:
         limits.check(_marks(body), limits.MAX_MARKS, "lines and Markdown marks")
+    body = _BLANK_LINES.sub(lambda run: run[1], body)
     if ">" in body:
         body = _RUNS_ON.sub(lambda line: line[0] + "\n", body)
     page = _to_html(body.replace("\\_", "_").replace("_", _UNDERSCORE)).replace(_UNDERSCORE, "_")
@@ -93,7 +96,7 @@ def prose(page: str) -> str:
         parts.append(page[position:])
     text = _unescape("".join(parts))
     if "~~" in text:
-        text = _STRUCK.sub("", text)
+        text = _STRUCK.sub(GONE, text)
     return _STILL_QUOTED.sub(f"\n{QUOTE}\n", text) if ">" in text or "＞" in text else text
 
 

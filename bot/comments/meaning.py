@@ -96,10 +96,11 @@ class _Reader:
 
     def _keyword(self, item: str) -> str | None:
         """A job that is called `all` or `failed` is named in quotes."""
-        word = bare(item).lower()
-        if word not in self.usage.keywords or (item.strip()[0] in QUOTES and self.own.find(item)):
+        word = bare(item).lower().removesuffix(" jobs")
+        if word not in self.usage.keywords:
             return None
-        return word
+        is_plain = item.strip()[0] not in QUOTES and word == bare(item).lower()
+        return word if is_plain or not self.own.find(item) else None
 
     def _unknown(self, typed: str) -> Unknown:
         other = self._catalogue(jobs=self.usage.takes is not Takes.JOBS).find(typed)
@@ -153,7 +154,10 @@ def _bracketless(phrase: Phrase, reader: _Reader) -> Command | Mistake | None:
     if reader.usage.takes is Takes.NOTHING:
         brief = phrase.opens_line and len(text.split()) <= _FEW_WORDS and not words.continues_talk(text)
         return Command(reader.verb) if brief or not text or _NEW_CLAUSE.match(line) else None
-    for reading in dict.fromkeys([line.strip(" :,"), trimmed, text]) if LINK not in line else ():
+    readings = [line.strip(" :,"), trimmed]
+    if reader.usage.takes is Takes.JOBS or "label" in trimmed.lower():  # "update the docs" names no label.
+        readings.append(text)
+    for reading in dict.fromkeys(readings) if LINK not in line else ():
         items, rest = reader.own.leading(reading, reader.usage.keywords)
         if items and not rest:
             return _counted(reader.command(items))
@@ -182,16 +186,19 @@ def _among_prose(phrase: Phrase, reader: _Reader, text: str) -> Command | Mistak
     pieces = [piece for piece in rest.split(",", _FEW_ITEMS) if piece.strip()]
     brief = all(len(piece.split()) <= _FEW_WORDS for piece in pieces)
     may_stand_alone = reader.usage.optional or reader.verb is Verb.RUN
-    if may_stand_alone and not items and _NEW_CLAUSE.match(phrase.loose) and _is_remark(phrase, reader, text):
+    new_clause = _NEW_CLAUSE.match(phrase.loose)
+    if may_stand_alone and not items and new_clause and _is_remark(phrase, reader, text):
         return _without_list(replace(phrase, loose=""), reader)
 
-    if not (phrase.opens_line or _says_ci(phrase)) or (not items and words.continues_talk(text)):
+    goes_on = not items and words.continues_talk(text) and not (new_clause and _says_ci(phrase))
+    if goes_on or not (phrase.opens_line or _says_ci(phrase)):
         return None
     guesses = _likely(reader, pieces) if len(said) <= _FEW_ITEMS or brief else ()
     if items:
         attempt = brief or _says_ci(phrase) or bool(_NEW_CLAUSE.match(rest) or _THIS_THREAD.fullmatch(rest))
     else:
-        attempt = bool(guesses) or (phrase.opens_line and (_says_ci(phrase) or (brief and reader.verb is not Verb.WHY)))
+        is_question = reader.verb is Verb.WHY or phrase.loose.rstrip().endswith("?")
+        attempt = bool(guesses) or (phrase.opens_line and (_says_ci(phrase) or (brief and not is_question)))
     if not attempt:
         return None
     names = tuple(dict.fromkeys([*_likely(reader, items), *guesses]))
@@ -202,7 +209,7 @@ def _among_prose(phrase: Phrase, reader: _Reader, text: str) -> Command | Mistak
 def _is_remark(phrase: Phrase, reader: _Reader, text: str) -> bool:
     """Whether the clause after a verb leaves its meaning alone. In "cancel ci, but only clang" it does not."""
     if reader.verb in (Verb.STATUS, Verb.WHY):
-        return True
+        return not phrase.loose.rstrip().endswith("?") or phrase.loose.lstrip(" *_")[:1] in ".!?"
     said = words.words(text)
     if len(said) <= _FEW_WORDS and (len(said) < _FEW_WORDS or reader.own.nearest(text)):
         return False

@@ -14,14 +14,17 @@ from .characters import CODE, LINK, plain, unmarked
 QUOTES = f"\"'`{CODE}"
 _WRAPPING = f" \n*_{QUOTES}{LINK}"
 _SEPARATORS = re.compile(r"[ _–—-]+")
-_SPACED = re.compile(r" ?([,:/]) ?")
+_SPACE_BY_PUNCTUATION = re.compile(r" (?:(?=[,:/])|(?<=[,:/] ))")
 _WORD = re.compile(r"[^\s,;]+")
 _CONJUNCTIONS = frozenset({"and", "&", "+"})
 _STATUS_CONTEXT = re.compile(r"(?:ci|continuous-integration)/jenkins/(.+?)(?:/(?:pr-merge|pr-head|branch))?")
+_SHORTEST_STEM = 3
 _ALIKE = 0.55  # The share of letters and letter pairs that makes a name worth suggesting.
 
 
 def _exact(name: str) -> str:
+    if name.isascii() and name.isprintable():
+        return " ".join(name.lower().split())
     return unicodedata.normalize("NFC", unmarked(plain(name)).casefold())
 
 
@@ -30,7 +33,7 @@ def _loose(name: str) -> str:
     key = _exact(name)
     if key.count(":") > 1:
         key = plain(Emoji.replace(key))
-    return _SPACED.sub(r"\1", _SEPARATORS.sub(" ", key)).strip()
+    return _SPACE_BY_PUNCTUATION.sub("", _SEPARATORS.sub(" ", key)).strip()
 
 
 def bare(typed: str) -> str:
@@ -50,10 +53,9 @@ def _unwrappings(typed: str) -> Iterable[str]:
 
 def _sketch(key: str) -> int:
     """A bit for each letter and each pair of letters, so that comparing two names is one `&`."""
-    codes = [0, *map(ord, key[:64]), 0]
-    return sum(
-        1 << bit for bit in {c % 127 for c in codes if c} | {127 + (a * 37 + b) % 769 for a, b in pairwise(codes)}
-    )
+    codes = f" {key[:64]} ".encode(errors="replace")
+    pairs = {256 + (a * 37 + b) % 769 for a, b in pairwise(codes)}
+    return sum([1 << bit for bit in pairs.union(codes[1:-1])])
 
 
 class Catalogue:
@@ -84,6 +86,10 @@ class Catalogue:
     @cached_property
     def _sketches(self) -> list[tuple[int, int, str]]:
         return [(bits := _sketch(key), bits.bit_count(), key) for key in self._by_loose]
+
+    @cached_property
+    def _all_keys(self) -> str:
+        return "\n".join(self._by_loose)
 
     @cached_property
     def most_commas(self) -> int:
@@ -148,13 +154,15 @@ class Catalogue:
         size = bits.bit_count()
         scores = [(bits & other).bit_count() / (size + other_size) for other, other_size, _ in self._sketches]
         best = max(scores)
-        match = self._sketches[scores.index(best)][2]
-        if 2 * best < _ALIKE:  # Perhaps one is short for the other, as `Doc` is for `Documentation`.
-            related = [o for o in self._by_loose if (key in o or key.startswith(o)) and len(key) > 2 and len(o) > 2]
-            if not related:
-                return None
-            match = min(related, key=lambda other: abs(len(other) - len(key)))
-        return self._by_loose[match][0]
+        match = self._sketches[scores.index(best)][2] if 2 * best >= _ALIKE else self._abbreviated(key)
+        return None if match is None else self._by_loose[match][0]
+
+    def _abbreviated(self, key: str) -> str | None:
+        """A name that holds the key, or else that the key starts with, as `Documentation` starts with `Doc`."""
+        if len(key) >= _SHORTEST_STEM and key in self._all_keys:
+            return min((other for other in self._by_loose if key in other), key=len)
+        stems = (key[:length] for length in range(len(key), _SHORTEST_STEM - 1, -1))
+        return next((stem for stem in stems if stem in self._by_loose), None)
 
 
 @lru_cache(maxsize=128)

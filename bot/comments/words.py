@@ -13,7 +13,7 @@ def _set(text: str) -> frozenset[str]:
 
 
 PLEASE = "please|pls|plz|kindly"
-FILLER = f"{PLEASE}|labels?|jobs?|ci|the|these|again|for|on|of|as"  # May stand between a verb and its list.
+FILLER = f"{PLEASE}|label(?:s|[(]s[)])?|jobs?|ci|the|these|again|for|on|of|as"  # May stand between a verb and its list.
 
 _COURTESY = _set("please pls plz kindly thanks thank thx ty tia cheers again now cc and then")
 _GREETING = _COURTESY | _set("hi hey hello dear ok okay so also x")  # `x` is a ticked box.

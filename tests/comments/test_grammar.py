@@ -1,0 +1,208 @@
+import pytest
+
+from bot.comments import VERBS, Command, Fault, Known, Mistake, Takes, Verb, scan
+
+LINT = Command(Verb.RUN, ("lint",))
+BUG = Command(Verb.ADD, ("Bug",))
+NO_DOCS = Command(Verb.REMOVE, ("Docs",))
+
+
+@pytest.mark.parametrize("verb", Verb)
+def test_every_example_in_the_verb_table_is_a_command(read, verb):
+    example = VERBS[verb].example.format(job="lint", label="Bug", other="Docs")
+    [command] = read(f"@bot {verb.value} {example}")
+    assert isinstance(command, Command)
+    assert (command.verb, command.unknown) == (verb, ())
+    assert ", ".join(command.names) == example.strip("[]")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "@BOT Run CI [LINT]",
+        "@label-bot run ci [lint]",
+        "@bot[bot] run ci [lint]",
+        "@bot: please, rerun ci: [ lint, ]",
+        "@bot re-run[lint]",
+        "@bot run ci job [lint]",
+        "@bot - run ci for lint",
+        "**@bot** _run_ __ci__ *[lint]*",
+        "_@bot run ci [lint]_",
+        "\ufeff@bot\u200brun\u00a0ci\u3000[li\u200bnt]",
+        "＠bot：run ci［lint］。",
+        "请@bot run ci 【lint】谢谢",
+        "@bot run ci \\[lint\\]",
+        "@bot run ci `[lint]`",
+        "@bot run ci\n[lint]",
+        "@bot\nrun ci [lint]",
+        "@bot run ci [lint] [log](https://example.org)",
+        "@bot run ci [lint] [log]\n\n[log]: https://example.org",
+        "@bot run ci [lint][^1]",
+        "@bot run ci [lint] (flaky)",
+        "@bot run ci [lint]\n[docs] passed",
+        "@bot run ci [lint] and update the docs",
+        "@bot run ci ~~[docs]~~ [lint]",
+        "@bot run ci lint.",
+        "@bot run lint, thanks a lot! :pray:",
+        "Let me try that @bot run ci lint",
+        "(@bot run ci [lint])",
+        "@bot <https://github.com/bot> run ci [lint]",
+        "[@bot](https://github.com/bot) run ci [lint]",
+    ],
+)
+def test_ways_to_run_one_job(read, body):
+    assert read(body) == [LINT]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "@bot [Bug]",
+        "@bot[Bug]",
+        "@bot label [Bug]",
+        "@bot labels: [Bug]",
+        "@bot add label(s) [Bug]",
+        "@bot add [Bug] [bug], [BUG]",
+        "@bot add the Bug label please",
+        "@bot label: bug 🙏",
+    ],
+)
+def test_ways_to_add_one_label(read, body):
+    assert read(body) == [BUG]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("@bot add [Bug] and remove [Docs]", [BUG, NO_DOCS]),
+        ("@bot add [Bug], remove [Docs] and then run ci [lint].", [BUG, NO_DOCS, LINT]),
+        ("@bot add Bug and remove Docs", [BUG, NO_DOCS]),
+        ("@bot add [Bug] and\nremove [Docs]", [BUG, NO_DOCS]),
+        ("@bot add [Bug] @label-bot remove [Docs]", [BUG, NO_DOCS]),
+        ("@bot add [Bug] and [Docs]", [Command(Verb.ADD, ("Bug", "Docs"))]),
+        ("@bot add [good first\nissue,\nBug]", [Command(Verb.ADD, ("good first issue", "Bug"))]),
+        ("@bot add CI good first issue", [Command(Verb.ADD, ("CI", "good first issue"))]),
+        ("@bot cancel ci and run ci [lint]", [Command(Verb.CANCEL, all=True), LINT]),
+        ("@bot cancel ci, wrong commit", [Command(Verb.CANCEL, all=True)]),
+        ("@bot cancel [lint]", [Command(Verb.CANCEL, ("lint",))]),
+        ("@bot run ci [all, lint, nonsense]", [Command(Verb.RUN, all=True)]),
+        ("@bot run ci [all jobs]", [Command(Verb.RUN, all=True)]),
+        ("@bot run ci [failed, lint]", [Command(Verb.RUN, ("lint",), failed=True)]),
+        ("@bot rerun the failed jobs", [Command(Verb.RUN, failed=True)]),
+        ("@bot why?", [Command(Verb.WHY, all=True)]),
+        ("@bot why? Is it my change?", [Command(Verb.WHY, all=True)]),
+        ("@bot why lint?", [Command(Verb.WHY, ("lint",))]),
+        ("Hm. @bot status please", [Command(Verb.STATUS, all=True)]),
+        ("@bot help me", [Command(Verb.HELP)]),
+        ("@bot replace [Bug] with [Docs]", [Command(Verb.REPLACE, ("Bug", "Docs"))]),
+        ("@bot replace Bug with Docs", [Command(Verb.REPLACE, ("Bug", "Docs"))]),
+    ],
+)
+def test_commands(read, body, expected):
+    assert read(body) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "fault", "verb", "names"),
+    [
+        ("@bot run ci", Fault.NO_LIST, Verb.RUN, ()),
+        ("Flaky, so @bot run ci again", Fault.NO_LIST, Verb.RUN, ()),
+        ("@bot remove labels", Fault.NO_LIST, Verb.REMOVE, ()),
+        ("@bot cancel ci [ , ]", Fault.EMPTY_LIST, Verb.CANCEL, ()),
+        ("@bot run ci [lint, docs", Fault.UNCLOSED_LIST, Verb.RUN, ("lint", "docs")),
+        ("@bot restart [all]", Fault.UNKNOWN_VERB, Verb.RUN, ("all",)),
+        ("@bot rnu ci [lint]", Fault.UNKNOWN_VERB, Verb.RUN, ("lint",)),
+        ("@bot label remove [Bug]", Fault.UNKNOWN_VERB, Verb.REMOVE, ("Bug",)),
+        ("@bot could you add [Bug]?", Fault.UNKNOWN_VERB, Verb.ADD, ("Bug",)),
+        ("@bot poke [lint]", Fault.UNKNOWN_VERB, Verb.RUN, ("lint",)),
+        ("@bot poke [zzz]", Fault.UNKNOWN_VERB, None, ()),
+        ("@bot add Bugg", Fault.NEAR_MISS, Verb.ADD, ("Bug",)),
+        ("@bot update Docs, Bugg", Fault.NEAR_MISS, Verb.UPDATE, ("Docs", "Bug")),
+        ("@bot remove Bug since it is none", Fault.NEAR_MISS, Verb.REMOVE, ("Bug",)),
+        ("@bot update the docs", Fault.NEAR_MISS, Verb.UPDATE, ("Docs",)),
+        ("@bot hlep", Fault.NEAR_MISS, Verb.HELP, ()),
+        ("@bot retest this please", Fault.NEAR_MISS, Verb.RUN, ()),
+        ("@bot rerun", Fault.NEAR_MISS, Verb.RUN, ()),
+        ("@bot cancel", Fault.NEAR_MISS, Verb.CANCEL, ()),
+        ("@bot ci status", Fault.NEAR_MISS, Verb.STATUS, ()),
+        ("@bot cancel ci <lint>", Fault.NEAR_MISS, Verb.CANCEL, ("lint",)),
+        ("@bot cancel ci [lint](https://example.org)", Fault.NEAR_MISS, Verb.CANCEL, ("lint",)),
+        ("@bot cancel ci, but only lint", Fault.NEAR_MISS, Verb.CANCEL, ("lint",)),
+        ("@bot cancel ci ~~[lint]~~", Fault.NEAR_MISS, Verb.CANCEL, ()),
+        ("@bot update [Bug] to [Docs]", Fault.NEAR_MISS, Verb.REPLACE, ("Bug", "Docs")),
+        ("`@bot run ci [lint]`", Fault.IN_BACKTICKS, Verb.RUN, ("lint",)),
+        ("```\n@bot add [Bug]\n```", Fault.IN_BACKTICKS, Verb.ADD, ("Bug",)),
+        ("@bot `run ci` [lint]", Fault.IN_BACKTICKS, Verb.RUN, ("lint",)),
+        ("`@bot status`", Fault.IN_BACKTICKS, Verb.STATUS, ()),
+        ("@bot replace [Bug]", Fault.NEEDS_TWO, Verb.REPLACE, ("Bug",)),
+        ("@bot replace [Bug, Docs, CI]", Fault.NEEDS_TWO, Verb.REPLACE, ("Bug", "Docs")),
+    ],
+)
+def test_mistakes_name_the_command_that_was_meant(read, body, fault, verb, names):
+    [mistake] = read(body)
+    assert isinstance(mistake, Mistake)
+    assert (mistake.fault, mistake.verb, mistake.names) == (fault, verb, names)
+
+
+@pytest.mark.parametrize("second", [" and remove Docss", " and delete [Docs]", "\nremove [Docs]"])
+def test_a_faulty_second_command_is_not_dropped(read, second):
+    first, mistake = read("@bot add [Bug]" + second)
+    assert first == BUG
+    assert isinstance(mistake, Mistake)
+    assert (mistake.verb, mistake.names) == (Verb.REMOVE, ("Docs",))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "@bot",
+        "Thanks @bot!",
+        "@bot hello",
+        "@bot why is this red?",
+        "@bot why so slow?",
+        "@bot status is out of date",
+        "@bot run ci does nothing for me",
+        "@bot add labels for me?",
+        "@bot is down [1]",
+        "@bot added [Bug] yesterday",
+        "@bot don't run ci [lint]",
+        "@bot [the guide](https://example.org)",
+        "Can @bot help?",
+        "Does @bot cancel ci",
+        "How do I get @bot remove Bug?",
+        "I ran @bot status and it hung",
+        "`@bot is great`",
+        "@bot-two run ci [lint]",
+        "@bot_two run ci [lint]",
+        "@bots run ci [lint]",
+        "@bot/team run ci [lint]",
+        "@org/bot run ci [lint]",
+        "@\u200bbot run ci [lint]",
+        "me@bot run ci [lint]",
+        "https://example.org/@bot [Bug]",
+    ],
+)
+def test_talk_gets_no_reply(read, body):
+    assert read(body) == []
+
+
+@pytest.mark.parametrize("jobs", [(), ("app",)])
+def test_run_ci_needs_no_list_without_a_choice_of_jobs(read, jobs):
+    assert read("@bot run ci", Known(jobs=jobs)) == [Command(Verb.RUN, all=True)]
+
+
+@pytest.mark.parametrize(
+    ("text", "needs"),
+    [
+        ("add [x]", {Takes.LABELS}),
+        ("[x]", {Takes.LABELS}),
+        ("delete [x]", {Takes.LABELS}),
+        ("run ci", {Takes.JOBS}),
+        ("why [x]", {Takes.JOBS}),
+        ("status", set()),
+        ("help", set()),
+        ("hlep", set()),
+    ],
+)
+def test_a_phrase_needs_only_its_own_catalogue(text, needs):
+    assert [phrase.needs for phrase in scan(f"@bot {text}", ["bot"])] == [needs]
