@@ -1,0 +1,8 @@
+"""From a build log to the lines that explain it, a signature and its tests. Pure: no I/O, no model, no network."""
+
+from bot.triage.masking import mask
+from bot.triage.reading import Reading, read_log
+from bot.triage.results import Failure
+from bot.triage.signatures import signature_of
+
+__all__ = ["Failure", "Reading", "mask", "read_log", "signature_of"]

@@ -1,0 +1,71 @@
+"""Raw log bytes to the lines that a person would have seen, in blocks of bounded size. Line numbers are kept."""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+
+BLOCK_BYTES = 1 << 16
+"""No pattern runs over much more than this at once, so other threads get their turn."""
+
+LINE_BYTES = 2000
+"""How much of a cleaned line is kept."""
+
+_NOTE = re.compile(rb"\x1b\[8mha:[A-Za-z0-9+/=]*+(?:\x1b\[0m)?")
+_ESCAPE = re.compile(rb"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\a\x1b\n]*+(?:\a|\x1b\\)|[()][0-B]|[=>78M])")
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r")) + b"\x7f"
+_PREFIX = re.compile(
+    rb"""\n(?=[\[\d#])(?:
+        \[\d{4}-\d\d-\d\dT[\d:.]++(?:Z|[+-][\d:]++)\]\ ?   # Timestamper, in a pipeline
+      | \d{4}-\d\d-\d\dT[\d:.]++Z\                         # GitHub Actions, Azure Pipelines
+      | \d\d:\d\d:\d\d(?:\.\d{3})?(?:\ |(?=\n))            # Timestamper, in a freestyle job
+    )?(?:\#\d++\ \d++\.\d++\ )?(?<!\n)                     # BuildKit
+    """,
+    re.VERBOSE,
+)
+_LONG_LINE = re.compile(rb"\n([^\n]{%d})[^\n]++" % LINE_BYTES)
+
+
+def blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Cleaned, whole lines. Where a block ends depends on the cleaned text alone, not on how the bytes arrived."""
+    pending = b""
+    for number, raw in enumerate(_whole_lines(chunks)):
+        pending += clean(raw if number else raw.removeprefix(BOM_UTF8))
+        while end := pending.find(b"\n", BLOCK_BYTES) + 1:
+            yield pending[:end]
+            pending = pending[end:]
+    if pending:
+        yield pending
+
+
+def clean(raw: bytes) -> bytes:
+    """Removes console notes, colours, timestamps and overwritten text, and shortens very long lines."""
+    if b"\x1b" in raw:
+        raw = _ESCAPE.sub(b"", _NOTE.sub(b"", raw))
+    data = b"\n" + raw.translate(None, _CONTROLS)
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n")
+    if b"\r" in data:
+        data = b"\n".join([line.rstrip(b"\r").rpartition(b"\r")[2] for line in data.split(b"\n")])
+    return _LONG_LINE.sub(_shorten, _PREFIX.sub(b"\n", data))[1:]
+
+
+def _shorten(line: re.Match[bytes]) -> bytes:
+    """Cuts between words, since the first half of a secret might not be recognised as one."""
+    return b"\n" + line[1][: line[1].rfind(b" ") + 1] + "…".encode()
+
+
+def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Runs of whole lines. A huge line keeps its start, and its end, which may overwrite a progress bar."""
+    open_line = bytearray()
+    for chunk in chunks:
+        for start in range(0, len(chunk), BLOCK_BYTES):
+            piece = chunk[start : start + BLOCK_BYTES]
+            first, feed, rest = piece.partition(b"\n")
+            open_line += first
+            del open_line[BLOCK_BYTES:-BLOCK_BYTES]
+            if feed:
+                end = rest.rfind(b"\n") + 1
+                yield bytes(open_line) + feed + rest[:end]
+                open_line = bytearray(rest[end:])
+    if open_line:
+        yield bytes(open_line) + b"\n"

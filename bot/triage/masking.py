@@ -1,0 +1,83 @@
+"""Hides tokens, keys and passwords. Every pattern runs in time linear in the text."""
+
+import re
+
+MASK = "****"
+
+_TOKEN = re.compile(
+    r"""(?<![A-Za-z0-9])(?:
+        gh[pousr]_[A-Za-z0-9_][\w.-]{15,}+ | github_pat_\w{20,}+ | gl(?:pat|dt|rt|cbt|ptt)-[\w.-]{16,}+
+      | (?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b
+      | (?:xox[a-z]|xapp)[-.][\w.-]{10,}+ | (?<=hooks\.slack\.com/)[\w/]{20,}+ | (?<=/api/webhooks/)[\w/-]{30,}+
+      | npm_[A-Za-z0-9]{30,}+ | pypi-Ag[\w-]{20,}+ | rubygems_[0-9a-f]{40,}+ | dckr_pat_[\w-]{20,}+
+      | AIza[\w-]{30,}+ | ya29\.[\w.-]{20,}+ | GOCSPX-[\w-]{20,}+ | hf_[A-Za-z0-9]{30,}+ | hv[sb]\.[\w-]{20,}+
+      | [sr]k_(?:live|test)_\w{16,}+ | sk-(?:ant|proj)-[\w-]{20,}+ | sk-[A-Za-z0-9]{32,}+ | SG\.[\w.-]{40,}+
+      | sq[apu]_[0-9a-f]{40} | AKCp[A-Za-z0-9]{40,}+ | do[por]_v1_[0-9a-f]{40,}+
+      | eyJ[\w=-]{12,}+(?:\.[\w=-]++)*+
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_VALUE = r"""(?P<secret>\\?"[^"\n]*+"?|'[^'\n]*+'?|[^\s"'&]++)"""
+_NAME = (
+    r"(?:pass(?:word|wd|phrase)|[_.-](?:pass|pwd|psw|pat|auth)|secret|token|credentials?"
+    r"|(?:api|access|secret|private|account|signing|encryption|license|deploy|master|auth)[_.-]?key(?:_base)?)"
+)
+_AFTER_A_NAME = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"://[^\s/:@]*+:(?P<secret>[^\s/]{1,4000})@",
+        r"://(?P<secret>[\w.~%-]{20,}+)(?=:[^\s/@]*+@|@)",
+        r"""(?:authorization|cookie)\\?["']?[ \t]?[:=][ \t]*+\\?["']?(?:(?:basic|bearer|token|digest) )?"""
+        r"""(?P<secret>[^\n"']++)""",
+        r"\bbearer (?P<secret>[\w.~+/=-]{16,}+)",
+        r"[?&](?:sig|signature|key|x-amz-signature|x-goog-signature)=(?P<secret>[^\s&\"']++)",
+        rf"{_NAME}(?:=(?!=)|\\?[\"'] ?(?::|=>|=(?!=)) *+|(?: = |: ++| => )(?=[\"'])){_VALUE}",
+        # Unquoted after a colon, `token` is as often a parser's word: "Unexpected token: }".
+        rf"{_NAME}(?:(?<!\stoken)|(?=.{{2}}[\w.+/=-]{{16}}))(?::[ \t]++| = )(?P<secret>\S++)",
+        rf"(?<![\w-])--?(?:[\w-]{{0,30}}?{_NAME})[ \t]++(?!-){_VALUE}",
+        r"""\bcurl\b[^\n]{0,200}? (?:-u|--user)[ =]?["']?[^\s:]{0,100}+:(?P<secret>[^\s"']++)""",
+        rf"\b(?:login|sshpass|mysql|mysqldump)\b[^\n]{{0,200}}? -p ?{_VALUE}",
+        r"<(?:password|passphrase|secret|token)>(?P<secret>[^<\n]++)",
+    )
+)
+_KEY_EDGE = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
+_KEY_LINE = re.compile(r"(?<!\S)(?=[^A-Z\s]*+[A-Z])(?=[^a-z\s]*+[a-z])(?=[^\d\s]*+\d)[A-Za-z0-9+/]{60,}+={0,2}$", re.M)
+_KEY_TAIL = re.compile(r"(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]++(?=\s*+\Z)")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff]")
+
+
+def mask(text: str) -> str:
+    """The text with its secrets replaced by asterisks. Line breaks stay where they are."""
+    text = _TOKEN.sub(MASK, _mask_private_keys(text))
+    for pattern in _AFTER_A_NAME:
+        text = pattern.sub(_hide_secret, text)
+    return text
+
+
+def presentable(lines: list[str], width: int = 300) -> list[str]:
+    """Log lines fit to show: without control characters, masked, and only then cut to `width`."""
+    masked = mask(_UNPRINTABLE.sub("", "\n".join(lines))).split("\n") if lines else []
+    return [line[: width - 1] + "…" if len(line.rstrip()) > width else line.rstrip() for line in masked]
+
+
+def _hide_secret(match: re.Match[str]) -> str:
+    return match.string[match.start() : match.start("secret")] + MASK + match.string[match.end("secret") : match.end()]
+
+
+def _mask_private_keys(text: str) -> str:
+    """An excerpt may hold any part of a key, so lines that look like its body are hidden even without the edges."""
+    parts, position, inside = [], 0, False
+    for edge in _KEY_EDGE.finditer(text):
+        between = text[position : edge.start()]
+        if inside:
+            between = _blot(between)
+        elif edge[1] == "END":
+            between = _KEY_TAIL.sub(MASK, between)
+        parts += [between, edge[0]]
+        position, inside = edge.end(), edge[1] == "BEGIN"
+    parts.append(_blot(text[position:]) if inside else text[position:])
+    return _KEY_LINE.sub(MASK, "".join(parts))
+
+
+def _blot(text: str) -> str:
+    return "\n".join(line and MASK for line in text.split("\n"))

@@ -1,0 +1,98 @@
+"""Reads a build log in one pass, in memory that does not grow with the log."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from bot.triage import ending
+from bot.triage.masking import presentable
+from bot.triage.ranking import Candidates, essence_of
+from bot.triage.results import Failure, Results
+from bot.triage.rules import Role
+from bot.triage.scanning import Window, scan
+from bot.triage.signatures import digest
+
+_TAIL_LINES = 1500
+_TEST_ROLES = (Role.PASSED, Role.FAILED, Role.DETAIL, Role.TIMED)
+
+
+@dataclass(frozen=True)
+class Reading:
+    lines: tuple[int, ...] = ()
+    """The numbers of the lines that explain the failure: at most 30, counted from 1. Only a line feed ends a line."""
+    text: str = ""
+    """Those lines, cleaned, masked and cut to 300 characters, with line feeds between them."""
+    signature: str | None = None
+    """The same for two logs of one fault. None where the log gives no more than a verdict."""
+    failures: tuple[Failure, ...] = ()
+    passed: tuple[str, ...] = ()
+    durations: dict[str, float] = field(default_factory=dict)
+    """The slowest tests' seconds."""
+    infrastructure: str | None = None
+    """The kind of machine or network fault that ended the build."""
+    merge_conflict: bool = False
+    """Jenkins could not merge the pull request."""
+
+
+def read_log(chunks: Iterable[bytes]) -> Reading:
+    """Reads a raw log, however it is cut into chunks."""
+    reader = _Reader()
+    for window in scan(chunks):
+        reader.read(window)
+    return reader.finish()
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._candidates = Candidates()
+        self._results = Results()
+        self._tail: deque[str] = deque(maxlen=_TAIL_LINES)
+        self._count = 0
+        self._step_start = 0
+
+    def read(self, window: Window) -> None:
+        candidates, results = self._candidates, self._results
+        for index, rule, match in window.matches:
+            role = rule.role
+            if role in _TEST_ROLES:
+                if results.add(window, index, rule, match):
+                    candidates.add(window, index, rule)
+                continue
+            candidates.add(window, index, rule)
+            if role is Role.ERROR:
+                results.note_error(match.string)
+            elif role is Role.RETRY:
+                results.note_retry(window, index)
+            else:
+                results.note_boundary()
+                if role is Role.STEP_PASSED:
+                    candidates.forget_between(self._step_start, window.first + index)
+                if role in (Role.STEP_PASSED, Role.STEP_FAILED):
+                    self._step_start = window.first + index + 1
+        self._tail.extend(window.lines[window.own.start : window.own.stop])
+        self._count += len(window.own)
+
+    def finish(self) -> Reading:
+        tail, results = list(self._tail), self._results
+        green = "Finished: SUCCESS" in tail[-3:]
+        failures = results.failures(green=green)
+        excerpt = self._candidates.excerpt(tail, self._count)
+        if any(failure.signature for failure in failures):
+            signature = digest(f"{failure.name} {failure.signature}" for failure in failures)
+        else:
+            signature = digest([*map(essence_of, excerpt.causes), *(failure.name for failure in failures)])
+        blameless = not green and not failures
+        return Reading(
+            lines=tuple(excerpt.lines),
+            text="\n".join(presentable(list(excerpt.lines.values()))),
+            signature=None if green else signature,
+            failures=failures,
+            passed=results.passed(green=green),
+            durations=results.durations(),
+            infrastructure=(
+                ending.infrastructure(tail, after=max(0, results.last_pass - self._count + len(tail)))
+                if blameless
+                else None
+            ),
+            merge_conflict=blameless and not results.last_pass and ending.merge_conflict(tail),
+        )

@@ -1,0 +1,90 @@
+"""Finds the lines of a log that a rule of the tool table fits.
+
+One search finds every cue in a block, and only the lines that hold a cue meet a pattern.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, pairwise
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+from bot.triage.cleaning import blocks
+from bot.triage.rules import Rule
+from bot.triage.tools import TOOLS
+
+MATCH_WIDTH = 600
+"""Patterns see this much of a line, which bounds the cost of any backtracking."""
+
+LINES_ABOVE = 60
+LINES_BELOW = 400
+
+RULES = tuple(rule for tool in TOOLS for rule in tool.rules)
+
+_EFFORT = 60
+"""How many lines of a block may be tried against each rule that only hints, at each end of the block."""
+
+
+@dataclass(frozen=True)
+class Window:
+    """A block's lines, with some of their neighbours on each side."""
+
+    lines: list[str]
+    first: int
+    """The number of `lines[0]` in the log."""
+    own: range
+    """The indexes of the block's own lines."""
+    matches: list[tuple[int, Rule, re.Match[str]]]
+    """The block's lines that a rule fits, by index and in order."""
+
+
+def scan(chunks: Iterable[bytes]) -> Iterator[Window]:
+    above: list[str] = []
+    number = 1
+    decoded = ((block, block.decode(errors="replace").split("\n")[:-1]) for block in blocks(chunks))
+    for (block, lines), (_, below) in pairwise(chain(decoded, [(b"", [])])):
+        window = above + lines + below[:LINES_BELOW]
+        own = range(len(above), len(above) + len(lines))
+        yield Window(window, number - len(above), own, _matches(block, window, own.start))
+        number += len(lines)
+        above = window[: own.stop][-LINES_ABOVE:]
+
+
+@cache
+def _cues() -> tuple[BytesAhoCorasick, list[list[int]]]:
+    """A searcher for all cues, and for each cue the positions of its rules."""
+    rules_by_cue = defaultdict(list)
+    for position, rule in enumerate(RULES):
+        for cue in rule.cues.split("|"):
+            rules_by_cue[cue.encode()].append(position)
+    return BytesAhoCorasick(list(rules_by_cue), implementation=Implementation.DFA), list(rules_by_cue.values())
+
+
+def _matches(block: bytes, lines: list[str], offset: int) -> list[tuple[int, Rule, re.Match[str]]]:
+    searcher, rules_of_cue = _cues()
+    text = b"\n" + block.lower()
+    lines_by_cue = defaultdict(list)
+    index, counted = offset - 1, 0
+    for cue, _, end in searcher.find_matches_as_indexes(text, overlapping=True):
+        # A cue may begin or end with a line feed, so its last byte but one places it.
+        index += text.count(b"\n", counted, end - 1)
+        counted = end - 1
+        lines_by_cue[cue].append(index)
+
+    candidates: defaultdict[int, set[int]] = defaultdict(set)
+    for cue, indexes in lines_by_cue.items():
+        for position in rules_of_cue[cue]:
+            candidates[position].update(indexes)
+
+    found: dict[int, tuple[int, Rule, re.Match[str]]] = {}
+    for position in sorted(candidates):
+        rule = RULES[position]
+        indexes = sorted(candidates[position].difference(found))
+        if rule.is_hint:
+            del indexes[_EFFORT:-_EFFORT]
+        fits = rule.regex.match
+        found.update({i: (i, rule, match) for i in indexes if (match := fits(lines[i], 0, MATCH_WIDTH))})
+    return [found[index] for index in sorted(found)]

@@ -1,0 +1,99 @@
+"""Signatures: equal for two runs of one fault, and different for different faults."""
+
+import re
+from collections.abc import Iterable
+from hashlib import sha256
+
+from bot.triage.cleaning import clean
+from bot.triage.masking import mask
+from bot.triage.passages import FRAME, NOISE
+
+_STATEMENT = re.compile(
+    r"""\s*+(?:E\ {3}|(?:Caused\ by:\ |Uncaught\ |\*\*\ \()?[\w.:$\\]*(?:Error|Exception|Failure|Failed|Exit|Interrupt)
+    (?:\ \[\w++\])?(?:[:)]|$))""",
+    re.VERBOSE,
+)
+"""The line in which an exception or an assertion states itself."""
+
+_SOURCE = re.compile(r"\s*+(?:>? *+\d*+ +\||[\^~ ]++$|[-=_ ⎯]++$|(?:---|\.\.\.)$)")
+_RUN_FACTS = re.compile(
+    r"(?i:.{0,40}?(?:\bseed\b|duration_ms|Traceback \(most|RUST_BACKTRACE|Call Stack \(most|^\s*stack(?: ?trace)?:))"
+)
+_VARIABLE = tuple(
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"\\++", "/"),
+        (r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\d++ )?[A-Z][a-z]{2}\b", "#"),
+        (r"\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b", "#"),
+        (r"\b0x[0-9a-fA-F]++|(?<=@)[0-9a-f]{4,}+\b|(?<![A-Za-z0-9])(?=[a-f]*+\d)[0-9a-f]{7,}+(?![A-Za-z])", "#"),
+        (r"\btmp(?=\w{6,8}\b)\w++|\btmp[.-]\w++|(?<=/tmp/)cc\w{6}\b|\b(?:PR|gw|pytest|[Tt]hread|worker)-?\d++", "#"),
+        (r"(?<=\w://)([^\s/]++)(\S*+)", lambda url: url[1] + url[2].partition("?")[0].replace("/", " ")),
+        # An absolute path keeps its file's name: the rest says where the workspace was.
+        (r"(?<![\w.@/-])(?:[A-Za-z]:|~|\.\.?)?/(?:(?:Program Files(?: \(x86\))?|[^\s/:'\"(),]*+)/)*+", ""),
+        (
+            r"(?<![\w.])(?<!\w-)(?<!==)-?\d++(?:[.,:T-]\d++)*+(?:e[-+]?\d++)?"
+            r"(?: ?(?:[nuµm]?s|[kKMG]i?B|m|h|Z)\b)?(?![\w])",
+            "#",
+        ),
+        (r"\d{4,}+(?<![A-Z]\d{4})", "#"),
+        (r"#(?:[\s,.:#\[\]()]*#)?", "#"),
+        (r"\s++", " "),
+        (r"(?<=[\[(]) | (?=[\])])", ""),
+    )
+)
+_CODE = re.compile(r"(?i)\b(errno|winerror|signal|http(?: error)?|status(?: code)?|error:|returned) (\d{1,5})\b")
+_VERSION = re.compile(r"(?<=[=<>~^@:])\d++(?:\.\d++){2}(?![.\d])")
+_WORD = re.compile(r"[^\W\d]\w*+")
+_VERDICT_WORDS = """
+    a abortexception aborted aborting above an and are below build builds code command completed details due during
+    err error errors execution exit exited exiting fail failed failing failure failures fatal finished for found had
+    has hudson in is job log logs more non none null occurred of one or passed previous process result return returned
+    run script see skipped some status step task test tests the there to total unstable was were with zero
+"""
+_EMPTY_WORDS = frozenset(_VERDICT_WORDS.split())
+_EXIT = re.compile(r"(?i:.*(?:returned non-zero exit|exit(?:ed with)? (?:code|status):? -?\d++\W*+$))")
+_GIST_LINES = 4
+_ERROR_CHARS = 20_000
+
+
+def signature_of(error_text: str) -> str | None:
+    """The signature of one error, such as a test report's. None if it says nothing but that something failed."""
+    if len(error_text) > 2 * _ERROR_CHARS:
+        error_text = f"{error_text[:_ERROR_CHARS]}\n{error_text[-_ERROR_CHARS:]}"
+    lines = clean(error_text.encode(errors="replace")).decode(errors="replace").split("\n")
+    return digest([essence(gist(lines))])
+
+
+def gist(lines: list[str]) -> list[str]:
+    """The few lines of an error that state it, without stack frames or quoted source."""
+    asserted = [line.lstrip()[1:] for line in lines if line.lstrip().startswith("E   ")]
+    if asserted:
+        return gist(asserted)
+    told = [
+        line
+        for previous, line in zip(["", *lines], lines, strict=False)
+        if not (NOISE.match(line) or FRAME.match(line) or _SOURCE.match(line) or _RUN_FACTS.match(line))
+        and not (previous.lstrip().startswith('File "') and line.startswith("    "))
+    ]
+    start = next((index for index, line in enumerate(told) if _STATEMENT.match(line)), 0)
+    causes = [line for line in told[start + _GIST_LINES :] if _STATEMENT.match(line)]
+    return told[start : start + _GIST_LINES] + causes[-1:]
+
+
+def essence(lines: list[str]) -> str:
+    """What is left of the lines when everything that varies between runs is gone. Empty for a bare verdict."""
+    kept = []
+    for line in mask("\n".join(line[:600] for line in lines)).split("\n"):
+        if _EXIT.match(line) or _EMPTY_WORDS.issuperset(_WORD.findall(line.lower())):
+            continue
+        line = _VERSION.sub(lambda version: "v" + version[0].replace(".", "_"), _CODE.sub(r"\1_\2", line))
+        for pattern, replacement in _VARIABLE:
+            line = pattern.sub(replacement, line)
+        kept.append(line.strip())
+    return "\n".join(dict.fromkeys(kept))
+
+
+def digest(essences: Iterable[str]) -> str | None:
+    """One signature for these faults, in whatever order and however often they came. It reveals no log text."""
+    distinct = sorted(set(filter(None, essences)))
+    return sha256("\0".join(distinct).encode()).hexdigest()[:16] if distinct else None

@@ -1,0 +1,47 @@
+"""What trouble looks like in the output of a tool that has no row of its own."""
+
+from bot.triage.rules import Role, Rule, Tool, error, verdict
+
+_TAGS = r"(?:\[[^\]]{0,40}\] ?){0,2}"
+_NOT_ZERO = r"(?i:(?!.*(?:\b(?:0|no|without) (?:tests? )?(?:error|fail)|(?:errors?|fail\w*+) ?[:=] *+0\b)))"
+
+GENERAL = Tool(
+    "any tool",
+    Rule(
+        Role.RETRY,
+        "retrying|rerunning|re-running|trying again|attempt ",
+        r"(?i:.{0,60}?(?:\bretrying\b|\bre-?running\b|trying again|\battempt #?[2-9]))",
+    ),
+    verdict(
+        "exit status|exit code|exited with",
+        r"(?i:(?:\W|error|fatal|the|process|command|script|build|failed|with|non-zero){0,16}+"
+        r"exit(?:ed with)?(?: status| code){1,2}:? [1-9]\d*+\W*+$)",
+    ),
+    error(
+        "error|exception", rf"{_TAGS}(?:Uncaught )?[\w.:$\\]*(?:[a-z]Error|Exception)(?: \[\w++\])?(?::|$)", 6, before=1
+    ),
+    error(
+        "error|fatal|critical", rf"{_TAGS}\W{{0,4}}(?i:error|fatal(?: error)?|critical)(?:[:!\]]| [^\d=])", 5, before=1
+    ),
+    error("fail", rf"{_NOT_ZERO}(?:.*[\W_])?FAIL(?:ED|URES?)?\b", 4.5, before=1),
+    error("✗|✖|✘|×", r"[✗✖✘×] ", 6),
+    error("error|fatal", rf"{_NOT_ZERO}.*\b(?:ERROR|FATAL)\b", 3.5),
+    error(
+        "|".join(f"{digit}:" for digit in range(10)),
+        r"[\w./\\+@-]{1,200}+(?<=[a-z]): ?\d++:(?!\d\d:\d\d|.*(?:[Ww]arning|note|WARN|INFO))",
+        3,
+    ),
+    error(
+        "error|fail|exception",
+        rf"{_NOT_ZERO}(?i:.*(?<![\w/.=-])(?:errors?|fail(?:ed|ures?|s|ing)?|exception)(?![\w/=-]|\.\w))",
+        2.5,
+        before=1,
+    ),
+    error(
+        "not |n't|unable|no such|denied|expected|invalid|missing|undefined|unknown|timed out|abort|refused|mismatch",
+        r"(?i:(?!checking|-- ).*\b(?:(?:could|can|did|does) ?n[o']t|can't|not (?:found|installed|defined|supported)"
+        r"|unable to|no such|denied|(?:un)?expected|invalid|missing|undefined|unknown|timed out|abort(?:ed|ing)"
+        r"|refused|mismatch)\b(?![/_-]))",
+        2,
+    ),
+)

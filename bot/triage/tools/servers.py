@@ -1,0 +1,83 @@
+"""CI servers and shells: where steps start and end, and what the server itself reports."""
+
+from bot.triage.rules import Role, Rule, Tool, error, verdict
+
+SERVERS = (
+    Tool(
+        "Jenkins",
+        Rule(Role.COMMAND, "[pipeline] ", r"\[Pipeline\] (?:sh|bat|powershell|pwsh|checkout|git)\b"),
+        Rule(Role.COMMAND, "] $ ", r"\[[^\]]++\] \$ "),
+        Rule(Role.CLEANUP, "post actions", r"\[Pipeline\] \{ \(Declarative: Post Actions\)"),
+        Rule(Role.CLEANUP, "due to earlier failure", r'Stage ".*" skipped due to earlier failure'),
+        Rule(Role.CLEANUP, "post build task", r"Performing Post build task"),
+        Rule(Role.STEP_FAILED, "marked build as|changed build result", r"Build step '.*' (?:marked|changed) build "),
+        Rule(Role.STEP_FAILED, "failed in branch", r"Failed in branch "),
+        Rule(Role.RETRY, "\nretrying\n", r"Retrying$"),
+        verdict("script returned exit", r"(?:ERROR: |hudson\.AbortException: )?script returned exit code"),
+        error(
+            "test report|no workspace for|no artifacts found",
+            r".*(?:No test report files were found|none of them are new|no workspace for|No artifacts found)",
+            0.5,
+        ),
+        error("mergeable|merge cleanly", r"(?:ERROR|hudson\S++) .*(?:Not mergeable at|does not merge cleanly)", 12),
+        error("stderr: ", r"stderr: \S", 9, before=1, after=6, until=r"\s*$|\s+at "),
+        error("remote repo", r"ERROR: Error (?:fetching|cloning) remote repo", 6, after=1, until="$"),
+        error("due to timeout|build timed out", r"Cancelling nested steps due to timeout|Build timed out", 9, before=6),
+        error("timeout has been exceeded", r"Timeout has been exceeded", 3),
+        error(
+            "unstable|quality gate",
+            r".*(?:Setting build (?:status|result) to UNSTABLE|[Qq]uality gates? .{0,40}(?:missed|[Ff]ailed))",
+            8,
+            before=2,
+        ),
+        error("workflowscript: ", r"WorkflowScript: \d++: ", before=1),
+        error(
+            "went offline|agent was removed|agent to come back|touching the log|apparently never|live filepath",
+            r".*(?:Agent went offline|Agent was removed|waiting for agent to come back|Unable to create live FilePath"
+            r"|does not seem to be touching the log|process apparently never started)",
+            9,
+        ),
+    ),
+    Tool(
+        "Travis CI",
+        Rule(Role.STEP_PASSED, '" exited with 0', r'.*" exited with 0\.$'),
+        Rule(Role.STEP_FAILED, "exited with ", r'.*" (?:failed and )?exited with [1-9]\d*+(?:\.| during .*)$'),
+        Rule(Role.RETRY, "failed. retrying", r'.*" failed\. Retrying, \d'),
+        verdict(" times.", r'.*" failed \d++ times\.$'),
+        verdict("your build ", r"Done\. Your build exited|Your build has been stopped"),
+        error(
+            "no output has been|exceeded the maximum",
+            r"No output has been received in|The (?:job|log) (?:length has )?exceeded the maximum",
+            12,
+            before=4,
+            after=3,
+            until="(?!)",
+        ),
+    ),
+    Tool(
+        "GitHub Actions, GitLab CI",
+        Rule(Role.COMMAND, "##[group]run", r"##\[group\]Run "),
+        Rule(
+            Role.STEP_FAILED, "process completed with|job failed", r"\S*+ ?Process completed with exit|ERROR: Job fail"
+        ),
+        Rule(Role.CLEANUP, "post job cleanup|running after_script", r"Post job cleanup|Running after_script"),
+    ),
+    Tool(
+        "shells",
+        Rule(Role.COMMAND, "\n$ |\n+ |\n++ ", r"(?:\$|\+\+?) (?:[a-z./\[:'\"]|[A-Z_]++=)"),
+        error(
+            "not found|: no such file|permission denied|syntax error|unbound variable|bad interpreter",
+            r"(?:\S+: (?:line )?\d++|\S*sh|env|sudo): .*"
+            r"(?:not found|No such file or directory|Permission denied|[Ss]yntax error|unbound variable|bad interp)",
+            6,
+        ),
+        error("is not recognized as", r".* is not recognized as (?:an internal|the name|a name)", 7, after=2),
+        error(
+            "segmentation fault|core dumped|killed|bus error|illegal instruction|abort trap",
+            r".*(?:Segmentation fault|\(core dumped\)|\d +Killed\b|Bus error|Illegal instruction|Abort trap)|Killed$",
+            7,
+            before=4,
+        ),
+        error("+ categoryinfo", r"\+ CategoryInfo ", 7, before=5, after=2, until=r"\s*$"),
+    ),
+)
