@@ -36,8 +36,8 @@ _TO_NEXT_LIST = _pattern(rf"(?:[ *_{CODE}]|{GONE})*+(?:(?:,? ?and|[,&+])[ *_]*+\
 _TO_REPLACEMENT = _pattern(rf"[ *_{CODE}]*+(?:with|by|to|for|[-=]+>|→)[ *_]*+{_LIST_START}")
 _BRACKET = re.compile(rf'(?<=[\[,]) ?(?:{CODE}[^{CODE}]*+{CODE}|"[^"\n]*+"(?= ?[,\]]))|([\[\]])')
 _JOIN = r"(?:and|then|also)" + _END + "|&"
-_CONNECTIVE = _pattern(rf"[ *_,;{CODE}]*+(?P<below>\n)?(?P<joined>(?:(?:{_JOIN})[ *_,]*+\n?)*+)")
-_LOOSE_CONNECTIVE = _pattern(rf"(?<=[ ,;])(?:(?:{_JOIN})[ ,]++){{1,3}}+")
+_CONNECTIVE = _pattern(rf"[ *_,;{CODE}]*+(?P<apart>\n|[.!] )?(?P<joined>(?:(?:{_JOIN})[ *_,]*+\n?)*+)")
+_LOOSE_CONNECTIVE = _pattern(rf"(?<=[ ,;])(?:{_JOIN})[ ,]++(?:(?:{_JOIN}|{words.PLEASE})[ ,]++){{0,2}}+")
 _REST_OF_LINE = re.compile(r"[^\n|]*")
 _UNKNOWN_WORDS = _pattern(rf"((?:[^\W_][\w'-]{{0,30}}+[ *:,]*+){{1,6}}+){_LIST_START}")
 _PROFILE = re.compile(rf" ?[<({LINK}]+https?://[^\s/]+/(?:apps/)?[\w-]+/?[>){LINK}]+")  # Added by mail programs.
@@ -49,7 +49,7 @@ def _mention(handles: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]
     """Patterns for any mention, and for a text up to its last one. An address, a URL or `@org/team` is none."""
     names = "|".join(re.escape(handle.removeprefix("@").removesuffix("[bot]")) for handle in handles) or "(?!)"
     source = (
-        rf"[@＠](?<![a-z0-9/@].)(?<![a-z0-9][_+-].)(?:{names})"
+        rf"[@＠](?<![a-z0-9/@].)(?<![a-z0-9]_.)(?:{names})"
         rf"(?![{INVISIBLE}]*+[-_]++[a-z0-9]|[./]?[a-z0-9])(?:\[bot\])?"
     )
     flags = re.IGNORECASE | re.ASCII | re.DOTALL
@@ -92,10 +92,12 @@ def _phrases(prose: str, mention: re.Pattern[str]) -> Iterator[Phrase]:
     for index, match in enumerate(found):
         stop = found[index + 1].start() if index + 1 < len(found) else len(prose)
         before = plain(prose[max(0, match.start() - _CONTEXT) : match.start()].rpartition("\n")[2])
-        text = prose[match.end() : min(stop, match.end() + limits.MAX_COMMAND_LENGTH + 1)].partition("\n\n")[0]
+        after = prose[match.end() : min(stop, match.end() + limits.MAX_COMMAND_LENGTH + 1)]
+        text = after.partition("\n\n")[0]
         if before.endswith("`") and "`" in text:  # In raw HTML, where back-ticks are not parsed.
             continue
-        yield from _Parser(plain(text), before, cut_short=len(text) > limits.MAX_COMMAND_LENGTH).phrases()
+        cut_short = len(text) > limits.MAX_COMMAND_LENGTH
+        yield from _Parser(plain(text), before, cut_short=cut_short, goes_on="\n" in after.rstrip()).phrases()
 
 
 def _in_backticks(text: str) -> list[Phrase]:
@@ -114,10 +116,11 @@ def _needs(verb: Verb | None) -> frozenset[Takes]:
 class _Parser:
     """Reads the text from one mention to the next, or to the end of its paragraph."""
 
-    def __init__(self, text: str, before: str, *, cut_short: bool = False) -> None:
+    def __init__(self, text: str, before: str, *, cut_short: bool = False, goes_on: bool = False) -> None:
         self.text = text
         self.position = 0
         self.cut_short = cut_short
+        self.goes_on = goes_on  # There is more prose below the mention's line.
         self.opens_line = words.is_greeting(before.rpartition("|")[2])
         self.talked_about = words.introduces_talk(before)
 
@@ -163,11 +166,12 @@ class _Parser:
         self._take(_LEAD)
         if not connective or self.position == len(self.text):
             return None
-        if not connective["joined"]:
+        new_sentence = connective["apart"] and (connective["apart"] != "\n" or not connective["joined"])
+        if new_sentence or not connective["joined"]:
             phrase = self._command()
             if not phrase or phrase.listed is None:
                 return None
-            if not connective["below"]:
+            if not new_sentence:
                 return phrase
             return replace(phrase, fault=phrase.fault or Fault.NEAR_MISS) if self.at_line_end() else None
         if phrase := self._command():
@@ -213,6 +217,8 @@ class _Parser:
         line = line[: self._connective_in(line)]
         self.position += len(line)
         line = _shortened(line)
+        if verb is Verb.CANCEL and line.strip() == ":" and self.goes_on:  # Names follow, so it does not mean all.
+            return Phrase(verb, fault=Fault.NEAR_MISS, typed=typed, opens_line=True)
         if VERBS[verb].optional and not words.without_courtesy(line):
             return Phrase(verb, typed=typed, opens_line=self.opens_line)
         return Phrase(verb, _needs(verb), loose=line, typed=typed, opens_line=self.opens_line)

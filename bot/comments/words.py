@@ -98,5 +98,5 @@ def likely_verb(word: str) -> Verb | None:
         return None
     alike = [spelling for spelling in _SPELLINGS if abs(len(spelling) - len(word)) <= 1 and spelling[0] == word[0]]
     swapped = [spelling for spelling in alike if sorted(spelling) == sorted(word)]
-    match = swapped or get_close_matches(word, alike, n=1, cutoff=0.8)
+    match = swapped or get_close_matches(word, alike, n=1, cutoff=0.75)
     return _SPELLINGS[match[0]] if match else None

@@ -77,6 +77,7 @@ def test_ways_to_add_one_label(read, body):
         ("@bot add [Bug] and remove [Docs]", [BUG, NO_DOCS]),
         ("@bot add [Bug], remove [Docs] and then run ci [lint].", [BUG, NO_DOCS, LINT]),
         ("@bot add Bug and remove Docs", [BUG, NO_DOCS]),
+        ("@bot add Bug and please remove Docs", [BUG, NO_DOCS]),
         ("@bot add [Bug] and\nremove [Docs]", [BUG, NO_DOCS]),
         ("@bot add [Bug] @label-bot remove [Docs]", [BUG, NO_DOCS]),
         ("@bot add [Bug] and [Docs]", [Command(Verb.ADD, ("Bug", "Docs"))]),
@@ -120,6 +121,7 @@ def test_commands(read, body, expected):
         ("@bot update Docs, Bugg", Fault.NEAR_MISS, Verb.UPDATE, ("Docs", "Bug")),
         ("@bot remove Bug since it is none", Fault.NEAR_MISS, Verb.REMOVE, ("Bug",)),
         ("@bot update the docs", Fault.NEAR_MISS, Verb.UPDATE, ("Docs",)),
+        ("@bot cancel ci:\n- lint", Fault.NEAR_MISS, Verb.CANCEL, ()),
         ("@bot hlep", Fault.NEAR_MISS, Verb.HELP, ()),
         ("@bot retest this please", Fault.NEAR_MISS, Verb.RUN, ()),
         ("@bot rerun", Fault.NEAR_MISS, Verb.RUN, ()),
@@ -144,7 +146,9 @@ def test_mistakes_name_the_command_that_was_meant(read, body, fault, verb, names
     assert (mistake.fault, mistake.verb, mistake.names) == (fault, verb, names)
 
 
-@pytest.mark.parametrize("second", [" and remove Docss", " and delete [Docs]", "\nremove [Docs]"])
+@pytest.mark.parametrize(
+    "second", [" and remove Docss", " and delete [Docs]", "\nremove [Docs]", ". Then remove [Docs]"]
+)
 def test_a_faulty_second_command_is_not_dropped(read, second):
     first, mistake = read("@bot add [Bug]" + second)
     assert first == BUG
