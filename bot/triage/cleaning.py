@@ -14,10 +14,11 @@ _NOTE = re.compile(rb"\x1b\[8mha:[A-Za-z0-9+/=]*+(?:\x1b\[0m)?")
 _ESCAPE = re.compile(rb"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\a\x1b\n]*+(?:\a|\x1b\\)|[()][0-B]|[=>78M])")
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r")) + b"\x7f"
 _PREFIX = re.compile(
-    rb"""\n(?=[\[\d#])(?:
+    rb"""\n(?=[\[\d#n])(?:
         \[\d{4}-\d\d-\d\dT[\d:.]++(?:Z|[+-][\d:]++)\]\ ?   # Timestamper, in a pipeline
       | \d{4}-\d\d-\d\dT[\d:.]++Z\                         # GitHub Actions, Azure Pipelines
       | \d\d:\d\d:\d\d(?:\.\d{3})?(?:\ |(?=\n))            # Timestamper, in a freestyle job
+      | nl(?=[\sA-Z\x80-\xff])                             # Travis CI, on macOS
     )?(?:\#\d++\ \d++\.\d++\ )?(?<!\n)                     # BuildKit
     """,
     re.VERBOSE,

@@ -1,9 +1,11 @@
 """Whether a build ended in a fault of the machine or network, or in a merge conflict. In doubt, neither."""
 
 import re
-from itertools import takewhile
+from collections.abc import Iterable
+from itertools import pairwise
 
 from bot.triage.passages import FRAME, NOISE
+from bot.triage.tools.servers import CLEANING_COMMAND
 
 FAULTS = {
     "agent lost": (
@@ -16,6 +18,8 @@ FAULTS = {
         "removednodelistener",
         "unable to create live filepath",
         "agent was removed",
+        "was deleted; cancelling node body",
+        "seems to be removed or offline",
         "timeout waiting for agent to come back",
     ),
     "shell step lost": (
@@ -56,6 +60,7 @@ FAULTS = {
         "tls handshake timeout",
         "read timed out",
         "connect timed out",
+        "i/o timeout",
         "etimedout",
         "econnreset",
         "eai_again",
@@ -75,138 +80,180 @@ FAULTS = {
 }
 """Each kind of fault, with the lower-case words that tell it."""
 
-_REPORTED_BY_JENKINS = ("agent lost", "shell step lost", "checkout failed")
+_SEEN_BY_JENKINS = ("agent lost", "shell step lost", "checkout failed")
 _REMOTE = ("network", "registry or mirror", "checkout failed")
 
 _LOOK_ALIKE = re.compile(
-    r"(?i)localhost|127\.0\.0\.1|\[?::1\b|\bwarn(?:ing)?\b(?!.*Retry\(total=0)|simulat|inject|\bmock|\bfake"
-    r"|\bexpect|assert|ignor|\btest_|\.\.\. ok|passed|^\W*+(?:info|debug|echo)\b|falling back|continuing"
+    r"(?i)localhost|127\.0\.0\.1|::1\b|\bwarn(?:ing)?\b(?!.*Retry\(total=0)|simulat|inject|\bmock|\bfake|\bexpect"
+    r"|assert|ignor|\btest_|\.\.\. ok|passed|^\W*+(?:info|debug|echo|test)\b|falling back|continuing|handled"
 )
-_THE_CHANGE = re.compile(
+_WRONG_NAME = re.compile(
     r"(?i)couldn't find (?:remote ref|any revision)|repository .{0,200}not found|not our ref|could not find artifact"
-    r"|pull access denied|manifest unknown|\b40[134]\b(?!:\d|\))|unauthorized|forbidden|blocked mirror"
-    r"|^Aborted by|Superseded by|heap out of memory|Java heap space"
+    r"|pull access denied|manifest unknown|(?:code|error|status|http)\W{1,3}40[134]\b|40[134] (?:not|forb|unauth)"
+    r"|blocked mirror|from versions: \d"
 )
-_AN_ERROR = re.compile(r"(?i):|error|fail|fatal")
-_COMMAND = re.compile(r"\++ |\$ |\[[^\]]++\] \$ |[A-Z]:\\[^>]*+>|Step \d++/\d++ : ")
-_CLEANS_UP = re.compile(
-    r"\S++ (?:sudo )?(?:rm|rmdir|kill|pkill|clean\w*+|exit|echo|df|du|chown|set|trap"
-    r"|docker(?:[ -]compose| container| image| system| network| volume)? (?:rmi?|kill|stop|down|prune|ps|logs|logout))\b"
-)
-_GIVES_UP = re.compile(
-    r"\S*make(?:\[\d++\])?: \*\*\*|ninja: build stopped|Build step '.*' marked build|Failed in branch |Finished: "
-    r"|(?:ERROR: |hudson\.AbortException: )?script returned exit code|\[Pipeline\] (?:\}|End of Pipeline)"
-    r"|The command .*(?:exited with|non-zero code:) [1-9]"
-)
+_STOPPED = re.compile(r"Aborted by |Superseded by |Finished: (?:SUCCESS|UNSTABLE|NOT_BUILT)")
+_STATES_AN_ERROR = re.compile(r"(?i):|err|fail|fatal")
+_COMMAND = re.compile(r"\++ |\$ |[A-Za-z]:\\[^>]*+>|Step \d++/\d++ : ")
+_SHELL_STEP = re.compile(r"\[Pipeline\] (?:sh|bat|powershell|pwsh)$|\[[^\]]++\] \$ ")
+_CLEANS_UP = re.compile(rf"(?:\S++ |\S+>){CLEANING_COMMAND}")
+_NEW_STAGE = re.compile(r"\[Pipeline\] \{ \((?!(?i:.*(?:clean|post|notif|tear)))")
+_SCRIPT_FAILED = re.compile(r"(?:ERROR: |hudson\.AbortException: )?script returned exit code [1-9]")
+_TOOL_GAVE_UP = re.compile(r"\S*make(?:\[\d++\])?: \*\*\*|ninja: build stopped|The command .*non-zero code: [1-9]")
+_TESTS_GAVE_UP = re.compile(r"\S*make\S*: \*\*\* .*(?:test|check)\w*+\] Error")
 _OVER = re.compile(
-    r"Build step '.*' marked build|\[Pipeline\] (?:End of Pipeline|\{ \(Declarative: Post Actions)"
-    r"|Stage .* skipped due to earlier failure|The command .* failed and exited"
+    r"Build step '.*' marked build|\[Pipeline\] (?:End of Pipeline|\{ \(Declarative: Post Actions)|Finished: "
+    r"|Stage .* skipped due to earlier failure|Performing Post build task|The command .* exited with [1-9]"
 )
-_RECOVERED = re.compile(r"(?i)is back online|\bretry(?:ing)?\b(?!\(total=0| attempts)|trying again|succe(?:ss|eded)")
+_STEP_ENDS = re.compile(
+    rf"{_OVER.pattern}|{_TOOL_GAVE_UP.pattern}|Failed in branch |\[Pipeline\] \}}|.{{0,30}}script returned exit code"
+)
+_TRIED_AGAIN = re.compile(r"(?i)is back online|\bretry(?:ing)?\b(?! attempts)|trying again|succe(?:ss|eded)")
 _CONSEQUENCE = re.compile(
-    r"""(?ix)\s*+(?:caused(?:\ by)?:|also:|suppressed:|std(?:out|err):|hudson\.|java\.(?:io|nio|net)\.|org\.jenkinsci\.
-    |fatal:|npm\ (?:err!|error)|\[error\]\ (?:->|\[help|to\ see|re-run|for\ more)|[ew]:\ |\(jenkins-|\*\ try|>\ run\ with
-    |compilation\ terminated|please\ (?:make\ sure|submit)|and\ the\ repository|see\ [<']|build\ failed|\*\ get\ more
-    |>\ get\ more|error:\ (?:could\ not\ find\ a\ version|no\ matching\ distribution)|subprocess\.CalledProcessError
-    |traceback\ \(most|\ {4}|.*(?:recipe\ for\ target|(?:could\ not|unable\ to|failed\ to|cannot|can't|error)
-    \ (?:fetch|download|clone|pull|connect|write|close|create|copy|extract|solve|contact)))"""
+    r"""(?ix)(?!.*(?:assert|expected|test\ failed|elifecycle))(?:\ {4}|\s*+(?:
+        caused(?:\ by)?: | also: | suppressed: | std(?:out|err): | hudson\. | java\.(?:io|nio|net)\. | org\.jenkinsci\.
+      | \(jenkins- | github\ has\ been\ notified | sending\ interrupt | error:\ (?:.*no\ workspace|connection)
+      | fatal: | please\ (?:make\ sure|submit) | and\ the\ repository | compilation\ terminated | see\ [<'] | [ew]:[ ]
+      | npm\ (?:err!|error) | error:\ (?:could\ not\ find\ a\ version|no\ matching\ distribution)
+      | \[error\]\ (?:->|\[help|to\ see|re-run|for\ more) | \*\ (?:try|get\ more) | >\ (?:run\ with|get\ more)
+      | build\ failed | traceback\ \(most | .*recipe\ for\ target
+      | (?=.*\b(?:curl|wget|pip3?|apt-get|git|docker)\b).*exit\ (?:status|code):?\ \d++\W*+$
+      | .*(?:could\ not|unable\ to|failed\ to|cannot|can't|error)
+        \ (?:fetch|download|clone|pull|connect|write|close|copy|extract|contact)
+    ))"""
 )
 _TROUBLE = re.compile(r"(?i)error|fail|exception|expect|assert|not |n't|missing|invalid|wrong|differ|\bok\b|pass")
-_FINAL_ERROR = re.compile(r"ERROR: (?!script returned exit code)|[\w.$]+(?:Exception|Error): (?!script returned)")
+_FINAL_ERROR = re.compile(r"(?:ERROR|[\w.$]+(?:Exception|Error)): (?!script returned exit code)")
 _NOT_MERGEABLE = re.compile(
-    r"(?:ERROR: |hudson\.AbortException: )?(?:Pull request \d++ ?: Not mergeable at|Branch not suitable for integration)"
+    r"(?:ERROR: |hudson\.AbortException: )?(?:Pull request \d++ ?: Not mergeable at|Branch not suitable for integ)"
 )
 _MERGE_FAILED = re.compile(r'(?:\w++: )*+hudson\.plugins\.git\.GitException: Command "\S*git(?:\.exe)? merge ')
-_STEP = re.compile(r"\[Pipeline\] (?:(sh|bat|powershell|pwsh|echo)$|.)|(\[[^\]]++\] \$ )|Build step '")
+
+
+def names_a_fault(lines: Iterable[str]) -> bool:
+    return bool(_wordings_in("\n".join(lines).lower()))
 
 
 def infrastructure(tail: list[str], *, after: int = 0) -> str | None:
     """The kind of fault in which these last lines of a log end. Nothing before index `after` can have ended it."""
-    text = "\n".join(tail[after:]).lower()
-    present = [(words, kind) for kind, wordings in FAULTS.items() for words in wordings if words in text]
-    if not present:
+    faults = _faults(tail, after)
+    if not faults or any(map(_STOPPED.match, tail)):
         return None
-    faults = {
-        index: kind
-        for index, line in enumerate(text.split("\n"), after)
-        for words, kind in reversed(present)
-        if words in line and _is_real(tail[index], kind)
-    }
-    over = next((index for index, line in enumerate(tail) if _OVER.match(line)), len(tail))
+    over = _first(_OVER, tail, 0)
     during = [index for index in faults if index < over]
-    if any("script returned exit code" in line or "marked build as" in line for line in tail) and not during:
-        return None  # A script failed first, and the fault struck the clean-up.
-    last = max(during or faults, default=None)
-    if last is None or not _ends_the_build(tail, last, max(over, last), faults):
+    last = max(during or faults)
+    kind = faults[last]
+    script_failed = _first(_SCRIPT_FAILED, tail, 0) < len(tail)
+    if script_failed and kind in _SEEN_BY_JENKINS:
         return None
-    branches = sum(line.startswith("Failed in branch ") for line in tail)
-    if branches > 1 and not _every_branch_struck(tail, faults):
+    if not during and (script_failed or not tail[over].startswith(("[Pipeline]", "Stage "))):
+        return None  # Something else failed first, and the fault struck the clean-up.
+    if kind in _REMOTE and any(_WRONG_NAME.search(line) for line in tail[max(0, last - 60) : over + 1]):
         return None
-    return faults[last]
+    ended = _first(_STEP_ENDS, tail, last + 1)
+    certain = (
+        not _something_gave_up(tail[: min(faults)])
+        and _ends_its_step(tail, last, ended, kind)
+        and _only_clean_up_follows(tail, ended, over)
+        and _explains_the_verdicts(tail, faults)
+    )
+    return kind if certain else None
 
 
 def merge_conflict(tail: list[str]) -> bool:
     """Whether Jenkins itself, and not a script that it ran, says that the pull request cannot be merged."""
+    text = "\n".join(tail)
+    if not ("mergeable" in text or "integration" in text or "CONFLICT (" in text):
+        return False
     in_script = False
     for index, line in enumerate(tail):
-        if step := _STEP.match(line):
-            in_script = bool(step[1] or step[2])
+        if _SHELL_STEP.match(line) or _COMMAND.match(line) or line == "[Pipeline] echo":
+            in_script = True
+        elif line.startswith(("[Pipeline] ", "Build step '")):
+            in_script = False
         elif not in_script and (
             _NOT_MERGEABLE.match(line)
             or (_MERGE_FAILED.match(line) and any("CONFLICT (" in it for it in tail[index : index + 200]))
         ):
-            return True
+            return not any(map(_SCRIPT_FAILED.match, tail))
     return False
 
 
-def _is_real(line: str, kind: str) -> bool:
-    if _COMMAND.match(line) or FRAME.match(line) or line.startswith("Cannot contact "):
+def _wordings_in(text: str) -> list[tuple[str, str]]:
+    return [(words, kind) for kind, wordings in FAULTS.items() for words in wordings if words in text]
+
+
+def _faults(tail: list[str], after: int) -> dict[int, str]:
+    """The kind of each line that reports a fault, by index."""
+    text = "\n".join(tail[after:]).lower()
+    present = _wordings_in(text)
+    return {
+        index: kind
+        for words, kind in reversed(present)
+        for index, line in enumerate(text.split("\n"), after)
+        if words in line and _is_a_report(tail[index], kind)
+    }
+
+
+def _is_a_report(line: str, kind: str) -> bool:
+    if _COMMAND.match(line) or FRAME.match(line):
         return False
-    if kind in _REPORTED_BY_JENKINS:
+    if kind in _SEEN_BY_JENKINS:
         return "assert" not in line.lower()
-    return bool(_AN_ERROR.search(line)) and not _LOOK_ALIKE.search(line[:600])
+    return bool(_STATES_AN_ERROR.search(line)) and not _LOOK_ALIKE.search(line)
 
 
-def _ends_the_build(tail: list[str], fault: int, over: int, faults: dict[int, str]) -> bool:
-    """Nothing but its consequences follows the fault, and then nothing but clean-up."""
-    if any(_THE_CHANGE.search(line[:600]) for line in tail[max(0, fault - 60) : over + 1] if not FRAME.match(line)):
-        if faults[fault] in _REMOTE or any(line.startswith(("Aborted by", "Superseded by")) for line in tail):
-            return False
-    if faults[fault] in _REMOTE and _RECOVERED.search(tail[fault]) and "Retry(total=0" not in tail[fault]:
+def _first(pattern: re.Pattern[str], lines: list[str], start: int) -> int:
+    return next((index for index in range(start, len(lines)) if pattern.match(lines[index])), len(lines))
+
+
+def _something_gave_up(lines: list[str]) -> bool:
+    return any(_TOOL_GAVE_UP.match(line) or _SCRIPT_FAILED.match(line) for line in lines)
+
+
+def _ends_its_step(tail: list[str], fault: int, ended: int, kind: str) -> bool:
+    """Nothing but the fault's consequences stands between it and the end of its step."""
+    step = tail[fault + 1 : ended]
+    if any(_COMMAND.match(line) or _SHELL_STEP.match(line) for line in step):
         return False
-    step = list(takewhile(lambda line: not _GIVES_UP.match(line), tail[fault + 1 :]))
-    if fault + 1 + len(step) == len(tail) and faults[fault] not in _REPORTED_BY_JENKINS:
+    if kind == "checkout failed":
+        return not any(line.startswith((" > git ", "Checking out ", "Retrying")) for line in step)
+    if kind not in _SEEN_BY_JENKINS and ended == len(tail):
         return False  # The log stops without a verdict, so the build may be going on.
-    if faults[fault] in _REPORTED_BY_JENKINS:
-        unexplained = [line for line in step if _COMMAND.match(line) or " > git " in line or "back online" in line]
-        if unexplained and not any("post build task" in line.lower() for line in step):
-            return False
-    else:
-        unexplained = [
-            line for line in step if not (NOISE.match(line) or FRAME.match(line) or _CONSEQUENCE.match(line))
-        ]
-        if len(unexplained) > 1 or any(
-            _COMMAND.match(it) or _TROUBLE.search(it) or _RECOVERED.search(it) for it in unexplained
-        ):
-            return False
-    rest = fault + 1 + len(step)
-    gave_up = rest < len(tail) and not tail[rest].startswith("[Pipeline]")
-    for line in tail[rest:over]:
-        if line == "Retrying" or "is back online" in line or line.startswith("[Pipeline] { ("):
-            return False
-        if _COMMAND.match(line) and not gave_up and not _CLEANS_UP.match(line):
-            return False
-    end = next((index for index in range(rest, len(tail)) if tail[index] == "[Pipeline] End of Pipeline"), len(tail))
-    final = next((index for index in range(end, len(tail)) if _FINAL_ERROR.match(tail[index])), None)
-    return final is None or any(index >= end for index in faults)
+    if ended < len(tail) and _TESTS_GAVE_UP.match(tail[ended]):
+        return False  # A test may have provoked the fault on purpose.
+    if "Retry(total=0" in tail[fault]:  # pip's last try, which may have worked.
+        return any("No matching distribution" in line for line in step) and all(map(_is_consequence, step))
+    if _TRIED_AGAIN.search(tail[fault]) and "Max retries" not in tail[fault]:
+        return False
+    other = [line for line in step if not _is_consequence(line)]
+    return len(other) <= 1 and not any(_TROUBLE.search(line) or _TRIED_AGAIN.search(line) for line in other)
 
 
-def _every_branch_struck(tail: list[str], faults: dict[int, str]) -> bool:
-    """One branch's fault does not excuse another branch's failure."""
-    start = 0
-    for index, line in enumerate(tail):
-        if line.startswith("Failed in branch "):
-            if not any(start <= fault < index for fault in faults):
-                return False
-            start = index
+def _is_consequence(line: str) -> bool:
+    return any(pattern.match(line) for pattern in (NOISE, FRAME, _CONSEQUENCE))
+
+
+def _only_clean_up_follows(tail: list[str], ended: int, over: int) -> bool:
+    """A build that went on to other work survived the fault."""
+    in_failed_script = ended < len(tail) and bool(_TOOL_GAVE_UP.match(tail[ended]))
+    for index in range(ended, over):
+        line, following = tail[index], "".join(tail[index + 1 : index + 2])
+        if line == "Retrying" or "is back online" in line or (_NEW_STAGE.match(line) and index + 1 != over):
+            return False
+        if line.startswith("[Pipeline] "):
+            in_failed_script = False
+        if _SHELL_STEP.match(line) and not _CLEANS_UP.match(following):
+            return False
+        if _COMMAND.match(line) and not in_failed_script and not _CLEANS_UP.match(line):
+            return False
     return True
+
+
+def _explains_the_verdicts(tail: list[str], faults: dict[int, str]) -> bool:
+    """Each failed branch has a fault of its own, and the pipeline's last word is no other error."""
+    branches = [index for index, line in enumerate(tail) if line.startswith("Failed in branch ")]
+    if len(branches) > 1 and not all(any(a < fault < b for fault in faults) for a, b in pairwise([-1, *branches])):
+        return False
+    end = tail.index("[Pipeline] End of Pipeline") if "[Pipeline] End of Pipeline" in tail else len(tail)
+    return _first(_FINAL_ERROR, tail, end) == len(tail) or max(faults) > end

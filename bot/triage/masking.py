@@ -19,39 +19,44 @@ _TOKEN = re.compile(
 )
 _VALUE = r"""(?P<secret>\\?"[^"\n]*+"?|'[^'\n]*+'?|[^\s"'&]++)"""
 _NAME = (
-    r"(?:pass(?:word|wd|phrase)|[_.-](?:pass|pwd|psw|pat|auth)|secret|token|credentials?"
+    r"(?:pass(?:word|wd|phrase)|[_.;-](?:pass|pwd|psw|pat|auth)|secret|token|credentials?|(?-i:_KEY)"
     r"|(?:api|access|secret|private|account|signing|encryption|license|deploy|master|auth)[_.-]?key(?:_base)?)"
+    r"(?-i:_[A-Z0-9]{1,20}+){0,2}"
 )
+_NAME_CUES = "pass pwd psw _pat .pat -pat auth secret token credential key"
 _AFTER_A_NAME = tuple(
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        r"://[^\s/:@]*+:(?P<secret>[^\s/]{1,4000})@",
-        r"://(?P<secret>[\w.~%-]{20,}+)(?=:[^\s/@]*+@|@)",
-        r"""(?:authorization|cookie)\\?["']?[ \t]?[:=][ \t]*+\\?["']?(?:(?:basic|bearer|token|digest) )?"""
-        r"""(?P<secret>[^\n"']++)""",
-        r"\bbearer (?P<secret>[\w.~+/=-]{16,}+)",
-        r"[?&](?:sig|signature|key|x-amz-signature|x-goog-signature)=(?P<secret>[^\s&\"']++)",
-        rf"{_NAME}(?:=(?!=)|\\?[\"'] ?(?::|=>|=(?!=)) *+|(?: = |: ++| => )(?=[\"'])){_VALUE}",
+    (cues.split(), re.compile(pattern, re.IGNORECASE))
+    for cues, pattern in (
+        ("://", r"://[^\s/:]*+:(?P<secret>[^\s/]+)@"),
+        ("://", r"://(?P<secret>[\w.~%-]{20,}+)(?=:[^\s/@]*+@|@)"),
+        (
+            "authorization cookie",
+            r"""(?:authorization|cookie)\\?["']?[ \t]?[:=](?!:)[ \t]*+\\?["']?(?:(?:basic|bearer|token|digest) )?"""
+            r"""(?P<secret>[^\n"']++)""",
+        ),
+        ("bearer", r"\bbearer (?P<secret>[\w.~+/=-]{16,}+)"),
+        ("sig key=", r"[?&](?:sig|signature|key|x-amz-signature|x-goog-signature)=(?P<secret>[^\s&\"']++)"),
+        (_NAME_CUES, rf"{_NAME}(?:=(?!=)|\\?[\"'] ?(?::|=>|=(?!=)) *+|(?: = |: ++| => )(?=[\"'])){_VALUE}"),
         # Unquoted after a colon, `token` is as often a parser's word: "Unexpected token: }".
-        rf"{_NAME}(?:(?<!\stoken)|(?=.{{2}}[\w.+/=-]{{16}}))(?::[ \t]++| = )(?P<secret>\S++)",
-        rf"(?<![\w-])--?(?:[\w-]{{0,30}}?{_NAME})[ \t]++(?!-){_VALUE}",
-        r"""\bcurl\b[^\n]{0,200}? (?:-u|--user)[ =]?["']?[^\s:]{0,100}+:(?P<secret>[^\s"']++)""",
-        rf"\b(?:login|sshpass|mysql|mysqldump)\b[^\n]{{0,200}}? -p ?{_VALUE}",
-        r"<(?:password|passphrase|secret|token)>(?P<secret>[^<\n]++)",
+        (_NAME_CUES, rf"{_NAME}(?:(?<!\stoken)|(?=.{{2}}[\w.+/=-]{{16}}))(?::[ \t]++| = )(?P<secret>\S++)"),
+        (_NAME_CUES, rf"(?<![\w-])-[\w-]{{0,30}}?{_NAME}[ \t]++(?!-){_VALUE}"),
+        ("curl", r"""\bcurl\b[^\n]{0,200}? (?:-u|--user)[ =]?["']?[^\s:]{0,100}+:(?P<secret>[^\s"']++)"""),
+        ("login sshpass mysql", rf"\b(?:login|sshpass|mysql|mysqldump)\b[^\n]{{0,200}}? -p ?{_VALUE}"),
+        ("</", r"<(?:password|passphrase|secret|token)>(?P<secret>[^<\n]++)"),
     )
 )
+"""Patterns for a secret that only its context gives away, each after the words without which it cannot match."""
+
 _KEY_EDGE = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_LINE = re.compile(r"(?<!\S)(?=[^A-Z\s]*+[A-Z])(?=[^a-z\s]*+[a-z])(?=[^\d\s]*+\d)[A-Za-z0-9+/]{60,}+={0,2}$", re.M)
 _KEY_TAIL = re.compile(r"(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]++(?=\s*+\Z)")
+_SOME_LINES = re.compile(r"(?s:.{1,8000})[^\n]*+")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff]")
 
 
 def mask(text: str) -> str:
     """The text with its secrets replaced by asterisks. Line breaks stay where they are."""
-    text = _TOKEN.sub(MASK, _mask_private_keys(text))
-    for pattern in _AFTER_A_NAME:
-        text = pattern.sub(_hide_secret, text)
-    return text
+    return "".join(map(_mask_lines, _SOME_LINES.findall(_mask_private_keys(text))))
 
 
 def presentable(lines: list[str], width: int = 300) -> list[str]:
@@ -60,12 +65,21 @@ def presentable(lines: list[str], width: int = 300) -> list[str]:
     return [line[: width - 1] + "…" if len(line.rstrip()) > width else line.rstrip() for line in masked]
 
 
+def _mask_lines(text: str) -> str:
+    text = _KEY_LINE.sub(MASK, _TOKEN.sub(MASK, text))
+    lowered = text.lower()
+    for cues, pattern in _AFTER_A_NAME:
+        if any(cue in lowered for cue in cues):
+            text = pattern.sub(_hide_secret, text)
+    return text
+
+
 def _hide_secret(match: re.Match[str]) -> str:
     return match.string[match.start() : match.start("secret")] + MASK + match.string[match.end("secret") : match.end()]
 
 
 def _mask_private_keys(text: str) -> str:
-    """An excerpt may hold any part of a key, so lines that look like its body are hidden even without the edges."""
+    """An excerpt may hold either edge of a key without the other."""
     parts, position, inside = [], 0, False
     for edge in _KEY_EDGE.finditer(text):
         between = text[position : edge.start()]
@@ -76,7 +90,7 @@ def _mask_private_keys(text: str) -> str:
         parts += [between, edge[0]]
         position, inside = edge.end(), edge[1] == "BEGIN"
     parts.append(_blot(text[position:]) if inside else text[position:])
-    return _KEY_LINE.sub(MASK, "".join(parts))
+    return "".join(parts)
 
 
 def _blot(text: str) -> str:

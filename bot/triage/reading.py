@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from bot.triage import ending
 from bot.triage.masking import presentable
-from bot.triage.ranking import Candidates, essence_of
+from bot.triage.ranking import Candidates
 from bot.triage.results import Failure, Results
 from bot.triage.rules import Role
 from bot.triage.scanning import Window, scan
-from bot.triage.signatures import digest
+from bot.triage.signatures import digest, essence_of
 
 _TAIL_LINES = 1500
 _TEST_ROLES = (Role.PASSED, Role.FAILED, Role.DETAIL, Role.TIMED)
@@ -49,28 +49,45 @@ class _Reader:
         self._tail: deque[str] = deque(maxlen=_TAIL_LINES)
         self._count = 0
         self._step_start = 0
+        self._attempt_start: int | None = None
+        self._parallel = False
 
     def read(self, window: Window) -> None:
         candidates, results = self._candidates, self._results
         for index, rule, match in window.matches:
             role = rule.role
+            number = window.first + index
             if role in _TEST_ROLES:
                 if results.add(window, index, rule, match):
                     candidates.add(window, index, rule)
-                continue
-            candidates.add(window, index, rule)
-            if role is Role.ERROR:
+            elif role is Role.ERROR:
                 results.note_error(match.string)
+                candidates.add(window, index, rule)
             elif role is Role.RETRY:
                 results.note_retry(window, index)
-            else:
+                self._forget_attempt(match.string, number)
+            elif role is Role.STEP_PASSED:
+                candidates.forget_between(self._step_start, number)
+                self._step_start = number + 1
+            elif role is not Role.HARMLESS:
                 results.note_boundary()
-                if role is Role.STEP_PASSED:
-                    candidates.forget_between(self._step_start, window.first + index)
-                if role in (Role.STEP_PASSED, Role.STEP_FAILED):
-                    self._step_start = window.first + index + 1
+                candidates.add(window, index, rule)
+                self._note_boundary(role, match.string, number)
         self._tail.extend(window.lines[window.own.start : window.own.stop])
         self._count += len(window.own)
+
+    def _note_boundary(self, role: Role, line: str, number: int) -> None:
+        if role is Role.STEP_FAILED:
+            self._step_start = number + 1
+        self._parallel |= line == "[Pipeline] parallel"
+        if line == "[Pipeline] retry":
+            self._attempt_start = number
+
+    def _forget_attempt(self, line: str, number: int) -> None:
+        """Jenkins' `retry` step throws an attempt away. Among parallel branches, its lines cannot be told apart."""
+        if line == "Retrying" and self._attempt_start and not self._parallel:
+            self._candidates.forget_between(self._attempt_start, number)
+            self._results.forget_between(self._attempt_start, number)
 
     def finish(self) -> Reading:
         tail, results = list(self._tail), self._results
@@ -82,6 +99,9 @@ class _Reader:
         else:
             signature = digest([*map(essence_of, excerpt.causes), *(failure.name for failure in failures)])
         blameless = not green and not failures
+        own_error = any(
+            cause.rule.weight >= 10 and not ending.names_a_fault([cause.head, *cause.below]) for cause in excerpt.causes
+        )
         return Reading(
             lines=tuple(excerpt.lines),
             text="\n".join(presentable(list(excerpt.lines.values()))),
@@ -91,7 +111,7 @@ class _Reader:
             durations=results.durations(),
             infrastructure=(
                 ending.infrastructure(tail, after=max(0, results.last_pass - self._count + len(tail)))
-                if blameless
+                if blameless and not own_error
                 else None
             ),
             merge_conflict=blameless and not results.last_pass and ending.merge_conflict(tail),

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from heapq import nlargest
+from textwrap import dedent
 
 from bot.triage.masking import presentable
 from bot.triage.passages import Passage, indent
@@ -18,8 +19,9 @@ NAME_WIDTH = 300
 
 _SILENT_RETRIES = frozenset(rule for tool in TOOLS if tool.retries_silently for rule in tool.rules)
 _WORD = re.compile(r"\w++")
-_FAILURE_LIST = re.compile(r"\s*+(?:\d++ failing|Failures:)$")
+_FAILURE_LIST = re.compile(r"\s*+(?:\d++ failing|Failures:|✖ failing tests:)$")
 _FLAKE = re.compile(r"(?:\[WARNING\] )?(?P<name>[\w$]++(?:\.[\w$]++)++\S*?)(?:\([\w.$]*+\))?$")
+_RESULT = re.compile(r"(?:^|\.\.\. )(?:ok|FAIL|ERROR$|SKIP|skipped|expected failure)")
 _GO_TURN = re.compile(r"=== (?:RUN|CONT|NAME) ++(\S++)")
 
 
@@ -45,7 +47,7 @@ class Results:
     def __init__(self) -> None:
         self.last_pass = 0
         """The number of the last line that shows a test passing."""
-        self.recovered: list[str] = []
+        self._recovered: list[str] = []
         self._failed: dict[str, _Failed] = {}
         self._details: dict[str, _Failed] = {}
         self._passed: dict[str, None] = {}
@@ -59,6 +61,11 @@ class Results:
     def add(self, window: Window, index: int, rule: Rule, match: re.Match[str]) -> bool:
         """Records a test's line. True if it reports a failure."""
         groups = match.groupdict()
+        if rule.named_above:
+            opening = _opening(rule.named_above, window.lines[max(0, index - 30) : index])
+            if not opening:
+                return False
+            groups |= opening.groupdict()
         name = groups["name"]
         if suite := groups.get("suite"):
             name = f"{suite}{rule.joint}{name}"
@@ -68,7 +75,7 @@ class Results:
         if seconds := groups.get("seconds"):
             self._time(name, float(seconds))
         elif millis := groups.get("millis"):
-            self._time(name, float(millis) / 1000)
+            self._time(name, round(float(millis) / 1000, 6))
         if rule.role is Role.PASSED:
             self._pass(name, rule, window.first + index)
         elif rule.role is not Role.TIMED:
@@ -101,7 +108,7 @@ class Results:
     def failures(self, *, green: bool) -> tuple[Failure, ...]:
         failed = {name: it for name, it in self._failed.items() if not (green and name in self._passed_later)}
         by_last_word: dict[str, list[tuple[list[str], str]]] = {}
-        for name in [*self._failed, *self.recovered]:
+        for name in [*self._failed, *self._recovered]:
             if words := _WORD.findall(name):
                 by_last_word.setdefault(words[-1], []).append((words, name))
         for short, detail in self._details.items():
@@ -114,14 +121,15 @@ class Results:
         # A Go test fails when one of its subtests does, and has nothing of its own to say.
         parents = {name.rpartition("/")[0] for name in failed}
         return tuple(
-            Failure(presentable([name])[0], digest([essence(it.error)]), "\n".join(presentable(it.error)))
+            Failure(presentable([name])[0], digest([essence(it.error)]), dedent("\n".join(presentable(it.error))))
             for name, it in failed.items()
             if it.error or name not in parents
         )[:MAX_FAILURES]
 
     def passed(self, *, green: bool) -> tuple[str, ...]:
-        failed = (self._failed.keys() | self._details.keys()) - (self._passed_later if green else set())
-        return tuple(_masked([name for name in self._passed if name not in failed]))
+        """A name that both failed and passed, with no retry between, did not pass."""
+        failed = set(_masked(list({*self._failed, *self._details} - (self._passed_later if green else set()))))
+        return tuple(name for name in dict.fromkeys(_masked(list(self._passed))) if name not in failed)
 
     def durations(self) -> dict[str, float]:
         slowest = nlargest(MAX_DURATIONS, self._durations, key=self._durations.__getitem__)
@@ -148,14 +156,15 @@ class Results:
         self._failed.pop(name, None)
         self._details.pop(name, None)
         self._passed[name] = None
-        if len(self.recovered) < MAX_FAILURES:
-            self.recovered.append(name)
+        if len(self._recovered) < MAX_FAILURES:
+            self._recovered.append(name)
 
     def _fail(self, name: str, message: str | None, window: Window, index: int, rule: Rule) -> bool:
         if not rule.weight and not self._in_failure_list:
             return False
         found = self._failed if rule.role is Role.FAILED else self._details
         if len(found) >= MAX_FAILURES and name not in found:
+            self._passed.pop(name, None)
             return True
         known = found.get(name)
         if known and known.error and known.weight >= rule.weight:
@@ -181,6 +190,16 @@ class Results:
                     self._suites.append((depth, title))
         self._outlined = window.first + index + 1
         return [title for _, title in self._suites[:-1]]
+
+
+def _opening(pattern: str, above: list[str]) -> re.Match[str] | None:
+    """The nearest line above that starts a test, unless that test already has its result."""
+    for line in reversed(above):
+        if _RESULT.search(line):
+            break
+        if opening := re.match(pattern, line):
+            return opening
+    return None
 
 
 def _whole_title(name: str, lines: list[str]) -> tuple[str, list[str]]:

@@ -25,8 +25,12 @@ class Role(Enum):
     STEP_FAILED = auto()
     CLEANUP = auto()
     """What follows runs because the build is over."""
+    LAST_WORD = auto()
+    """The clean-up is over, and the server states the error that ended the build."""
     RETRY = auto()
     """Something that failed is tried again."""
+    HARMLESS = auto()
+    """Looks like trouble, and healthy builds print it too."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +58,8 @@ class Rule:
     joint: str = "."
     nested: bool = False
     """The test's suites are the less indented lines above it."""
+    named_above: str | None = None
+    """Matches the line that holds the test's name, where the test's own output came between that and its result."""
 
     @cached_property
     def is_hint(self) -> bool:
@@ -102,12 +108,16 @@ def detail(cues: str, pattern: str, weight: float = 11, *, after: int = 150, unt
     return Rule(Role.DETAIL, cues, pattern, weight, 0, after, until)
 
 
-def passed(cues: str, pattern: str, *, joint: str = ".", nested: bool = False) -> Rule:
-    return Rule(Role.PASSED, cues, pattern, joint=joint, nested=nested)
+def passed(cues: str, pattern: str, *, joint: str = ".", nested: bool = False, named_above: str | None = None) -> Rule:
+    return Rule(Role.PASSED, cues, pattern, joint=joint, nested=nested, named_above=named_above)
 
 
 def timed(cues: str, pattern: str) -> Rule:
     return Rule(Role.TIMED, cues, pattern)
+
+
+def harmless(cues: str, pattern: str) -> Rule:
+    return Rule(Role.HARMLESS, cues, pattern)
 
 
 def verdict(cues: str, pattern: str) -> Rule:

@@ -9,11 +9,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, pairwise
+from operator import itemgetter
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from bot.triage.cleaning import blocks
-from bot.triage.rules import Rule
+from bot.triage.rules import Role, Rule
 from bot.triage.tools import TOOLS
 
 MATCH_WIDTH = 600
@@ -25,7 +26,7 @@ LINES_BELOW = 400
 RULES = tuple(rule for tool in TOOLS for rule in tool.rules)
 
 _EFFORT = 60
-"""How many lines of a block may be tried against each rule that only hints, at each end of the block."""
+"""Of a block full of one kind of error, only so many lines at each end are looked at. Tests are never skipped."""
 
 
 @dataclass(frozen=True)
@@ -79,12 +80,17 @@ def _matches(block: bytes, lines: list[str], offset: int) -> list[tuple[int, Rul
         for position in rules_of_cue[cue]:
             candidates[position].update(indexes)
 
-    found: dict[int, tuple[int, Rule, re.Match[str]]] = {}
+    found: list[tuple[int, Rule, re.Match[str]]] = []
+    taken: set[int] = set()
     for position in sorted(candidates):
         rule = RULES[position]
-        indexes = sorted(candidates[position].difference(found))
+        indexes = sorted(candidates[position] - taken)
         if rule.is_hint:
             del indexes[_EFFORT:-_EFFORT]
         fits = rule.regex.match
-        found.update({i: (i, rule, match) for i in indexes if (match := fits(lines[i], 0, MATCH_WIDTH))})
-    return [found[index] for index in sorted(found)]
+        fitting = [(i, rule, match) for i in indexes if (match := fits(lines[i], 0, MATCH_WIDTH))]
+        taken.update(map(itemgetter(0), fitting))
+        if rule.role is Role.ERROR:
+            del fitting[_EFFORT:-_EFFORT]
+        found += fitting
+    return sorted(found, key=itemgetter(0))

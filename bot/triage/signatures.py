@@ -3,26 +3,32 @@
 import re
 from collections.abc import Iterable
 from hashlib import sha256
+from itertools import pairwise, takewhile
 
 from bot.triage.cleaning import clean
 from bot.triage.masking import mask
-from bot.triage.passages import FRAME, NOISE
+from bot.triage.passages import FRAME, NOISE, TRACEBACK, Passage
 
 _STATEMENT = re.compile(
-    r"""\s*+(?:E\ {3}|(?:Caused\ by:\ |Uncaught\ |\*\*\ \()?[\w.:$\\]*(?:Error|Exception|Failure|Failed|Exit|Interrupt)
+    r"""\s*+(?:(?:\d++:\ )?\S+:\ (?:Failure$|error:)
+    |(?:Caused\ by:\ |Uncaught\ |\*\*\ \()?[\w.:$\\]*(?:Error|Exception|Failure|Failed|Exit|Interrupt)
     (?:\ \[\w++\])?(?:[:)]|$))""",
     re.VERBOSE,
 )
 """The line in which an exception or an assertion states itself."""
 
 _SOURCE = re.compile(r"\s*+(?:>? *+\d*+ +\||[\^~ ]++$|[-=_ ⎯]++$|(?:---|\.\.\.)$)")
-_RUN_FACTS = re.compile(
-    r"(?i:.{0,40}?(?:\bseed\b|duration_ms|Traceback \(most|RUST_BACKTRACE|Call Stack \(most|^\s*stack(?: ?trace)?:))"
+_BOOKKEEPING = re.compile(
+    r"\s*+(?:Traceback \(most|Call Stack \(most|note: run with|Use -v+ to get|Full diff:|(?i:stack(?: ?trace)?:)"
+    r"|(?:duration_ms|type|location|failureType|severity|exitcode|at): |error: \|)"
 )
+_CAPTURED_OUTPUT = re.compile(r"\s*+-++ (?:>> begin captured|Captured )")
 _VARIABLE = tuple(
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"\\++", "/"),
+        (r"\\++|\bfile://", "/"),
+        (r"(?:/tmp|/Temp|/T)/[\w-]++(?![\w./-])", "/#"),
+        (r"(?i)(?<=seed)[=: ]++[a-z]*+\d\w*+", " #"),
         (r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\d++ )?[A-Z][a-z]{2}\b", "#"),
         (r"\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b", "#"),
         (r"\b0x[0-9a-fA-F]++|(?<=@)[0-9a-f]{4,}+\b|(?<![A-Za-z0-9])(?=[a-f]*+\d)[0-9a-f]{7,}+(?![A-Za-z])", "#"),
@@ -32,27 +38,33 @@ _VARIABLE = tuple(
         (r"(?<![\w.@/-])(?:[A-Za-z]:|~|\.\.?)?/(?:(?:Program Files(?: \(x86\))?|[^\s/:'\"(),]*+)/)*+", ""),
         (
             r"(?<![\w.])(?<!\w-)(?<!==)-?\d++(?:[.,:T-]\d++)*+(?:e[-+]?\d++)?"
-            r"(?: ?(?:[nuµm]?s|[kKMG]i?B|m|h|Z)\b)?(?![\w])",
+            r"(?: (?:[nuµm]?s|[kKMG]i?B)\b|[a-zµA-Z]{1,3}(?:\d[\d.]*+[a-z]{1,2})*+)?(?!\w)",
             "#",
         ),
         (r"\d{4,}+(?<![A-Z]\d{4})", "#"),
-        (r"#(?:[\s,.:#\[\]()]*#)?", "#"),
+        (r"#[\s,.:#\[\]()]*+", "# "),
         (r"\s++", " "),
         (r"(?<=[\[(]) | (?=[\])])", ""),
     )
 )
-_CODE = re.compile(r"(?i)\b(errno|winerror|signal|http(?: error)?|status(?: code)?|error:|returned) (\d{1,5})\b")
+_CODE = re.compile(
+    r"(?i)\b(errno|winerror|signal|http(?: error)?|status(?: code)?|returned error:) (\d{1,5})\b(?!\.\d)"
+)
 _VERSION = re.compile(r"(?<=[=<>~^@:])\d++(?:\.\d++){2}(?![.\d])")
 _WORD = re.compile(r"[^\W\d]\w*+")
 _VERDICT_WORDS = """
     a abortexception aborted aborting above an and are below build builds code command completed details due during
     err error errors execution exit exited exiting fail failed failing failure failures fatal finished for found had
-    has hudson in is job log logs more non none null occurred of one or passed previous process result return returned
-    run script see skipped some status step task test tests the there to total unstable was were with zero
+    has hudson in is job log logs more non none null occurred of one or passed previous
+    problem problems rake process result return returned run script see skipped some status step task test tests
+    the there to total unstable was were with zero
 """
 _EMPTY_WORDS = frozenset(_VERDICT_WORDS.split())
 _EXIT = re.compile(r"(?i:.*(?:returned non-zero exit|exit(?:ed with)? (?:code|status):? -?\d++\W*+$))")
+_TALLY = re.compile(r"(?<![\w:.])\d++ (?:\w++ )?(?:errors?|failures?|problems?|issues?|offenses?|violations?|links)\b")
+_HEADING = re.compile(r":(?: \[[^\]]*+\])*+$")
 _GIST_LINES = 4
+_WIDTH = 600
 _ERROR_CHARS = 20_000
 
 
@@ -66,24 +78,27 @@ def signature_of(error_text: str) -> str | None:
 
 def gist(lines: list[str]) -> list[str]:
     """The few lines of an error that state it, without stack frames or quoted source."""
-    asserted = [line.lstrip()[1:] for line in lines if line.lstrip().startswith("E   ")]
-    if asserted:
-        return gist(asserted)
-    told = [
-        line
-        for previous, line in zip(["", *lines], lines, strict=False)
-        if not (NOISE.match(line) or FRAME.match(line) or _SOURCE.match(line) or _RUN_FACTS.match(line))
-        and not (previous.lstrip().startswith('File "') and line.startswith("    "))
-    ]
-    start = next((index for index, line in enumerate(told) if _STATEMENT.match(line)), 0)
-    causes = [line for line in told[start + _GIST_LINES :] if _STATEMENT.match(line)]
-    return told[start : start + _GIST_LINES] + causes[-1:]
+    lines = list(takewhile(lambda line: not _CAPTURED_OUTPUT.match(line), lines))
+    lines = [line.lstrip()[4:] for line in lines if line.lstrip().startswith("E   ")] or lines
+    told, source = [], []
+    for previous, line in pairwise(["", *lines]):
+        if previous.lstrip().startswith('File "') and line.startswith("    "):
+            source = [line]
+        elif not (NOISE.match(line) or FRAME.match(line) or _SOURCE.match(line) or _BOOKKEEPING.match(line)):
+            # A bare `assert` says nothing, so its source has to.
+            told += [line, *source] if line.strip() == "AssertionError" else [line]
+    statements = [index for index, line in enumerate(told) if _STATEMENT.match(line)]
+    if not statements:
+        return told[:_GIST_LINES] + told[_GIST_LINES:][-1:]
+    first, last = statements[0], statements[-1]
+    return told[first : first + _GIST_LINES] + ([told[last]] if last >= first + _GIST_LINES else [])
 
 
 def essence(lines: list[str]) -> str:
     """What is left of the lines when everything that varies between runs is gone. Empty for a bare verdict."""
     kept = []
-    for line in mask("\n".join(line[:600] for line in lines)).split("\n"):
+    for line in mask("\n".join(lines)).split("\n"):
+        line = line[:_WIDTH]
         if _EXIT.match(line) or _EMPTY_WORDS.issuperset(_WORD.findall(line.lower())):
             continue
         line = _VERSION.sub(lambda version: "v" + version[0].replace(".", "_"), _CODE.sub(r"\1_\2", line))
@@ -91,6 +106,18 @@ def essence(lines: list[str]) -> str:
             line = pattern.sub(replacement, line)
         kept.append(line.strip())
     return "\n".join(dict.fromkeys(kept))
+
+
+def essence_of(passage: Passage) -> str:
+    """What a passage adds to its log's signature. A heading says too little without the lines under it."""
+    head = passage.head.rstrip()
+    if TRACEBACK in head:
+        return essence(gist(passage.below)[:1])
+    if passage.rule.weight < 9 and _TALLY.search(head):
+        return ""
+    if passage.rule.weight < 10 or passage.rule.end or _HEADING.search(head):
+        return essence([head, *gist(passage.below)])
+    return essence([head])
 
 
 def digest(essences: Iterable[str]) -> str | None:

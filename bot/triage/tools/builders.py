@@ -69,14 +69,14 @@ BUILDERS = (
     ),
     Tool(
         "Python",
-        error("traceback (most", r".*Traceback \(most recent call last\):", 8, after=120, until=_BLANK),
+        error("traceback (most", r".*Traceback \(most recent call last\):", 8, after=200, until=_BLANK),
         error("fatal python error", r"Fatal Python error"),
         error("syntaxerror|indentationerror", r"(?:Syntax|Indentation)Error: ", 8, before=4),
     ),
     Tool(
         "Ruby, Perl, PHP, Lua, R",
         error(":in `|:in '", r"(?!from )\S+:\d++:in [`'][^']*+': ", 8),
-        error(" aborted!", r"(?:rake|rails) aborted!", 8, after=12, until=r"Tasks: |\(See full"),
+        error(" aborted!", r"(?:rake|rails) aborted!", 8, before=5, after=8, until=r"Tasks: |\(See full"),
         error(
             "can't locate |compilation aborted|syntax error at",
             r"Can't locate |.*(?:compilation aborted|error at \S+ line)",

@@ -21,11 +21,14 @@ GENERAL = Tool(
         "error|exception", rf"{_TAGS}(?:Uncaught )?[\w.:$\\]*(?:[a-z]Error|Exception)(?: \[\w++\])?(?::|$)", 6, before=1
     ),
     error(
-        "error|fatal|critical", rf"{_TAGS}\W{{0,4}}(?i:error|fatal(?: error)?|critical)(?:[:!\]]| [^\d=])", 5, before=1
+        "error|fatal|critical",
+        rf"(?={_TAGS}\W{{0,4}}(?i:error|fatal(?: error)?|critical)(?:[:!\]]| [^\d=])){_NOT_ZERO}",
+        5,
+        before=1,
     ),
-    error("fail", rf"{_NOT_ZERO}(?:.*[\W_])?FAIL(?:ED|URES?)?\b", 4.5, before=1),
+    error("fail", rf"(?=.*F(?<![A-Za-z].)AIL(?:ED|URES?)?\b){_NOT_ZERO}", 4.5, before=1),
     error("✗|✖|✘|×", r"[✗✖✘×] ", 6),
-    error("error|fatal", rf"{_NOT_ZERO}.*\b(?:ERROR|FATAL)\b", 3.5),
+    error("error|fatal", rf"(?=(?:.*ERROR|.*FATAL)(?<!\w.{{5}})\b){_NOT_ZERO}", 3.5),
     error(
         "|".join(f"{digit}:" for digit in range(10)),
         r"[\w./\\+@-]{1,200}+(?<=[a-z]): ?\d++:(?!\d\d:\d\d|.*(?:[Ww]arning|note|WARN|INFO))",
@@ -33,7 +36,7 @@ GENERAL = Tool(
     ),
     error(
         "error|fail|exception",
-        rf"{_NOT_ZERO}(?i:.*(?<![\w/.=-])(?:errors?|fail(?:ed|ures?|s|ing)?|exception)(?![\w/=-]|\.\w))",
+        rf"(?=.*[EeFf](?<![\w/.=-].)(?i:rrors?|ail(?:ed|ures?|s|ing)?|xception)(?![\w/=-]|\.\w)){_NOT_ZERO}",
         2.5,
         before=1,
     ),

@@ -10,7 +10,7 @@ _UNITTEST_END = r"={20}|Ran \d+ tests? in|-+ >> begin captured"
 _GO = r"(?P<name>\S++) \((?P<seconds>\d++\.\d++) ?s"
 _GTEST = r"(?P<name>[\w/]++\.[\w/]++)(?:, where .*?)?(?: \((?P<millis>\d++) ms\))"
 _CTEST = r"(?:\d++/\d++ +)?Test +#\d++: (?P<name>\S++) \.*+ *+"
-_MAVEN = r"(?:\[(?:ERROR|INFO|WARNING)\] ++)?"
+_MAVEN = r"(?:\[(?:ERROR|INFO|WARNING)\] ++)?+"
 _GRADLE = r"(?P<suite>[\w.$]++) > (?P<name>.+?)"
 _MOCHA_TIME = r"(?: \((?:(?P<millis>\d++) ?ms|(?P<seconds>\d++(?:\.\d++)?) ?s)\))?$"
 _XCTEST = r"Test [Cc]ase '(?:-\[)?(?P<suite>[\w.]+)[ .](?P<name>\w++)(?:\]|\(\))?'"
@@ -41,12 +41,17 @@ RUNNERS = (
         "unittest, nose",
         passed("... ok", rf"{_UNITTEST} \.\.\. ok$"),
         passed("... ok", rf"{_NOSE} \.\.\. ok(?: \((?P<seconds>\d++\.\d++)s\))?$"),
+        passed(
+            "\nok\n|\nok (|... ok",
+            r"(?:(?!test ).* \.\.\. )?ok(?: \((?P<seconds>\d++\.\d++)s\))?$",
+            named_above=r"(?P<name>\w++(?:\.\w++)*+)(?: \((?P<suite>[\w.]+?)(?:\.(?P=name))?\)(?: \.\.\. |$)| \.\.\. )",
+        ),
         failed("... fail|... error", rf"{_UNITTEST} \.\.\. (?:FAIL|ERROR)$", 3, after=0),
         failed("... fail|... error", rf"{_NOSE} \.\.\. (?:FAIL|ERROR)$", 3, after=0),
         failed("fail: |error: ", rf"(?:FAIL|ERROR): {_UNITTEST}(?: [\[(].*)?$", 11, after=200, until=_UNITTEST_END),
         failed("fail: |error: ", rf"(?:FAIL|ERROR): (?=\S*[Tt]est){_NOSE}$", 11, after=200, until=_UNITTEST_END),
         error("error: failure: ", r"ERROR: Failure: ", 11, after=200, until=_UNITTEST_END),
-        timed("[success] ", r"\[success\] [\d.]++% (?P<name>\S+): (?P<seconds>\d++\.\d++)s"),
+        passed("[success] ", r"\[success\] [\d.]++% (?P<name>\S+): (?P<seconds>\d++\.\d++)s"),
         verdict("failed (", r"FAILED \((?:failures|errors|SKIP)="),
     ),
     Tool(
@@ -66,7 +71,9 @@ RUNNERS = (
         "cargo test, nextest",
         passed("... ok", r"test (?P<name>\S.*?) \.\.\. ok$"),
         failed("... failed", r"test (?P<name>\S.*?) \.\.\. FAILED$", 4, after=0),
-        detail(" stdout ----", r"---- (?P<name>.+) stdout ----", until=r"---- |failures:|note: run with"),
+        detail(
+            " stdout ----", r"---- (?P<name>.+) stdout ----", until=r"---- |failures:|note: run with|stack backtrace"
+        ),
         passed("pass [", r"PASS \[ *+(?P<seconds>\d++\.\d++)s\] (?:\(.*?\) )?\S++ (?P<name>\S++)$"),
         failed("fail [", r"FAIL \[ *+(?P<seconds>\d++\.\d++)s\] (?:\(.*?\) )?\S++ (?P<name>\S++)$", 6),
         error("panicked at", r"thread '.*panicked at", 8, after=8, until=r"\s*$|note: "),
@@ -118,7 +125,13 @@ RUNNERS = (
         retries_silently=True,
     ),
     Tool(
-        "Jest, Vitest, node:test, AVA",
+        "node:test",
+        passed("✔ ", r"✔ (?P<name>.+) \((?P<millis>\d++\.\d++)ms\)$"),
+        error("✖ failing tests:", r"✖ failing tests:", 8),
+        detail("✖ ", r"✖ (?P<name>.+) \(\d++\.\d++ms\)$", 0),
+    ),
+    Tool(
+        "Jest, Vitest",
         error("● test suite failed", r"● Test suite failed to run", 11),
         detail("● ", r"● (?!Console$|Deprecation|Validation Warning)(?P<name>\S.*)"),
         failed("fail  ", r"FAIL  \S++ > (?P<name>.+)", 11, until=r"⎯| FAIL "),
@@ -171,7 +184,9 @@ RUNNERS = (
         "TAP, prove, Bats",
         passed("ok ", r"ok \d++ (?:- )?(?!.*# *+(?i:skip|todo))(?P<name>[^#]*[^#\s])"),
         failed(
-            "not ok ", r"not ok \d++ (?:- )?(?!.*# *+(?i:skip|todo))(?P<name>[^#]*[^#\s])", until=r"[^\s#]|# Subtest"
+            "not ok ",
+            r"not ok \d++ (?:- )?(?!.*# *+(?i:skip|todo))(?P<name>[^#]*[^#\s])",
+            until=r"[^\s#]|\s*(?:# Subtest|(?:not )?ok \d|1\.\.\d)",
         ),
         error("failed test", r"# ++Failed test\b", until=r"\s*[^\s#]|# Looks like"),
         error("test summary report", r"Test Summary Report", 6, until="Files="),

@@ -1,17 +1,27 @@
 """CI servers and shells: where steps start and end, and what the server itself reports."""
 
-from bot.triage.rules import Role, Rule, Tool, error, verdict
+from bot.triage.rules import Role, Rule, Tool, error, harmless, verdict
+
+CLEANING_COMMAND = (
+    r"(?:sudo )?(?:rm|rmdir|del|kill|pkill|\S*clean\S*+|exit|echo|df|du|chown|set|trap|ccache"
+    r"|docker(?:[ -]compose| container| image| system| network| volume)? "
+    r"(?:rmi?|kill|stop|down|prune|ps|logs|logout))(?: |$)"
+)
+"""A shell command that tidies up or reports, and so may well follow a failure."""
 
 SERVERS = (
     Tool(
         "Jenkins",
-        Rule(Role.COMMAND, "[pipeline] ", r"\[Pipeline\] (?:sh|bat|powershell|pwsh|checkout|git)\b"),
+        harmless("reference path|no rebase in", r"ERROR: Reference path does not exist|.*No rebase in progress"),
+        harmless(" # timeout=", r"> git .* # timeout=\d"),
+        Rule(Role.COMMAND, "[pipeline] ", r"\[Pipeline\] (?:checkout|git|retry|parallel)$"),
         Rule(Role.COMMAND, "] $ ", r"\[[^\]]++\] \$ "),
         Rule(Role.CLEANUP, "post actions", r"\[Pipeline\] \{ \(Declarative: Post Actions\)"),
         Rule(Role.CLEANUP, "due to earlier failure", r'Stage ".*" skipped due to earlier failure'),
         Rule(Role.CLEANUP, "post build task", r"Performing Post build task"),
         Rule(Role.STEP_FAILED, "marked build as|changed build result", r"Build step '.*' (?:marked|changed) build "),
         Rule(Role.STEP_FAILED, "failed in branch", r"Failed in branch "),
+        Rule(Role.LAST_WORD, "end of pipeline", r"\[Pipeline\] End of Pipeline"),
         Rule(Role.RETRY, "\nretrying\n", r"Retrying$"),
         verdict("script returned exit", r"(?:ERROR: |hudson\.AbortException: )?script returned exit code"),
         error(
@@ -64,6 +74,9 @@ SERVERS = (
     ),
     Tool(
         "shells",
+        harmless("\n+ |\n++ ", rf"\+\+? {CLEANING_COMMAND}"),
+        harmless("(ignored)", r".*Error \d++ \(ignored\)"),
+        Rule(Role.COMMAND, ":\\", r"[A-Za-z]:\\[^>]*+>\S"),
         Rule(Role.COMMAND, "\n$ |\n+ |\n++ ", r"(?:\$|\+\+?) (?:[a-z./\[:'\"]|[A-Z_]++=)"),
         error(
             "not found|: no such file|permission denied|syntax error|unbound variable|bad interpreter",
@@ -78,6 +91,6 @@ SERVERS = (
             7,
             before=4,
         ),
-        error("+ categoryinfo", r"\+ CategoryInfo ", 7, before=5, after=2, until=r"\s*$"),
+        error(" char:", r"At \S.*:\d++ char:\d++$", 4.5, before=1, after=6, until=r"\s*[^\s+]|$"),
     ),
 )

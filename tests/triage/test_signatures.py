@@ -1,0 +1,87 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.triage import signature_of
+from tests.triage.logs import pipeline, read
+
+
+@pytest.mark.parametrize(
+    ("template", "one", "other"),
+    [
+        ("IOError: cannot open {}/data.csv", "/var/jenkins/workspace/app_PR-17@2", "/home/ci/app_master"),
+        ("IOError: cannot open {}data.csv", "C:\\jenkins\\app_PR-17\\", "/home/ci/app/"),
+        ("IOError: {} is locked", "/tmp/tmpa8_k2xq1", "/tmp/tmpzzpqrwvu"),
+        ("TimeoutError: gave up at {}", "2026-08-20T10:15:30.123Z", "2027-01-02T09:00:01.900Z"),
+        ("TimeoutError: gave up on {}", "Mon Aug 20 10:15:30 2026", "Sat Jan  2 09:00:01 2027"),
+        ("TimeoutError: gave up after {}", "950ms", "1m2.5s"),
+        ("TypeError: <Cart object at {}>", "0x7f9c4542df50", "0x10ab"),
+        ("IllegalStateException: shop.Cart@{}", "1b6d3586", "abcdef"),
+        ("OSError: cannot bind {}", "10.0.0.7:45802", "172.17.0.12:8080"),
+        ("ValueError: no job {}", "0523bc03-e8b2-43fc-aafa-d246cee6800d", "aaaabbbb-cccc-4ddd-8eee-ffffffffffff"),
+        ("AssertionError: maximum error: {}", "3.25", "1e-07"),
+        ("AssertionError: got {}", "[1.5, -2, 3]", "[-7.25]"),
+        ("AssertionError: falsified with seed={}", "12345", "k9x2"),
+        ("NullPointerException: cart\n\tat shop.Cart.sum({})", "Cart.java:9", "Basket.java:120"),
+        ("ValueError: empty\n----- Captured stdout call -----\n{}", "warming up", "cache is cold"),
+    ],
+)
+def test_what_varies_between_runs_is_ignored(template, one, other):
+    assert signature_of(template.format(one)) == signature_of(template.format(other)) is not None
+
+
+@pytest.mark.parametrize(
+    ("template", "one", "other"),
+    [
+        ("ImportError: No module named '{}'", "cv2", "cv3"),
+        ("{}: bad cart", "KeyError", "ValueError"),
+        ("KeyError: '{}'", "seed", "token"),
+        ("IOError: cannot open /ws/{}", "a.csv", "b.csv"),
+        ("a.cs(3,1): error {}: bad", "CS0246", "CS0103"),
+        ("HTTPError: HTTP Error {}", "404", "500"),
+        ("cannot install numpy=={}", "1.2.3", "1.2.4"),
+        ("TypeError: no kernel for {}", "float16", "float32"),
+        ('  File "t.py", line 9, in test\n    assert {}\nAssertionError', "cart.empty", "cart.paid"),
+        ("RuntimeException: x\n" + "\tat a.B.c(B.java:9)\n" * 40 + "Caused by: {}", "EOFException", "SQLException"),
+    ],
+)
+def test_what_tells_faults_apart_is_kept(template, one, other):
+    assert len({signature_of(template.format(one)), signature_of(template.format(other)), None}) == 3
+
+
+@pytest.mark.parametrize(
+    "verdict",
+    [
+        "",
+        "exit status 2",
+        "ERROR: script returned exit code 1",
+        "Error: Process completed with exit code 1.",
+        "BUILD FAILED",
+        "Test failed",
+        "subprocess.CalledProcessError: Command 'make' returned non-zero exit status 2.",
+    ],
+)
+def test_a_bare_verdict_has_no_signature(verdict):
+    assert signature_of(verdict) is None
+    assert read(pipeline(verdict)).signature is None
+
+
+def test_a_complaint_that_the_build_survived_is_no_signature():
+    assert read(pipeline("ERROR: cache is cold\n+ ./check.sh\nmake: *** [check] Error 1")).signature is None
+
+
+def test_tidying_up_is_no_signature():
+    assert read("+ ./check.sh\n+ docker rm db\nError: No such container: db\nFinished: FAILURE").signature is None
+
+
+ERRORS = [f"{name}.cc:3:1: error: '{name}' was not declared" for name in ("cart", "tax", "sku", "till")]
+
+
+@settings(derandomize=True, max_examples=20, deadline=None, database=None)
+@given(st.permutations([*ERRORS, ERRORS[0], "[3/9] Building a.o", "warning: unused variable"]))
+def test_the_order_of_parallel_output_is_ignored(lines):
+    assert read(pipeline("\n".join(lines))).signature == read(pipeline("\n".join(ERRORS))).signature
+
+
+def test_one_more_error_is_another_fault():
+    assert read(pipeline("\n".join(ERRORS))).signature != read(pipeline("\n".join(ERRORS[:3]))).signature
