@@ -1,0 +1,162 @@
+"""One REST request: who is asking, what they may reach, and how lists are paged."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urlencode
+
+from bot.sandbox.github.errors import ApiError, invalid, not_found
+from bot.sandbox.github.pulls import PullRequest
+from bot.sandbox.github.shapes import Json, Site
+from bot.sandbox.server import Request, Response
+
+if TYPE_CHECKING:
+    from bot.sandbox.github.accounts import Token, User
+    from bot.sandbox.github.apps import App
+    from bot.sandbox.github.issues import Issue
+    from bot.sandbox.github.repos import Repo
+    from bot.sandbox.github.service import GitHub
+
+T = TypeVar("T")
+
+
+class Call:
+    repo: Repo  # Set for paths under a repository.
+
+    def __init__(self, gh: GitHub, request: Request) -> None:
+        self.gh, self.request = gh, request
+        self.site = Site(request.origin + gh.prefix, request.origin)
+        self.path = request.path.removeprefix(gh.prefix)
+        self.canonical_url = self.site.api + self.path
+        self.writes = request.method != "GET"
+        self.params: dict[str, str] = {}
+        self.token: Token | None = None
+        self.app: App | None = None  # Set where the request bears an App's JWT.
+
+    @property
+    def user(self) -> User:
+        if not self.token:
+            raise ApiError(401, "Bad credentials" if self.app else "Requires authentication")
+        return self.token.user
+
+    @property
+    def is_installation(self) -> bool:
+        return bool(self.token and self.token.installation)
+
+    @property
+    def quota_key(self) -> tuple[str, int]:
+        if not self.token:
+            return "", 0
+        return self.user.login.lower(), self.token.installation.id if self.token.installation else 0
+
+    def enter(self, repo: Repo | None, rest: str) -> None:
+        """A repository that the caller may not see is answered like one that does not exist."""
+        if self.app and rest != "/installation":
+            raise ApiError(401, "Bad credentials")
+        if not repo or (repo.private and not self.app and not self._sees_private(repo)):
+            raise not_found()
+        self.repo, self.canonical_url = repo, f"{self.site.api}/repositories/{repo.id}{rest}"
+
+    def _sees_private(self, repo: Repo) -> bool:
+        if not (token := self.token):
+            return False
+        if token.installation:
+            return token.installation.covers(repo)
+        return repo.role_of(token.user).covers("read") and (token.permissions is not None or "repo" in token.scopes)
+
+    def has_role(self, level: str) -> bool:
+        """Whether the caller has this role. An installation has none, and goes by its permissions instead."""
+        if self.token and self.token.installation:
+            return self.token.installation.covers(self.repo)
+        return self.repo.role_of(self.user).covers(level)
+
+    def need(self, *names: str) -> None:
+        """Demands one of these permissions: to write if the request writes, and otherwise to read."""
+        token, level = self.token, "write" if self.writes else "read"
+        if token and token.permissions is not None:
+            foreign = token.installation and self.writes and not token.installation.covers(self.repo)
+            if foreign or not any(token.permissions.get(name) in (level, "write") for name in names):
+                raise self.inaccessible("; ".join(f"{name}={level}" for name in names))
+        elif self.writes and self.user and token and not {"repo", "public_repo"} & set(token.scopes):
+            raise not_found()
+        if self.writes and self.repo.archived:
+            raise ApiError(403, "Repository was archived so is read-only.")
+
+    def inaccessible(self, accepted: str = "") -> ApiError:
+        who = "integration" if self.is_installation else "personal access token"
+        headers = {"X-Accepted-GitHub-Permissions": accepted} if accepted else None
+        return ApiError(403, f"Resource not accessible by {who}", headers=headers)
+
+    def thread(self) -> Issue:
+        return self.reach(self.repo.threads.get(int(self.params["number"])))
+
+    def pull(self) -> PullRequest:
+        thread = self.repo.threads.get(int(self.params["number"]))
+        if not isinstance(thread, PullRequest):
+            raise not_found()
+        self.reach(thread)
+        return thread
+
+    def reach(self, thread: Issue | None) -> Issue:
+        if not thread or thread.visible_at > time.time():
+            raise not_found()
+        self.need("pull_requests" if thread.is_pull else "issues")
+        if thread.deleted:
+            raise ApiError(410, "This issue was deleted")
+        return thread
+
+    def json(self) -> Any:
+        try:
+            return self.request.json() if self.request.body else {}
+        except ValueError:
+            raise ApiError(400, "Problems parsing JSON") from None
+
+    def text(self, name: str) -> str:
+        data = self.json()
+        if not isinstance(data, dict) or not isinstance(value := data.get(name), str):
+            raise ApiError(422, f'Invalid request.\n\n"{name}" wasn\'t supplied as a string.')
+        return value
+
+    def choice(self, name: str, *allowed: str) -> str:
+        """A query parameter whose default is the first allowed value."""
+        if (value := self.request.arg(name, allowed[0])) not in allowed:
+            raise invalid("Request", name)
+        return value
+
+    def since(self) -> float:
+        """The earliest `updated_at` that the request asks for."""
+        if not (text := self.request.arg("since")):
+            return 0
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            raise ApiError(422, "The since parameter needs to be in ISO 8601 format: YYYY-MM-DDTHH:MM:SSZ") from None
+        seconds = int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+        return seconds if self.gh.quirks.since_inclusive else seconds + 1
+
+    def paging(self) -> tuple[int, int]:
+        """The page's number and size."""
+        return self._positive("page", 1), min(self._positive("per_page", 30), 100)
+
+    def _positive(self, name: str, default: int) -> int:
+        text = self.request.arg(name)
+        return (int(text[:9]) if text.isdecimal() else 0) or default
+
+    def page(self, items: Sequence[T], shape: Callable[[Site, T], Json], key: str = "", **envelope: object) -> Response:
+        """One page: a bare list, or with a `key` an object that also holds `total_count`."""
+        number, size = self.paging()
+        last = math.ceil(len(items) / size)
+        pages = {"next": number + 1, "last": last} if number < last else {}
+        if number > 1:
+            pages = {"prev": number - 1, **pages, "first": 1}
+        links = ", ".join(
+            f'<{self.canonical_url}?{urlencode({**self.request.query, "page": [page]}, doseq=True)}>; rel="{name}"'
+            for name, page in pages.items()
+        )
+        shown = [shape(self.site, item) for item in items[(number - 1) * size : number * size]]
+        data = {**envelope, "total_count": len(items), key: shown} if key else shown
+        return Response.json(data, headers={"Link": links} if links else None)

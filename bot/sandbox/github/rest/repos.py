@@ -1,0 +1,87 @@
+"""A repository, its collaborators, its hooks and its commits' results."""
+
+from bot.sandbox.github import commits, shapes, thread_shapes
+from bot.sandbox.github.accounts import Role
+from bot.sandbox.github.errors import ApiError, not_found
+from bot.sandbox.github.rest.call import Call
+from bot.sandbox.github.rest.gateway import route
+
+NO_ROLE = Role("", "none")
+
+
+@route("GET R")
+def repository(call: Call) -> object:
+    shape = shapes.repo(call.site, call.repo) | {"network_count": 0, "subscribers_count": 0}
+    if call.token:
+        shape["permissions"] = shapes.permissions(NO_ROLE if call.is_installation else call.repo.role_of(call.user))
+    return shape
+
+
+@route("GET R/collaborators/{login}/permission")
+def permission(call: Call) -> object:
+    if not call.has_role("write"):
+        if call.is_installation:
+            raise call.inaccessible("metadata=read")
+        raise ApiError(403, "Must have push access to view collaborator permission.")
+    user = call.gh.users.get(call.params["login"].lower())
+    if not user or user.type == "Organization":
+        raise ApiError(404, f"{call.params['login']} is not a user")
+    role = NO_ROLE if user.login.endswith("[bot]") else call.repo.role_of(user)
+    shape = shapes.user(call.site, user) | {"permissions": shapes.permissions(role), "role_name": role.name}
+    return {"permission": role.permission, "role_name": role.name, "user": shape}
+
+
+@route("GET R/hooks")
+def hooks(call: Call) -> object:
+    call.need("repository_hooks")
+    scopes = call.token.scopes if call.token and call.token.permissions is None else None
+    allowed = scopes is None or any(scope == "repo" or scope.endswith(":repo_hook") for scope in scopes)
+    if not call.has_role("admin") or not allowed:
+        raise not_found()
+    hook = call.gh.webhooks.hook
+    own = [hook] if hook and hook.scope == "repository" else []
+    return call.page(own, lambda site, it: shapes.hook(site, it, call.repo))
+
+
+@route("GET R/commits/{ref}/status")
+def combined_status(call: Call) -> object:
+    call.need("statuses")
+    repo, sha = call.repo, _sha(call)
+    statuses = list(repo.statuses.get(sha, {}).values())
+    states = {status.state for status in statuses}
+    state = "failure" if states & {"error", "failure"} else "success" if states == {"success"} else "pending"
+    url = f"{call.site.api}/repos/{repo.full_name}/commits/{sha}"
+    return call.page(
+        statuses,
+        lambda site, it: commits.status_shape(site, repo, it),
+        "statuses",
+        state=state,
+        sha=sha,
+        repository=shapes.repo(call.site, repo),
+        commit_url=url,
+        url=f"{url}/status",
+    )
+
+
+@route("GET R/commits/{ref}/check-runs")
+def check_runs(call: Call) -> object:
+    if call.token and call.token.permissions is not None and not call.is_installation:
+        raise call.inaccessible("checks=read")
+    call.need("checks")
+    runs = call.repo.check_runs.get(_sha(call), [])
+    if call.choice("filter", "latest", "all") == "latest":
+        runs = list({run.name: run for run in runs}.values())
+    name, status = call.request.arg("check_name"), call.request.arg("status")
+    runs = [run for run in reversed(runs) if name in ("", run.name) and status in ("", run.status)]
+    return call.page(runs, lambda site, it: commits.check_run_shape(site, call.repo, it), "check_runs")
+
+
+@route("GET R/commits/{ref}/pulls")
+def pulls_with_commit(call: Call) -> object:
+    """Includes those that merely contain the commit, and leaves out those from forks."""
+    call.need("pull_requests")
+    return call.page([pr for pr in call.repo.pulls_at.get(_sha(call), []) if not pr.fork], thread_shapes.pull)
+
+
+def _sha(call: Call) -> str:
+    return call.repo.branches.get(call.params["ref"], call.params["ref"])

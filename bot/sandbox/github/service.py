@@ -1,0 +1,175 @@
+"""The simulated GitHub: its accounts, its repositories and its switches."""
+
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.sandbox.github import apps, rest, shapes
+from bot.sandbox.github.accounts import Team, Token, User
+from bot.sandbox.github.apps import App
+from bot.sandbox.github.limits import Limits
+from bot.sandbox.github.repos import Repo
+from bot.sandbox.github.rest.manifests import Manifests
+from bot.sandbox.github.webhooks import Delivery, Hook, Webhooks
+from bot.sandbox.server import Request, Response, Service
+
+# Ids of comments and reviews overlap, as each kind has its own sequence, and do not fit in 32 bits.
+_FIRST_IDS = dict.fromkeys(("issue_comment", "pull_request_review_comment", "review"), 3_000_000_000) | {
+    "user": 20_000,
+    "repository": 500_000,
+    "issue": 2_500_000_000,
+    "pull": 2_200_000_000,
+}
+
+
+@dataclass
+class Quirks:
+    lag: float = 0  # Seconds for which REST does not know a thread that was just opened.
+    review_edited: Literal["before", "after"] | None = "after"  # An empty `edited` beside a summary's `submitted`.
+    since_inclusive: bool = True
+    reactions_update: bool = False  # Whether a reaction moves `updated_at`.
+    folds_unicode: bool = True  # Whether non-ASCII letters in labels ignore case. Set it before making labels.
+
+
+class GitHub(Service):
+    def __init__(self, *, enterprise: bool = False) -> None:
+        super().__init__()
+        self.enterprise = enterprise
+        self.prefix = "/api/v3" if enterprise else ""
+        self.quirks, self.limits, self.webhooks, self.manifests = Quirks(), Limits(), Webhooks(self), Manifests(self)
+        self.users: dict[str, User] = {}
+        self.teams: dict[str, Team] = {}
+        self.tokens: dict[str, Token] = {}
+        self.apps: dict[str, App] = {}  # By slug.
+        self.repos: dict[str, Repo] = {}  # By every name that each has had, in lower case.
+        self.repos_by_id: dict[int, Repo] = {}
+        self._ids = dict(_FIRST_IDS)
+        self.operator = self.user("site-operator")  # Does whatever the driver names no one for.
+
+    @property
+    def url(self) -> str:
+        """The REST base URL. Web pages are under `origin`."""
+        return self.origin + self.prefix
+
+    @property
+    def site(self) -> shapes.Site:
+        origin = self.origin or "http://127.0.0.1"
+        return shapes.Site(origin + self.prefix, origin)
+
+    def handle(self, request: Request) -> Response:
+        with self.webhooks.action(self.webhooks.echo, background=True):
+            return self.manifests.page(request) or rest.answer(self, request)
+
+    def stop(self) -> None:
+        super().stop()
+        self.webhooks.close()
+
+    def next_id(self, kind: str) -> int:
+        self._ids[kind] = number = self._ids.get(kind, 1000) + 1
+        return number
+
+    def user(self, login: str, type: str | None = None) -> User:
+        """The account with this login. If it is new, it is of this `type`: by default a person, or a `name[bot]`."""
+        with self.lock:
+            if not (user := self.users.get(login.lower())):
+                kind = type or ("Bot" if login.endswith("[bot]") else "User")
+                user = self.users[login.lower()] = User(self.next_id("user"), login, kind)
+            return user
+
+    def rename_user(self, old: str, new: str) -> None:
+        """Keeps the id, and frees the old login for someone else."""
+        with self.lock:
+            user = self.users[new.lower()] = self.users.pop(old.lower())
+            user.login = new
+            self.repos |= {repo.full_name.lower(): repo for repo in self.repos_by_id.values() if repo.owner is user}
+
+    def delete_user(self, login: str) -> None:
+        with self.lock:
+            self.users.pop(login.lower()).deleted = True
+
+    def token(
+        self, login: str, *, scopes: Iterable[str] = ("repo", "read:org"), permissions: Mapping[str, str] | None = None
+    ) -> str:
+        """A new classic token, or with `permissions` (such as {"issues": "write"}) a fine-grained one."""
+        with self.lock:
+            if permissions is None:
+                token = Token(f"ghp_{secrets.token_hex(18)}", self.user(login), scopes=tuple(scopes))
+            else:
+                granted = {"metadata": "read", **permissions}
+                token = Token(f"github_pat_{secrets.token_hex(41)}", self.user(login), permissions=granted)
+            self.tokens[token.value] = token
+            return token.value
+
+    def revoke(self, token: str) -> None:
+        with self.lock:
+            del self.tokens[token]
+
+    def add_repo(
+        self, full_name: str, *, labels: Iterable[str] = (), private: bool = False, default_branch: str = "main"
+    ) -> Repo:
+        """Its owner is an organization, unless someone already has that login."""
+        owner, name = full_name.split("/")
+        with self.webhooks.action(deliver=False):
+            repo = Repo(self, self.user(owner, "Organization"), name, private=private, default_branch=default_branch)
+            self.repos[full_name.lower()] = self.repos_by_id[repo.id] = repo
+            for label in labels:
+                repo.add_label(label)
+            return repo
+
+    def add_team(
+        self,
+        full_name: str,
+        members: Iterable[str] = (),
+        *,
+        pending: Iterable[str] = (),
+        parent: Team | None = None,
+        secret: bool = False,
+    ) -> Team:
+        org, slug = full_name.split("/")
+        with self.webhooks.action(deliver=False):
+            team = self.teams[full_name.lower()] = Team(self, self.user(org, "Organization"), slug, secret=secret)
+            for login in members:
+                team.add(login)
+            for login in pending:
+                team.invite(login)
+            if parent:
+                parent.children.append(team)
+            return team
+
+    def add_app(
+        self,
+        name: str,
+        *,
+        owner: str | None = None,
+        permissions: Mapping[str, str] = apps.PERMISSIONS,
+        events: Iterable[str] = tuple(apps.EVENTS),
+    ) -> App:
+        with self.lock:
+            app = App(self, name, self.user(owner, "Organization") if owner else self.operator, permissions, events)
+            self.apps[app.slug] = app
+            return app
+
+    def hook(
+        self,
+        url: str,
+        secret: str | None,
+        *,
+        content_type: Literal["json", "form"] = "json",
+        events: Iterable[str] = ("*",),
+        scope: Literal["repository", "organization"] = "repository",
+        app: App | None = None,
+    ) -> Hook:
+        """Sets the one hook that every repository delivers to. Only an organization's or an App's hears of teams."""
+        with self.lock:
+            kind = "integration" if app else scope
+            hook = self.webhooks.hook = Hook(self.next_id("hook"), url, secret, content_type, tuple(events), kind, app)
+            if app:
+                app.hook = hook
+            return hook
+
+    def ping(self, repo: Repo | None = None, *, deliver: bool = True) -> Delivery:
+        with self.webhooks.action(deliver):
+            hook = self.webhooks.require_hook()
+            fields = {"zen": "Small steps land.", "hook_id": hook.id, "hook": shapes.hook(self.site, hook, repo)}
+            return repo.emit("ping", self.operator, **fields) if repo else self.webhooks.emit("ping", fields, None)
