@@ -15,7 +15,7 @@ _ESCAPE = re.compile(rb"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\a\x1b\n]*+(?:\a|\x1b\\
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r")) + b"\x7f"
 _PREFIX = re.compile(
     rb"""\n(?=[\[\d#n])(?:
-        \[\d{4}-\d\d-\d\dT[\d:.]++(?:Z|[+-][\d:]++)\]\ ?   # Timestamper, in a pipeline
+        \[\d{4}-\d\d-\d\d[T ][\d:.]++[Z\d:+-]*+\]\ ?       # Timestamper, in a pipeline
       | \d{4}-\d\d-\d\dT[\d:.]++Z\                         # GitHub Actions, Azure Pipelines
       | \d\d:\d\d:\d\d(?:\.\d{3})?(?:\ |(?=\n))            # Timestamper, in a freestyle job
       | nl(?=[\sA-Z\x80-\xff])                             # Travis CI, on macOS
@@ -23,11 +23,25 @@ _PREFIX = re.compile(
     """,
     re.VERBOSE,
 )
+_BRANCH = re.compile(rb"\{ \(Branch: ([^\n]{1,200})\)\n")
+_LABEL = re.compile(rb"\n\[([^\]\n]{1,200}+)\] ")
+_MAX_BRANCHES = 1000
 _LONG_LINE = re.compile(rb"\n([^\n]{%d})[^\n]++" % LINE_BYTES)
 
 
 def blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Cleaned, whole lines. Where a block ends depends on the cleaned text alone, not on how the bytes arrived."""
+    """Cleaned, whole lines, without the `[name]` that some Jenkins versions put before a parallel branch's output."""
+    labels: set[bytes] = set()
+    for block in _even_blocks(chunks):
+        labels.update(_BRANCH.findall(block)[: _MAX_BRANCHES - len(labels)])
+        if labels:
+            yield _LABEL.sub(lambda label: b"\n" if label[1] in labels else label[0], b"\n" + block)[1:]
+        else:
+            yield block
+
+
+def _even_blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Where a block ends depends on the cleaned text alone, not on how the bytes arrived."""
     pending = b""
     for number, raw in enumerate(_whole_lines(chunks)):
         pending += clean(raw if number else raw.removeprefix(BOM_UTF8))
@@ -39,14 +53,14 @@ def blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def clean(raw: bytes) -> bytes:
-    """Removes console notes, colours, timestamps and overwritten text, and shortens very long lines."""
+    """Removes console notes, colours, timestamps, trailing space and overwritten text, and shortens long lines."""
     if b"\x1b" in raw:
         raw = _ESCAPE.sub(b"", _NOTE.sub(b"", raw))
     data = b"\n" + raw.translate(None, _CONTROLS)
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n")
-    if b"\r" in data:
-        data = b"\n".join([line.rstrip(b"\r").rpartition(b"\r")[2] for line in data.split(b"\n")])
+    if b"\r" in data or b" \n" in data or b"\t\n" in data:
+        data = b"\n".join([line.rstrip().rpartition(b"\r")[2] for line in data.split(b"\n")])
     return _LONG_LINE.sub(_shorten, _PREFIX.sub(b"\n", data))[1:]
 
 

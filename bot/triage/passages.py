@@ -8,13 +8,14 @@ from bot.triage.rules import Rule
 
 NOISE = re.compile(
     r"\s*+(?:$|\[Pipeline\] |travis_(?:time|fold):|\[\w++\] *+-*+$|```$"
-    r"|Stage .* skipped due to|GitHub has been notified|Finished: [A-Z_]++$)"
+    r"|at (?:hudson|jenkins|org\.jenkinsci|com\.cloudbees)\.|Stage .* skipped due to"
+    r"|GitHub has been notified|Finished: [A-Z_]++$)"
 )
 """Lines that are never worth showing."""
 
 FRAME = re.compile(
     r"""\s*+(?:at\ async\ |at\ [^\s(]++(?:\ \[as\ \w++\])?(?:\ ?\(|$)|at\ .*:(?:line\ )?\d++\)?$|from\ \S+:\d
-    |File\ ".*",\ line\ \d|\#\d++\ |\#\ \S+:\d++:in\ 
+    |File\ ".*",\ line\ \d|\#\d++\ |\#\ \S+:\d++:in\b
     |\.\.\.\ \d++\ (?:more|common)|\S+:\d++(?::in\ .*'|\ \+0x\w++)?$|\d++:\ +\S++$)""",
     re.VERBOSE,
 )

@@ -31,7 +31,7 @@ _CONVINCING = 5.5
 """A passage with this score explains the failure by itself."""
 _LAST_WORDS = 3.0
 """What a failed step's last lines are worth, whatever they say."""
-_SHARE = 0.28
+_SHARE = 0.26
 """A line worth less than this share of the best line is left out, even where there is room."""
 
 _LEAD_UP = 40
@@ -97,10 +97,14 @@ class Candidates:
                 values.add_passage(passage, score)
         for passage in passages:
             if passage.rule.role in _ENDING and not outline.is_aftermath(passage.number):
-                values.add_lead_up(passage, outline)
+                values.add_lead_up(passage, outline, _LAST_WORDS)
         if tail and not outline.has_failed_step:
+            # What follows a tool's verdict is more likely the server's reporting than the cause.
+            worth = _LAST_WORDS * (0.7 if self._marks[Role.VERDICT] else 1)
             last = next((index for index in reversed(range(len(tail))) if not NOISE.match(tail[index])), 0)
-            values.add_lead_up(Passage.around(_END_OF_LOG, tail, last, count - len(tail) + 1, above=_LEAD_UP), outline)
+            values.add_lead_up(
+                Passage.around(_END_OF_LOG, tail, last, count - len(tail) + 1, above=_LEAD_UP), outline, worth
+            )
         return Excerpt(values.best(), _causes(scores, outline))
 
     def _passages(self) -> list[Passage]:
@@ -172,7 +176,7 @@ def _causes(scores: dict[Passage, float], outline: _Outline) -> list[Passage]:
         for passage, score in scores.items()
         if score >= 1.2
         and not outline.was_survived(passage.number)
-        and outline.distance(passage.number) <= len(passage.below) + 25
+        and outline.distance(passage.number) <= len(passage.below) + (25 if passage.rule.weight >= 3 else 8)
     }
     best = max(last.values(), default=0)
     return strong + [passage for passage, score in last.items() if score >= best * 0.6]
@@ -205,16 +209,16 @@ class _Values:
                     number + distance, passage.nearby[passage.index + distance], score * 0.45 * 0.95 ** abs(distance)
                 )
 
-    def add_lead_up(self, passage: Passage, outline: _Outline) -> None:
-        """The last words of a step that failed, back to the command that started it."""
-        value = _LAST_WORDS
+    def add_lead_up(self, passage: Passage, outline: _Outline, worth: float) -> None:
+        """The last words of a step that failed, back to the command or stage that started it."""
+        value = worth
         for index in range(passage.index, -1, -1):
             line, number = passage.nearby[index], passage.number + index - passage.index
             if not NOISE.match(line) and not outline.is_aftermath(number):
                 self._offer(number, line, value)
                 value *= 0.98
-                if _STARTS_WORK.match(line):
-                    break
+            if _STARTS_WORK.match(line) or (line.startswith("[Pipeline] { (") and value < worth * 0.98):
+                break
 
     def best(self) -> dict[int, str]:
         ranked = sorted(self._lines.items(), key=lambda item: (-item[1][0], item[0]))[:MAX_LINES]

@@ -8,7 +8,7 @@ from textwrap import dedent
 from bot.triage.masking import presentable
 from bot.triage.passages import Passage, indent
 from bot.triage.rules import Role, Rule
-from bot.triage.scanning import Window
+from bot.triage.scanning import LINES_ABOVE, Window
 from bot.triage.signatures import digest, essence, gist
 from bot.triage.tools import TOOLS
 
@@ -175,7 +175,7 @@ class Results:
         if not rule.weight:
             name, lines = _whole_title(name, lines)
         elif passage.head.lstrip().startswith("--- FAIL") and not gist(lines):
-            lines = _go_output(name, window.lines[max(0, index - 200) : index])
+            lines = _go_output(name, window.lines[max(0, index - LINES_ABOVE) : index])
         found[name] = _Failed(passage.number, gist([message, *lines] if message else lines), rule.weight)
         self._passed_later.discard(name)
         return True

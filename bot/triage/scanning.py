@@ -20,7 +20,7 @@ from bot.triage.tools import TOOLS
 MATCH_WIDTH = 600
 """Patterns see this much of a line, which bounds the cost of any backtracking."""
 
-LINES_ABOVE = 60
+LINES_ABOVE = 200
 LINES_BELOW = 400
 
 RULES = tuple(rule for tool in TOOLS for rule in tool.rules)

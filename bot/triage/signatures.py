@@ -23,6 +23,16 @@ _BOOKKEEPING = re.compile(
     r"|(?:duration_ms|type|location|failureType|severity|exitcode|at): |error: \|)"
 )
 _CAPTURED_OUTPUT = re.compile(r"\s*+-++ (?:>> begin captured|Captured )")
+_WORKSPACE = re.compile(r".*/workspace/[^/]++")
+_SOURCE_FOLDERS = re.compile(r".*/((?:src|tests?|include|site-packages|node_modules)/.*)")
+
+
+def _source_folders(folders: re.Match[str]) -> str:
+    workspace = _WORKSPACE.match(folders[0])
+    inside = _SOURCE_FOLDERS.match(folders[0], workspace.end() if workspace else 0)
+    return inside[1] if inside else ""
+
+
 _VARIABLE = tuple(
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -34,8 +44,8 @@ _VARIABLE = tuple(
         (r"\b0x[0-9a-fA-F]++|(?<=@)[0-9a-f]{4,}+\b|(?<![A-Za-z0-9])(?=[a-f]*+\d)[0-9a-f]{7,}+(?![A-Za-z])", "#"),
         (r"\btmp(?=\w{6,8}\b)\w++|\btmp[.-]\w++|(?<=/tmp/)cc\w{6}\b|\b(?:PR|gw|pytest|[Tt]hread|worker)-?\d++", "#"),
         (r"(?<=\w://)([^\s/]++)(\S*+)", lambda url: url[1] + url[2].partition("?")[0].replace("/", " ")),
-        # An absolute path keeps its file's name: the rest says where the workspace was.
-        (r"(?<![\w.@/-])(?:[A-Za-z]:|~|\.\.?)?/(?:(?:Program Files(?: \(x86\))?|[^\s/:'\"(),]*+)/)*+", ""),
+        # An absolute path keeps only its end: the rest says where the workspace was.
+        (r"(?<![\w.@/-])(?:[A-Za-z]:|~|\.\.?)?/(?:(?:Program Files(?: \(x86\))?|[^\s/:'\"(),]*+)/)*+", _source_folders),
         (
             r"(?<![\w.])(?<!\w-)(?<!==)-?\d++(?:[.,:T-]\d++)*+(?:e[-+]?\d++)?"
             r"(?: (?:[nuµm]?s|[kKMG]i?B)\b|[a-zµA-Z]{1,3}(?:\d[\d.]*+[a-z]{1,2})*+)?(?!\w)",

@@ -32,7 +32,7 @@ def test_a_tolerance_missed_under_nose_on_windows():
 def test_cmake_s_error_is_found_far_above_the_wrapper_s_traceback():
     reading = read(dressed(cmake_under_a_wrapper()))
     assert "Could NOT find OpenMP_C" in reading.text
-    assert "build.py" not in reading.text
+    assert reading.text.count("build.py") <= 1
     assert reading.failures == ()
     assert reading.signature == read(cmake_under_a_wrapper(workspace="master")).signature
     assert reading.signature != read(cmake_under_a_wrapper(package="OpenCV")).signature
@@ -67,6 +67,11 @@ def test_a_failed_branch_is_found_among_the_output_of_others():
     assert reading.signature == read(pipeline(COMPILER_ERROR)).signature
 
 
+def test_branch_labels_are_removed():
+    reading = read("[Pipeline] { (Branch: unix cpu)\n[unix cpu] --- FAIL: TestAdd (0.00s)\n[other] kept\n")
+    assert reading.text == "--- FAIL: TestAdd (0.00s)\n[other] kept"
+
+
 def test_the_pipeline_s_own_error_is_shown():
     assert "ERROR: no changelog entry" in read(pipeline("", end="ERROR: no changelog entry\nFinished: FAILURE")).text
 
@@ -91,6 +96,7 @@ def test_dressing_changes_nothing_and_text_agrees_with_lines(log):
     assert reading.text.split("\n") == [log.split("\n")[number - 1] for number in reading.lines]
     assert read(dressed(log)) == reading
     assert read("\ufeff" + log.replace("\n", "\r\n")) == reading
+    assert read(log.replace("\n", " \n")) == reading
     assert read(log.rstrip("\n")) == reading
 
 

@@ -36,7 +36,15 @@ def test_a_green_build_needs_no_word_of_the_retry():
     assert (reading.failures, reading.passed) == ((), ("TestSum",))
 
 
-@pytest.mark.parametrize("output", [f"{FAILED}\n{PASSED}", f"{PASSED}\n{FAILED}", f"{FAILED}\nRetrying\n{FAILED}"])
+@pytest.mark.parametrize(
+    "output",
+    [
+        f"{FAILED}\n{PASSED}",
+        f"{FAILED}\nRetrying the download\n{PASSED}",
+        f"{PASSED}\n{FAILED}",
+        f"{FAILED}\nRetrying\n{FAILED}",
+    ],
+)
 def test_a_pass_in_another_package_or_branch_excuses_nothing(output):
     reading = read(pipeline(output))
     assert ([failure.name for failure in reading.failures], reading.passed) == (["TestSum"], ())

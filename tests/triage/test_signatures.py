@@ -11,6 +11,7 @@ from tests.triage.logs import pipeline, read
     [
         ("IOError: cannot open {}/data.csv", "/var/jenkins/workspace/app_PR-17@2", "/home/ci/app_master"),
         ("IOError: cannot open {}data.csv", "C:\\jenkins\\app_PR-17\\", "/home/ci/app/"),
+        ("IOError: cannot open /ci/workspace/{}/data.csv", "test", "app"),
         ("IOError: {} is locked", "/tmp/tmpa8_k2xq1", "/tmp/tmpzzpqrwvu"),
         ("TimeoutError: gave up at {}", "2026-08-20T10:15:30.123Z", "2027-01-02T09:00:01.900Z"),
         ("TimeoutError: gave up on {}", "Mon Aug 20 10:15:30 2026", "Sat Jan  2 09:00:01 2027"),
@@ -37,6 +38,7 @@ def test_what_varies_between_runs_is_ignored(template, one, other):
         ("{}: bad cart", "KeyError", "ValueError"),
         ("KeyError: '{}'", "seed", "token"),
         ("IOError: cannot open /ws/{}", "a.csv", "b.csv"),
+        ("IOError: cannot open /ws/src/{}/a.csv", "train", "check"),
         ("a.cs(3,1): error {}: bad", "CS0246", "CS0103"),
         ("HTTPError: HTTP Error {}", "404", "500"),
         ("cannot install numpy=={}", "1.2.3", "1.2.4"),
@@ -68,6 +70,11 @@ def test_a_bare_verdict_has_no_signature(verdict):
 
 def test_a_complaint_that_the_build_survived_is_no_signature():
     assert read(pipeline("ERROR: cache is cold\n+ ./check.sh\nmake: *** [check] Error 1")).signature is None
+
+
+@pytest.mark.parametrize("line", ["WARNING: could not read the cache", "Download failed, retrying"])
+def test_a_warning_is_no_signature(line):
+    assert read(pipeline(line)).signature is None
 
 
 def test_tidying_up_is_no_signature():

@@ -39,7 +39,7 @@ BUILDERS = (
             before=1,
             after=14,
         ),
-        error(": error: |: fatal error: ", r"[\w./+-]++: (?:fatal )?error: ", 8),
+        error(": error: |: fatal", r"[\w./+-]++: (?:fatal error|error|fatal): ", 8),
         verdict(
             "generated.|compilation terminated", r"(?:\d++ warnings? and )?\d++ errors? generated|compilation termin"
         ),
@@ -48,6 +48,7 @@ BUILDERS = (
         "rustc, cargo",
         verdict("could not compile|aborting due to", r"error: (?:[Cc]ould not compile|aborting due to)"),
         error("error[e", r"error\[E\d++\]", until=_BLANK),
+        error("\nerror: ", r"error: \S", 6, before=1, after=20, until=r"(?!\s|\d+ +\||\.\.\.$|Caused by)"),
     ),
     Tool(
         "Go",
@@ -86,6 +87,11 @@ BUILDERS = (
         error("stack traceback:", r"stack traceback:", 8, before=2),
         error("execution halted", r"Execution halted", 8, before=6),
         error("... error|... warning", r"\* checking .* \.\.\. (?:ERROR|WARNING)", 9, until=r"\* "),
+    ),
+    Tool(
+        "Node.js",
+        error("throw ", r"throw (?:err?|error|e);", 7, before=1, after=14, until=r"npm |Node\.js v"),
+        error("unhandledpromiserejection", r"\(node:\d++\) UnhandledPromiseRejectionWarning: \w*Error", 6),
     ),
     Tool(
         "JVM",
@@ -161,7 +167,7 @@ BUILDERS = (
         error("cabal: ", r"cabal: ", 7, after=10, until=_BLANK),
     ),
     Tool(
-        "apt, Docker, git, curl",
+        "apt, Docker, git, curl, Ansible",
         error("\ne: ", r"E: \S", 8, before=1),
         error("unmet dependencies", r"The following packages have unmet", 9),
         verdict(
@@ -174,6 +180,7 @@ BUILDERS = (
             before=1,
         ),
         error("conflict (", r"CONFLICT \(", 8, after=2, until=_BLANK),
+        error("fatal: [", r"fatal: \[.*(?:FAILED|UNREACHABLE)!", 8, before=1),
         error("fatal: ", r"fatal: (?!No names found|No rebase in|[Nn]ot a git|ref HEAD|no tag)", 6, before=2),
         error("curl: (", r".*curl: \(\d++\)", 6),
         error("no space left|not enough space", r".*(?:[Nn]o space left on device|not enough space on the disk)", 8),

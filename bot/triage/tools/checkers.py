@@ -29,6 +29,18 @@ CHECKERS = (
         error(" md0", r"\S+: ?\d++(?::\d++)?:? (?:error )?MD0\d\d", 9),
     ),
     Tool(
+        "JSHint, remark-lint, HLint, Credo, luacheck, cpplint, codespell",
+        error(", col ", r"\S+: line \d++, col \d++, ", 8),
+        error("  warning  ", r"\d++:\d++(?:-\d++:\d++)? ++warning  ", 4, before=1, after=0),
+        error(
+            ": suggestion: |: warning: ", r"\S+\.hs:[\d:(),-]++ (?:Suggestion|Warning): [A-Z]", 5, after=8, until=r"$"
+        ),
+        error("┃ [", r"┃ \[[A-Z]\] ", 7, after=2, until=r"$"),
+        error(".lua:", r"\S+\.lua:\d++:\d++: ", 7, before=2),
+        error("] [1]|] [2]|] [3]|] [4]|] [5]", r"\S+:\d++:  .*\[\w++/\w++\] \[\d\]$", 8),
+        error(" ==> ", r"\S+:\d++: \S++ +==> ", 4.5),
+    ),
+    Tool(
         "diffs from formatters and generated files",
         error(
             "diff --git|diff -u|diff in ", r"diff (?:--git|-u) |Diff in \S", 5, before=1, until=r"(?![-+ @]|index|$)"

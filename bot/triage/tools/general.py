@@ -10,13 +10,16 @@ GENERAL = Tool(
     Rule(
         Role.RETRY,
         "retrying|rerunning|re-running|trying again|attempt ",
-        r"(?i:.{0,60}?(?:\bretrying\b|\bre-?running\b|trying again|\battempt #?[2-9]))",
+        r"(?i:(?!.*(?:connect|download|fetch|http|request|lock))"
+        r".{0,60}?(?:\bretrying\b|\bre-?running\b|trying again|\battempt #?[2-9]))",
     ),
     verdict(
         "exit status|exit code|exited with",
         r"(?i:(?:\W|error|fatal|the|process|command|script|build|failed|with|non-zero){0,16}+"
         r"exit(?:ed with)?(?: status| code){1,2}:? [1-9]\d*+\W*+$)",
     ),
+    error("retrying|will retry", r"(?i:.*(?:\bretrying\b|will retry))", 1),
+    error("warn", rf"{_TAGS}(?:npm )?\[?(?i:warn(?:ing)?)\b", 1),
     error(
         "error|exception", rf"{_TAGS}(?:Uncaught )?[\w.:$\\]*(?:[a-z]Error|Exception)(?: \[\w++\])?(?::|$)", 6, before=1
     ),

@@ -38,13 +38,13 @@ RUNNERS = (
         error("internalerror>", r"INTERNALERROR> \w+(?:Error|Exception)", before=10),
     ),
     Tool(
-        "unittest, nose",
+        "unittest, nose, doctest",
         passed("... ok", rf"{_UNITTEST} \.\.\. ok$"),
         passed("... ok", rf"{_NOSE} \.\.\. ok(?: \((?P<seconds>\d++\.\d++)s\))?$"),
         passed(
             "\nok\n|\nok (|... ok",
             r"(?:(?!test ).* \.\.\. )?ok(?: \((?P<seconds>\d++\.\d++)s\))?$",
-            named_above=r"(?P<name>\w++(?:\.\w++)*+)(?: \((?P<suite>[\w.]+?)(?:\.(?P=name))?\)(?: \.\.\. |$)| \.\.\. )",
+            named_above=r"(?P<name>\w++(?:\.\w++)*+)(?: \((?P<suite>[\w.]+?)(?:\.(?P=name))?\)(?: \.{3}|$)| \.{3})",
         ),
         failed("... fail|... error", rf"{_UNITTEST} \.\.\. (?:FAIL|ERROR)$", 3, after=0),
         failed("... fail|... error", rf"{_NOSE} \.\.\. (?:FAIL|ERROR)$", 3, after=0),
@@ -52,6 +52,7 @@ RUNNERS = (
         failed("fail: |error: ", rf"(?:FAIL|ERROR): (?=\S*[Tt]est){_NOSE}$", 11, after=200, until=_UNITTEST_END),
         error("error: failure: ", r"ERROR: Failure: ", 11, after=200, until=_UNITTEST_END),
         passed("[success] ", r"\[success\] [\d.]++% (?P<name>\S+): (?P<seconds>\d++\.\d++)s"),
+        error("failed example:", r"Failed example:$", before=2, after=20, until=r"\*{20}"),
         verdict("failed (", r"FAILED \((?:failures|errors|SKIP)="),
     ),
     Tool(
@@ -163,7 +164,13 @@ RUNNERS = (
         error(") failure:|) error:", r"\d++\) (?:Failure|Error):$", 9, until=r"\s*$"),
     ),
     Tool(
-        "PHPUnit",
+        "PHPUnit, JUnit's console",
+        error(
+            "there was 1 |there were ",
+            r"There (?:was|were) \d++ (?:failure|error)s?:$",
+            9,
+            until=r"FAILURES|ERRORS|--$",
+        ),
         failed(
             "::",
             r"\d++\) (?P<name>[\w\\]++::\w++(?: with data set (?:#\d++|\"[^\"]*+\"))?)",
@@ -246,7 +253,8 @@ RUNNERS = (
         failed(" [e]", r"[\d:]*+ ?\+\d++ (?:~\d++ )?-\d++: (?P<name>.+) \[E\]$"),
     ),
     Tool(
-        "EUnit, Common Test",
+        "EUnit, Common Test, ERT",
+        error(" condition:", r"Test \S++ condition:$"),
         error("*failed*", r".*\*failed\*$", until=r"\s*$"),
         error(" failed on line", r".*\S failed on line \d", after=4, until=r"\s*$"),
     ),
