@@ -1,0 +1,178 @@
+"""Wires the parts together."""
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import structlog
+
+from bot import catch_up, dispatch, intake, metrics, parallel
+from bot.config import Secrets, Settings
+from bot.directory import Directory
+from bot.events import read_event
+from bot.features import jobs, pulls, reply, status_label, welcome
+from bot.features.services import Services
+from bot.github import GitHub
+from bot.jenkins import Catalogue, Jenkins
+from bot.jenkins.catalogue import OrganizationFolder
+from bot.model import DAY, MINUTE, Later, Refused, SetupError, Unavailable
+from bot.replies.welcome import BadTemplate, check_template
+from bot.store import Store, StoreDown
+from bot.worker import Handler, Task, Worker
+
+# Each of these hosts empties an instance's disk when it restarts.
+_VANISHING_DISKS = {"GAE_INSTANCE": "App Engine", "GAE_ENV": "App Engine", "K_SERVICE": "Cloud Run", "DYNO": "Heroku"}
+
+log = structlog.get_logger()
+
+
+def connect(settings: Settings, secrets: Secrets, *, dry_run: bool = False) -> Services:
+    """Makes the clients. It sends no request and does not open the database."""
+    store = Store(secrets.database_url)
+    jenkins = Jenkins(settings.jenkins, secrets, dry_run=dry_run) if settings.jenkins else None
+    return Services(
+        settings,
+        store,
+        GitHub(settings.github, secrets, store.budget.take, dry_run=dry_run),
+        (jenkins, Catalogue(jenkins)) if jenkins else None,
+        Directory(settings),
+        tuple(secrets.hidden),
+        dry_run,
+    )
+
+
+def check_disk(store: Store) -> None:
+    if not store.database.postgres and (
+        hosts := [host for name, host in _VANISHING_DISKS.items() if name in os.environ]
+    ):
+        raise SetupError(
+            f"On {hosts[0]} the disk vanishes at each restart, and SQLite would lose commands with it. "
+            "Set PRBOT_DATABASE_URL to a PostgreSQL database."
+        )
+
+
+def check_templates(settings: Settings) -> None:
+    for key, repo in settings.repos.items():
+        try:
+            if repo.welcome_template:
+                check_template(settings.names, repo)
+        except BadTemplate as error:
+            raise SetupError(f"repos.{key}.welcome_template: {error}.") from None
+
+
+class Bot:
+    """The running product, less its HTTP server. Make it after the fork."""
+
+    def __init__(self, settings: Settings, secrets: Secrets, *, dry_run: bool = False) -> None:
+        self.services = services = connect(settings, secrets, dry_run=dry_run)
+        self.store = services.store
+        self.worker = Worker(self.store, _handlers(services))
+        self._stopped = threading.Event()
+        self.warm = threading.Event()
+
+    def start(self) -> None:
+        services, store = self.services, self.store
+        check_templates(services.settings)
+        check_disk(store)
+        self._check_folders()
+        try:
+            store.database.serve_alone()
+            store.migrate()
+            if not services.dry_run:
+                periodic = [jobs.periodic("catch-up", key) for key in services.settings.repos]
+                self.worker.submit([*catch_up.begin_serving(services), *periodic])
+            self.worker.submit([jobs.periodic("prune", delay=MINUTE)])
+            self.worker.start()
+        except StoreDown as error:
+            raise SetupError(f"Cannot use the database {store.database.name}: {error}") from None
+        metrics.OLDEST_WAITING.set_function(self._oldest_waiting)
+        threading.Thread(target=self._keep_warm, name="warmer", daemon=True).start()
+        log.info("started", repos=len(services.settings.repos), database=store.database.name, dry_run=services.dry_run)
+
+    def stop(self, patience: float) -> None:
+        self._stopped.set()
+        self.worker.stop(patience)
+
+    def accept(self, name: str, body: bytes | str, delivery: str) -> bool:
+        """Stores the work that a webhook brings, and says whether there was any. Raises `Malformed` or `StoreDown`."""
+        events = read_event(name, body, self.services.directory.served)
+        work = [one for event in events for one in intake.work_for(self.services, event, delivery)]
+        return bool(work) and self.worker.submit(work)
+
+    def ready(self) -> bool:
+        """Raises `StoreDown` unless a write goes through."""
+        self.store.write(self.store.facts.put("ready", os.urandom(4).hex()))
+        return self.worker.alive
+
+    def _oldest_waiting(self) -> float:
+        with suppress(StoreDown):
+            return self.store.inbox.oldest_waiting()
+        return float("nan")
+
+    def _check_folders(self) -> None:
+        """A Jenkins that is down or slow does not hold up the start: the same check guards each later listing."""
+        refused: list[str] = []
+
+        def look(key: str) -> None:
+            try:
+                if (ci := self.services.settings.repos[key].ci) and self.services.jenkins:
+                    self.services.jenkins[1].jobs(ci)
+            except OrganizationFolder as error:
+                refused.append(f"repos.{key}: {error}.")
+            except (Refused, Unavailable) as error:
+                log.warning("the jobs cannot be listed", repo=key, reason=str(error))
+
+        looking = threading.Thread(target=parallel.each, args=(look, self.services.settings.repos), daemon=True)
+        looking.start()
+        looking.join(1)
+        if refused:
+            raise SetupError(refused[0])
+
+    def _keep_warm(self) -> None:
+        """Each replica rereads the labels and jobs every minute, so that no command waits for them."""
+        keys = list(self.services.settings.repos)
+        while True:
+            _tolerant(self.services.github.people.me)
+            for start in range(0, len(keys), 8):
+                parallel.each(lambda key: _tolerant(partial(self._warm, key)), keys[start : start + 8])
+            self.warm.set()
+            if self._stopped.wait(MINUTE):
+                return
+
+    def _warm(self, key: str) -> None:
+        services = self.services
+        repo = services.github.repo(key)
+        services.directory.learn(repo.id, key)
+        services.labels(repo, fresh=True)
+        if (ci := services.of(repo).ci) and services.jenkins:
+            services.jenkins[1].jobs(ci, fresh=self.warm.is_set())
+
+
+def _tolerant(call: Callable[[], object]) -> None:
+    try:
+        call()
+    except (Later, Refused, StoreDown, Unavailable) as error:
+        log.warning("a routine read failed", reason=str(error))
+    except Exception:
+        log.exception("a routine read crashed")
+
+
+def _handlers(services: Services) -> dict[str, Handler]:
+    def prune(task: Task) -> None:
+        services.store.prune()
+        raise Later(10 * MINUTE, hold=False)
+
+    return {
+        "comment": Handler(partial(dispatch.handle, services), partial(dispatch.give_up, services)),
+        "reply": Handler(partial(reply.send, services), patience=DAY),  # It may be the one that says "I gave up".
+        "reaction": Handler(partial(reply.react, services)),
+        "welcome": Handler(partial(welcome.greet, services)),
+        "pull": Handler(partial(pulls.note_change, services)),
+        "base-build": Handler(partial(pulls.build_base, services)),
+        "commit": Handler(partial(pulls.note_check, services)),
+        "status-label": Handler(partial(status_label.refresh, services), patience=DAY),
+        "catch-up": Handler(partial(catch_up.catch_up, services), endless=True),
+        "prune": Handler(prune, endless=True),
+    }

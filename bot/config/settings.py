@@ -1,0 +1,212 @@
+"""The shape of `prbot.yml`. The docstrings of the fields become the JSON Schema's descriptions."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+REPO_NAME = r"[\w.-]+/(?!\.\.?$)[\w.-]+"
+
+
+def _shaped(pattern: str, wanted: str, strip: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, clean := value.strip(strip), re.ASCII):
+            raise ValueError(f"{value!r} is not {wanted}")
+        return clean
+
+    return AfterValidator(check)
+
+
+def _url(value: str) -> str:
+    url = urlsplit(value)
+    if url.username or url.password:
+        raise ValueError("a URL must not hold credentials; they go in the PRBOT_ variables")
+    if url.scheme not in ("http", "https") or not url.hostname or url.port == 0 or re.search(r"[\s?#<>()]", value):
+        raise ValueError("this must be a plain URL, such as https://ci.example.org")
+    return value.rstrip("/")
+
+
+def _jenkins_path(value: str) -> str:
+    path = value.strip("/")
+    if "://" in path or path.startswith("job/") or {"", ".", ".."} & set(path.split("/")):
+        raise ValueError(f"{value!r} is not a full name in Jenkins, such as team/app (with no URL and no job/)")
+    return path
+
+
+def _file(value: Path, info: ValidationInfo) -> Path:
+    path = Path((info.context or {}).get("folder", ""), value.expanduser())
+    if not path.is_file():
+        raise ValueError(f"there is no file {path}")
+    return path
+
+
+def _once_each(names: Iterable[str]) -> None:
+    for name, count in Counter(name.casefold() for name in names).items():
+        if count > 1:
+            raise ValueError(f"{name!r} is there twice; letter case makes no difference")
+
+
+_listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Handle = Annotated[str, _shaped(r"[A-Za-z0-9][\w-]*", "a GitHub login", "@ ")]
+Person = Annotated[str, _shaped(r"[A-Za-z0-9][\w-]*(/\w[\w.-]*)?", "a login or an org/team", "@ ")]
+RepoName = Annotated[str, _shaped(REPO_NAME, "a repository's owner/name", "/ ")]
+Url = Annotated[str, AfterValidator(_url)]
+JenkinsPath = Annotated[str, AfterValidator(_jenkins_path)]
+File = Annotated[Path, AfterValidator(_file)]
+Names = Annotated[tuple[str, ...], _listed]
+People = Annotated[tuple[Person, ...], _listed]
+Label = Annotated[str, Field(min_length=1, max_length=50)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_default(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+        return {} if data is None else data
+
+
+class GitHubSettings(Section):
+    api_url: Url = "https://api.github.com"
+    """GitHub's REST API. For Enterprise Server: https://HOST/api/v3."""
+    writes_per_minute: Annotated[int, Field(ge=0)] | None = None
+    """The pace of writes; 0 turns pacing off. Default: 80, and 0 on Enterprise Server."""
+    ca_file: File | None = None
+    """A PEM file with the private certificate authority to trust."""
+
+    @property
+    def pace(self) -> int:
+        if self.writes_per_minute is None:
+            return 0 if self.api_url.endswith("/api/v3") else 80
+        return self.writes_per_minute
+
+
+class JenkinsSettings(Section):
+    url: Url
+    """Where the bot reaches Jenkins, with its context path if it has one."""
+    public_url: Url | None = None
+    """Where people reach Jenkins, for links. Default: url."""
+    ca_file: File | None = None
+    """A PEM file with the private certificate authority to trust."""
+
+
+class CI(Section):
+    project: JenkinsPath | None = None
+    """The repository's one multibranch project."""
+    folder: JenkinsPath | None = None
+    """A folder in which each multibranch project is a job."""
+    jobs: dict[str, JenkinsPath] = {}
+    """Each job's name, and its multibranch project."""
+    exclude: Names = ()
+    """Globs for projects in the folder that are not jobs."""
+    all: Names = ()
+    """What `[all]` starts, where one job starts the others. Default: every job."""
+    allow: Literal["author", "committer"] = "author"
+    """Who may start and cancel builds, besides committers."""
+    start: Literal["jenkins", "command"] = "jenkins"
+    """Whether Jenkins builds each push itself, or builds start only on command."""
+    cancel_on_close: bool = True
+    """Closing a pull request without merging stops its builds."""
+
+    @property
+    def named(self) -> dict[str, str]:
+        """The jobs that need no discovery."""
+        return {self.project.rpartition("/")[2]: self.project} if self.project else self.jobs
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(map(bool, (self.project, self.folder, self.jobs))) != 1:
+            raise ValueError("give exactly one of project, folder and jobs")
+        if self.exclude and not self.folder:
+            raise ValueError("exclude works only with folder")
+        _once_each(self.jobs)
+        _once_each(self.jobs.values())
+        if not self.folder and (stray := [name for name in self.all if name not in self.named]):
+            raise ValueError(f"all names {stray[0]!r}, but the jobs are {', '.join(self.named)}")
+        return self
+
+
+class Labels(Section):
+    allow: Literal["author", "anyone", "committer"] = "author"
+    """Who may set ordinary labels, besides committers and people with the triage role."""
+    protected: Names = ()
+    """Globs for more labels that only committers may touch. A leading ! takes a label off the list."""
+
+
+class StatusLabels(Section):
+    work_in_progress: Label = "pr-work-in-progress"
+    awaiting_testing: Label = "pr-awaiting-testing"
+    awaiting_response: Label = "pr-awaiting-response"
+    awaiting_merge: Label = "pr-awaiting-merge"
+    awaiting_review: Label = "pr-awaiting-review"
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(name for _, name in self)
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        _once_each(self.names)
+        return self
+
+
+class RepoSettings(Section):
+    committers: People = ()
+    """Logins and org/team names that count as committers, besides everyone with write access."""
+    ci: CI | None = None
+    """Where Jenkins builds this repository. Leave it out for labels only."""
+    labels: Labels = Field(default_factory=Labels)
+    welcome: Literal["always", "first-time", "never"] = "always"
+    """Which new pull requests get the welcome."""
+    welcome_template: str | None = None
+    """The project's own wording of the welcome, as a Jinja template."""
+    status_labels: StatusLabels | None = None
+    """true keeps one status label on each open pull request. A mapping also renames them."""
+    explain: Literal["on-request", "always"] = "on-request"
+    """Whether failed builds are explained without being asked."""
+    show_logs: Literal["if-private", "always", "never"] = "if-private"
+    """Where text from build logs may be posted."""
+
+    @field_validator("status_labels", mode="before", json_schema_input_type=bool | StatusLabels)
+    @classmethod
+    def _switch(cls, value: Any) -> Any:
+        if isinstance(value, str | bool):
+            return {} if TypeAdapter(bool).validate_python(value) else None
+        return value
+
+
+class Settings(Section):
+    names: Annotated[tuple[Handle, ...], _listed, Field(min_length=1)]
+    """The handles that the bot answers to. It teaches the first."""
+    admins: People = ()
+    """Logins and org/team names that may do everything in every repository."""
+    github: GitHubSettings = Field(default_factory=GitHubSettings)
+    jenkins: JenkinsSettings | None = None
+    repos: Annotated[dict[RepoName, RepoSettings], Field(min_length=1)]
+    """The repositories to serve, by owner/name."""
+
+    @field_validator("repos")
+    @classmethod
+    def _servable(cls, repos: dict[str, RepoSettings], info: ValidationInfo) -> dict[str, RepoSettings]:
+        _once_each(repos)
+        for name, repo in repos.items():
+            if repo.ci and info.data.get("jenkins", "invalid, and reported already") is None:
+                raise ValueError(f"{name} has ci, so the file needs a jenkins section with its url")
+        return {name.lower(): repo for name, repo in repos.items()}

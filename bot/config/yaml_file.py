@@ -1,0 +1,117 @@
+"""Reads `prbot.yml`, and names each mistake with its place in the file."""
+
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, get_args
+
+import yaml
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from bot.config.settings import Section, Settings
+from bot.model import SetupError
+
+MAX_BYTES = 1 << 20
+_PLAIN_WORDS = {
+    "missing": "this key is required",
+    "too_short": "this must not be empty",
+    "model_type": "this must be a section of `key: value` lines",
+    "dict_type": "this must be a section of `key: value` lines",
+    "tuple_type": "this must be a list, such as [a, b]",
+    "string_type": "this must be one piece of text",
+    "bool_parsing": "this must be true or false",
+}
+
+
+class _Loader(yaml.SafeLoader):
+    """Leaves scalars as text for the models to convert, so that a label `1.10` or a login `no` stays itself."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        seen = set()
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value!r} is there twice", problem_mark=key.start_mark)
+            seen.add(key.value)
+        return node
+
+
+def load_settings(path: Path) -> Settings:
+    try:
+        with path.open("rb") as file:
+            source = file.read(MAX_BYTES + 1)
+        if len(source) > MAX_BYTES:
+            raise SetupError(f"{path} is larger than 1 MB.")
+        loader = _Loader(source)
+        root = loader.get_single_node()
+        data = loader.construct_document(root) if root else None
+    except OSError as error:
+        raise SetupError(f"Cannot read {path}: {error.strerror}. `prbot init` writes one.") from None
+    except yaml.MarkedYAMLError as error:
+        raise SetupError(f"{path}:{_syntax(error)}") from None
+    except yaml.YAMLError:
+        raise SetupError(f"{path} is not plain text in UTF-8. Save it in that encoding.") from None
+    except RecursionError:
+        raise SetupError(f"{path} is nested too deeply.") from None
+    try:
+        return Settings.model_validate(data, context={"folder": path.parent})
+    except ValidationError as error:
+        found = error.errors()
+        causes = [e for e in found if not any(o["loc"][:-1] == e["loc"] != () for o in found)]
+        raise SetupError("\n".join(f"{path}:{_line(root, e['loc'])}: {_explain(e)}" for e in causes)) from None
+
+
+def _syntax(error: yaml.MarkedYAMLError) -> str:
+    problem = error.problem or "this is not YAML"
+    if "'\\t'" in problem:
+        problem = "YAML does not allow tabs here; use spaces"
+    elif re.search("cannot start any token|undefined alias|for the tag", problem) or "a tag" in (error.context or ""):
+        problem += "; put a value that starts with @, ! or * in quotes"
+    return f"{error.problem_mark.line + 1 if error.problem_mark else 1}: {problem}"
+
+
+def _line(node: yaml.Node | None, place: Sequence[str | int]) -> int:
+    line = 0
+    for step in place:
+        if isinstance(node, yaml.MappingNode):
+            key, node = next(((k, v) for k, v in node.value if k.value == step), (None, None))
+            line = key.start_mark.line if key else line
+        elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+            node = node.value[step]
+            line = node.start_mark.line
+    return line + 1
+
+
+def _keys(place: Sequence[str | int]) -> list[str]:
+    """The keys that the section at `place` takes."""
+    section: type[Section] = Settings
+    steps = iter(place)
+    for step in steps:
+        kind = section.model_fields[str(step)].annotation
+        section = next(k for k in (kind, *get_args(kind)) if isinstance(k, type) and issubclass(k, Section))
+        if step == "repos":
+            next(steps)
+    return list(section.model_fields)
+
+
+def _explain(error: ErrorDetails) -> str:
+    place = [step for step in error["loc"] if step != "[key]"]
+    where = ".".join(map(str, place)) or "the file"
+    if error["type"] == "extra_forbidden":
+        return f"{where}: unknown key. {_suggest(str(place[-1]), _keys(place[:-1]))}"
+    if error["type"] == "literal_error":
+        choices = re.findall("'(.*?)'", error["ctx"]["expected"])
+        return f"{where}: {error['input']!r:.60} is not a choice. {_suggest(str(error['input']), choices)}"
+    return f"{where}: {_PLAIN_WORDS.get(error['type']) or error['msg'].removeprefix('Value error, ')}."
+
+
+def _suggest(typed: str, valid: list[str]) -> str:
+    nearest = "".join(f"Did you mean {word}? " for word in get_close_matches(typed.lower(), valid, 1))
+    return f"{nearest}Valid here: {', '.join(valid)}."

@@ -1,0 +1,98 @@
+"""The one reply, or the reaction, that a comment gets, and what the history says of it."""
+
+from dataclasses import replace
+from hashlib import sha256
+
+from bot import permissions
+from bot.comments import VERBS, Takes, Verb
+from bot.dispatch.permit import use
+from bot.events import Said
+from bot.features import jobs
+from bot.features.jobs import Reaction, Reply
+from bot.features.memory import Memory
+from bot.features.progress import Progress, Step
+from bot.github import Place
+from bot.model import Unavailable
+from bot.replies import builds, labels, refusals
+from bot.replies.text import defused
+from bot.store import Entry, Job
+from bot.worker import HOLD
+
+SLOW = 5  # Seconds for which the jobs that did start wait to be shown together with the others.
+
+
+def final(said: Said, progress: Progress, memory: Memory) -> list[Job]:
+    steps = progress.steps or []
+    reply = _reply(said, steps)
+    labelled = [step for step in steps if step.labels and step.outcome in ("done", "overtaken")]
+    if not any(step.complaints for step in steps) and labelled and said.kind != "review":
+        others = _reply(said, [step for step in steps if not step.labels])
+        speaks = bool(others.parts or others.lines or progress.told)
+        comment_id = None if said.kind == "description" else said.id
+        thumbs_up = jobs.reaction(Reaction(reply.place, comment_id, replace(reply, parts=[]) if speaks else reply))
+        return [thumbs_up, jobs.reply(others if others.parts or others.lines else reply)] if speaks else [thumbs_up]
+    if not reply.parts and not reply.lines:
+        return []
+    if not progress.told and all(map(_only_words, steps)):
+        notice = any(step.outcome == "limited" and step.complaints for step in steps)
+        if not notice and not use(memory, f"refusals:{said.user.id}", permissions.MAX_REFUSALS):
+            return []
+        reply = replace(reply, refusal=any(step.complaints for step in steps))
+    return [jobs.reply(reply)]
+
+
+def interim(said: Said, progress: Progress, age: float, wait: Exception) -> list[Job]:
+    """Tells someone whose CI command is waiting, where there is something to tell."""
+    steps = progress.steps or []
+    reply = replace(_reply(said, steps), final=False)
+    stuck = isinstance(wait, Unavailable) and age >= HOLD and any(map(_waits_for_ci, steps))
+    if stuck:
+        reply.parts.append(refusals.still_trying(str(wait)))
+    awaits_job = any(line.note == builds.AWAITING_JOB for line in reply.lines)
+    some_started = any(line.live for line in reply.lines) and (age > SLOW or bool(reply.approved))
+    digest = sha256(repr(reply).encode()).hexdigest()[:16]
+    if not (stuck or awaits_job or some_started or progress.told) or digest == progress.told:
+        return []
+    progress.told = digest
+    return [jobs.reply(reply)] if reply.parts or reply.lines else []
+
+
+def entry(said: Said, step: Step) -> Entry:
+    asked = "(a mistake)" if step.outcome == "mistake" else "(a comment)"
+    if command := step.command:
+        names = [*["all"] * command.all, *["failed"] * command.failed, *command.names]
+        names += [defused(one.typed[:50]) for one in command.unknown[:10]]
+        asked = command.verb.value + (f" [{', '.join(names)}]" if names else "")
+    details = [*step.complaints, _labels_text(step), builds.summary(step.lines)]
+    details.append(builds.summary([line for stop in step.stops.values() for line in stop.lines]))
+    if step.outcome == "ignored":
+        details.append(refusals.NO_COMMAND)
+    counts = step.outcome not in ("limited", "ignored")
+    thread, actor = said.thread, jobs.actor(said) if counts else None
+    detail = " ".join(filter(None, details))[:4000]
+    return Entry(thread.repo.key, thread.number, said.user.login, asked, step.outcome or "", detail, actor)
+
+
+def _reply(said: Said, steps: list[Step]) -> Reply:
+    parts = [part for step in steps for part in (_labels_text(step), *step.complaints, step.answer) if part]
+    lines = {line.path: line for step in steps for line in step.lines}
+    approved = next((step.approved for step in steps if step.approved), None)
+    return Reply(Place(said.thread, said.under), said.key, list(dict.fromkeys(parts)), list(lines.values()), approved)
+
+
+def _labels_text(step: Step) -> str:
+    if not (plan := step.labels) or not step.outcome:
+        return ""
+    if step.outcome == "overtaken":
+        return refusals.OVERTAKEN
+    return labels.changed(plan.added, plan.removed) if plan.added or plan.removed or step.outcome == "done" else ""
+
+
+def _only_words(step: Step) -> bool:
+    """Whether the step came to a refusal, a help text or nothing."""
+    is_help = step.command is not None and step.command.verb is Verb.HELP
+    return is_help or step.outcome in ("mistake", "refused", "limited", "ignored")
+
+
+def _waits_for_ci(step: Step) -> bool:
+    return step.outcome is None and (step.command is None or VERBS[step.command.verb].takes is Takes.JOBS)

@@ -1,0 +1,136 @@
+"""Runs a comment's commands in order, from wherever the last attempt left off."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import structlog
+
+from bot import metrics
+from bot.comments import Command, Verb
+from bot.dispatch import answering
+from bot.dispatch.permit import flooding, permit
+from bot.dispatch.reading import Reader
+from bot.events import Said
+from bot.features import jobs
+from bot.features.cancel import cancel_ci
+from bot.features.help import show_help
+from bot.features.labels import change_labels
+from bot.features.memory import Memory, recall, remember
+from bot.features.progress import Outcome, Progress, Step
+from bot.features.request import Request
+from bot.features.run import run_ci
+from bot.features.services import Services
+from bot.features.status import show_status
+from bot.model import Later, Refused, Unavailable
+from bot.replies import refusals
+from bot.replies.builds import State
+from bot.worker import HOLD, Task
+
+HANDLERS: dict[Verb, Callable[[Request, Command], Outcome]] = {
+    Verb.RUN: run_ci,
+    Verb.CANCEL: cancel_ci,
+    Verb.STATUS: show_status,
+    Verb.WHY: show_status,
+    Verb.ADD: change_labels,
+    Verb.REMOVE: change_labels,
+    Verb.UPDATE: change_labels,
+    Verb.REPLACE: change_labels,
+    Verb.HELP: show_help,
+}
+
+log = structlog.get_logger()
+
+
+def handle(services: Services, task: Task) -> None:
+    said, progress = task.payload(Said), task.progress(Progress)
+    if said.before is not None:
+        task.stage(services.store.facts.put(f"edited:{said.source}", True))
+    if said.editor == "other":
+        ignored = answering.entry(said, Step(0, outcome="ignored"))
+        return task.stage(services.history(replace(ignored, detail=refusals.EDITED_BY_ANOTHER)))
+    if said.editor == "unknown" and _was_heard(services, said):
+        return None
+    reader, memory = Reader(services, said), recall(services.store, said.thread)
+    try:
+        if progress.steps is None:
+            progress.steps = reader.steps() or [Step(0, outcome="ignored")]
+        _run(services, task, said, reader, memory, progress.steps)
+    except (Later, Unavailable) as wait:
+        task.stage(*answering.interim(said, progress, task.age, wait))
+        raise
+    finally:
+        task.stage(remember(services.store, said.thread, memory))
+    return task.stage(*answering.final(said, progress, memory))
+
+
+def give_up(services: Services, task: Task, reason: str) -> None:
+    said, progress = task.payload(Said), task.progress(Progress)
+    progress.steps = progress.steps or [Step(0)]
+    for step in progress.steps:
+        if step.outcome is None:
+            step.complain(refusals.gave_up(reason))
+            step.outcome = "failed"
+            _record(services, task, said, step)
+    task.stage(*answering.final(said, progress, Memory()))
+
+
+def _was_heard(services: Services, said: Said) -> bool:
+    """Whether a comment that was found edited has come by webhook after all."""
+    return bool(services.store.inbox.known([said.source]) or services.store.facts.get(f"edited:{said.source}", bool))
+
+
+def _run(services: Services, task: Task, said: Said, reader: Reader, memory: Memory, steps: list[Step]) -> None:
+    earlier = services.store.history.commands_before(jobs.actor(said), task.job.id)
+    waits: list[Later | Unavailable] = []
+    for index, step in enumerate(steps):
+        if step.recorded:
+            continue
+        request = Request(services, task, said, memory, steps, index)
+        try:
+            if not step.admitted and step.outcome != "ignored":
+                step.outcome = "limited" if flooding(request, earlier) else step.outcome
+            step.admitted, earlier = True, earlier + 1
+            if step.outcome is None and step.command is None:
+                reader.read(step)
+            if step.outcome is None and step.command:
+                step.outcome = _act(request, step.command)
+        except Refused as error:
+            step.complain(refusals.failed(str(error)))
+            step.outcome = "failed"
+        except (Later, Unavailable) as wait:
+            if task.age < HOLD:  # After that, the comment's later commands may pass this one.
+                raise
+            waits.append(wait)
+            continue
+        _record(services, task, said, step)
+        if index < len(steps) - 1:
+            task.stage(remember(services.store, said.thread, memory))
+            task.save()
+    if waits:
+        raise waits[0]
+
+
+def _act(request: Request, command: Command) -> Outcome:
+    permitted = permit(request, command)
+    if not isinstance(permitted, Command):
+        return permitted
+    if request.said.editor == "unknown":
+        request.step.complain(refusals.UNVERIFIED)
+        return "refused"
+    outcome = HANDLERS[command.verb](request, permitted)
+    return "partly" if outcome == "done" and request.step.complaints else outcome
+
+
+def _record(services: Services, task: Task, said: Said, step: Step) -> None:
+    for line in step.lines:
+        if line.state is State.WAITING:
+            line.state, line.note = State.NOT_STARTED, ""
+    step.recorded = True
+    entry = answering.entry(said, step)
+    task.stage(services.history(entry))
+    log.info(
+        "command", repo=entry.repo, number=entry.number, by=entry.login, asked=entry.command, outcome=entry.outcome
+    )
+    metrics.COMMANDS.labels(step.command.verb.value if step.command else "none", entry.outcome).inc()
+    if step.outcome in ("done", "partly"):
+        metrics.EFFECT_SECONDS.observe(task.age)

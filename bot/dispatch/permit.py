@@ -1,0 +1,83 @@
+"""The one gate that every command passes before its handler: the thread, the caps on flooding, and who may."""
+
+import time
+from dataclasses import replace
+
+from bot import permissions
+from bot.comments import VERBS, Command, Takes, Verb
+from bot.features import jobs
+from bot.features.memory import Memory
+from bot.features.progress import Outcome
+from bot.features.request import Request
+from bot.model import HOUR, Role
+from bot.replies import mistakes, refusals
+
+
+def flooding(request: Request, earlier: int) -> bool:
+    """Whether someone with no role is past their hourly commands. GitHub is asked only once the count is that high."""
+    if earlier < permissions.MAX_COMMANDS or _has_role(request):
+        return False
+    request.step.complaints.clear()
+    _notice(request, f"flood:{jobs.actor(request.said)}", refusals.TOO_MANY_COMMANDS)
+    return True
+
+
+def permit(request: Request, command: Command) -> Command | Outcome:
+    """The part of the command that may go ahead, or the outcome if none may."""
+    step, thread, settings, user = request.step, request.thread, request.settings, request.said.user
+    takes = VERBS[command.verb].takes
+    if takes is Takes.JOBS and not (settings.ci and thread.is_pull and thread.open):
+        step.complain(refusals.needs_open_pull(command.verb, is_pull=thread.is_pull) if settings.ci else refusals.NO_CI)
+        return "refused"
+    is_author = thread.author is not None and thread.author.id == user.id
+    if not request.has(permissions.role_needed(command.verb, settings, is_author=is_author)):
+        step.complain(refusals.not_permitted(user.login, command.verb, settings))
+        return "refused"
+    if command.unknown:
+        known = request.services.known(thread.repo, labels=False, jobs=False)
+        step.complain(*mistakes.unknown_names(request.services.handle, command, known))
+    if command.verb is Verb.RUN and not step.counted:
+        if not (command.names or command.all or command.failed):
+            return "mistake"
+        if not use(request.memory, f"runs:{user.id}", permissions.MAX_RUNS) and not _has_role(request):
+            _notice(request, f"flood:{thread.key}:{user.id}", refusals.TOO_MANY_RUNS)
+            return "limited"
+        step.counted = True
+    return _labels(request, command) if takes is Takes.LABELS else command
+
+
+def use(memory: Memory, cap: str, most: int) -> bool:
+    """Counts one use of an hourly cap, unless it is used up."""
+    now = time.time()
+    memory.uses = {name: kept for name, times in memory.uses.items() if (kept := [t for t in times if t > now - HOUR])}
+    if len(times := memory.uses.setdefault(cap, [])) >= most:
+        return False
+    times.append(now)
+    return True
+
+
+def _labels(request: Request, command: Command) -> Command | Outcome:
+    barred = [name for name in command.names if not request.may_touch(name)]
+    if barred and command.verb is Verb.UPDATE:  # Naming a protected label that is there already changes nothing.
+        current = request.services.github.labels.on(request.thread)
+        barred = [name for name in barred if name not in current]
+    if not barred:
+        return command
+    request.step.complain(refusals.protected(barred))
+    if command.verb in (Verb.UPDATE, Verb.REPLACE):
+        request.step.complain(mistakes.all_or_nothing(command.verb))
+        return "refused"
+    names = tuple(name for name in command.names if name not in barred)
+    if plan := request.step.labels:  # Access was taken away while the command waited.
+        plan.add, plan.remove = ([name for name in left if name not in barred] for left in (plan.add, plan.remove))
+    return replace(command, names=names) if names else "refused"
+
+
+def _has_role(request: Request) -> bool:
+    """A recent no is trusted here, or a flood would cost a lookup for each comment."""
+    return request.services.has(request.thread.repo, request.said.user, Role.TRIAGE, recheck=False)
+
+
+def _notice(request: Request, name: str, text: str) -> None:
+    if not request.services.store.budget.take(name, {HOUR: 1}):
+        request.step.complain(text)

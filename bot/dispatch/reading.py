@@ -1,0 +1,54 @@
+"""From a comment's text to its steps, with the repository's names."""
+
+from contextlib import suppress
+
+from bot.comments import Command, Known, Mistake, Phrase, Takes, added, resolve, scan
+from bot.events import Said
+from bot.features.progress import Step
+from bot.features.services import Services
+from bot.model import Repo, Unavailable
+from bot.replies import mistakes
+
+
+class Reader:
+    def __init__(self, services: Services, said: Said) -> None:
+        self._services = services
+        self._said = said
+        self._repo: Repo = said.thread.repo
+        self.phrases = scan(said.body, services.settings.names)
+
+    def steps(self) -> list[Step]:
+        """A new comment's steps are read one at a time, so that a label need not wait for Jenkins' list of jobs."""
+        if self._said.before is None:
+            return [Step(index) for index in range(len(self.phrases))]
+        before = scan(self._said.before, self._services.settings.names)
+        after = list(filter(None, map(self._meaning, self.phrases)))
+        new = added(list(filter(None, (resolve(one, self._known(one)) for one in before))), after)
+        return [self._fill(Step(-1), meaning) for meaning in new]
+
+    def read(self, step: Step) -> None:
+        self._fill(step, self._meaning(self.phrases[step.phrase]))
+
+    def _fill(self, step: Step, meaning: Command | Mistake | None) -> Step:
+        if isinstance(meaning, Mistake):
+            known = self._services.known_if_possible(self._repo)
+            step.complain(mistakes.mistake(self._services.handle, meaning, known))
+            step.outcome = "mistake"
+        elif meaning is None:
+            step.outcome = "ignored"
+        else:
+            step.command = meaning
+        return step
+
+    def _known(self, phrase: Phrase, *, fresh: bool = False) -> Known:
+        labels, jobs = Takes.LABELS in phrase.needs, Takes.JOBS in phrase.needs
+        return self._services.known(self._repo, labels=labels, jobs=jobs, fresh=fresh)
+
+    def _meaning(self, phrase: Phrase) -> Command | Mistake | None:
+        meaning = resolve(phrase, known := self._known(phrase))
+        if not phrase.needs or (isinstance(meaning, Command) and not meaning.unknown):
+            return meaning
+        with suppress(Unavailable):  # The name may be new, or one of the other kind.
+            known = self._known(phrase, fresh=True)
+            known = self._services.known(self._repo, labels=True, jobs=False)
+        return resolve(phrase, known)

@@ -1,0 +1,72 @@
+"""The events."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Literal
+
+from bot.model import Repo, Thread, User
+
+Kind = Literal["comment", "diff", "review", "description"]
+
+
+@dataclass(frozen=True)
+class Said:
+    """Someone wrote or edited text that may hold commands."""
+
+    thread: Thread
+    kind: Kind
+    id: int  # Each kind has its own ids. A description has its thread's number.
+    user: User
+    body: str
+    at: float  # When it was written or edited, by GitHub's clock, in whole seconds.
+    before: str | None = None  # The text that an edit replaced.
+    editor: Literal["writer", "other", "unknown"] = "writer"
+    under: int | None = None  # For a diff comment, the one that began its discussion.
+    commit: str | None = None  # The head that a review was made on.
+
+    @property
+    def source(self) -> str:
+        return f"{self.kind}:{self.thread.repo.id}:{self.id}"
+
+    @property
+    def key(self) -> str:
+        """The same whether it comes by webhook, by redelivery or by catching up."""
+        if self.editor == "unknown":
+            return f"{self.source}:unverified"
+        if self.before is None:
+            return self.source
+        return f"{self.source}:edit:{sha256(repr((self.at, self.before, self.body)).encode()).hexdigest()[:24]}"
+
+
+@dataclass(frozen=True)
+class PullChanged:
+    thread: Thread
+    action: str  # GitHub's own word, or "reviewed".
+    at: float
+    head: str
+    base: str
+    merged: bool = False
+    newcomer: bool = False
+    label: str | None = None
+    late: bool = False  # Found by catching up.
+
+
+@dataclass(frozen=True)
+class CommitChecked:
+    """A status or a check run changed."""
+
+    repo: Repo
+    commit: str
+    number: int | None  # The pull request that its link seems to name.
+    failed: bool
+    ended: bool
+
+
+@dataclass(frozen=True)
+class LabelsChanged:
+    """The repository's own list of labels."""
+
+    repo: Repo
+
+
+Event = Said | PullChanged | CommitChecked | LabelsChanged

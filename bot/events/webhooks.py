@@ -1,0 +1,176 @@
+"""A webhook's body to events."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import Field, ValidationError
+from pydantic_core import from_json
+
+from bot.events.shapes import Account, Comment, Commit, Issue, Pull, Repository, Review, Shape
+from bot.events.values import CommitChecked, Event, LabelsChanged
+from bot.model import Repo
+
+
+class Malformed(Exception):
+    """The message names the field, and never repeats its value."""
+
+
+class _Envelope(Shape):
+    repository: Repository
+
+
+class _Before(Shape):
+    text: str | None = Field(None, alias="from")
+
+
+class _Changes(Shape):
+    body: _Before | None = None
+    title: _Before | None = None
+    base: Any = None
+
+
+class _Action(Shape):
+    action: str
+    sender: Account | None = None
+    changes: _Changes | None = None
+
+    def text(self, writer: Account | None, new: str) -> dict[str, Any] | None:
+        """What to add to `Said`, or None if this action brought no new text."""
+        if self.action == new:
+            return {}
+        if self.action != "edited" or not self.changes or not self.changes.body:
+            return None
+        by_writer = self.sender and writer and self.sender.id == writer.id
+        return {"before": self.changes.body.text or "", "editor": "writer" if by_writer else "other"}
+
+
+class _IssueComment(_Action):
+    issue: Issue
+    comment: Comment
+
+    def events(self, repo: Repo) -> list[Event]:
+        more = self.text(self.comment.user, "created")
+        return [] if more is None else [*self.comment.said_in(self.issue.thread(repo), "comment", **more)]
+
+
+class _DiffComment(_Action):
+    pull_request: Pull
+    comment: Comment
+
+    def events(self, repo: Repo) -> list[Event]:
+        more = self.text(self.comment.user, "created")
+        return [] if more is None else [*self.comment.said_in(self.pull_request.thread(repo), "diff", **more)]
+
+
+class _Review(_Action):
+    pull_request: Pull
+    review: Review
+
+    def events(self, repo: Repo) -> list[Event]:
+        review, pull = self.review, self.pull_request
+        events: list[Event] = []
+        if (more := self.text(review.user, "submitted")) is not None:
+            if more and not review.updated_at:  # Older payloads do not say when a review was edited.
+                review.updated_at = pull.updated_at
+            events += review.said(pull.thread(repo), "review", review.id, commit=review.commit_id, **more)
+        return events if self.action == "edited" else [*events, pull.change(repo, "reviewed")]
+
+
+class _Described(_Action):
+    # Only the body is signed, so a comment's event could be replayed under this name, to run a description again.
+    comment: None = None
+    review: None = None
+
+    def description(self, issue: Issue, repo: Repo) -> list[Event]:
+        more = self.text(issue.user, "opened")
+        return [] if more is None else [*issue.said(issue.thread(repo), "description", issue.number, **more)]
+
+
+class _Issues(_Described):
+    issue: Issue
+
+    def events(self, repo: Repo) -> list[Event]:
+        return self.description(self.issue, repo)
+
+
+class _Label(Shape):
+    name: str
+
+
+class _PullRequest(_Described):
+    pull_request: Pull
+    label: _Label | None = None
+
+    def events(self, repo: Repo) -> list[Event]:
+        said = self.description(self.pull_request, repo)
+        if self.action == "edited" and not (self.changes and (self.changes.title or self.changes.base)):
+            return said
+        return [self.pull_request.change(repo, self.action, label=self.label and self.label.name), *said]
+
+
+class _Status(Shape):
+    sha: Commit
+    state: str
+    target_url: str | None = None
+
+    def events(self, repo: Repo) -> list[Event]:
+        named = re.search(r"/job/PR-(\d{1,9})(?:-head|-merge)?(?:/|$)", self.target_url or "")
+        number = int(named[1]) if named else None
+        return [CommitChecked(repo, self.sha, number, self.state in ("error", "failure"), self.state != "pending")]
+
+
+class _Run(Shape):
+    head_sha: Commit
+    conclusion: str | None = None
+
+
+class _CheckRun(Shape):
+    check_run: _Run
+
+    def events(self, repo: Repo) -> list[Event]:
+        run = self.check_run
+        return [CommitChecked(repo, run.head_sha, None, run.conclusion == "failure", run.conclusion is not None)]
+
+
+class _Labels(Shape):
+    def events(self, repo: Repo) -> list[Event]:
+        return [LabelsChanged(repo)]
+
+
+_PULL_ACTIONS = "opened reopened closed synchronize edited ready_for_review converted_to_draft labeled unlabeled"
+# Each event's shape, and the actions that matter. None: all of them.
+_EVENTS: dict[str, tuple[Any, list[str] | None]] = {
+    "issue_comment": (_IssueComment, ["created", "edited"]),
+    "pull_request_review_comment": (_DiffComment, ["created", "edited"]),
+    "pull_request_review": (_Review, ["submitted", "edited", "dismissed"]),
+    "issues": (_Issues, ["opened", "edited"]),
+    "pull_request": (_PullRequest, _PULL_ACTIONS.split()),
+    "status": (_Status, None),
+    "check_run": (_CheckRun, None),
+    "label": (_Labels, None),
+}
+
+
+def read_event(name: str, body: bytes | str, served: Callable[[int, str], str | None]) -> list[Event]:
+    """`served` takes a repository's id and name, and gives its key in the configuration if the bot serves it."""
+    try:
+        payload = from_json(body, cache_strings="keys")
+    except ValueError:
+        raise Malformed("the body is not JSON") from None
+    if not isinstance(payload, dict):
+        raise Malformed("the body is not a JSON object")
+    if name not in _EVENTS:
+        return []
+    shape, actions = _EVENTS[name]
+    if actions and isinstance(payload.get("action"), str) and payload["action"] not in actions:
+        return []
+    try:
+        repository = _Envelope.model_validate(payload).repository
+        if (key := served(repository.id, repository.full_name)) is None:
+            return []
+        repo = Repo(repository.id, repository.full_name, key, repository.private)
+        return list(shape.model_validate(payload).events(repo))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Malformed(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None

@@ -1,0 +1,1 @@
+"""A module for each thing that users see, and what those modules share."""

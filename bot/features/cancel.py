@@ -1,0 +1,98 @@
+"""`cancel ci`, and the stopping that closing a pull request shares with it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from bot import parallel
+from bot.comments import Command
+from bot.features import jobs, status
+from bot.features.memory import Memory
+from bot.features.progress import Outcome, Stop
+from bot.features.request import Request
+from bot.features.services import Builds
+from bot.jenkins import Jenkins, JobState
+from bot.model import Later, Refused
+from bot.replies import builds, refusals
+from bot.replies.builds import Line, State
+
+MAX_TRIES = 6  # At an item that is neither cancelled nor a build yet.
+
+
+def cancel_ci(request: Request, command: Command) -> Outcome:
+    step, memory, ci = request.step, request.memory, request.builds
+    if not (named := request.jobs(command)) and command.unknown:
+        return "mistake"
+    names = [name for name in named if not request.stamp.older_than(memory.ran.get(name))]
+    if named and not names:
+        step.answer = refusals.OVERTAKEN
+        return "overtaken"
+    for name in names:
+        request.stamp.mark(memory.cancelled, name)
+    stop_all(ci, request.thread.number, names, step.stops, memory, request.task.save)
+    lines = [line for name in names for line in step.stops[name].lines]
+    head = request.pull().head if any(line.commit for line in lines) else None
+    step.answer = builds.table(lines, ci.jenkins.link, head) or builds.NOTHING_TO_CANCEL
+    request.task.stage(request.services.store.inbox.nudge(jobs.reply_lane(request.thread)))
+    request.task.stage(*jobs.refresh(request.settings, request.thread))
+    return "done"
+
+
+def stop_all(
+    ci: Builds, number: int, names: Sequence[str], stops: dict[str, Stop], memory: Memory, save: Callable[[], None]
+) -> None:
+    """What to stop is stored first, so that a resumed job spares the builds that have started since."""
+    queue = ci.jenkins.queue()
+
+    def one(name: str) -> None:
+        try:
+            if name not in stops:
+                stops[name] = _plan(name, ci.jenkins.pull_jobs(ci.projects[name], number, queue), memory)
+                if stops[name].lines:
+                    save()
+            _stop(ci.jenkins, stops[name])
+        except Refused as error:
+            failure = Line(name, ci.projects[name], State.UNKNOWN, note=builds.could_not_cancel(str(error)))
+            stops[name] = Stop([failure], [], [])
+
+    parallel.each(one, names)
+
+
+def _plan(name: str, found: list[JobState], memory: Memory) -> Stop:
+    stop = Stop([], [], [])
+    for job in found:
+        for build in job.running:
+            line = status.with_build(Line(name, job.path, State.RUNNING), build)
+            stop.lines.append(replace(line, state=State.CANCELLED))
+            stop.builds.append((job.path, build.number))
+        ids = {item.id for item in job.queued}
+        started = memory.started.pop(job.path, None)
+        # An item leaves the queue a moment before its build exists.
+        if started and started.queue_id and job.next_number <= started.floor:
+            ids.add(started.queue_id)
+        stop.items += [(job.path, queue_id, job.next_number) for queue_id in sorted(ids)]
+        if ids:
+            stop.lines.append(Line(name, job.path, State.CANCELLED, note=builds.UNQUEUED))
+    return stop
+
+
+def _stop(jenkins: Jenkins, stop: Stop) -> None:
+    starting = False
+    for path, queue_id, floor in list(stop.items):
+        jenkins.unqueue(queue_id)
+        if (item := jenkins.item(path, queue_id)) is None:  # Forgotten, so only a build can still tell.
+            build = (job := jenkins.job(path)) and job.build_of(queue_id, floor)
+            stop.builds += [(path, build.number)] if build else []
+        elif item.number:
+            stop.builds.append((path, item.number))
+        elif not item.cancelled and not jenkins.dry_run:
+            if stop.tries >= MAX_TRIES:
+                raise Refused("Jenkins", "kept it in the queue, so I may lack the Job/Cancel permission")
+            starting = True
+            continue
+        stop.items.remove((path, queue_id, floor))
+    for path, number in list(stop.builds):
+        jenkins.stop(path, number)
+        stop.builds.remove((path, number))
+    if starting:
+        stop.tries += 1
+        raise Later(0.5 * stop.tries)

@@ -1,0 +1,120 @@
+"""Follows builds to their end, at a pace that Jenkins can bear."""
+
+import time
+from dataclasses import dataclass, field, replace
+
+from bot import parallel
+from bot.features import status
+from bot.features.jobs import Reply
+from bot.features.memory import recall
+from bot.features.services import Services
+from bot.jenkins import Build, Jenkins
+from bot.model import DAY, Refused, Unavailable
+from bot.replies import builds
+from bot.replies.builds import Line, State
+
+FIRST_PAUSE = 3
+LONGEST_PAUSE = 20
+REQUESTS_A_SECOND = 18.5  # Across all replicas. At this rate, each of 500 builds is still read every 27 seconds.
+MAX_AGE = 2 * DAY
+PATIENCE = 10  # Seconds for which a build may be missing from both the queue and its job.
+
+
+@dataclass
+class Following:
+    lines: dict[str, Line] = field(default_factory=dict)  # The latest of each followed line, by path.
+    missing_since: dict[str, float] = field(default_factory=dict)
+    pause: float = 0
+    next_look: float = 0
+    booked: bool = False  # `next_look` is a turn in the shared timetable.
+
+    def current(self, reply: Reply) -> list[Line]:
+        return [self.lines.get(line.path, line) if line.live else line for line in reply.lines]
+
+
+def unverified(reply: Reply, lines: list[Line]) -> bool:
+    """Whether a build may yet turn out to have fetched a commit that nobody approved."""
+    return bool(reply.approved) and any(line.live and line.commit != reply.approved for line in lines)
+
+
+def follow(services: Services, reply: Reply, state: Following, age: float, *, hinted: bool) -> None:
+    """Reads the unfinished builds if it is time to, and sets `next_look`."""
+    live, now = [line for line in state.current(reply) if line.live], time.time()
+    if not live:
+        return
+    if hinted and not state.booked:
+        state.pause, state.next_look = 0.5, now
+    elif not state.next_look:
+        state.pause = 0.5 if reply.approved else FIRST_PAUSE
+        state.next_look = now + state.pause
+    if now < state.next_look:
+        return
+    if not state.booked and (wait := services.store.budget.book("follow", len(live) / REQUESTS_A_SECOND)) > 0.1:
+        state.booked, state.next_look = True, now + wait
+        return
+    for line in parallel.each(lambda line: _look(services, reply, state, line), live):
+        too_long = line.live and age > MAX_AGE
+        state.lines[line.path] = replace(line, state=State.UNKNOWN, note=builds.TOO_LONG) if too_long else line
+    state.pause = min(state.pause * 2, 2 if unverified(reply, state.current(reply)) else LONGEST_PAUSE)
+    state.booked, state.next_look = False, now + state.pause
+
+
+def _look(services: Services, reply: Reply, state: Following, line: Line) -> Line:
+    jenkins = services.builds(reply.place.thread.repo).jenkins
+    try:
+        if line.number is None and (line := _in_queue(jenkins, state, line)).number is None:
+            return line
+        if (build := jenkins.build(line.path, line.number)) is None:
+            return replace(line, state=State.UNKNOWN, note=builds.DISCARDED)
+        return _judge(services, reply, jenkins, line, build)
+    except (Unavailable, Refused):  # Credentials can be mended too, and following has its own end.
+        return line
+
+
+def _in_queue(jenkins: Jenkins, state: Following, line: Line) -> Line:
+    if line.queue_id and (item := jenkins.item(line.path, line.queue_id)):
+        if item.cancelled:
+            return replace(line, state=State.CANCELLED, note=builds.UNQUEUED)
+        return replace(line, number=item.number, why=item.why)
+    # Jenkins forgets an item five minutes after it leaves the queue, and at a restart.
+    if (job := jenkins.job_after_queue(line.path)) is None:
+        return replace(line, state=State.UNKNOWN, note=builds.DISCARDED)
+    since = [build for build in job.builds if build.number >= line.floor]
+    if build := job.build_of(line.queue_id, line.floor) or (since[-1] if since and not line.queue_id else None):
+        return replace(line, number=build.number)
+    if job.queued and not line.queue_id:
+        return replace(line, queue_id=job.queued[0].id)
+    if time.time() < state.missing_since.setdefault(line.path, time.time()) + PATIENCE:
+        return line
+    if since or job.queued:
+        return replace(line, state=State.SUPERSEDED)
+    return replace(line, state=State.UNKNOWN, note=builds.FORGOTTEN)
+
+
+def _judge(services: Services, reply: Reply, jenkins: Jenkins, line: Line, build: Build) -> Line:
+    line = status.with_build(line, build)
+    if reply.approved and build.commit and build.commit != reply.approved:
+        if build.result:
+            return line if line.note == builds.WRONG_COMMIT else replace(line, note=builds.WAS_WRONG_COMMIT)
+        return _stop_unapproved(jenkins, line, build)
+    if build.result is None:
+        return line
+    if line.note in (builds.ALREADY_RUNNING, builds.ALREADY_QUEUED):
+        line.note = ""
+    if build.result == "SUCCESS":
+        return line
+    started = recall(services.store, reply.place.thread).started.get(line.path)
+    if started and build.number in started.replaced:
+        return replace(line, state=State.SUPERSEDED)
+    job = jenkins.job_after_queue(line.path) if build.result in ("ABORTED", "NOT_BUILT") else None
+    return replace(line, state=State.SUPERSEDED) if job and (job.queued or job.next_number > build.number + 1) else line
+
+
+def _stop_unapproved(jenkins: Jenkins, line: Line, build: Build) -> Line:
+    """A script can catch a polite stop, and this script is not trusted. So the line stays live until it has ended."""
+    try:
+        jenkins.stop(line.path, build.number, force=line.note == builds.WRONG_COMMIT)
+    except Refused as error:
+        note = f"{builds.WAS_WRONG_COMMIT}; {builds.could_not_stop(build.number, str(error))}"
+        return replace(line, state=State.UNKNOWN, note=note)
+    return replace(line, note=builds.WRONG_COMMIT)

@@ -1,0 +1,128 @@
+"""`add`, `remove`, `update` and `replace`."""
+
+from bot import parallel
+from bot.comments import Command, Verb
+from bot.features import jobs
+from bot.features.memory import EVERY
+from bot.features.progress import LabelPlan, Outcome
+from bot.features.request import Request
+from bot.model import Role
+from bot.permissions import is_protected
+from bot.replies import mistakes
+
+
+def change_labels(request: Request, command: Command) -> Outcome:
+    step, whole = request.step, command.verb in (Verb.UPDATE, Verb.REPLACE)
+    add, remove = _named(request, command)
+    if step.labels is None:
+        if archived := [name for name in add if name in request.services.labels(request.thread.repo).archived]:
+            current = request.services.github.labels.on(request.thread)
+            if archived := [name for name in archived if name not in current]:
+                step.complain(mistakes.archived(archived))
+            add = [name for name in add if name not in archived]
+        if whole and step.complaints:
+            step.complain(mistakes.all_or_nothing(command.verb))
+            return "mistake"
+        if not add and not remove:
+            return "mistake"
+        _plan(request, command, add, remove)
+    assert step.labels
+    wanted = len(step.labels.add) + len(step.labels.remove)
+    step.labels.add = [name for name in step.labels.add if not _overtaken(request, name)]
+    step.labels.remove = [name for name in step.labels.remove if not _overtaken(request, name)]
+    if step.labels.add or step.labels.remove:
+        _carry_out(request, step.labels)
+    _remember(request, command, [*add, *remove], step.labels)
+    return "overtaken" if wanted and not step.labels.added and not step.labels.removed else "done"
+
+
+def _named(request: Request, command: Command) -> tuple[list[str], list[str]]:
+    names = list(command.names)
+    if command.verb is Verb.REMOVE:
+        return [], names
+    if command.verb is Verb.REPLACE:
+        return names[1:], [name for name in names[:1] if name not in names[1:]]
+    last_status = [name for name in names if _is_status(request, name)][-1:]
+    return [name for name in names if name in last_status or not _is_status(request, name)], []
+
+
+def _is_status(request: Request, name: str) -> bool:
+    status = request.settings.status_labels
+    return bool(status and request.thread.is_pull and name.casefold() in map(str.casefold, status.names))
+
+
+def _plan(request: Request, command: Command, add: list[str], remove: list[str]) -> None:
+    new_status = any(_is_status(request, name) for name in add)
+    if command.verb in (Verb.ADD, Verb.REMOVE) and not new_status:
+        request.step.labels = LabelPlan(add, remove)
+        return
+
+    def goes(name: str) -> bool:
+        if name in add or name in remove:
+            return name in remove
+        if _is_status(request, name):
+            return new_status
+        return command.verb is Verb.UPDATE and request.may_touch(name)
+
+    current = request.services.github.labels.on(request.thread)
+    missing = [name for name in add if name not in current and request.may_touch(name)]
+    request.step.labels = plan = LabelPlan(missing, list(filter(goes, current)))
+    if command.verb is Verb.UPDATE and plan.remove:  # Planned again after a crash, it would take a label added since.
+        plan.attempts.clear_after = request.task.job.cut
+        request.task.save()
+
+
+def _overtaken(request: Request, name: str) -> bool:
+    """Whether a newer command has had its say on this label."""
+    memory, stamp = request.memory, request.stamp
+    if stamp.older_than(memory.labels.get(name)):
+        return True
+    if _is_status(request, name):
+        return any(stamp.older_than(newer) for other, newer in memory.labels.items() if _is_status(request, other))
+    if not memory.updater or not stamp.older_than(memory.labels.get(EVERY)):
+        return False
+    protected = is_protected(name, request.settings.labels.protected)
+    return not protected or request.services.has(request.thread.repo, memory.updater, Role.COMMITTER)
+
+
+def _carry_out(request: Request, plan: LabelPlan) -> None:
+    labels, thread = request.services.github.labels, request.thread
+
+    def added(names: list[str]) -> None:
+        plan.added += names
+        plan.add = [name for name in plan.add if name not in names]
+
+    def removed(name: str) -> None:
+        plan.removed.append(name)
+        plan.remove.remove(name)
+
+    def remove(name: str) -> None:
+        labels.remove(thread, name)
+        removed(name)
+
+    def send() -> bool:
+        if plan.add:  # First, so that nothing is removed if GitHub refuses it.
+            labels.add(thread, plan.add)
+            added(plan.add)
+        parallel.each(remove, plan.remove)
+        return True
+
+    def find() -> bool | None:
+        current = labels.on(thread)
+        added([name for name in plan.add if name in current])
+        for name in [name for name in plan.remove if name not in current]:
+            removed(name)
+        return None if plan.add or plan.remove else True
+
+    request.task.once(plan.attempts, send, find)
+
+
+def _remember(request: Request, command: Command, named: list[str], plan: LabelPlan) -> None:
+    memory, stamp = request.memory, request.stamp
+    for name in named:
+        stamp.mark(memory.labels, name)
+    if command.verb is Verb.UPDATE and not stamp.older_than(memory.labels.get(EVERY)):
+        memory.labels[EVERY], memory.updater = stamp, request.said.user
+    if request.thread.open and any(_is_status(request, name) for name in (*plan.added, *plan.removed)):
+        chosen = next((name for name in plan.added if _is_status(request, name)), None)
+        request.task.stage(jobs.status_label(request.thread, chosen))

@@ -1,0 +1,105 @@
+"""What a push, a close and a merge mean for a pull request's builds."""
+
+from dataclasses import dataclass, field
+
+from bot import parallel
+from bot.events import CommitChecked, PullChanged
+from bot.features import jobs, starting
+from bot.features.cancel import stop_all
+from bot.features.memory import EVERY, Head, Stamp, recall, remember
+from bot.features.progress import Start, Stop
+from bot.features.services import Services
+from bot.jenkins import branch_job
+from bot.model import MINUTE, Refused, Thread
+from bot.replies import builds
+from bot.replies.builds import State
+from bot.store import Entry
+from bot.worker import Task
+
+
+@dataclass
+class _Closing:
+    stops: dict[str, Stop] = field(default_factory=dict)
+
+
+@dataclass
+class _Merged:
+    starts: dict[str, Start] = field(default_factory=dict)
+
+
+def note_change(services: Services, task: Task) -> None:
+    """Remembers when each head was first seen. Closing withdraws what waits, and stops what runs."""
+    change = task.payload(PullChanged)
+    thread, store, closed = change.thread, services.store, change.action == "closed"
+    memory = recall(store, thread)
+    if (known := memory.head) and known.at > change.at:
+        return
+    seen = known.seen if known and known.commit == change.head and change.action != "synchronize" else task.job.created
+    memory.head = Head(change.head, seen, change.at, open=not closed)
+    task.stage(remember(store, thread, memory))
+    if not closed:
+        task.stage(store.facts.put(_pulls_of(thread.repo.id, change.head), _with(services, thread, change.head)))
+        return
+    Stamp(change.at, task.job.id).mark(memory.cancelled, EVERY)
+    ci = services.builds(thread.repo)
+    if ci.settings.cancel_on_close and not change.merged:
+        stops = task.progress(_Closing).stops
+        stop_all(ci, thread.number, list(ci.projects), stops, memory, task.save)
+        task.stage(remember(store, thread, memory), store.inbox.nudge(jobs.reply_lane(thread)))
+        if lines := [line for stop in stops.values() for line in stop.lines]:
+            task.stage(services.history(_entry(thread, "(closed)", builds.summary(lines))))
+
+
+def build_base(services: Services, task: Task) -> None:
+    """With `ci.start: command` Jenkins builds nothing by itself, so a merge must build its branch."""
+    change = task.payload(PullChanged)
+    ci, starts = services.builds(change.thread.repo), task.progress(_Merged).starts
+    queue = ci.jenkins.queue()
+
+    def one(name: str) -> None:
+        start, job = starts.get(name), None
+        try:
+            if not start or not (start.queued_at or task.in_doubt(start.attempts)):
+                job = ci.jenkins.job(branch_job(ci.projects[name], change.base), queue, builds=0)
+                if job is None:  # The project does not build that branch.
+                    return
+                start = starts[name] = starting.intend(task, name, job)
+                if job.queued:
+                    starting.adopt(start, job.queued[0].id)
+                task.save()
+            starting.carry_out(task, ci.jenkins, start, job, {})
+        except Refused as error:
+            if start:
+                start.line.state, start.line.note = State.NOT_STARTED, str(error)
+
+    parallel.each(one, ci.every)
+    detail = builds.summary([start.line for start in starts.values()]) or builds.NO_BASE_JOB
+    task.stage(services.history(_entry(change.thread, "(merged)", detail)))
+
+
+def note_check(services: Services, task: Task) -> None:
+    """A status names no pull request, and for a fork GitHub will not say which it belongs to."""
+    checked = task.payload(CommitChecked)
+    repo, store, key = checked.repo, services.store, _pulls_of(checked.repo.id, checked.commit)
+    settings = services.of(repo)
+    numbers = store.facts.get(key, list[int])
+    if numbers is None and checked.number is None and settings.status_labels:
+        numbers = [pull.number for pull in services.github.open_pulls(repo) if pull.head == checked.commit]
+        task.stage(store.facts.put(key, numbers, keep=10 * MINUTE))
+    for number in {*(numbers or ()), *filter(None, [checked.number])}:
+        thread = Thread(repo, number)
+        task.stage(*jobs.refresh(settings, thread))
+        if checked.ended:
+            task.stage(store.inbox.nudge(jobs.reply_lane(thread)))
+
+
+def _pulls_of(repo_id: int, commit: str) -> str:
+    return f"pulls-of:{repo_id}:{commit}"
+
+
+def _with(services: Services, thread: Thread, commit: str) -> list[int]:
+    return sorted({thread.number, *(services.store.facts.get(_pulls_of(thread.repo.id, commit), list[int]) or ())})
+
+
+def _entry(thread: Thread, what: str, detail: str) -> Entry:
+    return Entry(thread.repo.key, thread.number, "", what, "done", detail)

@@ -1,0 +1,67 @@
+"""One permitted command, as its handler sees it."""
+
+import threading
+from dataclasses import dataclass, field
+
+from bot.comments import Command
+from bot.config import RepoSettings
+from bot.events import Said
+from bot.features.memory import Memory, Stamp
+from bot.features.progress import Step
+from bot.features.services import Builds, Services
+from bot.github import Pull
+from bot.model import Role, Thread
+from bot.permissions import is_protected
+from bot.worker import Task
+
+
+@dataclass
+class Request:
+    services: Services
+    task: Task
+    said: Said
+    memory: Memory
+    steps: list[Step]
+    index: int
+    _pull: Pull | None = None
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def step(self) -> Step:
+        return self.steps[self.index]
+
+    @property
+    def thread(self) -> Thread:
+        return self.said.thread
+
+    @property
+    def settings(self) -> RepoSettings:
+        return self.services.of(self.thread.repo)
+
+    @property
+    def builds(self) -> Builds:
+        return self.services.builds(self.thread.repo)
+
+    @property
+    def stamp(self) -> Stamp:
+        said = self.said
+        return Stamp(said.at, self.task.job.id, self.index, said.kind if said.before is None else "", said.id)
+
+    def has(self, role: Role) -> bool:
+        return self.services.has(self.thread.repo, self.said.user, role)
+
+    def may_touch(self, label: str) -> bool:
+        return not is_protected(label, self.settings.labels.protected) or self.has(Role.COMMITTER)
+
+    def pull(self) -> Pull:
+        """The pull request as it is now. GitHub is asked once, however many jobs want to know."""
+        with self._lock:
+            self._pull = self._pull or self.services.github.pull(self.thread)
+            return self._pull
+
+    def jobs(self, command: Command) -> list[str]:
+        """The jobs that a command is about, where no list means all of them."""
+        projects = self.builds.projects
+        if command.all or command.failed:
+            return [name for name in projects if name not in command.but]
+        return [name for name in command.names if name in projects]

@@ -1,0 +1,59 @@
+"""`status`, and the reading of a pull request's jobs that other features share."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot import parallel
+from bot.comments import Command
+from bot.features.progress import Outcome
+from bot.features.request import Request
+from bot.features.services import Builds
+from bot.jenkins import Build, JobState
+from bot.model import Refused
+from bot.replies import builds
+from bot.replies.builds import RESULTS, Line, State
+
+
+def show_status(request: Request, command: Command) -> Outcome:
+    if not (names := request.jobs(command)) and command.unknown:
+        return "mistake"
+    request.step.answer = report(request, names)
+    return "done"
+
+
+def report(request: Request, names: Sequence[str]) -> str:
+    pull = parallel.start(request.pull)
+    lines = survey(request.builds, request.thread.number, names)
+    lines = [
+        replace(line, seconds=time.time() - line.started) if line.state is State.RUNNING else line for line in lines
+    ]
+    return builds.status_table(request.services.handle, lines, request.builds.jenkins.link, pull().head)
+
+
+def survey(ci: Builds, number: int, names: Sequence[str]) -> list[Line]:
+    """Each job's latest state: one request to Jenkins for each, side by side."""
+    queue = ci.jenkins.queue()
+
+    def look(name: str) -> list[Line]:
+        project = ci.projects[name]
+        try:
+            found = ci.jenkins.pull_jobs(project, number, queue, builds=1)
+        except Refused as error:
+            return [Line(name, project, State.UNKNOWN, note=str(error))]
+        return [latest(name, job) for job in found] or [Line(name, project, State.NO_JOB)]
+
+    return [line for lines in parallel.each(look, names) for line in lines]
+
+
+def latest(name: str, job: JobState) -> Line:
+    if job.queued:
+        return Line(name, job.path, State.QUEUED, why=job.queued[0].why)
+    line = Line(name, job.path, State.NEVER)
+    return with_build(line, job.builds[0]) if job.builds else line
+
+
+def with_build(line: Line, build: Build) -> Line:
+    state = RESULTS.get(build.result, State.UNKNOWN)
+    seconds = build.seconds if build.result else 0
+    return replace(line, state=state, number=build.number, started=build.started, seconds=seconds, commit=build.commit)

@@ -1,0 +1,85 @@
+"""Keeps exactly one status label on each open pull request, worked out from its current state."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+
+from bot import parallel
+from bot.features import status
+from bot.features.jobs import Refresh
+from bot.features.memory import recall
+from bot.features.services import Services
+from bot.features.status_rules import Result, choose, is_jenkins, result_of, status_of
+from bot.github import Priority, Pull, Review
+from bot.model import DAY, MINUTE, Later, Role, Thread
+from bot.replies.builds import Line
+from bot.worker import Task
+
+
+@dataclass(frozen=True)
+class _Last:
+    basis: str  # A digest of everything that the label was worked out from.
+    applied: str
+
+
+@dataclass
+class _Progress:
+    handled: str = ""
+    pause: float = 0
+
+
+def refresh(services: Services, task: Task) -> None:
+    asked, state = task.payload(Refresh), task.progress(_Progress)
+    thread, github = asked.thread, services.github
+    if not (names := services.of(thread.repo).status_labels):
+        return
+    waits = parallel.start(_jenkins, services, thread), parallel.start(github.reviews, thread)
+    pull = github.pull(thread, Priority.LOW)
+    if not pull.open:
+        return
+    lines, reviews = waits[0](), _committers_latest(services, thread, pull, waits[1]())
+    head = recall(services.store, thread).head
+    since = head.seen - 1 if head and head.commit == pull.head else 0
+    results = [result_of(line, pull.head, since) for line in lines] + _other_checks(services, thread, pull)
+    basis = sha256(repr((pull.head, pull.draft, pull.title, sorted(results), reviews)).encode()).hexdigest()[:16]
+
+    spelling = {name.casefold(): name for name in (*names.names, *pull.labels)}
+    ours = [spelling[name.casefold()] for name in names.names]
+    present = [name for name in ours if name in pull.labels]
+    key, new = f"status-label:{thread.key}", state.handled != asked.id
+    last = services.store.facts.get(key, _Last)
+    worked_out = spelling[status_of(names, pull, results, reviews).casefold()]
+    chosen = spelling.get((asked.chosen or "").casefold()) if new else None
+    label = choose(present, worked_out, chosen, last.applied if last else None, changed=not last or last.basis != basis)
+    if label not in present:
+        github.labels.add(thread, [label], Priority.LOW)
+    parallel.each(lambda name: github.labels.remove(thread, name, Priority.LOW), set(present) - {label})
+    task.stage(services.store.facts.put(key, _Last(basis, label), keep=90 * DAY))
+
+    # Jenkins posts a status before the build has quite ended, and may post none.
+    state.handled, state.pause = asked.id, 2 if new else min(state.pause * 3, 5 * MINUTE)
+    if task.age < 2 * DAY and (
+        any(line.live for line in lines) or (lines and "pending" in results and state.pause < 60)
+    ):
+        raise Later(state.pause, hold=False)
+
+
+def _jenkins(services: Services, thread: Thread) -> list[Line]:
+    if not services.of(thread.repo).ci:
+        return []
+    ci = services.builds(thread.repo)
+    return status.survey(ci, thread.number, list(ci.projects))
+
+
+def _other_checks(services: Services, thread: Thread, pull: Pull) -> list[Result]:
+    runs = parallel.start(services.github.check_runs, thread.repo, pull.head)
+    checks = services.github.statuses(thread.repo, pull.head) + runs()
+    if services.of(thread.repo).ci:
+        ci = services.builds(thread.repo)
+        checks = [check for check in checks if not is_jenkins(check, ci.jenkins.urls, list(ci.projects.values()))]
+    return [check.state for check in checks]
+
+
+def _committers_latest(services: Services, thread: Thread, pull: Pull, reviews: list[Review]) -> list[Review]:
+    latest = {review.user.id: review for review in reviews}.values()
+    current = [review for review in latest if review.commit == pull.head and review.state != "DISMISSED"]
+    return [review for review in current if services.has(thread.repo, review.user, Role.COMMITTER)]

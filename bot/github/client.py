@@ -1,0 +1,71 @@
+"""The client's parts, and the reads of repositories and pull requests."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any, TypeVar
+
+from bot.config import GitHubSettings, Secrets
+from bot.github import values
+from bot.github.comments import Comments
+from bot.github.labels import Labels
+from bot.github.pacing import Priority, Take
+from bot.github.people import People
+from bot.github.rest import Rest
+from bot.github.values import Check, Pull, Review
+from bot.model import Refused, Repo, Thread, Unavailable
+
+T = TypeVar("T")
+
+
+class GitHub:
+    def __init__(self, settings: GitHubSettings, secrets: Secrets, take: Take, *, dry_run: bool = False) -> None:
+        self.rest = Rest(settings, secrets, take, dry_run=dry_run)
+        self.people = People(self.rest)
+        self.labels = Labels(self.rest)
+        self.comments = Comments(self.rest, self.people)
+
+    def repo(self, key: str) -> Repo:
+        """The repository that a name in the configuration leads to today."""
+
+        def read(data: Any) -> Repo:
+            return Repo(data["id"], data["full_name"], key, data["private"])
+
+        return self.rest.get(key, f"/repos/{key}", read)
+
+    def pull(self, thread: Thread, priority: Priority = Priority.EFFECT) -> Pull:
+        repo = thread.repo.name
+        try:
+            return self.rest.get(repo, f"/repos/{repo}/pulls/{thread.number}", values.pull, priority)
+        except Refused as error:
+            if error.status == 404:  # The API can lag behind the webhook.
+                raise Unavailable("GitHub", "did not show this pull request") from None
+            raise
+
+    def open_pulls(self, repo: Repo) -> list[Pull]:
+        return self._all(repo, "pulls", values.pulls, state="open")
+
+    def reviews(self, thread: Thread) -> list[Review]:
+        """The reviews that approve, ask for changes or were dismissed, oldest first."""
+        return self._all(thread.repo, f"pulls/{thread.number}/reviews", values.verdicts)
+
+    def statuses(self, repo: Repo, commit: str) -> list[Check]:
+        return self._all(repo, f"commits/{commit}/status", values.statuses)
+
+    def check_runs(self, repo: Repo, commit: str) -> list[Check]:
+        """Empty for a token that may not read them, as no fine-grained one may."""
+        try:
+            return self._all(repo, f"commits/{commit}/check-runs", values.check_runs)
+        except Refused:
+            return []
+
+    def issue(self, repo: Repo, number: int, read: Callable[[Any], T]) -> T:
+        return next(self.rest.pages(repo.name, f"/repos/{repo.name}/issues/{number}", read, Priority.LOW, keep=False))
+
+    def newest(self, repo: Repo, what: str, read: Callable[[Any], T], **query: object) -> Iterator[T]:
+        """Pages of a list, from its newest end. The URL never changes, so asking is free while the list does not."""
+        path = f"/repos/{repo.name}/{what}"
+        return self.rest.pages(repo.name, path, read, Priority.LOW, direction="desc", per_page=30, **query)  # type: ignore[arg-type]
+
+    def _all(self, repo: Repo, what: str, read: Callable[[Any], tuple[T, ...]], **query: Any) -> list[T]:
+        path = f"/repos/{repo.name}/{what}"
+        return list(chain(*self.rest.pages(repo.name, path, read, Priority.LOW, per_page=100, **query)))

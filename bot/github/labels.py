@@ -1,0 +1,55 @@
+"""A repository's labels, and those on a thread."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from urllib.parse import quote
+
+from bot.cache import Cache
+from bot.github import values
+from bot.github.pacing import Priority
+from bot.github.rest import Rest, accepted
+from bot.model import MINUTE, Refused, Repo, Thread
+
+
+@dataclass(frozen=True)
+class RepoLabels:
+    names: tuple[str, ...]
+    archived: frozenset[str]  # These can be removed, but not added.
+
+
+class Labels:
+    def __init__(self, rest: Rest) -> None:
+        self._rest = rest
+        self._catalogues: Cache[RepoLabels] = Cache(2 * MINUTE)
+
+    def catalogue(self, repo: Repo, edition: str | None, *, fresh: bool = False) -> RepoLabels:
+        """A new `edition` says that the list is known to have changed."""
+
+        def fetch() -> RepoLabels:
+            pages = self._rest.pages(repo.name, f"/repos/{repo.name}/labels", values.archived_or_not, per_page=100)
+            labels = {name: archived for page in pages for name, archived in page.items()}
+            return RepoLabels(tuple(labels), frozenset(filter(labels.get, labels)))
+
+        return self._catalogues.get((repo.id, edition), fetch, fresh=fresh)
+
+    def on(self, thread: Thread) -> tuple[str, ...]:
+        pages = self._rest.pages(thread.repo.name, _path(thread), values.label_names, keep=False, per_page=100)
+        return tuple(chain(*pages))
+
+    def add(self, thread: Thread, names: Sequence[str], priority: Priority = Priority.EFFECT) -> tuple[str, ...]:
+        """Returns the thread's labels. GitHub creates any name that the repository lacks."""
+        body = {"labels": list(names)}
+        return values.label_names(self._rest.write(thread.repo.name, "POST", _path(thread), priority, body))
+
+    def remove(self, thread: Thread, name: str, priority: Priority = Priority.EFFECT) -> None:
+        """A label that the thread does not have is no error."""
+        if name in ("", ".", ".."):  # Such a URL can collapse into the one that removes every label.
+            raise Refused("GitHub", "has no safe way to remove a label whose name is only dots")
+        answer = self._rest.ask(thread.repo.name, "DELETE", f"{_path(thread)}/{quote(name, safe='')}", priority)
+        if answer.status != 404 or answer.message == "Not Found":
+            accepted(answer)
+
+
+def _path(thread: Thread) -> str:
+    return f"/repos/{thread.repo.name}/issues/{thread.number}/labels"

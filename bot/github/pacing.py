@@ -1,0 +1,79 @@
+"""Stays inside GitHub's rate limits. Nothing here sleeps: a call that must wait raises, and frees its worker."""
+
+import math
+import re
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+
+from bot import metrics
+from bot.github.transport import Answer
+from bot.model import HOUR, MINUTE, Later, Unavailable
+
+Take = Callable[[str, Mapping[float, int]], float]  # The budget that replicas share: 0, or the seconds to wait.
+
+_LIMITED = re.compile(r"rate limit|temporarily blocked|submitted too quickly|abuse detection", re.IGNORECASE)
+_HOURLY_PER_MINUTELY = 500 / 80
+
+
+class Priority(Enum):
+    """The share of each limit that a kind of call may use, so that what is left goes to the more urgent ones."""
+
+    EFFECT = 1.0
+    REPLY = 0.9  # A first reply, or a reaction.
+    LOW = 0.75  # Edits, refusals and looking around.
+
+
+@dataclass
+class _Quota:
+    left: float = 1  # The share of the hour's requests.
+    reset: float = 0
+    blocked_until: float = 0
+    strikes: int = 0
+
+
+class Pacer:
+    def __init__(self, writes_per_minute: int, take: Take) -> None:
+        self._per_minute = writes_per_minute
+        self._take = take
+        self._quotas: defaultdict[str, _Quota] = defaultdict(_Quota)
+
+    def admit(self, account: str, priority: Priority, *, write: bool) -> None:
+        quota, now = self._quotas[account], time.time()
+        if quota.blocked_until > now:
+            raise Unavailable("GitHub", "limited my requests", retry_after=quota.blocked_until - now)
+        urgent = priority is Priority.EFFECT
+        if quota.reset > now and quota.left < (1 - priority.value) / 10:
+            raise Later(quota.reset - now, hold=False)
+        if write and self._per_minute:
+            share = self._per_minute * priority.value
+            # The windows are a little long, since a write reaches GitHub some time after it is counted here.
+            limits: dict[float, int] = {MINUTE + 2: math.ceil(share), HOUR + 2: math.ceil(share * _HOURLY_PER_MINUTELY)}
+            if wait := self._take(f"writes:{account}", limits):
+                raise Later(wait + (1 - priority.value) * 10, hold=urgent)
+
+    def observe(self, account: str, answer: Answer) -> None:
+        """Learns from an answer, and raises if it is a rate limit."""
+        quota, headers, now = self._quotas[account], answer.headers, time.time()
+        remaining, limit, reset = (headers.get(f"x-ratelimit-{name}", "") for name in ("remaining", "limit", "reset"))
+        if remaining.isdigit() and limit.isdigit() and reset.isdigit():
+            quota.left, quota.reset = int(remaining) / max(1, int(limit)), int(reset)
+            metrics.QUOTA.labels(account).set(int(remaining))
+        if answer.status < 400:
+            quota.strikes = 0
+            return
+        retry_after = headers.get("retry-after", "")
+        if retry_after.isdigit():
+            wait = float(retry_after)
+        elif answer.status in (403, 429) and remaining == "0":
+            wait = quota.reset - now
+        elif answer.status == 429 or (answer.status in (403, 422) and _LIMITED.search(str(answer.data))):
+            quota.strikes += quota.blocked_until <= now
+            wait = MINUTE * 2 ** (min(max(quota.strikes, 1), 5) - 1)
+        else:
+            return
+        wait = min(max(wait, 1), HOUR)
+        quota.blocked_until = max(quota.blocked_until, now + wait)
+        raise Unavailable("GitHub", "limited my requests", retry_after=wait, maybe_done=answer.status >= 500)

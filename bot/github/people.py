@@ -1,0 +1,91 @@
+"""Who someone is. A question that GitHub cannot answer raises `Unavailable`: it is neither yes nor no."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from urllib.parse import quote
+
+from bot.cache import Cache
+from bot.github.rest import Rest
+from bot.model import DAY, MINUTE, Repo, Role, Unavailable, User
+
+TRUST_FOR = 45  # Seconds. With a slow answer's own age, still inside the minute that the manual promises.
+
+
+class People:
+    def __init__(self, rest: Rest) -> None:
+        self._rest = rest
+        self._me: Cache[User] = Cache(DAY)
+        self._roles: Cache[Role] = Cache(TRUST_FOR)
+        self._members: Cache[bool] = Cache(TRUST_FOR)
+        self._teams: Cache[bool] = Cache(10 * MINUTE)
+
+    def me(self) -> User:
+        return self._me.get("", self._rest.credentials.identity)
+
+    def is_me(self, user: User, *, ask: bool = True) -> bool:
+        me = self.me() if ask else self._me.peek("")
+        return me is not None and (user.id == me.id if me.id else user.login == me.login)
+
+    def has(self, repo: Repo, user: User, role: Role, committers: Sequence[str], *, recheck: bool = True) -> bool:
+        """Whether the user has the role, by access or as one of `committers`: logins, and teams as org/team.
+
+        A recent yes is trusted. A no is asked again, so that new access works at once, unless `recheck` is off.
+        """
+        if role is Role.NONE or user.login.lower() in map(str.lower, committers):
+            return True
+        teams = [team for team in committers if "/" in team]
+        if (self._roles.peek((repo.id, user.id)) or Role.NONE) >= role:
+            return True
+        if any(self._members.peek((team, user.id)) for team in teams):
+            return True
+        doubt = None
+        questions: list[Callable[[], bool]] = [lambda: self._role(repo, user, recheck) >= role]
+        questions += [partial(self._is_member, repo, user, team, recheck) for team in teams]
+        for question in questions:
+            try:
+                if question():
+                    return True
+            except Unavailable as error:
+                doubt = error
+        if doubt:
+            raise doubt
+        return False
+
+    def team_is_visible(self, repo: str, team: str) -> bool:
+        def fetch() -> bool:
+            return self._rest.ask(repo, "GET", _team_path(team)).status == 200
+
+        return self._teams.peek(team) or self._teams.get(team, fetch, fresh=True)
+
+    def _role(self, repo: Repo, user: User, fresh: bool) -> Role:
+        def fetch() -> Role:
+            path = f"/repos/{repo.name}/collaborators/{quote(user.login, safe='')}/permission"
+            answer = self._rest.ask(repo.name, "GET", path)
+            if answer.status == 404 and "is not a user" in answer.message:
+                return Role.NONE
+            if answer.status != 200:
+                raise Unavailable("GitHub", "could not tell me who has access")
+            who = answer.data.get("user") or {}
+            if who.get("id", user.id) != user.id:  # The login has changed hands since the comment.
+                return Role.NONE
+            if answer.data["permission"] in ("admin", "maintain", "write"):
+                return Role.COMMITTER
+            triage = (who.get("permissions") or {}).get("triage") or answer.data.get("role_name") == "triage"
+            return Role.TRIAGE if triage else Role.NONE
+
+        return self._roles.get((repo.id, user.id), fetch, fresh=fresh)
+
+    def _is_member(self, repo: Repo, user: User, team: str, fresh: bool) -> bool:
+        def fetch() -> bool:
+            answer = self._rest.ask(repo.name, "GET", f"{_team_path(team)}/memberships/{quote(user.login, safe='')}")
+            if answer.status == 200:
+                return bool(answer.data["state"] == "active")
+            if answer.status == 404 and self.team_is_visible(repo.name, team):
+                return False
+            raise Unavailable("GitHub", "could not tell me who is in a team")
+
+        return self._members.get((team, user.id), fetch, fresh=fresh)
+
+
+def _team_path(team: str) -> str:
+    return "/orgs/{}/teams/{}".format(*team.split("/"))

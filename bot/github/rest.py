@@ -1,0 +1,121 @@
+"""GitHub's REST conventions: credentials, statuses, conditional requests and pages."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from cachetools import LRUCache
+from requests.utils import parse_header_links
+
+from bot.config import GitHubSettings, Secrets
+from bot.github.credentials import credentials
+from bot.github.pacing import Pacer, Priority, Take
+from bot.github.transport import Answer, Transport
+from bot.model import Refused, Unavailable
+
+T = TypeVar("T")
+
+MAX_PAGES = 100
+_REASONS = {
+    "locked": "does not let me comment on a locked thread",
+    "archived": "says that it is archived",
+    "more than 100 labels": "allows no more than 100 labels on a thread",
+    "not accessible": "says that my token lacks a permission (`prbot doctor` tells an operator which)",
+}
+
+
+@dataclass(frozen=True)
+class _Page:
+    etag: str | None
+    value: Any
+    next: str | None
+
+
+class Rest:
+    def __init__(self, settings: GitHubSettings, secrets: Secrets, take: Take, *, dry_run: bool) -> None:
+        self._transport = Transport(settings)
+        self.credentials = credentials(self._transport, secrets)
+        self._pacer = Pacer(settings.pace, take)
+        self._dry_run = dry_run
+        self._pages: LRUCache[str, _Page] = LRUCache(8192)
+        self._lock = threading.Lock()
+
+    def ask(
+        self,
+        repo: str,
+        verb: str,
+        path: str,
+        priority: Priority = Priority.EFFECT,
+        *,
+        query: Mapping[str, object] | None = None,
+        body: object = None,
+        etag: str | None = None,
+    ) -> Answer:
+        """One request with the credentials for `repo`. Returns a success or a refusal; raises on anything passing."""
+        write = verb != "GET"
+        if write and self._dry_run:
+            return Answer(204, {}, None)
+        for may_renew in (True, False):
+            grant = self.credentials.grant(repo)
+            self._pacer.admit(grant.account, priority, write=write)
+            answer = self._transport.send(verb, path, grant.authorization, query=query, body=body, etag=etag)
+            if answer.status != 401 or not may_renew or not self.credentials.expire(repo):
+                break
+        self._pacer.observe(grant.account, answer)
+        if answer.status == 401:  # An operator can mend this, and no command should be lost meanwhile.
+            raise Unavailable("GitHub", "did not accept my credentials")
+        if answer.status >= 500 or answer.status in (202, 408):
+            raise Unavailable("GitHub", f"answered with status {answer.status}", maybe_done=write)
+        return answer
+
+    def write(self, repo: str, verb: str, path: str, priority: Priority, body: object = None) -> Any:
+        return accepted(self.ask(repo, verb, path, priority, body=body)).data
+
+    def pages(
+        self,
+        repo: str,
+        path: str,
+        read: Callable[[Any], T],
+        priority: Priority = Priority.EFFECT,
+        *,
+        keep: bool = True,
+        **query: object,
+    ) -> Iterator[T]:
+        """Each page as `read` makes it. With `keep`, a page that has not changed costs no quota."""
+        following: str | None = path
+        for _ in range(MAX_PAGES):
+            if following is None:
+                return
+            key = f"{following} {query} {read.__qualname__}"
+            with self._lock:
+                page = self._pages.get(key)
+            answer = accepted(self.ask(repo, "GET", following, priority, query=query, etag=page.etag if page else None))
+            if page is None or answer.status != 304:
+                try:
+                    value = read(answer.data)
+                except (LookupError, TypeError, ValueError):
+                    raise Unavailable("GitHub", "sent an answer that I cannot read") from None
+                page = _Page(answer.headers.get("etag"), value, self._next(answer))
+                # A page that is full may gain a next one while its own content, and so its ETag, stays the same.
+                full = isinstance(answer.data, list) and len(answer.data) == query.get("per_page", 100)
+                with self._lock:
+                    if keep and page.etag and (page.next or not full):
+                        self._pages[key] = page
+            yield page.value
+            following, query = page.next, {}
+
+    def get(self, repo: str, path: str, read: Callable[[Any], T], priority: Priority = Priority.EFFECT) -> T:
+        return next(self.pages(repo, path, read, priority))
+
+    def _next(self, answer: Answer) -> str | None:
+        links = parse_header_links(answer.headers.get("link", ""))
+        return next((self._transport.own(link["url"]) for link in links if link.get("rel") == "next"), None)
+
+
+def accepted(answer: Answer) -> Answer:
+    if answer.status < 400:
+        return answer
+    said = str(answer.data).lower()
+    reason = next((ours for theirs, ours in _REASONS.items() if theirs in said), None)
+    raise Refused("GitHub", reason or f"refused the request with status {answer.status}", answer.status)

@@ -1,0 +1,116 @@
+"""One request to GitHub, through PyGithub's requester and a connection pool that all threads share."""
+
+import os
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+import urllib3
+from github import Github
+from pydantic_core import from_json
+
+from bot import __version__
+from bot.config import GitHubSettings
+from bot.model import Refused, Unavailable
+from bot.network import CONNECT_TIMEOUT, READ_TIMEOUT, Line
+
+_HEADERS = {"Accept": "application/vnd.github+json", "Accept-Encoding": "gzip", "X-GitHub-Api-Version": "2022-11-28"}
+_TIMEOUT = urllib3.Timeout(connect=CONNECT_TIMEOUT, read=READ_TIMEOUT)
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: Mapping[str, str]  # Names in lower case.
+    data: Any
+
+    @property
+    def message(self) -> str:
+        return str(self.data.get("message", "")) if isinstance(self.data, dict) else ""
+
+
+class Transport:
+    """Sends only to `api_url`: of any URL that GitHub hands back, it keeps the path and the query."""
+
+    def __init__(self, settings: GitHubSettings) -> None:
+        self._url = settings.api_url
+        self._prefix = urlsplit(self._url).path
+        self._line = Line("GitHub", width=90)  # GitHub allows 100 requests at once.
+        self._local = threading.local()
+        trust = str(settings.ca_file or os.environ.get("REQUESTS_CA_BUNDLE") or requests.utils.DEFAULT_CA_BUNDLE_PATH)
+        adapter = requests.adapters.HTTPAdapter(pool_maxsize=self._line.width)
+        proxy = requests.utils.select_proxy(self._url, requests.utils.get_environ_proxies(self._url))
+        manager = adapter.proxy_manager_for(proxy) if proxy else adapter.poolmanager
+        self._pool = manager.connection_from_url(self._url, {"ca_certs": trust})
+        self._through = self._url.removesuffix(self._prefix) if proxy and self._url.startswith("http:") else ""
+
+    def send(
+        self,
+        verb: str,
+        path: str,
+        authorization: str | None,
+        *,
+        query: Mapping[str, object] | None = None,
+        body: object = None,
+        etag: str | None = None,
+    ) -> Answer:
+        headers = _HEADERS | {k: v for k, v in (("Authorization", authorization), ("If-None-Match", etag)) if v}
+        for _ in range(3):
+            answer = self._send(verb, path, dict(query or {}), dict(headers), body)
+            if answer.status not in (301, 302, 307, 308):
+                return answer
+            if answer.status == 302 or not (path := self.own(answer.headers.get("location", ""))).startswith("/repos"):
+                break
+        raise Refused("GitHub", "redirected the request somewhere that I do not follow", answer.status)
+
+    def own(self, url: str) -> str:
+        parts = urlsplit(url)
+        return "/" + parts.path.removeprefix(self._prefix).lstrip("/") + (f"?{parts.query}" if parts.query else "")
+
+    def _send(self, verb: str, path: str, query: dict[str, Any], headers: dict[str, str], body: object) -> Answer:
+        if not hasattr(self._local, "requester"):  # One is not safe to share, and its defaults sleep and repeat POSTs.
+            self._local.requester = Github(
+                base_url=self._url,
+                user_agent=f"prbot/{__version__}",
+                retry=None,
+                seconds_between_requests=None,
+                seconds_between_writes=None,
+            ).requester
+        exchange = _Exchange(self._pool, self._through)
+        with self._line.call(write=verb != "GET"):
+            _, got, _ = self._local.requester.requestJson(verb, path, query, headers, body, cnx=exchange)
+        status, content = exchange.response.status, exchange.response.data
+        self._line.note(status)
+        try:
+            return Answer(status, got, from_json(content) if content else None)
+        except ValueError:
+            if status < 300:
+                raise Unavailable("GitHub", "sent an answer that is not JSON", maybe_done=verb != "GET") from None
+            return Answer(status, got, None)
+
+
+class _Exchange:
+    """The connection that PyGithub uses for one request."""
+
+    status = 200  # PyGithub would follow a 301 and repeat a 202 without end. `Transport` reads the true status.
+
+    def __init__(self, pool: urllib3.HTTPConnectionPool, through: str) -> None:
+        self._pool = pool
+        self._through = through  # A plain HTTP proxy wants the whole URL.
+
+    def request(self, verb: str, url: str, body: str | None, headers: dict[str, str], stream: bool) -> None:
+        self.response = self._pool.urlopen(
+            verb, self._through + url, body, headers, False, redirect=False, assert_same_host=False, timeout=_TIMEOUT
+        )
+
+    def getresponse(self) -> "_Exchange":
+        return self
+
+    def getheaders(self) -> Any:
+        return self.response.headers.items()
+
+    def read(self) -> str:
+        return ""

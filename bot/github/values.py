@@ -1,0 +1,91 @@
+"""What the bot reads from GitHub, as plain data, and how each is made from its JSON."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from bot.model import User
+
+
+def moment(text: str) -> float:
+    return datetime.fromisoformat(text).timestamp()
+
+
+@dataclass(frozen=True)
+class Pull:
+    number: int
+    open: bool
+    draft: bool
+    title: str
+    head: str
+    base: str  # The branch's name.
+    pushed_at: float | None  # The latest push to any branch of the head's repository.
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Review:
+    id: int
+    user: User
+    state: str  # APPROVED, CHANGES_REQUESTED or DISMISSED.
+    commit: str | None
+
+
+@dataclass(frozen=True)
+class Check:
+    """A commit status or a check run."""
+
+    name: str
+    state: Literal["pending", "passed", "failed"]
+    url: str
+
+
+def pull(data: Any) -> Pull:
+    pushed_at = (data["head"].get("repo") or {}).get("pushed_at")
+    return Pull(
+        number=data["number"],
+        open=data["state"] == "open",
+        draft=bool(data.get("draft")),
+        title=data["title"],
+        head=data["head"]["sha"],
+        base=data["base"]["ref"],
+        pushed_at=moment(pushed_at) if pushed_at else None,
+        labels=label_names(data.get("labels")),
+    )
+
+
+def pulls(data: Any) -> tuple[Pull, ...]:
+    return tuple(map(pull, data))
+
+
+def label_names(data: Any) -> tuple[str, ...]:
+    return tuple(label["name"] for label in data or ())
+
+
+def archived_or_not(data: Any) -> dict[str, bool]:
+    return {label["name"]: bool(label.get("archived_at")) for label in data}
+
+
+def verdicts(data: Any) -> tuple[Review, ...]:
+    return tuple(
+        Review(one["id"], User(one["user"]["id"], one["user"]["login"]), one["state"], one.get("commit_id"))
+        for one in data
+        if one.get("user") and one["state"] not in ("COMMENTED", "PENDING")
+    )
+
+
+def statuses(data: Any) -> tuple[Check, ...]:
+    states: dict[str, Any] = {"pending": "pending", "success": "passed"}
+    return tuple(
+        Check(one["context"], states.get(one["state"], "failed"), one.get("target_url") or "")
+        for one in data["statuses"] or ()
+    )
+
+
+def check_runs(data: Any) -> tuple[Check, ...]:
+    states: dict[str | None, Any] = dict.fromkeys(("success", "neutral", "skipped"), "passed")
+    states |= dict.fromkeys((None, "action_required", "stale"), "pending")
+    return tuple(
+        Check(one["name"], states.get(one.get("conclusion"), "failed"), one.get("details_url") or "")
+        for one in data["check_runs"]
+    )

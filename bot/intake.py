@@ -1,0 +1,67 @@
+"""Decides which jobs an event needs. Webhooks and catching up both come through here."""
+
+import time
+import uuid
+
+from bot.comments import scan
+from bot.config import RepoSettings
+from bot.events import CommitChecked, Event, PullChanged, Said
+from bot.features import jobs
+from bot.features.services import Services
+from bot.model import DAY, Thread
+from bot.store import Job, Write
+
+MAX_AGE = DAY
+
+
+def work_for(services: Services, event: Event, delivery: str = "") -> list[Job | Write]:
+    match event:
+        case Said():
+            return [*_said(services, event)]
+        case PullChanged():
+            return [*_pull(services.of(event.thread.repo), event, delivery or uuid.uuid4().hex)]
+        case CommitChecked():
+            settings = services.of(event.repo)
+            return [jobs.commit(event)] if settings.status_labels or (settings.ci and event.ended) else []
+        case _:
+            return [services.new_label_edition(event.repo)]
+
+
+def concerns_the_bot(services: Services, body: str) -> bool:
+    names, lower = services.settings.names, body.lower()
+    return any(f"@{name.lower()}" in lower for name in names) or bool(scan(body, names))
+
+
+def _said(services: Services, said: Said) -> list[Job | Write]:
+    if said.user.bot or said.user.login.lower() in map(str.lower, services.settings.names):
+        return []
+    # An operator may try the bot with their own token, so its account's comments count unless the bot wrote them.
+    if jobs.MARKER in said.body and services.github.people.is_me(said.user, ask=False):
+        return []
+    if said.body == said.before or said.at < time.time() - MAX_AGE or not concerns_the_bot(services, said.body):
+        return []
+    return [jobs.comment(said)]
+
+
+def _pull(settings: RepoSettings, change: PullChanged, delivery: str) -> list[Job]:
+    thread, work = change.thread, []
+    if change.at < time.time() - MAX_AGE:
+        return _refresh(settings, thread)
+    welcomed = settings.welcome == "always" or (settings.welcome == "first-time" and change.newcomer)
+    if welcomed and change.action == "opened" and thread.open and thread.author and not thread.author.bot:
+        work.append(jobs.welcome(change))
+    if settings.ci and change.action in ("opened", "reopened", "synchronize", "closed"):
+        if change.action == "closed" or not change.late:
+            work.append(jobs.pull(change, delivery))
+        if change.action == "closed" and change.merged and settings.ci.start == "command":
+            work.append(jobs.base_build(change))
+    if change.action in ("labeled", "unlabeled"):
+        names = settings.status_labels.names if settings.status_labels else ()
+        if thread.open and (change.label or "").casefold() in map(str.casefold, names):
+            work.append(jobs.status_label(thread, change.label if change.action == "labeled" else None))
+        return work
+    return work + _refresh(settings, thread)
+
+
+def _refresh(settings: RepoSettings, thread: Thread) -> list[Job]:
+    return jobs.refresh(settings, thread) if thread.open else []

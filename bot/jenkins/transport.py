@@ -1,0 +1,103 @@
+"""One request to Jenkins, through python-jenkins. Its own getters are of no use: they report an outage as a 404."""
+
+import os
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+import jenkins
+import requests
+from pydantic_core import from_json
+
+from bot.config import JenkinsSettings, Secrets
+from bot.model import Refused, Unavailable
+from bot.network import CONNECT_TIMEOUT, READ_TIMEOUT, Line
+
+_PERMISSIONS = {"Build": "Job/Build", "Cancel": "Job/Cancel"}
+
+
+class _Server(jenkins.Jenkins):  # type: ignore[misc]
+    """Hands back every response as it came: no redirect is followed, and no status raises."""
+
+    def __init__(self, settings: JenkinsSettings, secrets: Secrets, width: int) -> None:
+        super().__init__(settings.url, secrets.jenkins_user, secrets.jenkins_token, (CONNECT_TIMEOUT, READ_TIMEOUT))
+        self.crumb = False  # An API token needs none, except before Jenkins 2.96.
+        session = self._session
+        session.mount(self.server, requests.adapters.HTTPAdapter(pool_maxsize=width))
+        session.get_redirect_target = lambda _: None
+        session.trust_env = False  # The environment is read here once, and not at each request.
+        session.proxies = requests.utils.get_environ_proxies(self.server)
+        session.verify = str(settings.ca_file or os.environ.get("REQUESTS_CA_BUNDLE", "")) or True
+
+    def _response_handler(self, response: requests.Response) -> requests.Response:
+        return response
+
+    def _request(self, request: requests.Request, stream: bool | None = None) -> Any:
+        try:
+            return super()._request(request, stream)
+        except requests.Timeout as error:  # python-jenkins would turn it into an error that hides its kind.
+            raise requests.ConnectionError from error
+
+
+class Transport:
+    def __init__(self, settings: JenkinsSettings, secrets: Secrets) -> None:
+        self.line = Line("Jenkins", width=64)
+        self._server = _Server(settings, secrets, self.line.width)
+        self._crumb_lock = threading.Lock()
+
+    def send(
+        self,
+        verb: str,
+        path: str,
+        query: Mapping[str, object] | None = None,
+        *,
+        headers: Mapping[str, str] | None = None,
+        stream: bool = False,
+    ) -> requests.Response:
+        """Returns any answer that is Jenkins' own, 500 included."""
+        write = verb != "GET"
+        for may_renew in (write, False):
+            crumb = self._server.crumb
+            request = requests.Request(verb, self._server.server + path, params=query, headers=dict(headers or {}))
+            with self.line.call(write=write):
+                response: requests.Response = self._server.jenkins_request(request, add_crumb=write, stream=stream)
+            self.line.note(response.status_code)
+            if not (may_renew and response.status_code == 403 and "crumb" in response.text):
+                break
+            with self._crumb_lock:
+                if self._server.crumb is crumb:
+                    self._server.crumb = self.get("crumbIssuer/", "crumb,crumbRequestField") or False
+        if response.status_code > 500 or response.status_code in (408, 429):
+            response.close()
+            raise Unavailable("Jenkins", f"answered with status {response.status_code}", maybe_done=write)
+        return response
+
+    def get(self, path: str, tree: str) -> Any:
+        """The chosen fields of `path`'s API, or None if there is no such thing that the bot may see."""
+        return json_of(self.send("GET", f"{path}api/json", {"tree": tree}))
+
+
+def json_of(response: requests.Response) -> Any:
+    if response.status_code == 404:
+        return None
+    if response.status_code != 200:
+        raise trouble(response)
+    try:
+        return from_json(response.content)
+    except ValueError:
+        raise Unavailable("Jenkins", "sent an answer that is not JSON") from None
+
+
+def trouble(response: requests.Response) -> Exception:
+    """What an unwanted status means. The body is never passed on."""
+    status = response.status_code
+    if status >= 500:
+        return Unavailable("Jenkins", f"answered with status {status}", maybe_done=response.request.method != "GET")
+    if status == 401:
+        return Refused("Jenkins", "did not accept my credentials", status)
+    if status == 403:
+        needed = _PERMISSIONS.get(response.headers.get("X-Required-Permission", "").rpartition(".")[2])
+        return Refused("Jenkins", f"says that I lack {f'the {needed}' if needed else 'a'} permission", status)
+    if response.is_redirect:
+        return Refused("Jenkins", "redirected the request, as a login page or a plugin's veto would", status)
+    return Refused("Jenkins", f"refused the request with status {status}", status)

@@ -1,0 +1,134 @@
+"""A line for each job: in the live reply to `run ci`, in `status` and in `cancel ci`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from bot.comments import Verb
+from bot.replies.text import as_name, as_text, command, duration, names
+
+
+class State(StrEnum):
+    NO_JOB = "no job in Jenkins yet"
+    NEVER = "not built yet"
+    WAITING = "waiting"
+    QUEUED = "queued"
+    RUNNING = "running"
+    PASSED = "passed"
+    FAILED = "failed"
+    UNSTABLE = "unstable"
+    ABORTED = "aborted"
+    SKIPPED = "not built"
+    SUPERSEDED = "superseded"
+    CANCELLED = "cancelled"
+    UNKNOWN = "unknown"
+    NOT_STARTED = "not started"
+
+
+RESULTS = {
+    None: State.RUNNING,
+    "SUCCESS": State.PASSED,
+    "FAILURE": State.FAILED,
+    "UNSTABLE": State.UNSTABLE,
+    "ABORTED": State.ABORTED,
+    "NOT_BUILT": State.SKIPPED,
+}
+FAILURES = (State.FAILED, State.UNSTABLE, State.ABORTED)
+_ICONS = {State.PASSED: "✅", State.FAILED: "❌", State.UNSTABLE: "❌", State.RUNNING: "🔄"}
+_ICONS |= dict.fromkeys((State.WAITING, State.QUEUED), "⏳") | dict.fromkeys((State.NOT_STARTED, State.UNKNOWN), "❗")
+
+AWAITING_JOB = "Jenkins has not created this pull request's job yet; I will wait for up to ten minutes"
+NO_JOB_CAME = "created no job for this pull request in ten minutes; it may filter it out, or find no Jenkinsfile"
+NO_JOBS = "I see no jobs in Jenkins for this repository. An operator can find out why with `prbot doctor`."
+ALREADY_RUNNING = "already running for this commit"
+ALREADY_QUEUED = "already in the queue"
+WITHDRAWN = "withdrawn by a later `cancel ci`, or by closing"
+UNQUEUED = "before it started"
+DISABLED = "Jenkins says that the job is disabled"
+DISCARDED = "Jenkins no longer has this build"
+FORGOTTEN = "Jenkins lost it from its queue"
+TOO_LONG = "I stopped following it after two days"
+WRONG_COMMIT = "I stopped it, because it fetched a commit other than the approved one"
+WAS_WRONG_COMMIT = "it built a commit other than the approved one"
+NO_BASE_JOB = "No project has a job for the base branch."
+NOTHING_FAILED = "No job's last build failed, so I started nothing."
+NOTHING_TO_CANCEL = "Nothing was running or queued, so there was nothing to cancel."
+
+
+@dataclass
+class Line:
+    job: str
+    path: str  # In Jenkins: the pull request's job, or the project while there is none.
+    state: State
+    number: int | None = None
+    started: float = 0
+    seconds: float = 0
+    commit: str | None = None
+    why: str = ""  # Jenkins' words on why it is queued.
+    note: str = ""  # Ours.
+    queue_id: int | None = None
+    floor: int = 0  # The build that is being waited for has this number or a higher one.
+
+    @property
+    def live(self) -> bool:
+        return self.state in (State.QUEUED, State.RUNNING)
+
+
+Link = Callable[[str, int | None], str]
+
+
+def table(lines: Sequence[Line], link: Link, head: str | None = None) -> str:
+    return "\n".join(_line(line, link, head) for line in lines)
+
+
+def live_table(handle: str, lines: Sequence[Line], link: Link) -> str:
+    busy = any(line.live or line.state is State.WAITING for line in lines)
+    return "\n\n".join([table(lines, link), *([] if busy else next_step(handle, lines))])
+
+
+def status_table(handle: str, lines: Sequence[Line], link: Link, head: str) -> str:
+    return "\n\n".join([table(lines, link, head), *next_step(handle, lines)]) or NO_JOBS
+
+
+def next_step(handle: str, lines: Sequence[Line]) -> list[str]:
+    if any(line.state in FAILURES for line in lines):
+        rerun = command(handle, Verb.RUN, ["failed"])
+        return [f"Comment {command(handle, Verb.WHY)} to learn whether it is this change's doing, or {rerun} to retry."]
+    if lost := list(dict.fromkeys(line.job for line in lines if line.note.endswith((FORGOTTEN, NO_JOB_CAME)))):
+        return [f"To try again, comment {command(handle, Verb.RUN, lost)}."]
+    return []
+
+
+def summary(lines: Sequence[Line]) -> str:
+    """For the history."""
+    return "; ".join(
+        f"{line.path}{f' #{line.number}' if line.number else ''} {line.state}{f' ({line.note})' if line.note else ''}"
+        for line in lines
+    )
+
+
+def failed_earlier(jobs: Sequence[str]) -> str:
+    return f"The last failure of {names(jobs)} was on an older commit; the new builds take the latest one."
+
+
+def could_not_stop(number: int, reason: str) -> str:
+    return f"I could not stop build {number}: {reason}"
+
+
+def could_not_cancel(reason: str) -> str:
+    return f"I could not cancel it: {reason}"
+
+
+def _line(line: Line, link: Link, head: str | None) -> str:
+    form = next((f" ({form})" for form in ("head", "merge") if _has_form(line.path, form)), "")
+    text = f"- {_ICONS.get(line.state, '⚪')} [{as_name(line.job)}{form}]({link(line.path, line.number)}): {line.state}"
+    if line.seconds:
+        text += f" {'for' if line.state is State.RUNNING else 'after'} {duration(line.seconds)}"
+    if head and line.commit and line.commit != head:
+        text += f", on an older commit ({as_text(line.commit[:7])})"
+    details = [line.note, as_text(line.why, 120) if line.why and line.state is State.QUEUED else ""]
+    return text + (f" ({'; '.join(filter(None, details))})" if any(details) else "")
+
+
+def _has_form(path: str, form: str) -> bool:
+    return path.rpartition("/")[2].startswith("PR-") and path.endswith(f"-{form}")

@@ -1,0 +1,49 @@
+"""`help`, and the examples that other replies borrow."""
+
+from collections.abc import Sequence
+
+from bot.comments import VERBS, Known, Takes, Verb
+from bot.config import RepoSettings
+from bot.model import Role
+from bot.permissions import is_protected, role_needed
+from bot.replies.text import command, names
+
+
+def example(handle: str, verb: Verb, known: Known) -> str:
+    """A line that works here, where the repository's names are known."""
+    usage = VERBS[verb]
+    if not usage.example or (usage.takes is Takes.JOBS and len(known.jobs) == 1):
+        return command(handle, verb)
+    labels = [name for name in known.labels[:50] if not is_protected(name, ()) and "," not in name]
+    label, other, *_ = *labels[:2], "a label", "another"
+    listed = usage.example[1:-1].format(job=known.jobs[0] if known.jobs else "all", label=label, other=other)
+    return command(handle, verb, [listed])
+
+
+def who_may(verb: Verb, repo: RepoSettings) -> str:
+    others, author = (role_needed(verb, repo, is_author=is_author) for is_author in (False, True))
+    if others is Role.NONE:
+        return "anyone"
+    if others is Role.TRIAGE:
+        return f"{'the author, ' if author is Role.NONE else ''}committers and people with the triage role"
+    return "the author and committers" if author is Role.NONE else "committers"
+
+
+def job_list(jobs: Sequence[str]) -> str:
+    return f"The job is {names(jobs)}." if len(jobs) == 1 else f"The jobs are {names(jobs)}."
+
+
+def help_text(handle: str, repo: RepoSettings, known: Known) -> str:
+    lines = ["Write any of these in a comment, as plain text:", ""]
+    for verb, usage in VERBS.items():
+        if repo.ci or usage.takes is not Takes.JOBS:
+            lines.append(f"- {example(handle, verb, known)}: {usage.summary}")
+        if repo.ci and verb is Verb.RUN:
+            lines.append(f"- {command(handle, verb, ['all'])}: Start every job again.")
+            lines.append(f"- {command(handle, verb, ['failed'])}: Start only the jobs that failed.")
+    rules = [f"Labels: {who_may(Verb.ADD, repo)}; protected ones, such as those about merging, only committers."]
+    if repo.ci:
+        lines += ["", job_list(known.jobs) if known.jobs else "I cannot list the jobs just now."]
+        rules.insert(0, f"`run ci` and `cancel ci`: {who_may(Verb.RUN, repo)}.")
+        rules.insert(1, f"`status` and `why`: {who_may(Verb.STATUS, repo)}.")
+    return "\n".join([*lines, "", "Who may:", "", *(f"- {rule}" for rule in rules)])

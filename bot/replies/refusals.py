@@ -1,0 +1,60 @@
+"""Why a well-formed command was not carried out."""
+
+from collections.abc import Sequence
+
+from bot.comments import Verb
+from bot.config import RepoSettings
+from bot.permissions import MAX_COMMANDS, MAX_RUNS
+from bot.replies.help import who_may
+from bot.replies.text import login, names
+
+NO_CI = "I have no CI jobs for this repository, so only the label commands work here."
+NOT_BUILT_YET = (
+    "Jenkins has not queued or built this pull request itself, and it may be waiting for a maintainer's approval. "
+    "Ask a committer to start the first build."
+)
+HEAD_MOVED = (
+    "I started nothing more: the pull request's head has moved since this was written, or I cannot be sure that it "
+    "has not. A command approves only the commit that its writer could see. Please read the latest one, and comment "
+    "again."
+)
+UNVERIFIED = (
+    "I found this command late, and the text may have been edited since it was written. I cannot tell by whom, so I "
+    "did not run it. If you still want it, please write it in a new comment."
+)
+NO_COMMAND = "It mentions the bot, but gives no new command outside code and quotes."
+EDITED_BY_ANOTHER = "Someone other than its writer edited it."
+OVERTAKEN = "A newer command has already dealt with this, so I left it as it is."
+TOO_MANY_COMMANDS = (
+    f"You have reached the limit of {MAX_COMMANDS} commands an hour in this repository. I will ignore further ones "
+    "until the hour has passed."
+)
+TOO_MANY_RUNS = (
+    f"You have reached the limit of {MAX_RUNS} `run ci` commands an hour on this pull request. I will ignore further "
+    "ones until the hour has passed; a committer can still start the jobs."
+)
+
+
+def not_permitted(who: str, verb: Verb, repo: RepoSettings) -> str:
+    return f"Sorry, {login(who)}: only {who_may(verb, repo)} may use `{verb.value}` here. Please ask one of them."
+
+
+def protected(labels: Sequence[str]) -> str:
+    verb = "is" if len(labels) == 1 else "are"
+    return f"{names(labels)} {verb} protected: only committers may add or remove such labels. Please ask one of them."
+
+
+def needs_open_pull(verb: Verb, *, is_pull: bool) -> str:
+    return f"`{verb.value}` needs an open pull request, and this {'one is closed' if is_pull else 'is an issue'}."
+
+
+def failed(reason: str) -> str:
+    return f"I could not do that: {reason}."
+
+
+def still_trying(reason: str) -> str:
+    return f"{reason}, so this is still waiting. I will keep trying for an hour; there is no need to repeat it."
+
+
+def gave_up(reason: str) -> str:
+    return f"I gave up on this command: {reason}. Please comment again, and tell a maintainer if it keeps happening."

@@ -1,0 +1,29 @@
+"""The database: the inbox of jobs, what the bot remembers, and the history. SQL stops here."""
+
+from bot.store.budget import Budget
+from bot.store.database import Database, StoreDown, Write
+from bot.store.facts import Facts
+from bot.store.history import Entry, History
+from bot.store.inbox import Claimed, Inbox, Job, Retry
+from bot.store.migrate import migrate
+from bot.store.prune import prune
+
+__all__ = ["Claimed", "Entry", "Job", "Retry", "Store", "StoreDown", "Write"]
+
+
+class Store:
+    def __init__(self, url: str) -> None:
+        self.database = Database(url)
+        self.inbox = Inbox(self.database)
+        self.facts = Facts(self.database)
+        self.history = History(self.database)
+        self.budget = Budget(self.database)
+
+    def migrate(self) -> None:
+        migrate(self.database)
+
+    def prune(self) -> None:
+        prune(self.database)
+
+    def write(self, *writes: Write) -> None:
+        self.database.write(lambda tx: [write(tx) for write in writes])

@@ -1,0 +1,215 @@
+"""Connections and transactions, on SQLite and PostgreSQL."""
+
+import fcntl
+import secrets
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import IO, Any, TypeVar
+
+from sqlalchemy import Connection, Engine, Executable, Row, Table, create_engine, event, exc, make_url, text
+from sqlalchemy.dialects import sqlite
+
+from bot.model import SetupError
+
+T = TypeVar("T")
+
+PATIENCE = 6  # Seconds to wait for the database, inside the 10 that GitHub waits for us.
+_LOCK = text("SELECT extract(epoch FROM clock_timestamp())::float8 FROM pg_advisory_xact_lock(7370, 1)")
+_CLOCK = text("SELECT extract(epoch FROM clock_timestamp())::float8")
+
+
+class StoreDown(Exception):
+    """The database cannot be reached, or cannot take a write."""
+
+
+@dataclass(frozen=True)
+class Transaction:
+    connection: Connection
+    now: float
+
+    def run(self, statement: Executable, **values: Any) -> Any:
+        return self.connection.execute(statement, values)
+
+
+Write = Callable[[Transaction], object]
+
+
+class Database:
+    """Writes run one at a time across all replicas, so none needs a lock of its own.
+
+    Whichever thread gets the turn commits every write that is waiting, so a burst shares its disk flushes.
+    """
+
+    def __init__(self, url: str) -> None:
+        self.engine = _engine(url)
+        self.postgres = self.engine.dialect.name == "postgresql"
+        self.name = self.engine.url.set(query={}).render_as_string(hide_password=True)
+        self.owner = secrets.randbits(30) + 1  # This process, as the owner of leases.
+        self._waiting: deque[tuple[Write, Future[Any]]] = deque()
+        self._turn = threading.Lock()
+        self._writer: Connection | None = None
+        self._lock_file: IO[str] | None = None
+
+    def insert(self, table: Table) -> sqlite.Insert:
+        """An INSERT that takes ON CONFLICT, which both dialects spell alike."""
+        if not self.postgres:
+            return sqlite.insert(table)
+        from sqlalchemy.dialects import postgresql
+
+        return postgresql.insert(table)  # type: ignore[return-value]
+
+    def read(self, statement: Executable, values: Mapping[str, Any] | None = None) -> Sequence[Row[Any]]:
+        with _translated(), self.engine.connect() as connection:
+            return connection.execute(statement, values).all()
+
+    def now(self) -> float:
+        return float(self.read(_CLOCK)[0][0]) if self.postgres else time.time()
+
+    def write(self, write: Callable[[Transaction], T]) -> T:
+        """Returns once `write` is on disk."""
+        result: Future[T] = Future()
+        self._waiting.append((write, result))
+        if self._turn.acquire(blocking=False):
+            self._commit_waiting()
+        try:
+            return result.result(PATIENCE)
+        except TimeoutError:
+            result.cancel()
+            raise StoreDown("the database did not answer in time") from None
+
+    def _commit_waiting(self) -> None:
+        """Holds the turn. Commits one batch, and leaves what arrived meanwhile to a thread of its own."""
+        batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        self._commit([(write, result) for write, result in batch if result.set_running_or_notify_cancel()])
+        self._turn.release()
+        if self._waiting and self._turn.acquire(blocking=False):
+            threading.Thread(target=self._commit_waiting, daemon=True).start()
+
+    def _commit(self, batch: list[tuple[Write, Future[Any]]]) -> None:
+        if not batch:
+            return
+        try:
+            with _translated():
+                transaction = self._begin()
+                values = [write(transaction) for write, _ in batch]
+                transaction.connection.exec_driver_sql("COMMIT")
+        except Exception as error:
+            self._roll_back()
+            if len(batch) > 1 and not isinstance(error, StoreDown):
+                for one in batch:  # One write's error must not spoil the others.
+                    self._commit([one])
+            else:
+                for _, result in batch:
+                    result.set_exception(error)
+        else:
+            for (_, result), value in zip(batch, values, strict=True):
+                result.set_result(value)
+
+    def _begin(self) -> Transaction:
+        if self._writer:
+            try:
+                return self._lock(self._writer)
+            except exc.DBAPIError as error:
+                if not error.connection_invalidated:
+                    raise
+                self._roll_back()  # The server restarted since the last write.
+        self._writer = self.engine.connect()
+        if self.postgres:  # Held while this process lives, which tells a starting replica whose leases to leave alone.
+            self._writer.execute(text("SELECT pg_advisory_lock_shared(7371, :owner)"), {"owner": self.owner})
+        return self._lock(self._writer)
+
+    def _lock(self, connection: Connection) -> Transaction:
+        connection.exec_driver_sql("BEGIN" if self.postgres else "BEGIN IMMEDIATE")
+        return Transaction(connection, connection.execute(_LOCK).scalar_one() if self.postgres else time.time())
+
+    def _roll_back(self) -> None:
+        if writer := self._writer:
+            try:
+                writer.exec_driver_sql("ROLLBACK")
+            except exc.SQLAlchemyError:
+                self._writer = None
+                writer.invalidate()
+                writer.close()
+
+    def living_owners(self, transaction: Transaction) -> list[int]:
+        """The other processes that may be running jobs."""
+        if not self.postgres:
+            return []
+        held = text("SELECT objid::bigint FROM pg_locks WHERE locktype = 'advisory' AND classid = 7371")
+        return list(transaction.run(held).scalars())
+
+    def serve_alone(self) -> None:
+        """On SQLite, makes sure that no other server uses the file."""
+        if self.postgres:
+            return None
+        try:
+            self._lock_file = open(f"{self.engine.url.database}.lock", "w")  # noqa: SIM115
+        except OSError as error:
+            raise SetupError(f"Cannot write beside {self.name}: {error.strerror}. Check PRBOT_DATABASE_URL.") from None
+        for _ in range(200):  # A server that is stopping needs a moment to let go.
+            with suppress(BlockingIOError):
+                return fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            time.sleep(0.02)
+        raise SetupError(f"Another `prbot serve` is using {self.name}. Replicas need PostgreSQL.")
+
+    def close(self) -> None:
+        with self._turn:
+            if self._writer:
+                self._writer.close()
+                self._writer = None
+        self.engine.dispose()
+        if self._lock_file:
+            self._lock_file.close()
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except (exc.IntegrityError, exc.DataError):
+        raise
+    except exc.DBAPIError as error:
+        raise StoreDown(str(error.orig).partition("\n")[0]) from None
+    except exc.TimeoutError:
+        raise StoreDown("every connection to the database is busy") from None
+
+
+def _engine(address: str) -> Engine:
+    wrong = SetupError("PRBOT_DATABASE_URL must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/DATABASE.")
+    try:
+        url = make_url(address)
+    except (exc.ArgumentError, ValueError):
+        raise wrong from None
+    options: dict[str, Any] = {
+        "isolation_level": "AUTOCOMMIT",
+        "pool_reset_on_return": None,
+        "pool_size": 5,
+        "max_overflow": 0,
+        "pool_timeout": PATIENCE,
+        "pool_use_lifo": True,
+        "hide_parameters": True,
+    }
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        limits = {"connect_timeout": 3, "tcp_user_timeout": PATIENCE * 1000, "keepalives_idle": 10}
+        engine = create_engine(
+            url.set(drivername="postgresql+psycopg"), connect_args=limits, pool_pre_ping=True, **options
+        )
+        # A replica that freezes inside a transaction loses the write lock before the others run out of patience.
+        setup = ["SET idle_in_transaction_session_timeout = '3s'", f"SET statement_timeout = '{PATIENCE}s'"]
+    elif url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
+        engine = create_engine(url, connect_args={"timeout": PATIENCE}, **options)
+        setup = ["PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL", "PRAGMA secure_delete = ON"]
+    else:
+        raise wrong
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: Any, _: object) -> None:
+        for statement in setup:
+            connection.execute(statement)
+
+    return engine

@@ -1,0 +1,37 @@
+"""What the bot remembers between jobs: typed values under a key, each with an end."""
+
+from collections.abc import Collection
+from typing import TypeVar
+
+from sqlalchemy import bindparam, select
+
+from bot.model import DAY
+from bot.store.codec import decode, encode
+from bot.store.database import Database, Write
+from bot.store.schema import facts
+
+T = TypeVar("T")
+
+KEEP = 8 * DAY  # Longer than GitHub can redeliver.
+_GET = select(facts.c.value).where(facts.c.key == bindparam("key"))
+_GET_MANY = select(facts.c.key, facts.c.value).where(facts.c.key.in_(bindparam("keys", expanding=True)))
+
+
+class Facts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        insert = database.insert(facts)
+        self._put = insert.on_conflict_do_update(
+            index_elements=[facts.c.key], set_={"value": insert.excluded.value, "expires": insert.excluded.expires}
+        )
+
+    def get(self, key: str, kind: type[T]) -> T | None:
+        rows = self._database.read(_GET, {"key": key})
+        return decode(kind, rows[0].value) if rows else None
+
+    def get_many(self, keys: Collection[str], kind: type[T]) -> dict[str, T]:
+        return {row.key: decode(kind, row.value) for row in self._database.read(_GET_MANY, {"keys": list(keys)})}
+
+    def put(self, key: str, value: object, keep: float = KEEP) -> Write:
+        """The value is read when the write commits, and is pruned some time after `keep` seconds."""
+        return lambda tx: tx.run(self._put, key=key, value=encode(value), expires=tx.now + keep)

@@ -1,0 +1,42 @@
+"""Brings a database to this release's format."""
+
+from pathlib import Path
+
+from sqlalchemy import inspect, text
+
+from bot.model import SetupError
+from bot.store.database import Database, Transaction
+
+FOLDER = Path(__file__).with_name("migrations")
+REVISIONS = sorted(file.name.partition("_")[0] for file in FOLDER.glob("versions/[0-9]*.py"))
+
+
+def revision(transaction: Transaction) -> str | None:
+    """The database's format, or None if it is empty. Refuses one that a newer release wrote."""
+    if not inspect(transaction.connection).has_table("alembic_version"):
+        return None
+    found: str | None = transaction.run(text("SELECT version_num FROM alembic_version")).scalar()
+    if found and found not in REVISIONS:
+        raise SetupError(
+            f"The database was written by a newer release of prbot (format {found}; this one knows up to "
+            f"{REVISIONS[-1]}). Upgrade prbot, or restore a backup from before the upgrade."
+        )
+    return found
+
+
+def migrate(database: Database) -> None:
+    """Runs under the write lock, so replicas that start together migrate once."""
+    if database.write(revision) == REVISIONS[-1]:
+        return
+    from alembic import command
+    from alembic.config import Config
+
+    def upgrade(transaction: Transaction) -> None:
+        if database.postgres:
+            transaction.run(text("SET LOCAL statement_timeout = 0"))
+            transaction.run(text("SET LOCAL idle_in_transaction_session_timeout = '60s'"))
+        config = Config(attributes={"connection": transaction.connection})
+        config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
+        command.upgrade(config, "head")
+
+    database.write(upgrade)

@@ -1,0 +1,28 @@
+"""Keeps storage bounded."""
+
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Column, delete, select, text
+
+from bot.model import DAY, HOUR
+from bot.store.database import Database, Transaction
+from bot.store.facts import KEEP
+from bot.store.schema import facts, history, seen, spends
+
+BATCH = 1000  # Rows a write, so that pruning never keeps a webhook waiting.
+_AGES = ((seen.c.at, KEEP), (facts.c.expires, 0), (history.c.at, 30 * DAY), (spends.c.at, 2 * HOUR))
+
+
+def prune(database: Database) -> None:
+    for column, age in _AGES:
+        while database.write(partial(_delete_some, column, age)) == BATCH:
+            pass
+    if not database.postgres:  # Finished comments stay in the write-ahead log until it is emptied.
+        database.read(text("PRAGMA wal_checkpoint(TRUNCATE)"))
+
+
+def _delete_some(column: Column[Any], age: float, tx: Transaction) -> int:
+    (key,) = column.table.primary_key
+    old = select(key).where(column < tx.now - age).limit(BATCH)
+    return int(tx.run(delete(column.table).where(key.in_(old))).rowcount)

@@ -1,0 +1,72 @@
+"""Runs an application on gunicorn: one worker process with threads, made after the fork."""
+
+import ctypes
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
+from gunicorn.glogging import Logger
+
+from bot.model import SetupError
+
+GRACE = 10  # Seconds that running jobs get to finish at a shutdown.
+Load = Callable[[], tuple[Any, Callable[[float], None]]]  # Gives the WSGI application, and the way to stop its workers.
+
+
+class _Logger(Logger):  # type: ignore[misc]
+    """Hands gunicorn's warnings to the structured log."""
+
+    def setup(self, cfg: Any) -> None:
+        self.loglevel = logging.WARNING
+        self.error_log.propagate = True
+        self.error_log.setLevel(logging.WARNING)
+
+
+class _Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, bind: str, load: Load) -> None:
+        self._bind, self._load = bind, load
+        self._stop: Callable[[float], None] | None = None
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": self._bind,
+            "workers": 1,
+            "worker_class": "gthread",
+            "threads": 16,
+            "keepalive": 75,
+            "graceful_timeout": GRACE + 5,
+            "logger_class": _Logger,
+            "control_socket_disable": True,
+            "proc_name": "prbot",
+            "worker_exit": self._exit,
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        if (
+            sys.platform == "linux"
+        ):  # If the master is killed, its worker must not live on with the port and the leases.
+            ctypes.CDLL(None).prctl(1, signal.SIGKILL)
+        try:
+            application, self._stop = self._load()
+        except SetupError as error:
+            print(f"Error: {error}", file=sys.stderr, flush=True)
+            os._exit(Arbiter.WORKER_BOOT_ERROR)
+        return application
+
+    def _exit(self, arbiter: Any, worker: Any) -> None:
+        if self._stop:
+            self._stop(GRACE)
+            sys.stderr.flush()
+            os._exit(0)  # Without waiting for calls that hang: their jobs resume at the next start.
+
+
+def serve(bind: str, load: Load) -> None:
+    _Server(bind, load).run()

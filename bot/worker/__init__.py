@@ -1,0 +1,7 @@
+"""Runs the inbox's jobs with the handlers that it is given."""
+
+from bot.worker.pool import Worker
+from bot.worker.retries import HOLD
+from bot.worker.task import Attempts, Handler, Task
+
+__all__ = ["HOLD", "Attempts", "Handler", "Task", "Worker"]

@@ -1,0 +1,180 @@
+"""Claims jobs, runs each on a thread, keeps its lease alive, and stores how it ended."""
+
+import queue
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+
+import structlog
+
+from bot import metrics
+from bot.model import DAY, MINUTE, Later, LeaseLost, Refused, Unavailable, fence
+from bot.store import Claimed, Job, Retry, Store, StoreDown, Write
+from bot.store.database import Transaction
+from bot.worker import retries
+from bot.worker.task import SURE_FOR, Handler, Task
+
+ROOM = 128
+BACKGROUND_ROOM = 16
+TICK = 2.0  # Seconds between renewals, and between looks for what other replicas left.
+
+log = structlog.get_logger()
+
+
+class Worker:
+    def __init__(self, store: Store, handlers: Mapping[str, Handler]) -> None:
+        self._store = store
+        self._handlers = handlers
+        self._tasks: set[Task] = set()
+        self._queue: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
+        self._threads = 0
+        self._changed = threading.Condition()
+        self._wake = threading.Event()
+        self._stopping = False
+        self._dispatcher = threading.Thread(target=self._dispatch, name="dispatcher", daemon=True)
+
+    @property
+    def alive(self) -> bool:
+        return self._dispatcher.is_alive() and not self._stopping
+
+    def start(self) -> None:
+        self._store.inbox.free_dead_leases()
+        self._dispatcher.start()
+
+    def stop(self, patience: float) -> None:
+        """Starts nothing more, and waits for the jobs that are running. Any that outlast it resume later."""
+        self._stopping = True
+        self.wake()
+        with self._changed:
+            self._changed.wait_for(lambda: not self._tasks, patience)
+            for _ in range(self._threads):
+                self._queue.put(None)
+        if self._dispatcher.is_alive():
+            self._dispatcher.join(TICK)
+
+    def wake(self) -> None:
+        self._wake.set()
+
+    def submit(self, writes: Sequence[Write | Job]) -> bool:
+        """Returns once everything is on disk, and says whether any of it was new."""
+        return self._commit(writes, lambda _: False)
+
+    def _commit(self, writes: Sequence[Write | Job], first: Callable[[Transaction], bool]) -> bool:
+        """One transaction. New jobs that can start at once are claimed in it, which spares them the dispatcher."""
+        claim = self.alive and len(self._tasks) < ROOM
+
+        def write(tx: Transaction) -> tuple[bool, list[object]]:
+            add = self._store.inbox.add
+            return first(tx), [add(tx, one, claim=claim) if isinstance(one, Job) else one(tx) for one in writes]
+
+        began = time.monotonic()
+        more, results = self._store.database.write(write)
+        self._launch([one for one in results if isinstance(one, Claimed)], began)
+        if more or any(result is True for result in results):
+            self.wake()
+        return any(result is not False for result in results)
+
+    def _launch(self, claimed: list[Claimed], leased_at: float) -> None:
+        with self._changed:
+            for job in claimed:
+                self._tasks.add(task := Task(self._store, job, leased_at))
+                self._queue.put(task)
+            missing = max(0, len(self._tasks) - self._threads)
+            self._threads += missing
+        for _ in range(missing):
+            threading.Thread(target=self._work, name="worker", daemon=True).start()
+
+    def _dispatch(self) -> None:
+        while not self._stopping:
+            self._wake.clear()
+            pause = TICK
+            try:
+                with self._changed:
+                    tasks = list(self._tasks)
+                self._renew(tasks)
+                behind = sum(task.job.background for task in tasks)
+                began = time.monotonic()
+                claimed, pause = self._store.inbox.claim(max(0, ROOM - len(tasks)), max(0, BACKGROUND_ROOM - behind))
+                self._launch(claimed, began)
+            except StoreDown as error:
+                log.error("the database is unavailable", reason=str(error))
+                pause = TICK / 4
+                for task in tasks:
+                    task.sure_until = 0
+            except Exception:
+                log.exception("the dispatcher failed")
+            self._wake.wait(min(pause, TICK))
+
+    def _renew(self, tasks: list[Task]) -> None:
+        now = time.monotonic()
+        if ageing := [task for task in tasks if task.sure_until < now + SURE_FOR - TICK / 2 and not task.overdue]:
+            kept = self._store.inbox.renew([task.job for task in ageing])
+            for task in ageing:
+                task.sure_until = now + SURE_FOR if (task.job.id, task.job.attempts) in kept else 0
+
+    def _work(self) -> None:
+        while task := self._queue.get():
+            fence.set(task.check)
+            structlog.contextvars.bind_contextvars(job=task.job.key)
+            try:
+                self._settle(task, self._attempt(task))
+            except LeaseLost:
+                log.warning("the job was taken over")
+            except StoreDown as error:
+                log.error("the job will resume when the database is back", reason=str(error))
+            except Exception:
+                log.exception("the job's end could not be stored")
+            with self._changed:
+                crowded = len(self._tasks) >= ROOM
+                self._tasks.remove(task)
+                self._changed.notify_all()
+            if crowded or task.job.background:
+                self.wake()
+
+    def _attempt(self, task: Task) -> Retry | None:
+        job, handler = task.job, self._handlers.get(task.job.kind)
+        if handler is None:  # A newer replica wrote it, and will run it.
+            return Retry(MINUTE, job.background, 0, job.cut) if task.age < DAY else None
+        if job.crashes >= retries.MAX_CRASHES:
+            return self._give_up(task, "I kept being interrupted while working on it")
+        if retry := retries.apart(job):
+            return retry
+        try:
+            handler.run(task)
+        except (LeaseLost, StoreDown):
+            raise
+        except Refused as error:
+            return self._give_up(task, str(error))
+        except Exception as error:
+            if isinstance(error, Unavailable):
+                log.warning("a service is unavailable", reason=str(error))
+            elif not isinstance(error, Later):
+                log.exception("the job crashed")
+            reason = f"{error} for an hour" if isinstance(error, Unavailable) else "it ran into a fault of mine"
+            return retries.after(error, job, time.time(), handler.patience) or self._give_up(task, reason)
+        return None
+
+    def _give_up(self, task: Task, reason: str) -> Retry | None:
+        log.error("the job is given up", reason=reason)
+        metrics.ABANDONED.labels(task.job.kind).inc()
+        handler = self._handlers[task.job.kind]
+        if handler.endless:
+            return Retry(MINUTE, True, 0, task.job.cut)
+        if handler.give_up and task.job.crashes <= retries.MAX_CRASHES:
+            try:
+                handler.give_up(task, reason)
+            except (LeaseLost, StoreDown):
+                raise
+            except Exception:
+                log.exception("nobody could be told")
+        return None
+
+    def _settle(self, task: Task, retry: Retry | None) -> None:
+        def end(tx: Transaction) -> bool:
+            if retry is None:
+                return self._store.inbox.finish(tx, task.job, progress)
+            self._store.inbox.release(tx, task.job, progress, retry)
+            return True
+
+        progress = task.encoded_progress()
+        self._commit(task.staged, end)

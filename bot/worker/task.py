@@ -1,0 +1,108 @@
+"""One attempt at a job, as its handler sees it."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from bot.model import HOUR, Later, LeaseLost, Unavailable
+from bot.store import Claimed, Job, Store, Write
+from bot.store.codec import decode, encode
+from bot.store.inbox import LEASE
+
+T = TypeVar("T")
+
+TIME_LIMIT = 180  # Seconds. Past it the lease is left to run out, and the job starts again.
+SURE_FOR = LEASE - 3  # How long after a renewal the lease is trusted without asking.
+LOOK_AGAIN = 2
+
+
+@dataclass
+class Attempts:
+    """What is known of one write that must not happen twice. It is kept in the job's progress."""
+
+    unsure: bool = False  # It was sent, and no answer came.
+    looked: float = 0  # When it was first looked for in vain.
+    clear_after: int = 0  # It is known not to have happened in this attempt at the job, or an earlier one.
+
+
+class Task:
+    """A job restarts from its top. Its progress, and whatever it stages, is stored by `save` and when it returns."""
+
+    def __init__(self, store: Store, job: Claimed, leased_at: float) -> None:
+        self.job = job
+        self.started = leased_at
+        self.sure_until = leased_at + SURE_FOR
+        self.staged: list[Write | Job] = []
+        self._store = store
+        self._progress: object = None
+
+    @property
+    def age(self) -> float:
+        return time.time() - self.job.created
+
+    @property
+    def overdue(self) -> bool:
+        return time.monotonic() - self.started > TIME_LIMIT
+
+    def payload(self, kind: type[T]) -> T:
+        return decode(kind, self.job.payload)
+
+    def progress(self, kind: type[T]) -> T:
+        """The job's own notes, to be changed in place."""
+        if not isinstance(self._progress, kind):
+            self._progress = decode(kind, self.job.progress) if self.job.progress else kind()
+        return self._progress
+
+    def encoded_progress(self) -> str | None:
+        return self.job.progress if self._progress is None else encode(self._progress)
+
+    def stage(self, *writes: Write | Job) -> None:
+        """Adds to the next commit, so that it is stored together with the progress or not at all."""
+        self.staged.extend(writes)
+
+    def save(self) -> None:
+        """Stores the progress now, with the staged writes. Staged jobs wait for the attempt's end."""
+        writes = [one for one in self.staged if not isinstance(one, Job)]
+        if writes:  # Only the job's own thread stages, so only it comes here. Any thread may save.
+            self.staged = [one for one in self.staged if isinstance(one, Job)]
+        self._store.write(lambda tx: self._store.inbox.save(tx, self.job, self.encoded_progress()), *writes)
+
+    def check(self) -> None:
+        """Raises `LeaseLost` unless the job is still ours."""
+        if (now := time.monotonic()) > self.sure_until:
+            if self.overdue or not self._store.inbox.renew([self.job]):
+                raise LeaseLost
+            self.sure_until = now + SURE_FOR
+            self.check()
+
+    def in_doubt(self, attempts: Attempts) -> bool:
+        return attempts.unsure or attempts.clear_after < self.job.cut
+
+    def once(self, attempts: Attempts, send: Callable[[], T], find: Callable[[], T | None]) -> T:
+        """Sends a write. If it may have been sent before, first looks for it twice, two seconds apart."""
+        if self.in_doubt(attempts):
+            if attempts.clear_after < self.job.cut:
+                attempts.unsure, attempts.looked, attempts.clear_after = True, 0, self.job.cut
+            began = time.time()
+            if (found := find()) is not None:
+                return found
+            attempts.looked = attempts.looked or time.time()
+            if (wait := attempts.looked + LOOK_AGAIN - began) > 0:
+                raise Later(wait)
+            attempts.unsure, attempts.looked = False, 0
+        try:
+            return send()
+        except Unavailable as error:
+            attempts.unsure = error.maybe_done
+            raise
+
+
+@dataclass(frozen=True)
+class Handler:
+    """`run` may raise `Later` or `Unavailable` to be called again. `give_up` is told why it will not be."""
+
+    run: Callable[[Task], None]
+    give_up: Callable[[Task, str], None] | None = None
+    patience: float = HOUR  # How long it may fail before it is given up.
+    endless: bool = False  # Periodic work, which is never given up.
