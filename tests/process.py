@@ -20,6 +20,11 @@ def environment(variables):
     return {name: value for name, value in os.environ.items() if not name.startswith("PRBOT_")} | variables
 
 
+def children(pid):
+    listed = subprocess.run(["ps", "-A", "-o", "ppid=,pid="], capture_output=True, text=True, check=True).stdout
+    return [int(child) for parent, child in map(str.split, listed.splitlines()) if int(parent) == pid]
+
+
 def until(check, seconds=30):
     """Waits for `check` to give something true, and returns that."""
     deadline = time.monotonic() + seconds
