@@ -1,0 +1,82 @@
+"""The command line: runs the chosen cases, and prints their figures."""
+
+import resource
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import click
+
+from tests.bench import chart, profiler, report
+from tests.bench.bench import Bench, Skipped
+from tests.bench.cases import BACKGROUND, CASES, GROUPS
+from tests.bench.sides import ROOT, peer_versions
+
+SAMPLES, IDLE = 9, 130
+_LIST = "\b\n" + "\n".join(f"{group}: {' '.join(cases)}" for group, cases in GROUPS.items())
+
+
+@click.command(epilog=_LIST)
+@click.argument("names", nargs=-1, type=click.Choice([*GROUPS, *CASES]), metavar="[GROUP|CASE]...")
+@click.option(
+    "-n", "--samples", type=click.IntRange(1), default=SAMPLES, show_default=True, help="Slow cases take 1/3."
+)
+@click.option("--no-peer", is_flag=True, help="Run prbot alone.")
+@click.option("--idle", type=click.FloatRange(0), default=IDLE, show_default=True, help="The least idle seconds.")
+@click.option("--profile", is_flag=True, help="Watch prbot with py-spy, which slows it, and say where its CPU goes.")
+def main(names, samples, no_peer, idle, profile):
+    """Times prbot beside a Probot app. A full run, of every case, also rewrites docs/performance.md and its chart."""
+    if sys.platform != "linux":
+        raise click.ClickException("The benchmark reads /proc, so it needs Linux.")
+    if not no_peer and not (shutil.which("node") and shutil.which("npm")):
+        raise click.ClickException("The peer needs Node 20.18 or later, and npm. Install them, or pass --no-peer.")
+    if profile and not profiler.program():
+        raise click.ClickException("--profile needs py-spy: pip install py-spy")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped.
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    chosen = [case for group, cases in GROUPS.items() for case in cases if not names or {group, case} & set(names)]
+    with tempfile.TemporaryDirectory(prefix="prbot-bench-") as folder:
+        bench = Bench(Path(folder), samples, not no_peer, idle, profile)
+        sections = {"conditions": report.conditions(bench, None if no_peer else peer_versions())}
+        found, profiles, troubles = _run(bench, chosen)
+    for group, cases in GROUPS.items():
+        if rows := [(case, figure) for case in cases for figure in found.get(case, ())]:
+            sections[group] = report.figures(rows)
+    for title, text in (sections | profiles).items():
+        click.echo(f"## {title.capitalize()}\n\n{text}\n")
+    if troubles:
+        raise click.ClickException("\n".join(["Not every case ran, so the manual is unchanged.", *troubles]))
+    if not (names or no_peer or profile) and samples >= SAMPLES and idle >= IDLE:
+        report.rewrite(ROOT / "docs/performance.md", sections)
+        drawn = [figure for case in GROUPS["table"] for figure in found[case]]
+        (ROOT / "docs/performance.svg").write_text(chart.draw(drawn))
+        click.echo("Rewrote docs/performance.md and docs/performance.svg.", err=True)
+
+
+def _run(bench, chosen):
+    """One case's trouble stops no other."""
+    found, profiles, troubles = {name: [] for name in chosen}, {}, []
+    early = [name for name in chosen if name in BACKGROUND]
+    with ExitStack() as stack:
+        running = {name: stack.enter_context(closing(CASES[name](bench))) for name in chosen}
+        for name in [*early, *(name for name in chosen if name not in early), *early]:
+            began = time.time()
+            click.echo(f"{name} ... ", nl=False, err=True)
+            try:
+                found[name].extend(iter(lambda: next(running[name], None), None))  # noqa: B023
+                click.echo(f"{time.time() - began:.0f} s", err=True)
+            except (AssertionError, Skipped, OSError, EOFError) as error:
+                troubles.append(f"{name}: {error or repr(error)}")
+                click.echo(f"{'skipped' if isinstance(error, Skipped) else 'FAILED'}: {error!r:.200}", err=True)
+            if bench.profiles:
+                profiles[f"profile of {name}"] = profiler.summary(bench.profiles)
+                bench.profiles.clear()
+    return found, profiles, troubles
+
+
+if __name__ == "__main__":
+    main(prog_name="python -m tests.bench")

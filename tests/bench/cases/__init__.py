@@ -1,0 +1,31 @@
+"""The cases by name, in the groups that are the manual's tables. A case takes a `Bench` and yields `Figure`s."""
+
+from functools import partial
+
+from tests.bench.cases import everyday, load, sizes, starting, table, why
+
+GROUPS = {
+    "table": {"label": table.label, "run-1": table.run_one, "run-11": table.run_all, "burst": table.burst},
+    "commands": {
+        "committer": everyday.committer,
+        "replies": partial(everyday.replies, jobs=11),
+        "why": partial(why.why, scale=1),
+    },
+    "sizes": {
+        "labels": sizes.labels,
+        "jobs": sizes.jobs,
+        "repos": sizes.repos,
+        "thread": sizes.thread,
+        "why-large": partial(why.why, scale=10),
+    },
+    "load": {
+        "flood": load.flood,
+        "burst-long": load.long_burst,
+        "burst-paced": load.paced,
+        "postgres-1": partial(load.on_postgres, replicas=1),
+        "postgres-2": partial(load.on_postgres, replicas=2),
+    },
+    "starting": {"help": starting.show_help, "demo": starting.demo, "start": starting.start, "idle": starting.idle},
+}
+CASES = {name: case for group in GROUPS.values() for name, case in group.items()}
+BACKGROUND = {"idle"}  # These begin before all others, yield None once they only have to wait, and end last.

@@ -1,0 +1,62 @@
+"""Floods, and the burst under other conditions."""
+
+from functools import partial
+
+from tests import postgres
+from tests.bench import bursts, usage
+from tests.bench.bench import Skipped
+from tests.bench.figures import Figure, cost_of_each
+
+PACE = 80
+
+
+def flood(bench):
+    with bench.sides() as sides:
+        for count, samples in ((500, bench.few), (5000, 1)):
+            results = bench.turns(sides, partial(bursts.flood, count=count), samples, discard=0)
+            name = f"{count:,} events that need no work, all acknowledged{', one sample' if count > 500 else ''}"
+            yield Figure.of(name, "s", results, lambda one: one.sending, cost=cost_of_each(results[0]))
+            yield Figure.of("Label applied in the middle of that flood", "ms", results, _label_amid)
+
+
+def _label_amid(flood):
+    return flood.comments[0].thread.label_log[0].at - flood.acks[(len(flood.acks) - 1) // 2].sent
+
+
+def long_burst(bench):
+    with bench.sides() as sides:
+        results = bench.turns(sides, partial(bursts.burst, count=2000), 1, discard=0)
+        yield from _burst_figures("2,000 commands sent in 10 seconds, all answered, one sample", results)
+        yield Figure("Memory after it, PSS", "MB", *(usage.megabytes(side.pids, "Pss") for side in sides))
+
+
+def paced(bench):
+    """A warm-up would spend the minute's writes."""
+    with bench.sides(peer=False, warm=False, pace=PACE) as (side,):
+        side.stage.rest()
+        with bench.profiled(side):
+            burst = bursts.paced_burst(side)
+    labelled = sum(comment.thread.labels == ["Bug"] for comment in burst.comments)
+    reacted = sum(len(comment.reactions) for comment in burst.comments)
+    assert labelled + reacted <= PACE, f"{labelled + reacted} writes at a pace of {PACE} a minute"
+    name = f"200 commands at {PACE} writes a minute, one sample: labels applied at once"
+    yield Figure(name, "", labelled, cost=cost_of_each([burst]))
+    yield Figure("Reactions given at once", "", reacted)
+    yield Figure("Until the last of those writes", "s", burst.seconds)
+    yield Figure("Acknowledgement in that burst, p99", "ms", burst.ack_p99)
+
+
+def on_postgres(bench, replicas):
+    if not postgres.programs():
+        raise Skipped(postgres.MISSING)
+    with (
+        postgres.Postgres() as cluster,
+        bench.sides(peer=False, replicas=replicas, database=cluster.database()) as sides,
+    ):
+        results = bench.turns(sides, bursts.burst, bench.few)
+    yield from _burst_figures(f"200 commands on PostgreSQL, {replicas} replica{'s' * (replicas > 1)}", results)
+
+
+def _burst_figures(name, results):
+    yield Figure.of(name, "s", results, lambda one: one.seconds, cost=cost_of_each(results[0]))
+    yield Figure.of("Acknowledgement in that burst, p99", "ms", results, lambda one: one.ack_p99)

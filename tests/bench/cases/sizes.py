@@ -1,0 +1,63 @@
+"""Inputs of the usual size, and of ten times that."""
+
+import time
+from functools import partial
+
+from tests.bench import commands, usage
+from tests.bench.cases import everyday
+from tests.bench.figures import Figure, wait
+
+
+def labels(bench):
+    """The main table has 100."""
+    with bench.sides(labels=1000) as sides:
+        last = partial(commands.label, name=sides[0].stage.repo.labels[-1])
+        yield wait("Label applied, 1,000 labels", bench.turns(sides, last, bench.few))
+        yield wait("Label applied, one of 1,000 just created", bench.turns(sides, _new_label, bench.few))
+
+
+def _new_label(side):
+    side.stage.repo.add_label(name := f"for {side.stage.someone()}")
+    return commands.label(side, name=name)
+
+
+def jobs(bench):
+    with bench.sides(jobs=100) as sides:
+        yield wait("100 jobs stopped and queued", bench.turns(sides, commands.run_ci, bench.few))
+    yield from everyday.replies(bench, jobs=100)
+
+
+def repos(bench):
+    for count in (20, 200):
+        with bench.sides(peer=False, warm=False, repos=count) as (side,):
+            yield Figure(f"`serve` until ready, {count} repositories, one sample", "s", side.ready_after, limit=2)
+            first = commands.label(side)
+            yield Figure(f"Label applied at once after that start, {count} repositories", "ms", first.seconds)
+            side.stage.rest(0.5)
+            cost = f"CPU {usage.cpu_seconds(side.pids):.1f} s since the start"
+            requests = len(side.stage.github.requests)
+            yield Figure(f"GitHub requests until quiet after that start, {count} repositories", "", requests, cost=cost)
+            yield wait(f"Label applied, {count} repositories", bench.turns([side], commands.label, bench.few))
+
+
+def thread(bench):
+    with bench.sides(peer=False) as sides:
+        for count in (200, 2000):
+            pr = _long_pull(sides[0], count)
+            label = partial(_another_label, pr=pr)
+            yield wait(f"Label applied, thread of {count:,} comments", bench.turns(sides, label, bench.few))
+            status = partial(commands.status, pr=pr)
+            yield wait(f"`status`, thread of {count:,} comments", bench.turns(sides, status, bench.few))
+
+
+def _long_pull(side, comments):
+    began = time.time() - 600 * comments
+    pr = side.stage.open_pr(side.stage.committer(), at=began)  # A committer, since one author asks every time.
+    for n in range(comments):
+        pr.comment(f"reviewer-{n % 20}", "Could this loop stop earlier? " * 10, at=began + 600 * n, deliver=False)
+    return pr
+
+
+def _another_label(side, pr):
+    name = next(name for name in reversed(side.stage.repo.labels) if name not in pr.labels)
+    return commands.label(side, thread=pr, name=name)

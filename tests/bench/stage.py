@@ -1,0 +1,61 @@
+"""A GitHub and a Jenkins at a distance, for one bot."""
+
+import itertools
+import time
+
+from tests.process import until
+from tests.world import BOT, MXNET_JOBS, SECRET, World
+
+GITHUB_ROUND_TRIP = 0.100
+JENKINS_ROUND_TRIP = 0.030
+QUIET = GITHUB_ROUND_TRIP + 0.03  # A request that follows from another arrives within this.
+
+
+def job_names(count):
+    return [*MXNET_JOBS, *(f"platform-{n}" for n in range(count))][:count]
+
+
+class Stage(World):
+    """The tests' world, on the real clock and with no bot in this process."""
+
+    def __init__(self, folder, *, jobs=11, labels=100, repos=1, pace=0, **options):
+        super().__init__(folder, None, jobs=job_names(jobs), **options)
+        self.github.latency, self.jenkins.latency = GITHUB_ROUND_TRIP, JENKINS_ROUND_TRIP
+        self.github.webhooks.echo = False
+        self.github.webhooks.route = lambda _: ()
+        self.github.hook("http://127.0.0.1/webhook", SECRET)
+        self.config["github"]["writes_per_minute"] = pace
+        self._people = itertools.count(1)
+        for n in range(len(self.repo.labels), labels):
+            self.repo.add_label(f"area: part {n}")
+        for n in range(1, repos):
+            self._add_repo(f"acme/part-{n}", f"team-{n}")
+
+    def _add_repo(self, name, folder):
+        self.github.add_repo(name, labels=[f"kind: {n}" for n in range(30)]).grant(BOT, "write")
+        self.jenkins.add_project(f"{folder}/build", repo=name)
+        self.config["repos"][name] = {"ci": {"folder": folder}}
+
+    def deliver_to(self, url):
+        """For the events that set a scene. Those that are timed go through the sender."""
+        self.github.webhooks.route = lambda _: [url]
+
+    def someone(self):
+        """A new person each time, so that no cap on flooding is reached and no cached answer helps."""
+        return f"person-{next(self._people)}"
+
+    def committer(self):
+        self.repo.grant(login := self.someone(), "write", deliver=False)
+        return login
+
+    def requests(self, service, since):
+        with service.lock:
+            return list(itertools.takewhile(lambda one: one.at >= since, reversed(service.requests)))[::-1]
+
+    def rest(self, seconds=QUIET):
+        """Returns once neither service has had a request for this long."""
+
+        def latest():
+            return max(service.requests[-1].at if service.requests else 0 for service in (self.github, self.jenkins))
+
+        until(lambda: time.time() - latest() >= seconds, 120)
