@@ -42,6 +42,7 @@ class Thread:
     is_pull: bool = True
     open: bool = True
     author: User | None = None
+    created: float = 0
 
     @property
     def key(self) -> str:

@@ -78,7 +78,9 @@ class Issue(Text):
 
     def thread(self, repo: Repo) -> Thread:
         is_pull = isinstance(self, Pull) or self.pull_request is not None
-        return Thread(repo, self.number, is_pull, self.state != "closed", person(self.user))
+        return Thread(
+            repo, self.number, is_pull, self.state != "closed", person(self.user), self.created_at.timestamp()
+        )
 
 
 class Head(Shape):

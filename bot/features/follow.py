@@ -27,6 +27,7 @@ class Following:
     pause: float = 0
     next_look: float = 0
     booked: bool = False  # `next_look` is a turn in the shared timetable.
+    extra: int = 0  # Requests past the ones that were booked, to be paid for in the next turn.
 
     def current(self, reply: Reply) -> list[Line]:
         return [self.lines.get(line.path, line) if line.live else line for line in reply.lines]
@@ -49,9 +50,12 @@ def follow(services: Services, reply: Reply, state: Following, age: float, *, hi
         state.next_look = now + state.pause
     if now < state.next_look:
         return
-    if not state.booked and (wait := services.store.budget.book("follow", len(live) / REQUESTS_A_SECOND)) > 0.1:
-        state.booked, state.next_look = True, now + wait
-        return
+    if not state.booked:
+        wait = services.store.budget.book("follow", (len(live) + state.extra) / REQUESTS_A_SECOND)
+        state.extra = 0
+        if wait > 0.1:
+            state.booked, state.next_look = True, now + wait
+            return
     for line in parallel.each(lambda line: _look(services, reply, state, line), live):
         too_long = line.live and age > MAX_AGE
         state.lines[line.path] = replace(line, state=State.UNKNOWN, note=builds.TOO_LONG) if too_long else line
@@ -60,28 +64,36 @@ def follow(services: Services, reply: Reply, state: Following, age: float, *, hi
 
 
 def _look(services: Services, reply: Reply, state: Following, line: Line) -> Line:
+    """One request as a rule."""
     jenkins = services.builds(reply.place.thread.repo).jenkins
     try:
-        if line.number is None and (line := _in_queue(jenkins, state, line)).number is None:
-            return line
-        if (build := jenkins.build(line.path, line.number)) is None:
+        found = jenkins.build(line.path, line.number) if line.number else _find(jenkins, state, line)
+        if found is None:
             return replace(line, state=State.UNKNOWN, note=builds.DISCARDED)
-        return _judge(services, reply, jenkins, line, build)
+        return found if isinstance(found, Line) else _judge(services, reply, state, line, found)
     except (Unavailable, Refused):  # Credentials can be mended too, and following has its own end.
         return line
 
 
-def _in_queue(jenkins: Jenkins, state: Following, line: Line) -> Line:
+def _find(jenkins: Jenkins, state: Following, line: Line) -> Build | Line | None:
+    """The build that a queued line has become, or else the line's new state."""
+    if not line.why:  # Most builds leave the queue at once.
+        job = jenkins.job(line.path, builds=2)
+        if job and (build := job.build_of(line.queue_id, line.floor)):
+            return build
+        state.extra += 1
     if line.queue_id and (item := jenkins.item(line.path, line.queue_id)):
         if item.cancelled:
             return replace(line, state=State.CANCELLED, note=builds.UNQUEUED)
-        return replace(line, number=item.number, why=item.why)
+        state.extra += bool(item.number)
+        return jenkins.build(line.path, item.number) if item.number else replace(line, why=item.why)
     # Jenkins forgets an item five minutes after it leaves the queue, and at a restart.
-    if (job := jenkins.job_after_queue(line.path)) is None:
-        return replace(line, state=State.UNKNOWN, note=builds.DISCARDED)
+    state.extra += 2
+    if (job := jenkins.job_after_queue(line.path, builds=100)) is None:
+        return None
     since = [build for build in job.builds if build.number >= line.floor]
     if build := job.build_of(line.queue_id, line.floor) or (since[-1] if since and not line.queue_id else None):
-        return replace(line, number=build.number)
+        return build
     if job.queued and not line.queue_id:
         return replace(line, queue_id=job.queued[0].id)
     if time.time() < state.missing_since.setdefault(line.path, time.time()) + PATIENCE:
@@ -91,9 +103,12 @@ def _in_queue(jenkins: Jenkins, state: Following, line: Line) -> Line:
     return replace(line, state=State.UNKNOWN, note=builds.FORGOTTEN)
 
 
-def _judge(services: Services, reply: Reply, jenkins: Jenkins, line: Line, build: Build) -> Line:
-    line = status.with_build(line, build)
+def _judge(services: Services, reply: Reply, state: Following, line: Line, build: Build) -> Line:
+    line, thread = status.with_build(line, build), reply.place.thread
+    jenkins = services.builds(thread.repo).jenkins
     if reply.approved and build.commit and build.commit != reply.approved:
+        if recall(services.store, thread).approved == build.commit:  # A later command has taken the build over.
+            return replace(line, state=State.SUPERSEDED, seconds=0)
         if build.result:
             return line if line.note == builds.WRONG_COMMIT else replace(line, note=builds.WAS_WRONG_COMMIT)
         return _stop_unapproved(jenkins, line, build)
@@ -103,10 +118,13 @@ def _judge(services: Services, reply: Reply, jenkins: Jenkins, line: Line, build
         line.note = ""
     if build.result == "SUCCESS":
         return line
-    started = recall(services.store, reply.place.thread).started.get(line.path)
+    started = recall(services.store, thread).started.get(line.path)
     if started and build.number in started.replaced:
         return replace(line, state=State.SUPERSEDED)
-    job = jenkins.job_after_queue(line.path) if build.result in ("ABORTED", "NOT_BUILT") else None
+    if build.result not in ("ABORTED", "NOT_BUILT"):
+        return line
+    state.extra += 2
+    job = jenkins.job_after_queue(line.path, builds=0)
     return replace(line, state=State.SUPERSEDED) if job and (job.queued or job.next_number > build.number + 1) else line
 
 

@@ -59,7 +59,7 @@ def _approve(request: Request) -> bool:
         return True
     pull = request.pull()
     if not step.approved and could_see(request.said, request.task.job.created, pull, request.memory.head):
-        step.approved = pull.head
+        step.approved = request.memory.approved = pull.head
     if step.approved != pull.head:
         step.complain(refusals.HEAD_MOVED)
     return step.approved == pull.head

@@ -10,9 +10,9 @@ from bot.github.comments import Comments
 from bot.github.labels import Labels
 from bot.github.pacing import Priority, Take
 from bot.github.people import People
-from bot.github.rest import Rest
+from bot.github.rest import Rest, may_lag
 from bot.github.values import Check, Pull, Review
-from bot.model import Refused, Repo, Thread, Unavailable
+from bot.model import Refused, Repo, Thread
 
 T = TypeVar("T")
 
@@ -34,19 +34,16 @@ class GitHub:
 
     def pull(self, thread: Thread, priority: Priority = Priority.EFFECT) -> Pull:
         repo = thread.repo.name
-        try:
+        with may_lag(thread):
             return self.rest.get(repo, f"/repos/{repo}/pulls/{thread.number}", values.pull, priority)
-        except Refused as error:
-            if error.status == 404:  # The API can lag behind the webhook.
-                raise Unavailable("GitHub", "did not show this pull request") from None
-            raise
 
     def open_pulls(self, repo: Repo) -> list[Pull]:
         return self._all(repo, "pulls", values.pulls, state="open")
 
     def reviews(self, thread: Thread) -> list[Review]:
         """The reviews that approve, ask for changes or were dismissed, oldest first."""
-        return self._all(thread.repo, f"pulls/{thread.number}/reviews", values.verdicts)
+        with may_lag(thread):
+            return self._all(thread.repo, f"pulls/{thread.number}/reviews", values.verdicts)
 
     def statuses(self, repo: Repo, commit: str) -> list[Check]:
         return self._all(repo, f"commits/{commit}/status", values.statuses)

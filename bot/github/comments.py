@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.github.pacing import Priority
 from bot.github.people import People
-from bot.github.rest import Rest
+from bot.github.rest import Rest, may_lag
 from bot.model import Thread, User
 
 
@@ -30,7 +30,8 @@ class Comments:
     def post(self, place: Place, body: str, priority: Priority) -> int:
         """Returns the comment's id, or 0 in a dry run. Not safe to repeat."""
         path = f"{place.area}/{place.thread.number}/comments" + (f"/{place.under}/replies" if place.under else "")
-        data = self._rest.write(place.thread.repo.name, "POST", path, priority, {"body": body})
+        with may_lag(place.thread):
+            data = self._rest.write(place.thread.repo.name, "POST", path, priority, {"body": body})
         return int(data["id"]) if data else 0
 
     def edit(self, place: Place, comment_id: int, body: str) -> None:
@@ -50,10 +51,12 @@ class Comments:
         path = f"{place.area}/{place.thread.number}/comments"
         start = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(since))
         pages = self._rest.pages(place.thread.repo.name, path, marked, keep=False, per_page=100, since=start)
-        return next((found for page in pages for found, user in page if self._people.is_me(user)), None)
+        with may_lag(place.thread):
+            return next((found for page in pages for found, user in page if self._people.is_me(user)), None)
 
     def thumbs_up(self, place: Place, comment_id: int | None) -> None:
         """Reacts to a comment, or to the thread's description. Safe to repeat."""
         target = f"comments/{comment_id}" if comment_id else place.thread.number
         path = f"{place.area}/{target}/reactions"
-        self._rest.write(place.thread.repo.name, "POST", path, Priority.REPLY, {"content": "+1"})
+        with may_lag(place.thread):
+            self._rest.write(place.thread.repo.name, "POST", path, Priority.REPLY, {"content": "+1"})

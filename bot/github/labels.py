@@ -8,7 +8,7 @@ from urllib.parse import quote
 from bot.cache import Cache
 from bot.github import values
 from bot.github.pacing import Priority
-from bot.github.rest import Rest, accepted
+from bot.github.rest import Rest, accepted, may_lag
 from bot.model import MINUTE, Refused, Repo, Thread
 
 
@@ -35,12 +35,14 @@ class Labels:
 
     def on(self, thread: Thread) -> tuple[str, ...]:
         pages = self._rest.pages(thread.repo.name, _path(thread), values.label_names, keep=False, per_page=100)
-        return tuple(chain(*pages))
+        with may_lag(thread):
+            return tuple(chain(*pages))
 
     def add(self, thread: Thread, names: Sequence[str], priority: Priority = Priority.EFFECT) -> tuple[str, ...]:
         """Returns the thread's labels. GitHub creates any name that the repository lacks."""
         body = {"labels": list(names)}
-        return values.label_names(self._rest.write(thread.repo.name, "POST", _path(thread), priority, body))
+        with may_lag(thread):
+            return values.label_names(self._rest.write(thread.repo.name, "POST", _path(thread), priority, body))
 
     def remove(self, thread: Thread, name: str, priority: Priority = Priority.EFFECT) -> None:
         """A label that the thread does not have is no error."""
@@ -48,7 +50,8 @@ class Labels:
             raise Refused("GitHub", "has no safe way to remove a label whose name is only dots")
         answer = self._rest.ask(thread.repo.name, "DELETE", f"{_path(thread)}/{quote(name, safe='')}", priority)
         if answer.status != 404 or answer.message == "Not Found":
-            accepted(answer)
+            with may_lag(thread):
+                accepted(answer)
 
 
 def _path(thread: Thread) -> str:

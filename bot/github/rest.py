@@ -1,7 +1,9 @@
 """GitHub's REST conventions: credentials, statuses, conditional requests and pages."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -12,7 +14,8 @@ from bot.config import GitHubSettings, Secrets
 from bot.github.credentials import credentials
 from bot.github.pacing import Pacer, Priority, Take
 from bot.github.transport import Answer, Transport
-from bot.model import Refused, Unavailable
+from bot.model import MINUTE, Refused, Thread, Unavailable
+from bot.reread import reread
 
 T = TypeVar("T")
 
@@ -56,17 +59,22 @@ class Rest:
         write = verb != "GET"
         if write and self._dry_run:
             return Answer(204, {}, None)
-        for may_renew in (True, False):
-            grant = self.credentials.grant(repo)
-            self._pacer.admit(grant.account, priority, write=write)
-            answer = self._transport.send(verb, path, grant.authorization, query=query, body=body, etag=etag)
-            if answer.status != 401 or not may_renew or not self.credentials.expire(repo):
-                break
-        self._pacer.observe(grant.account, answer)
-        if answer.status == 401:  # An operator can mend this, and no command should be lost meanwhile.
+
+        def send() -> Answer:
+            for may_renew in (True, False):
+                grant = self.credentials.grant(repo)
+                self._pacer.admit(grant.account, priority, write=write)
+                answer = self._transport.send(verb, path, grant.authorization, query=query, body=body, etag=etag)
+                if answer.status != 401 or not may_renew or not self.credentials.expire(repo):
+                    break
+            self._pacer.observe(grant.account, answer)
+            if answer.status >= 500 or answer.status in (202, 408):
+                raise Unavailable("GitHub", f"answered with status {answer.status}", maybe_done=write)
+            return answer
+
+        if (answer := send() if write else reread(send)).status == 401:
+            # An operator can mend this, and no command should be lost meanwhile.
             raise Unavailable("GitHub", "did not accept my credentials")
-        if answer.status >= 500 or answer.status in (202, 408):
-            raise Unavailable("GitHub", f"answered with status {answer.status}", maybe_done=write)
         return answer
 
     def write(self, repo: str, verb: str, path: str, priority: Priority, body: object = None) -> Any:
@@ -111,6 +119,17 @@ class Rest:
     def _next(self, answer: Answer) -> str | None:
         links = parse_header_links(answer.headers.get("link", ""))
         return next((self._transport.own(link["url"]) for link in links if link.get("rel") == "next"), None)
+
+
+@contextmanager
+def may_lag(thread: Thread) -> Iterator[None]:
+    """The API can lag behind the webhook, so a new thread's 404 is passing."""
+    try:
+        yield
+    except Refused as error:
+        if error.status == 404 and time.time() < thread.created + MINUTE:
+            raise Unavailable("GitHub", "did not show this thread yet") from None
+        raise
 
 
 def accepted(answer: Answer) -> Answer:

@@ -59,10 +59,10 @@ class Jenkins:
         self._hides_queue = "disabled" not in data  # That field came after `queueItem` began to tell the truth.
         return replace(job, queued=queue.items(path) or job.queued) if queue and "disabled" not in data else job
 
-    def job_after_queue(self, path: str) -> JobState | None:
+    def job_after_queue(self, path: str, builds: int = RECENT_BUILDS) -> JobState | None:
         """Reads the queue first, so that an item which leaves it meanwhile shows among the builds."""
         queued = Queue(self.transport, ahead=False).items(path)
-        job = self.job(path)
+        job = self.job(path, builds=builds)
         return job and replace(job, queued=queued or job.queued)
 
     def pull_jobs(self, project: str, number: int, queue: Queue | None, builds: int = RECENT_BUILDS) -> list[JobState]:

@@ -12,6 +12,7 @@ from pydantic_core import from_json
 from bot.config import JenkinsSettings, Secrets
 from bot.model import Refused, Unavailable
 from bot.network import CONNECT_TIMEOUT, READ_TIMEOUT, Line
+from bot.reread import reread
 
 _PERMISSIONS = {"Build": "Job/Build", "Cancel": "Job/Cancel"}
 
@@ -74,7 +75,7 @@ class Transport:
 
     def get(self, path: str, tree: str) -> Any:
         """The chosen fields of `path`'s API, or None if there is no such thing that the bot may see."""
-        return json_of(self.send("GET", f"{path}api/json", {"tree": tree}))
+        return reread(lambda: json_of(self.send("GET", f"{path}api/json", {"tree": tree})))
 
 
 def json_of(response: requests.Response) -> Any:

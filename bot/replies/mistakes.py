@@ -23,11 +23,11 @@ def mistake(handle: str, wrong: Mistake, known: Known) -> str:
         Fault.NEEDS_TWO: "`replace` takes exactly two labels, the old one and the new one",
     }[wrong.fault]
     if wrong.names and wrong.fault is not Fault.NEEDS_TWO:
-        return f"I did nothing: {cause}. Did you mean {command(handle, verb, wrong.names)}?"
+        return f"I skipped a command: {cause}. Did you mean {command(handle, verb, wrong.names)}?"
     if verb is Verb.RUN and len(known.jobs) > 1:
         lines = f"{example(handle, verb, known)} or {command(handle, verb, ['all'])}"
-        return f"I did nothing: {cause}. Try {lines}. The jobs are {names(known.jobs)}."
-    return f"I did nothing: {cause}. Try {example(handle, verb, known)}."
+        return f"I skipped a command: {cause}. Try {lines}. The jobs are {names(known.jobs)}."
+    return f"I skipped a command: {cause}. Try {example(handle, verb, known)}."
 
 
 def unknown_names(handle: str, asked: Command, known: Known) -> list[str]:

@@ -1,0 +1,113 @@
+"""What GitHub failed to deliver."""
+
+from itertools import count
+
+import pytest
+
+from bot.sandbox.server import Fault
+from tests.world import BOT, REPO
+
+
+@pytest.fixture
+def world(make_world):
+    return make_world(repo={"welcome": "always"})
+
+
+@pytest.mark.parametrize("down", [True, False])
+def test_missed_commands_and_welcomes_are_found_and_run_once_in_order(world, down):
+    pr = world.open_pr()
+    if down:
+        world.stop()
+    new = world.open_pr("omar", deliver=False)
+    issue = world.repo.open_issue("omar", body="@mxnet-bot add [Doc]", deliver=False)
+    texts = ["@mxnet-bot add [Bug, Test]", *["Chatter."] * 70, "@mxnet-bot remove [Bug]", "@mxnet-bot run ci [clang]"]
+    missed = [pr.comment("asha", text, deliver=False) for text in texts]
+    missed.append(pr.diff_comment("asha", "@mxnet-bot add [Flaky]", deliver=False))
+    world.start() if down else world.wait(61)
+    assert (sorted(pr.labels), issue.labels, world.started(pr)) == (["Flaky", "Test"], ["Doc"], ["clang"])
+
+    world.finish(pr, "FAILURE")
+    for one in (*missed, new, issue):
+        one.delivery.send()
+    world.wait(130)
+    assert (len(pr.label_log), world.started(pr), len(world.replies(new))) == (3, ["clang"], 1)
+
+
+def test_it_costs_no_quota_while_nothing_changes(world):
+    pr = world.open_pr()
+    for _ in range(40):
+        pr.comment("asha", "Chatter.")
+    pr.comment("asha", "@mxnet-bot add [Bug]")
+    world.wait(500)
+    world.calls(world.github)
+    world.wait(600)
+    assert len(world.github.requests) >= 40
+    assert {request.response.status for request in world.github.requests} == {304}
+
+
+@pytest.mark.parametrize("editor", ["carla", "sam"])
+def test_a_comment_whose_editor_is_unknown_is_not_run(world, editor):
+    issue = world.repo.open_issue("asha")
+    comment = issue.comment("carla", "Looks fine.")
+    world.wait(2)
+    comment.edit(editor, "@mxnet-bot add [pr-awaiting-merge]", deliver=False)
+    world.wait(400)
+    (reply,) = world.replies(issue)
+    assert issue.labels == []
+    assert "new comment" in reply
+
+
+def test_edits_that_were_heard_get_no_such_notice(world):
+    issue = world.repo.open_issue("asha", body="@mxnet-bot add [Test]")
+    first, second = issue.comment("asha", "@mxnet-bot add [Bug]"), issue.comment("asha", "Hello")
+    world.wait(2)
+    first.edit("asha", "@mxnet-bot add [Bug], thanks", deliver=False)
+    second.edit("asha", "@mxnet-bot add [Doc]")
+    world.wait(400)
+    assert (issue.labels, world.replies(issue)) == (["Test", "Bug", "Doc"], [])
+
+
+def test_nothing_from_before_the_first_real_start_or_over_a_day_old_is_run(make_world):
+    world = make_world(start=False, repo={"welcome": "always"})
+    world.start(dry_run=True).stop()
+    pr = world.open_pr()
+    pr.comment("asha", "@mxnet-bot add [Bug]")
+    world.jump(2)
+    world.start().stop()
+    pr.comment("asha", "@mxnet-bot add [Doc]")
+    world.jump(3600)
+    pr.comment("asha", "@mxnet-bot add [Test]")
+    world.jump(23.5 * 3600)
+    world.start().wait(130)
+    assert (pr.labels, world.replies(pr)) == (["Test"], [])
+
+
+def test_a_missed_close_stops_the_builds(world):
+    pr = world.open_pr(result=None)
+    pr.close(deliver=False)
+    world.wait(61)
+    assert not world.job(pr, "clang").running
+
+
+def test_a_repository_that_took_over_the_old_name_is_not_served(world):
+    world.repo.rename("mxnet-2")
+    world.stop()
+    other = world.github.add_repo(REPO, labels=["Bug"])
+    other.grant(BOT, "write", deliver=False)
+    issue = other.open_issue("sam", deliver=False)
+    issue.comment("sam", "@mxnet-bot add [Bug]", deliver=False)
+    world.start().wait(130)
+    assert issue.labels == []
+    assert any("renamed" in line.get("reason", "") for line in world.logs)
+
+
+def test_a_long_search_ends_although_every_tenth_request_fails(world):
+    issues = [world.repo.open_issue("asha") for _ in range(12)]
+    for issue in issues:
+        issue.comment("asha", "@mxnet-bot add [Bug]", deliver=False)
+    for _ in range(400):
+        issues[0].comment("asha", "Chatter.", deliver=False)
+    requests = count(1)
+    world.github.chaos = lambda _: Fault() if next(requests) % 10 == 0 else None
+    world.wait(90)
+    assert all(issue.labels for issue in issues)

@@ -1,0 +1,205 @@
+import time
+
+import pytest
+
+from tests.world import BOT, LABELS
+
+
+def test_a_warm_add_costs_two_requests_and_the_first_applies_it(world):
+    issue = world.repo.open_issue("asha")
+    world.calls(world.github)
+    comment = issue.comment("asha", "@mxnet-bot add [bug, c++]")
+    assert world.calls(world.github) == [
+        "POST /repos/apache/mxnet/issues/1/labels",
+        f"POST /repos/apache/mxnet/issues/comments/{comment.id}/reactions",
+    ]
+    assert issue.labels == ["Bug", "C++"]
+
+
+@pytest.mark.parametrize(
+    ("before", "command", "after"),
+    [
+        (["Bug", "CI/CD", "priority: high"], "remove [ci/cd, Priority: High, Doc]", ["Bug"]),
+        (["Bug", "Doc", "pr-awaiting-merge"], "update [Doc, Test]", ["Doc", "pr-awaiting-merge", "Test"]),
+        (["Bug", "pr-awaiting-merge"], "update [pr-awaiting-merge, Doc]", ["pr-awaiting-merge", "Doc"]),
+        (["Bug", "Doc"], "replace [Bug, Test]", ["Doc", "Test"]),
+        (["Doc"], "replace [Bug, Test]", ["Doc", "Test"]),
+        (["Doc"], "add [Bug] and remove [Doc]", ["Bug"]),
+        ([], "add [Bug]\n@mxnet-bot remove [Bug]\n@mxnet-bot add [Bug]", ["Bug"]),
+    ],
+)
+def test_a_label_command_gets_a_reaction_and_no_comment(world, before, command, after):
+    issue = world.repo.open_issue("asha")
+    issue.add_labels("carla", *before)
+    comment = issue.comment("asha", f"@mxnet-bot {command}")
+    assert (issue.labels, comment.reactions, world.replies(issue)) == (after, ["+1"], [])
+    assert not [call for call in world.calls(world.github) if call.startswith("PUT")]
+
+
+@pytest.mark.parametrize(
+    ("command", "after", "said"),
+    [
+        ("add [Bugg, Test]", ["Doc", "Test"], "`@mxnet-bot add [Bug]`"),
+        ("add [zzzz]", ["Doc"], "no label `zzzz`"),
+        ("add [clang]", ["Doc"], "`@mxnet-bot run ci [clang]`"),
+        ("add [Test, pr-awaiting-merge]", ["Doc", "Test"], "`pr-awaiting-merge` is protected"),
+        ("update [Bug, Tset]", ["Doc"], "all or nothing"),
+        ("replace [Doc, pr-awaiting-merge]", ["Doc"], "all or nothing"),
+        ("replace [Doc, Tset]", ["Doc"], "Did you mean `Test`"),
+        ("replace [Doc]", ["Doc"], "exactly two"),
+        ("add [Bug", ["Doc"], "closing"),
+        ("add Bugg", ["Doc"], "`@mxnet-bot add [Bug]`"),
+        ("hlep", ["Doc"], "`@mxnet-bot help`"),
+        ("add [Bug] " + "and add [Bug] " * 30, ["Doc"], "more than 20 commands"),
+    ],
+)
+def test_a_faulty_command_gets_one_reply_and_creates_no_label(world, command, after, said):
+    issue = world.repo.open_issue("asha")
+    issue.add_labels("carla", "Doc")
+    comment = issue.comment("asha", f"@mxnet-bot {command}")
+    (reply,) = world.replies(issue)
+    assert said in reply
+    assert (issue.labels, comment.reactions, world.repo.labels) == (after, [], LABELS)
+
+
+def test_a_committers_update_takes_protected_labels_too(world):
+    issue = world.repo.open_issue("asha")
+    issue.add_labels("carla", "Doc", "pr-awaiting-merge")
+    issue.comment("carla", "@mxnet-bot update [Bug]")
+    assert issue.labels == ["Bug"]
+
+
+def test_update_keeps_a_label_that_was_added_meanwhile(world):
+    issue = world.repo.open_issue("asha")
+    issue.add_labels("carla", "Doc")
+    world.github.fail("POST .*/labels")
+    issue.comment("asha", "@mxnet-bot update [Bug]")
+    issue.add_labels("carla", "Flaky")
+    world.wait(5)
+    assert issue.labels == ["Flaky", "Bug"]
+
+
+def test_labels_past_the_first_page_and_ones_just_created_are_known(world):
+    for number in range(200 - len(LABELS)):
+        world.repo.add_label(f"area-{number}", deliver=False)
+    issue = world.repo.open_issue("asha")
+    issue.comment("asha", "@mxnet-bot add [area-180]")
+    world.repo.add_label("on a new page", deliver=False)
+    issue.comment("asha", "@mxnet-bot add [on a new page]")
+    assert issue.labels == ["area-180", "on a new page"]
+
+
+@pytest.mark.parametrize("heard", [True, False])
+def test_a_deleted_label_is_not_created_again(world, heard):
+    issue = world.repo.open_issue("asha")
+    world.repo.delete_label("Flaky", deliver=heard)
+    world.wait(0 if heard else 121)
+    issue.comment("asha", "@mxnet-bot add [Flaky]")
+    assert "Flaky" not in world.repo.labels
+    assert "no label `Flaky`" in world.reply(issue)
+
+
+def test_an_archived_label_can_be_removed_but_not_added(world):
+    old, new = world.repo.open_issue("asha"), world.repo.open_issue("asha")
+    old.add_labels("carla", "Doc")
+    world.repo.archive_label("Doc")
+    world.wait(121)
+    old.comment("asha", "@mxnet-bot remove [Doc]")
+    new.comment("asha", "@mxnet-bot add [Doc, Bug]")
+    assert (old.labels, new.labels) == ([], ["Bug"])
+    assert "archived" in world.reply(new)
+
+
+def test_a_label_named_with_dots_cannot_remove_the_others(world):
+    issue = world.repo.open_issue("asha")
+    issue.add_labels("carla", ".", "Bug")
+    issue.comment("asha", '@mxnet-bot remove ["."]')
+    assert "Bug" in issue.labels
+    assert world.replies(issue)
+
+
+def test_a_late_command_never_undoes_a_newer_one(world):
+    issue = world.repo.open_issue("asha")
+    old = [issue.comment("asha", f"@mxnet-bot {text}", deliver=False) for text in ("add [Bug, Doc]", "update [Test]")]
+    issue.comment("asha", "@mxnet-bot remove [Bug]\n@mxnet-bot add [Flaky]")
+    for comment in old[::-1]:
+        comment.delivery.send()
+        world.settle()
+    assert sorted(issue.labels) == ["Flaky", "Test"]
+
+
+def test_commands_are_read_from_descriptions_reviews_and_diff_comments(world):
+    pr = world.open_pr(body="@mxnet-bot add [Bug]")
+    assert pr.reactions == ["+1"]
+    diff = pr.diff_comment("asha", "@mxnet-bot add [Doc]")
+    assert diff.reactions == ["+1"]
+    pr.review("carla", "approved", "Fine. @mxnet-bot add [Test]")
+    assert pr.labels == ["Bug", "Doc", "Test"]
+    (reply,) = world.replies(pr)
+    assert "Added `Test`" in reply
+
+    pr.diff_comment("asha", "@mxnet-bot add [Tset]", reply_to=diff)
+    assert (pr.diff_comments[-1].author, pr.diff_comments[-1].reply_to) == (BOT, diff)
+
+
+def test_an_edit_runs_only_what_its_writer_added(world):
+    pr = world.open_pr()
+    comment = pr.comment("asha", "@mxnet-bot run ci [clang, unix-cup]\n@mxnet-bot add [Bug]")
+    world.finish(pr, "FAILURE")
+    pr.remove_labels("carla", "Bug")
+    comment.edit("asha", "@mxnet-bot run ci [Clang, unix-cpu]\n@mxnet-bot add [bug, Doc]").redeliver()
+    world.settle()
+    assert (world.started(pr), pr.labels) == (["clang", "unix-cpu"], ["Doc"])
+
+    comment.edit("carla", "@mxnet-bot run ci [sanity]")
+    comment.edit("asha", "@mxnet-bot run ci [sanity] please")
+    pr.edit("asha", body="@mxnet-bot add [Test]")
+    assert (world.started(pr), pr.labels) == (["clang", "unix-cpu"], ["Doc", "Test"])
+    assert len(world.replies(pr)) == 2
+
+
+@pytest.mark.parametrize("login", ["helper[bot]", "mxnet-label-bot", BOT])
+def test_bots_give_no_commands(make_world, login):
+    world = make_world(repo={"labels": {"allow": "anyone"}})
+    issue = world.repo.open_issue("asha")
+    issue.comment(login, "@mxnet-bot add [Bug]")
+    assert (issue.labels, len(issue.comments)) == ([], 1)
+
+
+def test_an_operator_can_try_the_bot_with_their_own_token(make_world):
+    world = make_world(start=False)
+    world.secrets["github_token"] = world.github.token("carla")
+    issue = world.start().repo.open_issue("asha")
+    issue.comment("carla", "@mxnet-bot help")
+    issue.comment("carla", "@mxnet-bot add [Bug]")
+    assert (issue.labels, len(issue.comments)) == (["Bug"], 3)
+
+
+def test_a_comment_over_a_day_old_is_never_acted_on(world):
+    issue = world.repo.open_issue("asha")
+    issue.comment("asha", "@mxnet-bot add [Bug]", at=time.time() - 25 * 3600)
+    assert issue.labels == []
+
+
+def test_a_label_only_bot(make_world):
+    world = make_world(ci=False, config={"jenkins": None}, repo={"welcome": "always"})
+    pr = world.open_pr()
+    pr.comment("asha", "@mxnet-bot help")
+    pr.comment("asha", "@mxnet-bot run ci [all]\n@mxnet-bot add [Bug]")
+    welcome, help_text, refusal = world.replies(pr)
+    assert "run ci" not in welcome + help_text
+    assert "no CI jobs" in refusal
+    assert pr.labels == ["Bug"]
+
+
+def test_one_bot_serves_many_repositories_and_ignores_the_rest(make_world):
+    world = make_world(start=False)
+    served, other = (world.github.add_repo(name, labels=["Bug", "Own"]) for name in ("Apache/TVM", "apache/other"))
+    for repo in (served, other):
+        repo.grant(BOT, "write", deliver=False)
+    world.config["repos"]["apache/tvm"] = None
+    world.start()
+    issues = [repo.open_issue("asha") for repo in (world.repo, served, other)]
+    for issue in issues:
+        issue.comment("asha", "@mxnet-bot add [Bug, Own]")
+    assert [issue.labels for issue in issues] == [["Bug"], ["Bug", "Own"], []]

@@ -1,0 +1,114 @@
+import pytest
+
+from tests.world import BOT
+
+
+@pytest.fixture(params=["oldest", "newest"])
+def world(make_world, request):
+    return make_world(repo={"status_labels": True}, statuses=True, jenkins={"version": request.param})
+
+
+def green(world):
+    pr = world.open_pr(result="SUCCESS")
+    assert pr.labels == ["pr-awaiting-review"]
+    return pr
+
+
+def test_a_pull_requests_life(world):
+    pr = world.open_pr(result=None, draft=True)
+    pr.add_labels("carla", "Bug")
+    for act, expected in [
+        (lambda: None, "work-in-progress"),
+        (lambda: pr.set_draft(False), "awaiting-testing"),
+        (lambda: world.finish(pr, "FAILURE", "clang"), "work-in-progress"),
+        (lambda: world.finish(pr, "SUCCESS"), "work-in-progress"),
+        (lambda: pr.comment("asha", "@mxnet-bot run ci [failed]"), "awaiting-testing"),
+        (lambda: world.finish(pr, "SUCCESS"), "awaiting-review"),
+        (lambda: pr.review("sam", "approved"), "awaiting-review"),
+        (lambda: pr.review("carla", "changes_requested"), "awaiting-response"),
+        (lambda: pr.review("carla", "commented", "Still."), "awaiting-response"),
+        (lambda: pr.review("adele", "approved"), "awaiting-response"),
+        (lambda: pr.push(), "awaiting-testing"),
+        (lambda: world.finish(pr, "SUCCESS"), "awaiting-review"),
+        (lambda: pr.review("carla", "approved"), "awaiting-merge"),
+        (lambda: pr.edit(title="[WIP] Faster"), "work-in-progress"),
+        (lambda: pr.edit(title="Swipe faster"), "awaiting-merge"),
+        (lambda: world.repo.check_run(pr.sha, "lint", None), "awaiting-testing"),
+        (lambda: world.repo.check_run(pr.sha, "lint", "failure"), "work-in-progress"),
+        (lambda: world.repo.check_run(pr.sha, "lint", "skipped"), "awaiting-merge"),
+        (lambda: world.repo.set_status(pr.sha, "licence", "pending"), "awaiting-testing"),
+        (lambda: world.repo.set_status(pr.sha, "licence", "success"), "awaiting-merge"),
+        (lambda: pr.reviews[-1].dismiss("adele"), "awaiting-review"),
+    ]:
+        act()
+        assert sorted(pr.labels) == ["Bug", f"pr-{expected}"]
+
+
+def test_a_job_that_has_not_reported_or_built_an_older_commit_has_not_finished(world):
+    pr = green(world)
+    world.projects["clang"].auto_build = False
+    pr.push()
+    world.finish(pr, "SUCCESS")
+    other = world.open_pr(result="SUCCESS")
+    assert pr.labels == other.labels == ["pr-awaiting-testing"]
+
+
+def test_late_and_repeated_events_write_nothing(world):
+    pr = green(world)
+    world.calls(world.github)
+    for delivery in reversed(list(world.github.webhooks.deliveries)):
+        delivery.redeliver()
+        world.settle()
+    world.wait(200)
+    assert pr.labels == ["pr-awaiting-review"]
+    assert not [call for call in world.calls(world.github) if not call.startswith("GET")]
+
+
+@pytest.mark.parametrize("by", ["hand", "comment"])
+def test_a_persons_status_label_stays_until_the_next_change(world, by):
+    pr = green(world)
+    if by == "hand":
+        pr.add_labels("carla", "pr-awaiting-response")
+    else:
+        pr.comment("asha", "@mxnet-bot add [pr-awaiting-response]")
+    pr.delivery.redeliver()
+    world.wait(200)
+    pr.comment("asha", "@mxnet-bot update [Bug]")
+    assert pr.labels == ["pr-awaiting-response", "Bug"]
+    pr.comment("asha", "@mxnet-bot update [pr-work-in-progress]")
+    assert pr.labels == ["pr-work-in-progress"]
+    pr.review("carla", "approved")
+    assert pr.labels == ["pr-awaiting-merge"]
+
+
+def test_a_status_label_that_is_removed_comes_back(world):
+    pr = green(world)
+    pr.remove_labels("carla", "pr-awaiting-review")
+    assert pr.labels == ["pr-awaiting-review"]
+
+
+def test_it_needs_neither_statuses_nor_every_webhook(make_world):
+    world = make_world(repo={"status_labels": {"awaiting_review": "DOC", "awaiting_merge": "ready"}})
+    pr = world.open_pr(result=None)
+    world.wait(600)
+    world.finish(pr, "SUCCESS")
+    world.wait(310)
+    assert pr.labels == ["Doc"]
+    pr.review("carla", "approved", deliver=False)
+    world.wait(70)
+    assert pr.labels == ["ready"]
+
+
+def test_a_fork_that_the_bot_never_heard_of_is_found_by_its_commit(make_world):
+    world = make_world(ci=False, repo={"status_labels": True})
+    pr = world.open_pr(deliver=False)
+    world.repo.set_status(pr.sha, "travis", "failure")
+    assert pr.labels == ["pr-work-in-progress"]
+
+
+def test_it_is_off_by_default_and_leaves_closed_pull_requests_alone(make_world):
+    assert make_world(statuses=True).open_pr().labels == []
+    world = make_world(repo={"status_labels": True}, statuses=True)
+    pr = world.open_pr(result=None)
+    pr.close()
+    assert [write.names for write in pr.label_log if write.login == BOT] == [("pr-awaiting-testing",)]

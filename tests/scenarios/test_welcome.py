@@ -1,0 +1,35 @@
+import pytest
+
+from tests.world import FOLDER
+
+
+def test_the_welcome_is_posted_once_and_only_for_people(make_world):
+    world = make_world(repo={"welcome": "always"})
+    pr = world.open_pr()
+    pr.delivery.redeliver()
+    pr.close(), pr.reopen(), pr.push()
+    world.wait(130)
+    (welcome,) = world.replies(pr)
+    for words in ("queued", "run ci [failed]`", "why`", "run ci [clang, sanity]`", "The author and committers"):
+        assert words in welcome
+    assert world.replies(world.open_pr("dependabot[bot]")) == world.replies(world.repo.open_issue("asha")) == []
+
+
+def test_it_is_shorter_for_one_job(make_world):
+    world = make_world(repo={"welcome": "always"}, ci={"folder": None, "project": f"{FOLDER}/clang"})
+    welcome = world.reply(world.open_pr())
+    assert "`@mxnet-bot run ci`" in welcome
+    assert "[all]" not in welcome
+
+
+@pytest.mark.parametrize(("author", "taught"), [("asha", False), ("carla", True)])
+def test_it_teaches_nothing_that_its_reader_may_not_use(make_world, author, taught):
+    world = make_world(repo={"welcome": "always"}, ci={"allow": "committer"})
+    welcome = world.reply(world.open_pr(author))
+    assert ("run ci" in welcome) == taught
+    assert "Committers may start them" in welcome
+
+
+def test_first_time(make_world):
+    world = make_world(repo={"welcome": "first-time"})
+    assert [len(world.replies(world.open_pr(author))) for author in ("asha", "asha", "carla", "omar")] == [1, 0, 0, 1]
