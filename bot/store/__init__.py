@@ -1,7 +1,8 @@
 """The database: the inbox of jobs, what the bot remembers, and the history. SQL stops here."""
 
 from bot.store.budget import Budget
-from bot.store.database import Database, StoreDown, Write
+from bot.store.database import Database, Write
+from bot.store.engines import StoreDown
 from bot.store.facts import Facts
 from bot.store.history import Entry, History
 from bot.store.inbox import Claimed, Inbox, Job, Retry

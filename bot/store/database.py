@@ -11,20 +11,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any, TypeVar
 
-from sqlalchemy import Connection, Engine, Executable, Row, Table, create_engine, event, exc, make_url, text
+from sqlalchemy import Connection, Executable, Row, Table, exc, text
 from sqlalchemy.dialects import sqlite
 
-from bot.model import SetupError
+from bot.model import HOUR, SetupError
+from bot.store.engines import PATIENCE, StoreDown, open_engine
 
 T = TypeVar("T")
 
-PATIENCE = 6  # Seconds to wait for the database, inside the 10 that GitHub waits for us.
+PATIENCE_WHILE_DOWN = 0.5  # For all but the write that tries the database, so that requests do not pile up behind it.
 _LOCK = text("SELECT extract(epoch FROM clock_timestamp())::float8 FROM pg_advisory_xact_lock(7370, 1)")
 _CLOCK = text("SELECT extract(epoch FROM clock_timestamp())::float8")
-
-
-class StoreDown(Exception):
-    """The database cannot be reached, or cannot take a write."""
 
 
 @dataclass(frozen=True)
@@ -46,12 +43,13 @@ class Database:
     """
 
     def __init__(self, url: str) -> None:
-        self.engine = _engine(url)
+        self.engine = open_engine(url)
         self.postgres = self.engine.dialect.name == "postgresql"
         self.name = self.engine.url.set(query={}).render_as_string(hide_password=True)
         self.owner = secrets.randbits(30) + 1  # This process, as the owner of leases.
         self._waiting: deque[tuple[Write, Future[Any]]] = deque()
         self._turn = threading.Lock()
+        self._down = False
         self._writer: Connection | None = None
         self._lock_file: IO[str] | None = None
 
@@ -71,22 +69,38 @@ class Database:
         return float(self.read(_CLOCK)[0][0]) if self.postgres else time.time()
 
     def write(self, write: Callable[[Transaction], T]) -> T:
-        """Returns once `write` is on disk."""
+        """Returns once `write` is on disk. It is called again if its transaction was rolled back for another's sake."""
         result: Future[T] = Future()
         self._waiting.append((write, result))
         if self._turn.acquire(blocking=False):
             self._commit_waiting()
         try:
-            return result.result(PATIENCE)
+            return result.result(PATIENCE_WHILE_DOWN if self._down else PATIENCE)
         except TimeoutError:
-            result.cancel()
+            result.cancel()  # Too late if it has begun. Then it commits or not, but before any later write.
+            self._down = True
             raise StoreDown("the database did not answer in time") from None
+
+    def write_slowly(self, write: Write) -> None:
+        """For a migration, which may take long, or wait long for another replica's."""
+        with _translated(), self.engine.connect() as connection:
+            try:
+                if self.postgres:
+                    connection.connection.dbapi_connection.patience = HOUR  # type: ignore[union-attr]
+                    connection.exec_driver_sql("SET statement_timeout = 0")
+                    connection.exec_driver_sql("SET idle_in_transaction_session_timeout = '20s'")
+                write(self._lock(connection))
+                connection.exec_driver_sql("COMMIT")
+            finally:
+                connection.invalidate()
 
     def _commit_waiting(self) -> None:
         """Holds the turn. Commits one batch, and leaves what arrived meanwhile to a thread of its own."""
         batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
-        self._commit([(write, result) for write, result in batch if result.set_running_or_notify_cancel()])
-        self._turn.release()
+        try:
+            self._commit([(write, result) for write, result in batch if result.set_running_or_notify_cancel()])
+        finally:
+            self._turn.release()
         if self._waiting and self._turn.acquire(blocking=False):
             threading.Thread(target=self._commit_waiting, daemon=True).start()
 
@@ -100,6 +114,7 @@ class Database:
                 transaction.connection.exec_driver_sql("COMMIT")
         except Exception as error:
             self._roll_back()
+            self._down = isinstance(error, StoreDown)
             if len(batch) > 1 and not isinstance(error, StoreDown):
                 for one in batch:  # One write's error must not spoil the others.
                     self._commit([one])
@@ -107,6 +122,7 @@ class Database:
                 for _, result in batch:
                     result.set_exception(error)
         else:
+            self._down = False
             for (_, result), value in zip(batch, values, strict=True):
                 result.set_result(value)
 
@@ -131,7 +147,7 @@ class Database:
         if writer := self._writer:
             try:
                 writer.exec_driver_sql("ROLLBACK")
-            except exc.SQLAlchemyError:
+            except (exc.SQLAlchemyError, StoreDown):
                 self._writer = None
                 writer.invalidate()
                 writer.close()
@@ -177,39 +193,3 @@ def _translated() -> Iterator[None]:
         raise StoreDown(str(error.orig).partition("\n")[0]) from None
     except exc.TimeoutError:
         raise StoreDown("every connection to the database is busy") from None
-
-
-def _engine(address: str) -> Engine:
-    wrong = SetupError("PRBOT_DATABASE_URL must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/DATABASE.")
-    try:
-        url = make_url(address)
-    except (exc.ArgumentError, ValueError):
-        raise wrong from None
-    options: dict[str, Any] = {
-        "isolation_level": "AUTOCOMMIT",
-        "pool_reset_on_return": None,
-        "pool_size": 5,
-        "max_overflow": 0,
-        "pool_timeout": PATIENCE,
-        "pool_use_lifo": True,
-        "hide_parameters": True,
-    }
-    if url.get_backend_name() in ("postgresql", "postgres"):
-        limits = {"connect_timeout": 3, "tcp_user_timeout": PATIENCE * 1000, "keepalives_idle": 10}
-        engine = create_engine(
-            url.set(drivername="postgresql+psycopg"), connect_args=limits, pool_pre_ping=True, **options
-        )
-        # A replica that freezes inside a transaction loses the write lock before the others run out of patience.
-        setup = ["SET idle_in_transaction_session_timeout = '3s'", f"SET statement_timeout = '{PATIENCE}s'"]
-    elif url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
-        engine = create_engine(url, connect_args={"timeout": PATIENCE}, **options)
-        setup = ["PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL", "PRAGMA secure_delete = ON"]
-    else:
-        raise wrong
-
-    @event.listens_for(engine, "connect")
-    def prepare(connection: Any, _: object) -> None:
-        for statement in setup:
-            connection.execute(statement)
-
-    return engine

@@ -35,7 +35,10 @@ class History:
         self._database = database
 
     def add(self, entry: Entry) -> Write:
-        return lambda tx: tx.run(_ADD, **vars(entry) | {"at": tx.now})
+        typed = {
+            name: getattr(entry, name).replace("\0", "\ufffd") for name in ("command", "detail")
+        }  # For PostgreSQL.
+        return lambda tx: tx.run(_ADD, **vars(entry) | typed | {"at": tx.now})
 
     def commands_before(self, actor: str, job_id: int) -> int:
         """The actor's commands in the last hour, with one for each earlier comment that is still in the inbox."""

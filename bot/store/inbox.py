@@ -107,6 +107,7 @@ _RENEW = (
 )
 _SAVE = update(jobs).where(_mine)
 _RELEASE = update(jobs).where(_mine).values(owner=None, due=_sooner(job.poked), poked=None)
+_ABANDON = update(jobs).where(_mine).values(owner=None, due=_AT, poked=None, cut=job.attempts)
 _FINISH = (
     delete(jobs)
     .where(_mine, job.poked.is_(None))
@@ -182,6 +183,10 @@ class Inbox:
         at = tx.now + values.pop("delay")
         if not tx.run(_RELEASE, job=held.id, attempt=held.attempts, at=at, progress=progress, **values).rowcount:
             raise LeaseLost
+
+    def abandon(self, tx: Transaction, held: Claimed, delay: float) -> None:
+        """Lets a job start again from its last save, as after a crash, but without counting one against it."""
+        tx.run(_ABANDON, job=held.id, attempt=held.attempts, at=tx.now + delay)
 
     def finish(self, tx: Transaction, held: Claimed, progress: str | None) -> bool:
         """Ends a job, unless it was woken while it ran. Says whether its lane has more to do."""

@@ -26,17 +26,15 @@ def revision(transaction: Transaction) -> str | None:
 
 def migrate(database: Database) -> None:
     """Runs under the write lock, so replicas that start together migrate once."""
-    if database.write(revision) == REVISIONS[-1]:
+    database.write_slowly(_upgrade)
+
+
+def _upgrade(transaction: Transaction) -> None:
+    if revision(transaction) == REVISIONS[-1]:
         return
     from alembic import command
     from alembic.config import Config
 
-    def upgrade(transaction: Transaction) -> None:
-        if database.postgres:
-            transaction.run(text("SET LOCAL statement_timeout = 0"))
-            transaction.run(text("SET LOCAL idle_in_transaction_session_timeout = '60s'"))
-        config = Config(attributes={"connection": transaction.connection})
-        config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
-        command.upgrade(config, "head")
-
-    database.write(upgrade)
+    config = Config(attributes={"connection": transaction.connection})
+    config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
+    command.upgrade(config, "head")

@@ -11,10 +11,14 @@ from typing import Any
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 from gunicorn.glogging import Logger
+from gunicorn.workers import gthread
 
 from bot.model import SetupError
 
 GRACE = 10  # Seconds that running jobs get to finish at a shutdown.
+LINGER = (
+    0.2  # Seconds that idle connections get then, for a request that is on its way. gunicorn has no setting for it.
+)
 Load = Callable[[], tuple[Any, Callable[[float], None]]]  # Gives the WSGI application, and the way to stop its workers.
 
 
@@ -50,9 +54,8 @@ class _Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        if (
-            sys.platform == "linux"
-        ):  # If the master is killed, its worker must not live on with the port and the leases.
+        # If the master is killed, its worker must not live on with the port and the leases.
+        if sys.platform == "linux":
             ctypes.CDLL(None).prctl(1, signal.SIGKILL)
         try:
             application, self._stop = self._load()
@@ -69,4 +72,5 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
 
 def serve(bind: str, load: Load) -> None:
+    gthread.STOP_KEEPALIVE_LINGER = LINGER
     _Server(bind, load).run()

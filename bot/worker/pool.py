@@ -1,9 +1,11 @@
 """Claims jobs, runs each on a thread, keeps its lease alive, and stores how it ended."""
 
+import math
 import queue
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import structlog
 
@@ -12,7 +14,7 @@ from bot.model import DAY, MINUTE, Later, LeaseLost, Refused, Unavailable, fence
 from bot.store import Claimed, Job, Retry, Store, StoreDown, Write
 from bot.store.database import Transaction
 from bot.worker import retries
-from bot.worker.task import SURE_FOR, Handler, Task
+from bot.worker.task import Handler, Task
 
 ROOM = 128
 BACKGROUND_ROOM = 16
@@ -45,12 +47,12 @@ class Worker:
         """Starts nothing more, and waits for the jobs that are running. Any that outlast it resume later."""
         self._stopping = True
         self.wake()
+        if self._dispatcher.is_alive():  # It may be claiming jobs just now.
+            self._dispatcher.join(TICK)
         with self._changed:
             self._changed.wait_for(lambda: not self._tasks, patience)
             for _ in range(self._threads):
                 self._queue.put(None)
-        if self._dispatcher.is_alive():
-            self._dispatcher.join(TICK)
 
     def wake(self) -> None:
         self._wake.set()
@@ -99,25 +101,23 @@ class Worker:
             except StoreDown as error:
                 log.error("the database is unavailable", reason=str(error))
                 pause = TICK / 4
-                for task in tasks:
-                    task.sure_until = 0
             except Exception:
                 log.exception("the dispatcher failed")
             self._wake.wait(min(pause, TICK))
 
     def _renew(self, tasks: list[Task]) -> None:
         now = time.monotonic()
-        if ageing := [task for task in tasks if task.sure_until < now + SURE_FOR - TICK / 2 and not task.overdue]:
+        if ageing := [task for task in tasks if task.confirmed < now - TICK / 2 and not task.overdue]:
             kept = self._store.inbox.renew([task.job for task in ageing])
             for task in ageing:
-                task.sure_until = now + SURE_FOR if (task.job.id, task.job.attempts) in kept else 0
+                task.confirmed = now if (task.job.id, task.job.attempts) in kept else -math.inf
 
     def _work(self) -> None:
         while task := self._queue.get():
             fence.set(task.check)
             structlog.contextvars.bind_contextvars(job=task.job.key)
             try:
-                self._settle(task, self._attempt(task))
+                self._run(task)
             except LeaseLost:
                 log.warning("the job was taken over")
             except StoreDown as error:
@@ -130,6 +130,24 @@ class Worker:
                 self._changed.notify_all()
             if crowded or task.job.background:
                 self.wake()
+
+    def _run(self, task: Task) -> None:
+        """An outage of the database is no crash of the job, so the job's end is kept until it can be stored.
+
+        Storing it twice does no harm: once it is stored the lease is gone, and the repeat raises `LeaseLost`.
+        """
+        try:
+            end = partial(self._settle, task, self._attempt(task))
+        except StoreDown as error:
+            log.error("the job will resume when the database is back", reason=str(error))
+            end = partial(self._store.write, lambda tx: self._store.inbox.abandon(tx, task.job, TICK / 4))
+        while True:
+            try:
+                return end()
+            except StoreDown:
+                if self._stopping:
+                    raise
+                time.sleep(TICK / 4)
 
     def _attempt(self, task: Task) -> Retry | None:
         job, handler = task.job, self._handlers.get(task.job.kind)

@@ -11,18 +11,21 @@ MAX_CRASHES = 6
 
 
 def after(error: Exception, job: Claimed, now: float, patience: float) -> Retry | None:
-    """None means that the job is given up."""
+    """None means that the job is given up.
+
+    Crashes are forgotten only when a job rests. Each is followed by a pause to look for what it may have written.
+    """
     holds_until = max(job.created + HOLD, now + HOLD / 4) if job.holds_until == ALWAYS else job.holds_until
     if isinstance(error, Later):
         if error.hold:  # The clock of a failure keeps running through the pauses between its looks.
-            return Retry(error.seconds, job.background, holds_until, job.cut, failing_since=job.failing_since)
+            return Retry(error.seconds, job.background, holds_until, job.cut, job.crashes, job.failing_since)
         return Retry(error.seconds, True, 0, job.cut)
     if isinstance(error, Unavailable) and error.retry_after:  # A rate limit ends by itself, so it is no failure.
         delay = error.retry_after + random.random()
-        return Retry(delay, job.background, holds_until, job.cut) if now - job.created < 3 * DAY else None
+        return Retry(delay, job.background, holds_until, job.cut, job.crashes) if now - job.created < 3 * DAY else None
     if isinstance(error, Unavailable):
         since = job.failing_since or now
-        retry = Retry(_back_off(now - since), job.background, holds_until, job.cut, failing_since=since)
+        retry = Retry(_back_off(now - since), job.background, holds_until, job.cut, job.crashes, since)
         return retry if now - since < patience else None
     if job.crashes + 1 >= MAX_CRASHES:
         return None

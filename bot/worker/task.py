@@ -1,20 +1,21 @@
 """One attempt at a job, as its handler sees it."""
 
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from bot.model import HOUR, Later, LeaseLost, Unavailable
+from bot.model import HOUR, Later, LeaseLost, Refused, Unavailable
 from bot.store import Claimed, Job, Store, Write
 from bot.store.codec import decode, encode
-from bot.store.inbox import LEASE
+from bot.store.database import Transaction
 
 T = TypeVar("T")
 
 TIME_LIMIT = 180  # Seconds. Past it the lease is left to run out, and the job starts again.
-SURE_FOR = LEASE - 3  # How long after a renewal the lease is trusted without asking.
 LOOK_AGAIN = 2
+SURE_FOR = LOOK_AGAIN  # How long a lease is trusted without asking. Whoever takes it, however early, looks for so long.
 
 
 @dataclass
@@ -32,10 +33,11 @@ class Task:
     def __init__(self, store: Store, job: Claimed, leased_at: float) -> None:
         self.job = job
         self.started = leased_at
-        self.sure_until = leased_at + SURE_FOR
+        self.confirmed = leased_at  # When the lease was last known to be ours.
         self.staged: list[Write | Job] = []
         self._store = store
         self._progress: object = None
+        self._staging = threading.Lock()
 
     @property
     def age(self) -> float:
@@ -59,22 +61,28 @@ class Task:
 
     def stage(self, *writes: Write | Job) -> None:
         """Adds to the next commit, so that it is stored together with the progress or not at all."""
-        self.staged.extend(writes)
+        with self._staging:
+            self.staged.extend(writes)
 
     def save(self) -> None:
-        """Stores the progress now, with the staged writes. Staged jobs wait for the attempt's end."""
-        writes = [one for one in self.staged if not isinstance(one, Job)]
-        if writes:  # Only the job's own thread stages, so only it comes here. Any thread may save.
-            self.staged = [one for one in self.staged if isinstance(one, Job)]
-        self._store.write(lambda tx: self._store.inbox.save(tx, self.job, self.encoded_progress()), *writes)
+        """Stores the progress now, with what is staged. Any thread may call it."""
+        inbox = self._store.inbox
+        with self._staging:
+            staged, self.staged = self.staged, []
+
+        def write(tx: Transaction) -> None:
+            inbox.save(tx, self.job, self.encoded_progress())
+            for one in staged:
+                inbox.add(tx, one) if isinstance(one, Job) else one(tx)
+
+        self._store.database.write(write)
 
     def check(self) -> None:
         """Raises `LeaseLost` unless the job is still ours."""
-        if (now := time.monotonic()) > self.sure_until:
+        while (now := time.monotonic()) > self.confirmed + SURE_FOR:
             if self.overdue or not self._store.inbox.renew([self.job]):
                 raise LeaseLost
-            self.sure_until = now + SURE_FOR
-            self.check()
+            self.confirmed = now
 
     def in_doubt(self, attempts: Attempts) -> bool:
         return attempts.unsure or attempts.clear_after < self.job.cut
@@ -95,6 +103,9 @@ class Task:
             return send()
         except Unavailable as error:
             attempts.unsure = error.maybe_done
+            raise
+        except Exception as error:
+            attempts.unsure = not isinstance(error, Later | Refused)
             raise
 
 
