@@ -47,7 +47,7 @@ def main(names, samples, no_peer, idle, profile):
         if rows := [(case, figure) for case in cases for figure in found.get(case, ())]:
             sections[group] = report.figures(rows)
     for title, text in (sections | profiles).items():
-        click.echo(f"## {title.capitalize()}\n\n{text}\n")
+        click.echo(f"## {title}\n\n{text}\n")
     if troubles:
         raise click.ClickException("\n".join(["Not every case ran, so the manual is unchanged.", *troubles]))
     if not (names or no_peer or profile) and samples >= SAMPLES and idle >= IDLE:
@@ -70,7 +70,7 @@ def _run(bench, chosen):
                 found[name].extend(iter(lambda: next(running[name], None), None))  # noqa: B023
                 click.echo(f"{time.time() - began:.0f} s", err=True)
             except (AssertionError, Skipped, OSError, EOFError) as error:
-                troubles.append(f"{name}: {error or repr(error)}")
+                troubles.append(f"{name}: {str(error) or repr(error)}")
                 click.echo(f"{'skipped' if isinstance(error, Skipped) else 'FAILED'}: {error!r:.200}", err=True)
             if bench.profiles:
                 profiles[f"profile of {name}"] = profiler.summary(bench.profiles)

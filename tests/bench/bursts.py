@@ -8,7 +8,6 @@ from statistics import quantiles
 from bot.sandbox.github.clock import stamp
 from tests.bench.sender import packed, send
 from tests.bench.sides import Spent
-from tests.process import until
 from tests.world import BOT
 
 RATE = 200  # Commands a second, and the connections that are open before the first.
@@ -52,7 +51,7 @@ def paced_burst(side):
     requests = [packed(comment.delivery) for comment in comments]
     with side.timing() as spent:
         acks = send(side.ports, requests, connections=RATE, rate=RATE)
-        until(lambda: any(comment.thread.label_log for comment in comments))
+        side.stage.wait_for(lambda: any(comment.thread.label_log for comment in comments))
         side.stage.rest(2)
     side.expect("most writes to one issue", lambda: max(len(one.thread.label_log) for one in comments), 1)
     return Burst(acks, comments, spent)
@@ -88,6 +87,6 @@ def _await_answers(side, comments):
     def effects():
         return {(*(write.changed for write in one.thread.label_log), *one.reactions) for one in comments}
 
-    until(lambda: all(comment.reaction_log for comment in reversed(comments)), 120)
+    side.stage.wait_for(lambda: all(comment.reaction_log for comment in reversed(comments)))
     side.stage.rest()
     side.expect("labels and reactions", effects, {(("Bug",), "+1")})

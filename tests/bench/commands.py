@@ -5,10 +5,7 @@ from dataclasses import dataclass
 
 from tests.bench.sender import packed, send
 from tests.bench.sides import Spent
-from tests.process import until
 from tests.world import BOT, FOLDER
-
-PATIENCE = 60
 
 
 @dataclass
@@ -32,7 +29,7 @@ def observe(side, delivery, answered):
     stage, request = side.stage, packed(delivery)
     with side.timing() as spent:
         (ack,) = send(side.ports, [request])
-        until(answered, PATIENCE)
+        stage.wait_for(answered)
         stage.rest()
     return Sample(ack.sent, stage.requests(stage.github, ack.sent), stage.requests(stage.jenkins, ack.sent), spent)
 
@@ -105,7 +102,7 @@ def _reply(side, pr, delivery, before, words):
     try:
         sample = observe(side, delivery, lambda: any(all(word in reply for word in words) for reply in new()))
     except AssertionError as error:
-        raise AssertionError(f"{error}: no reply holds {words[:12]}; the replies are {new()!r:.600}") from None
+        raise AssertionError(f"{error}: no reply holds {words[:12]}; the replies are {new()!r:.300}") from None
     assert len(new()) == 1, f"{len(new())} replies to one command"
     return sample.until_replied()
 
@@ -121,5 +118,5 @@ def _end_builds(side, pr, count):
     stage.finish(pr, "SUCCESS")
     if side.follows_builds:
         stage.repo.set_status(pr.sha, f"ci/jenkins/{FOLDER}", "success", stage.jenkins.url)
-        until(lambda: stage.reply(pr).count("passed") >= count, PATIENCE)
+        stage.wait_for(lambda: stage.reply(pr).count("passed") >= count)
         stage.rest()

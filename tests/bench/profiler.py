@@ -25,7 +25,7 @@ def watching(side, stacks):
     """Adds (frames, samples) to `stacks`. A frame is a function and its file, and the innermost comes last."""
     output = side.stage.folder / "profile.txt"
     line = [program(), "record", "--pid", str(side.servers[0].process.pid), "--output", str(output), "--format=raw"]
-    line += ["--subprocesses", "--gil", "--nonblocking", "--full-filenames", "--rate=250"]
+    line += ["--subprocesses", "--gil", "--nonblocking", "--full-filenames", "--rate=1000"]
     with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as spy:
         try:
             said = spy.stdout.readline()  # It speaks once it has attached.

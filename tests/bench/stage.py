@@ -9,6 +9,7 @@ from tests.world import BOT, MXNET_JOBS, SECRET, World
 GITHUB_ROUND_TRIP = 0.100
 JENKINS_ROUND_TRIP = 0.030
 QUIET = GITHUB_ROUND_TRIP + 0.03  # A request that follows from another arrives within this.
+STALLED, PATIENCE = 15, 120
 
 
 def job_names(count):
@@ -52,10 +53,15 @@ class Stage(World):
         with service.lock:
             return list(itertools.takewhile(lambda one: one.at >= since, reversed(service.requests)))[::-1]
 
+    def quiet_for(self):
+        """The seconds since either service had a request."""
+        return time.time() - max(one.requests[-1].at if one.requests else 0 for one in (self.github, self.jenkins))
+
     def rest(self, seconds=QUIET):
-        """Returns once neither service has had a request for this long."""
+        until(lambda: self.quiet_for() >= seconds, PATIENCE)
 
-        def latest():
-            return max(service.requests[-1].at if service.requests else 0 for service in (self.github, self.jenkins))
-
-        until(lambda: time.time() - latest() >= seconds, 120)
+    def wait_for(self, done):
+        """Gives up early on a bot that has stopped working. The simulators note the times, so polling can be slow."""
+        began = time.time()
+        until(lambda: done() or min(self.quiet_for(), time.time() - began) > STALLED, PATIENCE)
+        assert done(), f"the bot has made no request for {STALLED} s, and the effect has not come"

@@ -13,7 +13,7 @@ PACE = 80
 def flood(bench):
     with bench.sides() as sides:
         for count, samples in ((500, bench.few), (5000, 1)):
-            results = bench.turns(sides, partial(bursts.flood, count=count), samples, discard=0)
+            results = bench.turns(sides, partial(bursts.flood, count=count), samples, discard=int(count == 500))
             name = f"{count:,} events that need no work, all acknowledged{', one sample' if count > 500 else ''}"
             yield Figure.of(name, "s", results, lambda one: one.sending, cost=cost_of_each(results[0]))
             yield Figure.of("Label applied in the middle of that flood", "ms", results, _label_amid)
