@@ -1,18 +1,14 @@
 """What both clients need of the network: limits on waiting, and what a failed call means."""
 
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import requests
 from urllib3 import exceptions
 
 from bot import metrics
 from bot.model import Unavailable, fence
-
-T = TypeVar("T")
 
 CONNECT_TIMEOUT = 5.0
 READ_TIMEOUT = 15.0
@@ -51,17 +47,6 @@ class Line:
     def note(self, status: int) -> None:
         if status in (401, 403, 429) or status >= 500:
             self._errors.inc()
-
-
-def twice(read: Callable[[], T]) -> T:
-    """Repeats a read that failed quickly. A job restarts from its top, so one with many reads might never end."""
-    began = time.monotonic()
-    try:
-        return read()
-    except Unavailable as error:
-        if error.retry_after or time.monotonic() > began + 1:
-            raise
-    return read()
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
