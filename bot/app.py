@@ -12,7 +12,7 @@ from bot import catch_up, dispatch, intake, metrics, parallel
 from bot.config import Secrets, Settings
 from bot.directory import Directory
 from bot.events import read_event
-from bot.features import jobs, pulls, reply, status_label, welcome
+from bot.features import jobs, pulls, reply, status_label, welcome, why
 from bot.features.services import Services
 from bot.github import GitHub
 from bot.jenkins import Catalogue, Jenkins
@@ -173,6 +173,7 @@ def _handlers(services: Services) -> dict[str, Handler]:
         "base-build": Handler(partial(pulls.build_base, services)),
         "commit": Handler(partial(pulls.note_check, services)),
         "status-label": Handler(partial(status_label.refresh, services), patience=DAY),
+        "explain": Handler(partial(why.keep_explained, services), patience=DAY),
         "catch-up": Handler(partial(catch_up.catch_up, services), endless=True),
         "prune": Handler(prune, endless=True),
     }

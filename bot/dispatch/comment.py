@@ -21,6 +21,7 @@ from bot.features.request import Request
 from bot.features.run import run_ci
 from bot.features.services import Services
 from bot.features.status import show_status
+from bot.features.why import show_why
 from bot.model import Later, Refused, Unavailable
 from bot.replies import refusals
 from bot.replies.builds import State
@@ -30,7 +31,7 @@ HANDLERS: dict[Verb, Callable[[Request, Command], Outcome]] = {
     Verb.RUN: run_ci,
     Verb.CANCEL: cancel_ci,
     Verb.STATUS: show_status,
-    Verb.WHY: show_status,
+    Verb.WHY: show_why,
     Verb.ADD: change_labels,
     Verb.REMOVE: change_labels,
     Verb.UPDATE: change_labels,

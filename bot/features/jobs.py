@@ -96,9 +96,15 @@ def status_label(thread: Thread, chosen: str | None = None) -> Job:
     return Job("status-label", f"status-label:{thread.key}", thread.key, payload, once=False, background=True)
 
 
+def explain(thread: Thread) -> Job:
+    key = f"explain:{thread.key}"
+    return Job("explain", key, key, Refresh(thread, id=uuid.uuid4().hex), once=False, background=True)
+
+
 def refresh(settings: RepoSettings, thread: Thread) -> list[Job]:
     """Whatever must be worked out again when a pull request or its builds may have changed."""
-    return [status_label(thread)] if settings.status_labels else []
+    work = [status_label(thread)] if settings.status_labels else []
+    return [*work, explain(thread)] if settings.ci and settings.explain == "always" else work
 
 
 def periodic(kind: str, name: str = "", delay: float = 0) -> Job:

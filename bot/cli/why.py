@@ -1,0 +1,71 @@
+"""`prbot why`: the `why` command, in a terminal."""
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bot.cli.common import config_option
+
+if TYPE_CHECKING:
+    from bot.replies.builds import Link
+    from bot.replies.why import Explanation
+
+_PULL = re.compile(r"(?:https?://[^/]+/)?([\w.-]+/[\w.-]+)(?:#|/pull/)([1-9]\d{0,9})(?:[/?#].*)?", re.ASCII)
+
+
+@click.command()
+@click.argument("pull", metavar="OWNER/REPO#N")
+@config_option
+@click.option("--json", "as_json", is_flag=True, help="Print the failures and the slower tests as one JSON object.")
+def why(pull: str, config: Path, as_json: bool) -> None:
+    """Say whether a pull request's failed builds are its own doing.
+
+    The pull request's URL works too. Nothing is posted, and no server needs to run.
+    """
+    if not (named := _PULL.fullmatch(pull)):
+        raise click.BadParameter("write it like acme/app#12.", param_hint="OWNER/REPO#N")
+
+    from rich.console import Console
+    from rich.markdown import Markdown
+
+    from bot.cli.inquiring import inquiring
+    from bot.features.why.inquiry import explain
+    from bot.model import Thread
+    from bot.replies.why import reply
+
+    with inquiring(config, named[1]) as (archive, repo):
+        services, thread = archive.services, Thread(repo, int(named[2]))
+        explanation = explain(archive, thread, services.github.pull(thread), list(services.builds(repo).projects))
+    if as_json:
+        click.echo(json.dumps(_as_data(explanation, archive.jenkins.link), indent=2))
+        return
+    text = reply(explanation, services.handle, archive.jenkins.link, logs=True, folded=False)
+    if sys.stdout.isatty():
+        Console().print(Markdown(text, code_theme="ansi_dark", inline_code_theme="ansi_dark"))
+    else:
+        click.echo(text)
+
+
+def _as_data(explanation: "Explanation", link: "Link") -> dict[str, object]:
+    failures = [
+        {
+            "job": account.line.job,
+            "build": build.number,
+            "url": link(build.path, build.number),
+            "commit": build.commit,
+            "test": test.name if test else None,
+            "verdict": finding.verdict.value,
+            "evidence": [link(one.path, one.number) for one in finding.evidence],
+            "excerpt": (test and test.message) or build.excerpt,
+        }
+        for account in explanation.accounts
+        for finding in account.findings
+        for build, test in [(finding.fault.build, finding.fault.test)]
+    ]
+    slower = [{"job": account.line.job} | vars(one) for account in explanation.accounts for one in account.slower]
+    problems = [f"{account.line.job}: {account.line.note}" for account in explanation.accounts if account.line.note]
+    return {"failures": failures, "slower": slower, "unread_builds": explanation.gaps, "problems": problems}

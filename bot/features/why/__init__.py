@@ -1,0 +1,10 @@
+"""`why`: whose doing a failed build is.
+
+`summarising` reads one build, `archive` keeps what was read, `inquiry` gathers the builds that a verdict needs, and
+`command` and `unasked` post the answer. The verdicts themselves are in `bot.triage`.
+"""
+
+from bot.features.why.command import show_why
+from bot.features.why.unasked import keep_explained
+
+__all__ = ["keep_explained", "show_why"]

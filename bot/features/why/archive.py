@@ -1,0 +1,107 @@
+"""Summaries of finished builds: each is read from Jenkins once, and outlives it there."""
+
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+
+from bot.cache import Cache
+from bot.features.services import Services
+from bot.features.why.summarising import summarise, unread
+from bot.jenkins import Build, Jenkins, JobState
+from bot.model import DAY, Refused, Unavailable
+from bot.triage.summaries import Summary
+
+# Readers have threads of their own, so that long logs take none from commands, and Jenkins sees a bounded load.
+_readers = ThreadPoolExecutor(32, "reader")
+_being_read: Cache[tuple[Summary, bool]] = Cache(0)
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """A job has a ring of slots in the store, so a new build's summary takes the place of an old one."""
+
+    slots: int
+    keep: float
+
+    def key(self, path: str, number: int) -> str:
+        return f"build:{path}:{number % self.slots}"
+
+
+BRANCH = Shelf(100, 90 * DAY)
+PULL = Shelf(10, 14 * DAY)
+
+
+@dataclass
+class Archive:
+    """One inquiry's access to the summaries. A build that is not read by the deadline is handed out as unread."""
+
+    services: Services
+    jenkins: Jenkins
+    deadline: float | None = None  # On the monotonic clock.
+    strict: bool = False  # An outage is raised, and not worked around.
+    progress: Callable[[int, int], None] = lambda found, done: None  # Told of builds to read, and of builds read.
+    gaps: set[tuple[str, int]] = field(default_factory=set)  # The builds that could not be read.
+    provisional: bool = False  # Some log was still being written.
+
+    def history(self, shelf: Shelf, job: JobState, wanted: Sequence[Build], depth: int = 0) -> list[Summary]:
+        """The wanted builds, and whichever others of the job's last `depth` are stored. Newest first."""
+        listed = {build.number: build for build in job.builds}
+        numbers = {*(build.number for build in wanted), *range(max(1, job.next_number - depth), job.next_number)}
+        found = {
+            one.number: one
+            for one in self._stored(shelf, job.path, numbers)
+            # A job that was deleted and made again counts from 1 again.
+            if one.number in numbers and (one.number not in listed or listed[one.number].started == one.started)
+        }
+        missing = [build for build in wanted if build.number not in found]
+        found |= {one.number: one for one in self._read(shelf, job.path, missing)}
+        return sorted(found.values(), key=lambda one: -one.number)
+
+    def remembered(self, shelf: Shelf, path: str) -> list[Summary]:
+        """Whatever is stored of a job, without asking Jenkins."""
+        return sorted(self._stored(shelf, path, set(range(shelf.slots))), key=lambda one: -one.started)
+
+    def _stored(self, shelf: Shelf, path: str, numbers: set[int]) -> list[Summary]:
+        keys = {shelf.key(path, number) for number in numbers}
+        return list(self.services.store.facts.get_many(keys, Summary).values()) if keys else []
+
+    def _read(self, shelf: Shelf, path: str, builds: list[Build]) -> list[Summary]:
+        """A download that is under way at the deadline goes on, and is stored for the next inquiry."""
+        self.progress(len(builds), 0)
+        futures = [_readers.submit(self._read_once, shelf, path, build) for build in builds]
+        try:
+            wait(futures, self.deadline and max(0, self.deadline - time.monotonic()))
+        finally:
+            for future in futures:
+                future.cancel()
+        return [self._outcome(future, path, build) for future, build in zip(futures, builds, strict=True)]
+
+    def _outcome(self, future: Future[Summary], path: str, build: Build) -> Summary:
+        try:
+            if future.done() and not future.cancelled():
+                return future.result()
+        except Unavailable:
+            if self.strict:
+                raise
+        except Refused:
+            pass
+        self.gaps.add((path, build.number))
+        return unread(path, build)
+
+    def _read_once(self, shelf: Shelf, path: str, build: Build) -> Summary:
+        store, key = self.services.store, shelf.key(path, build.number)
+
+        def read() -> tuple[Summary, bool]:
+            stored = store.facts.get(key, Summary)
+            if stored and (stored.number, stored.started) == (build.number, build.started):
+                return stored, True
+            summary, final = summarise(self.jenkins.transport, path, build, self.services.secrets)
+            if final and not (stored and stored.started > summary.started):
+                store.write(store.facts.put(key, summary, shelf.keep))
+            return summary, final
+
+        summary, final = _being_read.get((self.jenkins.link(path, build.number), build.started), read)
+        self.provisional |= not final
+        self.progress(0, 1)
+        return summary

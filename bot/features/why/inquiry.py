@@ -1,0 +1,87 @@
+"""Gathers the builds that the verdicts need, and no others."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot import parallel
+from bot.features import status
+from bot.features.why.archive import BRANCH, PULL, Archive
+from bot.features.why.neighbours import Neighbours
+from bot.github import Pull
+from bot.jenkins import Build, JobState, branch_job
+from bot.model import Refused, Thread
+from bot.replies.builds import Line, State
+from bot.replies.why import Account, Explanation
+from bot.triage import trends
+from bot.triage.summaries import Summary
+from bot.triage.verdicts import History, Verdict, judge, judge_alone
+
+BASE_LISTED = 50  # How far back the build that a pull request was based on is looked for.
+BASE_READ = 20
+
+
+def explain(archive: Archive, thread: Thread, pull: Pull, names: Sequence[str]) -> Explanation:
+    projects, jenkins = archive.services.builds(thread.repo).projects, archive.jenkins
+    neighbours, queue = Neighbours(archive, thread, pull.base), jenkins.queue()
+
+    def look(name: str) -> list[Account]:
+        project = projects[name]
+        try:
+            found = jenkins.pull_jobs(project, thread.number, queue, PULL.slots)
+            accounts = [_account(archive, neighbours, project, pull.base, status.latest(name, it), it) for it in found]
+        except Refused as error:
+            return [Account(Line(name, project, State.UNKNOWN, note=str(error)))]
+        return accounts or [Account(Line(name, project, State.NO_JOB))]
+
+    accounts = [account for found in parallel.each(look, names) for account in found]
+    return Explanation(pull.head, pull.base, accounts, len(archive.gaps))
+
+
+def branch_history(archive: Archive, path: str, count: int, commit: str | None = None) -> list[Summary]:
+    """A branch's latest builds, those of one commit with what followed them, and as many older ones as are stored."""
+    depth = max(count, BASE_LISTED)
+    if (job := archive.jenkins.job(path, builds=depth)) is None:
+        return archive.remembered(BRANCH, path)[:depth]
+    ended = [build for build in job.builds if build.result and build.result != "NOT_BUILT"]
+    based_on = [build for build in ended[count:] if commit and build.commit == commit]
+    return archive.history(BRANCH, job, ended[:count] + based_on, depth)
+
+
+def _account(archive: Archive, neighbours: Neighbours, project: str, branch: str, line: Line, job: JobState) -> Account:
+    if (last := _last_word(job)) is None:
+        return Account(line)
+    ended = [build for build in job.builds if build.result and build.number <= last.number]
+    if not last.failed:
+        ended = [build for build in ended if build is last or (build.failed and build.commit == last.commit)]
+    own = archive.history(PULL, job, ended, PULL.slots if last.failed else 0)
+    latest = next(one for one in own if one.number == last.number)
+    # Where a rerun has passed, the failure before it is still worth a word.
+    failed = latest if last.failed else next((one for one in own if one.red), None)
+    if failed and (finding := judge_alone(failed, own)):
+        if failed is latest:
+            return Account(line, failed, [finding])
+        failed = None
+    path = branch_job(project, branch)
+    if not failed:
+        timed = latest.log.slow or latest.tests.slow
+        return Account(
+            line, slower=trends.slower(latest, branch_history(archive, path, trends.SAMPLES) if timed else [])
+        )
+    history = History(own, branch_history(archive, path, BASE_READ, failed.base))
+    findings = judge(failed, history)
+    if faults := [finding.fault for finding in findings if finding.depends_on_neighbours]:
+        findings = judge(failed, replace(history, neighbours=neighbours.around(project, failed, faults)))
+    neighbours.note(project, job.path)
+    if failed is not latest:
+        findings = [finding for finding in findings if finding.verdict is Verdict.FLAKY]
+    slower = trends.slower(latest, history.base)
+    return Account(line, failed if findings else None, findings, history.base, slower, mended=failed is not latest)
+
+
+def _last_word(job: JobState) -> Build | None:
+    """The newest build that has ended, unless it was stopped to make way for another."""
+    for index, build in enumerate(job.builds):
+        superseded = build.result == "NOT_BUILT" or (build.result == "ABORTED" and (index > 0 or job.queued))
+        if build.result and not superseded:
+            return build
+    return None

@@ -1,0 +1,73 @@
+"""Other pull requests' recent builds. Jenkins is asked about a few by number, and never for a list."""
+
+import threading
+from collections import Counter
+from collections.abc import Sequence
+
+from bot import parallel
+from bot.features.why.archive import PULL, Archive
+from bot.github.surroundings import Authored, author_of, recently_updated
+from bot.jenkins import JobState
+from bot.model import DAY, Thread
+from bot.triage.summaries import Fault, Seen, Summary
+from bot.triage.verdicts import Neighbour
+
+PULLS = 8
+PULLS_AN_AUTHOR = 2
+BUILDS = 3
+REMEMBERED = 20
+RECENT = 3 * DAY  # Before the build that is being explained.
+
+
+class Neighbours:
+    def __init__(self, archive: Archive, thread: Thread, base: str) -> None:
+        self._archive, self._thread, self._base = archive, thread, base
+        self._open: tuple[int, list[Authored]] | None = None
+        self._lock = threading.Lock()
+
+    def around(self, project: str, build: Summary, faults: Sequence[Fault]) -> list[Neighbour]:
+        """Builds that passed are read only once some other build is known to share a failure."""
+        me, pulls = self._pulls()
+        jenkins, since = self._archive.jenkins, build.started - RECENT
+        listed = parallel.each(lambda pull: jenkins.pull_jobs(project, pull.number, None, BUILDS), pulls)
+        jobs = [(pull, job) for pull, found in zip(pulls, listed, strict=True) for job in found]
+
+        def read(pull: Authored, job: JobState, *, green: bool) -> Neighbour:
+            wanted = [one for one in job.builds if one.result and one.started >= since and (green or one.failed)]
+            return Neighbour(None if pull.author == me else pull.author, self._archive.history(PULL, job, wanted))
+
+        found = parallel.each(lambda pair: read(*pair, green=False), jobs)
+        if any(fault.seen_in(one) is Seen.SAME for other in found for one in other.builds for fault in faults):
+            found = parallel.each(lambda pair: read(*pair, green=True), jobs)
+        asked = {job.path for _, job in jobs}
+        return found + [
+            Neighbour(None, [one for one in self._archive.remembered(PULL, path) if one.started >= since])
+            for path in self._explained(project)
+            if path not in asked and path.rpartition("/")[2].split("-")[1] != str(self._thread.number)
+        ]
+
+    def note(self, project: str, path: str) -> None:
+        """Remembers that a job's failures are stored, for when its pull request is closed or no longer recent."""
+        store = self._archive.services.store
+        if path not in (paths := self._explained(project)):
+            store.write(store.facts.put(self._key(project), [path, *paths][:REMEMBERED], PULL.keep))
+
+    def _explained(self, project: str) -> list[str]:
+        return self._archive.services.store.facts.get(self._key(project), list[str]) or []
+
+    def _key(self, project: str) -> str:
+        return f"explained:{project}:{self._base}"
+
+    def _pulls(self) -> tuple[int, list[Authored]]:
+        """This pull request's author, and the others. GitHub is asked once, however many jobs want to know."""
+        github, thread = self._archive.services.github, self._thread
+        with self._lock:
+            if self._open is None:
+                taken: Counter[int] = Counter()
+                chosen = []
+                for pull in recently_updated(github, thread.repo, self._base):
+                    if pull.number != thread.number and taken[pull.author] < PULLS_AN_AUTHOR:
+                        taken[pull.author] += 1
+                        chosen.append(pull)
+                self._open = author_of(github, thread), chosen[:PULLS]
+            return self._open

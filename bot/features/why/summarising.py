@@ -1,0 +1,137 @@
+"""Reads one finished build from Jenkins, and boils it down to a summary of bounded size."""
+
+import re
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from heapq import nlargest
+from itertools import islice
+
+from bot.jenkins import Build, records
+from bot.jenkins.records import Case, TooLarge
+from bot.jenkins.transport import Transport
+from bot.model import MINUTE
+from bot.triage import Reading, read_log, signature_of
+from bot.triage.masking import presentable
+from bot.triage.results import MAX_DURATIONS, MAX_FAILURES, MAX_PASSED
+from bot.triage.signatures import digest, gist
+from bot.triage.summaries import FailedTest, Summary, Tests, key_of, packed
+from bot.triage.trends import NOTICEABLE
+
+MESSAGES = 50
+SLOW_NAMES = 100
+STAGES = 10
+
+_ERROR_CHARS = 20_000
+_TAIL_BYTES = 1 << 14
+_FINISHED = re.compile(rb"Finished: [A-Z_]+\s*\Z")
+_TIMED_OUT = re.compile(rb"Timeout has been exceeded|Build timed out")
+_JENKINS_OWN_FAULTS = ("agent lost", "checkout failed")
+_turn = threading.Lock()  # One log at a time has the interpreter, however many are being downloaded.
+
+Hide = Callable[[str], str]
+
+
+def unread(path: str, build: Build) -> Summary:
+    return Summary(path, build.number, build.started, build.result or "", build.commit, build.base, build.merged)
+
+
+def summarise(transport: Transport, path: str, build: Build, secrets: Sequence[str]) -> tuple[Summary, bool]:
+    """Also says whether the summary is final: a log's last lines can land just after its build has ended."""
+
+    def hide(text: str) -> str:
+        for secret in secrets:
+            text = text.replace(secret, "****")
+        return text
+
+    summary, tail = unread(path, build), bytearray()
+    reading, report, whole = Reading(), None, 0
+    with suppress(TooLarge), closing(_in_turn(records.log(transport, path, build.number), tail)) as chunks:
+        reading, whole = read_log(chunks), whole + 1
+    with suppress(TooLarge):
+        cases = records.cases(transport, path, build.number)
+        with _turn:
+            report, whole = _from_report(cases, hide) if cases else None, whole + 1
+    stages = records.failed_stages(transport, path, build.number) if summary.red else {}
+    # A script can print what Jenkins would, but it cannot make Jenkins record that no script failed.
+    script_failed = any(error.startswith("script returned exit code") for error in stages.values())
+    forged = script_failed and reading.infrastructure in _JENKINS_OWN_FAULTS
+    summary = replace(
+        summary,
+        read=True,
+        log=_from_log(reading, hide),
+        report=report,
+        signature=reading.signature,
+        excerpt="" if summary.green else hide(reading.text),
+        infrastructure=None if forged or build.result not in ("FAILURE", "ABORTED") else reading.infrastructure,
+        merge_conflict=reading.merge_conflict and not (report or script_failed),
+        timed_out=bool(_TIMED_OUT.search(tail)),
+        too_large=whole < 2,
+        stages=tuple(_shown(hide(name)) for name in islice(stages, STAGES)),
+    )
+    ended = build.started + build.seconds
+    return summary, summary.too_large or bool(_FINISHED.search(tail)) or time.time() > ended + MINUTE
+
+
+def _in_turn(chunks: Iterable[bytes], tail: bytearray) -> Generator[bytes, None, None]:
+    """Holds the turn while the reader works on a chunk, and not while the next is awaited. Keeps the log's end."""
+    for chunk in chunks:
+        tail += chunk
+        del tail[:-_TAIL_BYTES]
+        with _turn:
+            yield chunk
+
+
+def _from_log(reading: Reading, hide: Hide) -> Tests:
+    failed = {
+        (key := key_of(one.name)): FailedTest(hide(one.name), one.signature, (key,), hide(one.message) * (n < MESSAGES))
+        for n, one in enumerate(reading.failures)
+    }
+    return _timed(Tests(failed, passed=packed(map(key_of, reading.passed))), reading.durations, hide)
+
+
+def _from_report(cases: list[Case], hide: Hide) -> Tests:
+    failures: dict[str, list[Case]] = {}
+    durations: dict[str, float] = {}
+    for case in cases:
+        if case.passed:
+            durations[case.name] = max(case.seconds, durations.get(case.name, 0))
+        else:
+            failures.setdefault(case.name, []).append(case)
+    failed = {
+        key_of(name): FailedTest(
+            _shown(hide(name)),
+            _signature(runs),
+            tuple({key_of(name, run.place): None for run in runs}),
+            _message(runs[0], hide) if n < MESSAGES else "",
+        )
+        for n, (name, runs) in enumerate(islice(failures.items(), MAX_FAILURES))
+    }
+    passed = (key_of(case.name, case.place) for case in cases if case.name not in failures)
+    return _timed(Tests(failed, len(failures) - len(failed), packed(islice(passed, MAX_PASSED))), durations, hide)
+
+
+def _timed(tests: Tests, durations: dict[str, float], hide: Hide) -> Tests:
+    slowest = nlargest(MAX_DURATIONS, durations, key=durations.__getitem__)
+    return replace(
+        tests,
+        seconds={key_of(name): round(durations[name], 2) for name in slowest},
+        slow={key_of(name): _shown(hide(name)) for name in slowest[:SLOW_NAMES] if durations[name] >= NOTICEABLE},
+    )
+
+
+def _signature(runs: list[Case]) -> str | None:
+    """Of every error that the test had. If one of them says nothing, neither does the whole."""
+    each = [digest(signature_of(text) or "" for text in (run.details, run.trace) if text) for run in runs]
+    return digest(filter(None, each)) if all(each) else None
+
+
+def _message(case: Case, hide: Hide) -> str:
+    lines = presentable(hide(case.details or case.trace)[:_ERROR_CHARS].splitlines())
+    return "\n".join(gist(lines))
+
+
+def _shown(name: str) -> str:
+    return " ".join(presentable([name[:_ERROR_CHARS]]))[:300]

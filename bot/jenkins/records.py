@@ -1,0 +1,106 @@
+"""What a finished build leaves behind: its log, its test report and its stages. Each is read within limits."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import requests
+from pydantic_core import from_json
+
+from bot.jenkins.transport import Transport, trouble
+from bot.jenkins.values import url_of
+from bot.model import Unavailable
+
+LOG_BYTES = 512 << 20
+JSON_BYTES = 32 << 20
+SECONDS = 120  # For each download.
+
+_CHUNK = 1 << 16
+_SUITES = "suites[enclosingBlockNames,cases[className,name,status,duration,errorDetails,errorStackTrace]]"
+_PASSED = {"PASSED": True, "FIXED": True, "FAILED": False, "REGRESSION": False}
+
+
+class TooLarge(Exception):
+    """It is past its limit in bytes, and always will be."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """One run of one test. A test that was skipped has none."""
+
+    name: str
+    place: str  # Its stages and matrix axes: a test can run in several.
+    passed: bool
+    seconds: float
+    details: str
+    trace: str
+
+
+def log(transport: Transport, path: str, number: int) -> Iterator[bytes]:
+    return _download(transport, f"{url_of(path, number)}consoleText", {}, LOG_BYTES)
+
+
+def cases(transport: Transport, path: str, number: int) -> list[Case]:
+    """Empty where the build has no test report."""
+    tree = f"{_SUITES},childReports[child[url],result[{_SUITES}]]"
+    report = _json(transport, f"{url_of(path, number)}testReport/api/json", {"tree": tree})
+    parts = [("", report), *((_axes(one), one.get("result") or {}) for one in report.get("childReports") or ())]
+    return [
+        _case(case, "/".join([axes, *(suite.get("enclosingBlockNames") or ())]))
+        for axes, result in parts
+        for suite in result.get("suites") or ()
+        for case in suite.get("cases") or ()
+        if case.get("status") in _PASSED
+    ]
+
+
+def failed_stages(transport: Transport, path: str, number: int) -> dict[str, str]:
+    """Each failed stage's name and error. Empty without the Stage View plugin."""
+    stages = _json(transport, f"{url_of(path, number)}wfapi/describe", {}).get("stages") or ()
+    return {
+        stage.get("name") or "": (stage.get("error") or {}).get("message") or ""
+        for stage in stages
+        if stage.get("status") in ("FAILED", "UNSTABLE")
+    }
+
+
+def _case(data: Any, place: str) -> Case:
+    return Case(
+        name=".".join(filter(None, (data.get("className"), data.get("name")))),
+        place=place,
+        passed=_PASSED[data["status"]],
+        seconds=data.get("duration") or 0,
+        details=data.get("errorDetails") or "",
+        trace=data.get("errorStackTrace") or "",
+    )
+
+
+def _axes(child_report: Any) -> str:
+    url: str = (child_report.get("child") or {}).get("url") or ""
+    return "".join(url.rstrip("/").split("/")[-2:-1])
+
+
+def _json(transport: Transport, url: str, query: dict[str, str]) -> Any:
+    try:
+        return from_json(b"".join(_download(transport, url, query, JSON_BYTES)) or b"{}")
+    except ValueError:
+        raise Unavailable("Jenkins", "sent an answer that is not JSON") from None
+
+
+def _download(transport: Transport, url: str, query: dict[str, str], limit: int) -> Iterator[bytes]:
+    """Yields nothing where there is no such thing."""
+    deadline = time.monotonic() + SECONDS
+    with transport.send("GET", url, query, stream=True) as response:
+        if response.status_code not in (200, 404):
+            raise trouble(response)
+        try:
+            for chunk in response.iter_content(_CHUNK):  # A 404's page is read too, which saves the connection.
+                if (limit := limit - len(chunk)) < 0:
+                    raise TooLarge
+                if time.monotonic() > deadline:
+                    raise Unavailable("Jenkins", "was too slow to send a build's records")
+                if response.ok:
+                    yield chunk
+        except requests.RequestException:
+            raise Unavailable("Jenkins", "broke off its answer") from None
