@@ -1,5 +1,9 @@
 """What the commands share."""
 
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,3 +30,18 @@ def load(config: Path, *, serving: bool = False) -> tuple["Settings", "Secrets"]
     if problems := secrets.problems(settings, serving=serving):
         raise SetupError("\n".join(problems))
     return settings, secrets
+
+
+def printable(text: str, hidden: Iterable[str] = ()) -> str:
+    """One line that shows no secret and cannot steer a terminal."""
+    for secret in sorted(hidden, key=len, reverse=True):
+        text = text.replace(secret, "****")
+    return "".join(c if c.isprintable() else " " if c.isspace() else "" for c in text)
+
+
+def hanging(head: str, text: str, indent: int) -> str:
+    """`text` after a `head` that is `indent` columns wide. It is wrapped only on a terminal, so that grep finds it."""
+    if not sys.stdout.isatty():
+        return head + text
+    width = max(40, min(shutil.get_terminal_size().columns, 120) - indent)
+    return head + f"\n{' ' * indent}".join(textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False))

@@ -2,10 +2,11 @@
 
 import os
 import re
+from difflib import get_close_matches
 from pathlib import Path
 from urllib.parse import unquote
 
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from pydantic import BaseModel, ConfigDict
 
 from bot.config.settings import Settings
@@ -35,31 +36,41 @@ class Secrets(BaseModel):
         values = [self.webhook_secret, self.github_token, self.github_private_key, self.jenkins_token]
         return [value for value in (*values, *passwords, *map(unquote, passwords)) if len(value) >= 6]
 
-    def problems(self, settings: Settings, *, serving: bool) -> list[str]:
+    @property
+    def has_jenkins(self) -> bool:
+        return bool(self.jenkins_user and self.jenkins_token)
+
+    def problems(self, settings: Settings | None, *, serving: bool) -> list[str]:
         found = []
-        app = (self.github_app_id, self.github_private_key)
         if serving and not self.webhook_secret:
             found.append("PRBOT_WEBHOOK_SECRET is not set. Set it to the secret of the GitHub webhook.")
+        found += self.github_problems()
+        if settings and settings.jenkins and not self.has_jenkins:
+            found.append("The configuration names a Jenkins, so set PRBOT_JENKINS_USER and PRBOT_JENKINS_TOKEN.")
+        return found
+
+    def github_problems(self) -> list[str]:
+        found = []
+        app = (self.github_app_id, self.github_private_key)
         if self.github_token and any(app):
             found.append("Both PRBOT_GITHUB_TOKEN and GitHub App credentials are set. Keep one of them.")
         elif not self.github_token and not all(app):
             found.append("Set PRBOT_GITHUB_TOKEN, or PRBOT_GITHUB_APP_ID with PRBOT_GITHUB_PRIVATE_KEY.")
         if not re.fullmatch(r"[!-~]*", self.github_token):
             found.append("PRBOT_GITHUB_TOKEN holds a space or a character that no token has. Copy it again.")
-        if settings.jenkins and not (self.jenkins_user and self.jenkins_token):
-            found.append("The configuration names a Jenkins, so set PRBOT_JENKINS_USER and PRBOT_JENKINS_TOKEN.")
         return found
+
+
+def variable(field: str) -> str:
+    return f"PRBOT_{field.upper()}"
 
 
 def load_secrets(folder: Path) -> Secrets:
     """Reads the environment, and `prbot.env` in the configuration's folder for what the environment lacks."""
-    try:
-        saved = dotenv_values(folder / ENV_FILE, encoding="utf-8-sig", interpolate=False)
-    except (OSError, UnicodeError):
-        raise SetupError(f"Cannot read {folder / ENV_FILE}. It must be UTF-8 text that this user may read.") from None
+    saved = _saved(folder / ENV_FILE)
     values = {}
     for field in Secrets.model_fields:
-        name = f"PRBOT_{field.upper()}"
+        name = variable(field)
         for source, base in ((os.environ, Path()), (saved, folder)):
             value, file = source.get(name), source.get(f"{name}_FILE")
             if value and file:
@@ -70,10 +81,36 @@ def load_secrets(folder: Path) -> Secrets:
     return Secrets(**values)
 
 
+def _saved(path: Path) -> dict[str, str]:
+    """A line that would be dropped in silence is an error. No message repeats a line, which may be a secret."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            lines = list(parse_stream(file))
+    except FileNotFoundError:
+        return {}
+    except (OSError, UnicodeError):
+        raise SetupError(f"Cannot read {path}. It must be UTF-8 text that this user may read.") from None
+    known = [variable(field) + ending for field in Secrets.model_fields for ending in ("", "_FILE")]
+    saved: dict[str, str] = {}
+    for line in lines:
+        text = line.original.string
+        place = f"{path}:{line.original.line + text[: len(text) - len(text.lstrip())].count(chr(10))}"
+        if line.error or (line.key and line.value is None):
+            raise SetupError(f"{place}: this is not NAME=value. Put a value of several lines in quotes.")
+        if line.key in saved:
+            raise SetupError(f"{place}: {line.key} is there twice.")
+        if line.key in known:
+            saved[line.key] = line.value or ""
+        elif line.key and "PRBOT" in line.key.upper():  # Other programs may share the file.
+            nearest = get_close_matches(line.key.upper(), known, 1, 0)[0]
+            raise SetupError(f"{place}: unknown variable. Did you mean {nearest}?")
+    return saved
+
+
 def _read(name: str, path: Path) -> str:
     try:
         return path.read_text("utf-8-sig")
     except OSError as error:  # The path is left out: it may be the secret itself, put in the wrong variable.
         raise SetupError(f"Cannot read the file that {name}_FILE names: {error.strerror}.") from None
-    except UnicodeError:
+    except ValueError:
         raise SetupError(f"The file that {name}_FILE names is not UTF-8 text.") from None

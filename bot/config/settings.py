@@ -1,6 +1,8 @@
 """The shape of `prbot.yml`. The docstrings of the fields become the JSON Schema's descriptions."""
 
+import os
 import re
+import ssl
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -47,10 +49,14 @@ def _jenkins_path(value: str) -> str:
     return path
 
 
-def _file(value: Path, info: ValidationInfo) -> Path:
-    path = Path((info.context or {}).get("folder", ""), value.expanduser())
-    if not path.is_file():
+def _authority(value: Path, info: ValidationInfo) -> Path:
+    path = Path((info.context or {}).get("folder", ""), os.path.expanduser(value))
+    if not os.path.isfile(path):
         raise ValueError(f"there is no file {path}")
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
+    except OSError:
+        raise ValueError(f"{path} is not a certificate in PEM form that this user may read") from None
     return path
 
 
@@ -66,7 +72,7 @@ Person = Annotated[str, _shaped(r"[A-Za-z0-9][\w-]*(/\w[\w.-]*)?", "a login or a
 RepoName = Annotated[str, _shaped(REPO_NAME, "a repository's owner/name", "/ ")]
 Url = Annotated[str, AfterValidator(_url)]
 JenkinsPath = Annotated[str, AfterValidator(_jenkins_path)]
-File = Annotated[Path, AfterValidator(_file)]
+Authority = Annotated[Path, AfterValidator(_authority)]
 Names = Annotated[tuple[str, ...], _listed]
 People = Annotated[tuple[Person, ...], _listed]
 Label = Annotated[str, Field(min_length=1, max_length=50)]
@@ -88,13 +94,30 @@ class GitHubSettings(Section):
     """GitHub's REST API. For Enterprise Server: https://HOST/api/v3."""
     writes_per_minute: Annotated[int, Field(ge=0)] | None = None
     """The pace of writes; 0 turns pacing off. Default: 80, and 0 on Enterprise Server."""
-    ca_file: File | None = None
+    ca_file: Authority | None = None
     """A PEM file with the private certificate authority to trust."""
+
+    @field_validator("api_url")
+    @classmethod
+    def _not_the_site(cls, url: str) -> str:
+        if urlsplit(url).hostname in ("github.com", "www.github.com"):
+            raise ValueError("github.com's API is at https://api.github.com, which is the default")
+        return url
+
+    @property
+    def enterprise_server(self) -> bool:
+        return self.api_url.endswith("/api/v3")
+
+    @property
+    def web_url(self) -> str:
+        return (
+            self.api_url.removesuffix("/api/v3") if self.enterprise_server else self.api_url.replace("//api.", "//", 1)
+        )
 
     @property
     def pace(self) -> int:
         if self.writes_per_minute is None:
-            return 0 if self.api_url.endswith("/api/v3") else 80
+            return 0 if self.enterprise_server else 80
         return self.writes_per_minute
 
 
@@ -103,7 +126,7 @@ class JenkinsSettings(Section):
     """Where the bot reaches Jenkins, with its context path if it has one."""
     public_url: Url | None = None
     """Where people reach Jenkins, for links. Default: url."""
-    ca_file: File | None = None
+    ca_file: Authority | None = None
     """A PEM file with the private certificate authority to trust."""
 
 

@@ -22,6 +22,7 @@ _PLAIN_WORDS = {
     "tuple_type": "this must be a list, such as [a, b]",
     "string_type": "this must be one piece of text",
     "bool_parsing": "this must be true or false",
+    "int_parsing": "this must be a whole number",
 }
 
 
@@ -31,6 +32,13 @@ class _Loader(yaml.SafeLoader):
     yaml_implicit_resolvers = {  # noqa: RUF012
         first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    # A tag such as !!int or !!set would get past that.
+    yaml_constructors = {  # noqa: RUF012
+        tag: construct
+        for tag, construct in yaml.SafeLoader.yaml_constructors.items()
+        if tag is None or tag.endswith((":null", ":str", ":seq", ":map"))
     }
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
@@ -106,9 +114,9 @@ def _explain(error: ErrorDetails) -> str:
     where = ".".join(map(str, place)) or "the file"
     if error["type"] == "extra_forbidden":
         return f"{where}: unknown key. {_suggest(str(place[-1]), _keys(place[:-1]))}"
-    if error["type"] == "literal_error":
+    if error["type"] == "literal_error" and isinstance(error["input"], str):
         choices = re.findall("'(.*?)'", error["ctx"]["expected"])
-        return f"{where}: {error['input']!r:.60} is not a choice. {_suggest(str(error['input']), choices)}"
+        return f"{where}: {error['input']!r:.60} is not a choice. {_suggest(error['input'], choices)}"
     return f"{where}: {_PLAIN_WORDS.get(error['type']) or error['msg'].removeprefix('Value error, ')}."
 
 

@@ -1,5 +1,7 @@
 """What an App can ask about itself, and its installation tokens."""
 
+import uuid
+
 from bot.sandbox.github import shapes
 from bot.sandbox.github.apps import App, Installation
 from bot.sandbox.github.clock import stamp
@@ -19,6 +21,27 @@ def hook_config(call: Call) -> object:
     if not (hook := _app(call).hook):
         raise not_found()
     return shapes.hook_config(hook)
+
+
+@route("GET /app/hook/deliveries")
+def deliveries(call: Call) -> object:
+    """Only the latest attempt is kept."""
+    if not (hook := _app(call).hook) or not (last := hook.last):
+        return []
+    status = last.status or 502
+    return [
+        {
+            "id": hook.id,
+            "guid": str(uuid.UUID(int=hook.id)),
+            "delivered_at": stamp(hook.created_at),
+            "redelivery": False,
+            "duration": 0,
+            "status": "OK" if status < 400 else f"Invalid HTTP Response: {status}",
+            "status_code": status,
+            "event": "ping",
+            **dict.fromkeys(("action", "installation_id", "repository_id")),
+        }
+    ]
 
 
 @route("GET /app/installations")

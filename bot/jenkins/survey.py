@@ -1,0 +1,81 @@
+"""What only `prbot init` and `prbot doctor` read."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+from urllib.parse import urlsplit
+
+from bot import parallel
+from bot.config import JenkinsSettings, Secrets
+from bot.jenkins.client import MULTIBRANCH, Jenkins
+from bot.jenkins.values import url_of
+from bot.model import Refused
+
+MAX_DEPTH = 6
+SAMPLE = 25  # Jobs of a project whose last build is looked at. Each costs Jenkins a read from disk.
+_NODE = "name,actions[objectUrl]"
+
+
+class Kind(Enum):
+    PROJECT = "a multibranch project"
+    ORGANIZATION = "an organization folder"
+    FOLDER = "a folder"
+    JOB = "a single job"
+
+
+@dataclass(frozen=True)
+class Node:
+    path: str
+    kind: Kind
+    repo: str | None  # What a project builds, as owner/name in lower case. None before its first scan.
+    in_organization: bool = False
+
+
+class Survey:
+    def __init__(self, settings: JenkinsSettings, secrets: Secrets) -> None:
+        self.jenkins = Jenkins(settings, secrets, dry_run=True)
+        self._get = self.jenkins.transport.get
+
+    def user(self) -> str | None:
+        """Who Jenkins takes the bot for: "anonymous" if for nobody, and None if it does not say."""
+        if (who := self._get("whoAmI/", "name,anonymous")) is None:
+            if self._get("", "mode") is None:
+                raise Refused("Jenkins", "has no API at this URL", 404)
+            return None
+        self._get("", "mode")  # This one needs Overall/Read.
+        return "anonymous" if who.get("anonymous") else str(who.get("name"))
+
+    def node(self, path: str) -> Node | None:
+        data = self._get(url_of(path), _NODE)
+        return None if data is None else _node(path, data)
+
+    def projects(self) -> list[Node]:
+        """Every multibranch project that the bot may see. No project's own jobs are listed."""
+        found: list[Node] = []
+        folders = [Node("", Kind.FOLDER, None)]
+        for _ in range(MAX_DEPTH):
+            nodes = [node for children in parallel.each(self._children, folders) for node in children]
+            found += [node for node in nodes if node.kind is Kind.PROJECT]
+            folders = [node for node in nodes if node.kind in (Kind.FOLDER, Kind.ORGANIZATION)]
+        return sorted(found, key=lambda node: node.path)
+
+    def starters(self, project: str) -> set[str]:
+        """The projects whose builds started some of this one's latest, in lower case."""
+        data = self._get(url_of(project), f"jobs[lastBuild[actions[causes[upstreamProject]]]]{{0,{SAMPLE}}}") or {}
+        actions = [one for job in data.get("jobs", ()) for one in (job.get("lastBuild") or {}).get("actions", ())]
+        jobs = [cause.get("upstreamProject") for action in actions for cause in (action or {}).get("causes", ())]
+        return {job.rpartition("/")[0].lower() for job in jobs if job} - {project.lower()}
+
+    def _children(self, folder: Node) -> list[Node]:
+        data = self._get(url_of(folder.path) if folder.path else "", f"jobs[{_NODE}]") or {}
+        inside = folder.kind is Kind.ORGANIZATION
+        return [_node(f"{folder.path}/{one['name']}".lstrip("/"), one, inside) for one in data.get("jobs", ())]
+
+
+def _node(path: str, data: Any, in_organization: bool = False) -> Node:
+    kinds = {MULTIBRANCH: Kind.PROJECT, "OrganizationFolder": Kind.ORGANIZATION, "Folder": Kind.FOLDER}
+    kind = next((kind for ending, kind in kinds.items() if data.get("_class", "").endswith(ending)), Kind.JOB)
+    url = next(filter(None, ((action or {}).get("objectUrl") for action in data.get("actions", ()))), "")
+    repo = re.search(r"/([\w.-]+/[\w.-]+?)(?:\.git)?/?$", urlsplit(url).path, re.ASCII)
+    return Node(path, kind, repo[1].lower() if repo else None, in_organization)

@@ -1,0 +1,82 @@
+"""Checks of what the bot's GitHub credentials may do in a repository."""
+
+from collections.abc import Iterator
+
+from bot.config import Settings
+from bot.github.survey import Account, Installation, Repository, Survey
+from bot.setup.findings import Finding, fail, ok, unknown, warn
+from bot.setup.needs import Need, needs
+
+
+def check_installation(key: str, me: Account, installation: Installation | None) -> Iterator[Finding]:
+    if installation is None:
+        yield fail(
+            f"The App {me.login} is not installed on {key}.",
+            "Check the name under repos. Then choose Install App in the App's settings, and select the repository.",
+        )
+    elif installation.suspended:
+        yield fail(f"The App's installation on {key} is suspended.", "An owner can unsuspend it in its settings.")
+
+
+def check_repository(key: str, me: Account, found: Repository | None) -> Iterator[Finding]:
+    if found is None:
+        yield fail(
+            f"GitHub shows {me.login} no repository {key}.",
+            "Check the name under repos. For a private one, the account must have accepted its invitation, and the "
+            "token must cover it: with the repo scope, and single sign-on if the organization uses that.",
+        )
+        return
+    if (name := found.repo.name).lower() != key:
+        yield fail(
+            f"{key} was renamed to {name}. Whoever takes the old name would be served in its place.",
+            f"Write {name} under repos.",
+        )
+    if found.archived:
+        yield fail(f"{name} is archived, so the bot cannot write there.", "Unarchive it, or take it out of repos.")
+
+
+def check_app_permissions(settings: Settings, key: str, installation: Installation) -> Iterator[Finding]:
+    fix = "Add it under Permissions & events in the App's settings. An owner must then accept it for the installation."
+    for need, vital in needs(settings, key):
+        if need.met_by({"metadata": "read", **installation.permissions}):
+            yield ok(f"The App has {need}.")
+        else:
+            yield _lacking("The App", need, vital, fix)
+
+
+def check_token(survey: Survey, settings: Settings, me: Account, found: Repository) -> Iterator[Finding]:
+    repo = found.repo
+    if found.push is False:
+        yield fail(
+            f"{me.login} has no write access to {repo.name}, so it can neither label nor ask who is a committer.",
+            f"Give {me.login} the Write role, and accept the invitation as that account. Triage is not enough.",
+        )
+    elif found.push:
+        yield ok(f"{me.login} has write access.")
+    if me.scopes is None:
+        yield from _fine_grained(survey, settings, found)
+    elif me.scopes & (enough := {"repo"} if repo.private else {"repo", "public_repo"}):
+        yield ok(f"The token has the {min(me.scopes & enough)} scope.")
+    else:
+        yield fail(f"The token lacks the {min(enough)} scope.", "Add it to the token, under Developer settings.")
+
+
+def looks_personal(me: Account, found: Repository) -> bool:
+    """GitHub does not mark machine accounts, but one is rarely made an owner or an admin."""
+    return found.admin or me.login.lower() == found.owner.login.lower()
+
+
+def _fine_grained(survey: Survey, settings: Settings, found: Repository) -> Iterator[Finding]:
+    writes = []
+    for need, vital in needs(settings, found.repo.key):
+        if not survey.may_read(found, need.permission):
+            fix = "Add it to the token, under Developer settings."
+            yield _lacking("The token", need, vital, "Only an App can have it." if need.permission == "checks" else fix)
+        elif need.level == "write":
+            writes.append(str(need))
+    if writes:
+        yield unknown(f"The token can read. Only a write would show that it has {' and '.join(writes)}.")
+
+
+def _lacking(who: str, need: Need, vital: bool, fix: str) -> Finding:
+    return (fail if vital else warn)(f"{who} lacks the permission {need}, which it needs {need.purpose}.", fix)

@@ -1,0 +1,38 @@
+"""Checks of the labels that the configuration names, and of who may set the rest. Pure."""
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from bot.config import RepoSettings
+from bot.github.labels import RepoLabels
+from bot.permissions import is_protected
+from bot.setup.findings import Finding, fail, listed, nearest, ok, warn
+
+
+def check_labels(repo: RepoSettings, labels: RepoLabels) -> Iterator[Finding]:
+    usable = [name for name in labels.names if name not in labels.archived]
+    if repo.status_labels:
+        if missing := [name for name in repo.status_labels.names if name.casefold() not in map(str.casefold, usable)]:
+            yield fail(
+                f"These status labels are missing or archived: {listed(missing)}.",
+                "Create them in the repository, or name its own labels under status_labels.",
+            )
+        else:
+            yield ok("The status labels exist.")
+    for entry in repo.labels.protected:
+        glob = entry.removeprefix("!").casefold()
+        if not any(name == glob or fnmatchcase(name, glob) for name in map(str.casefold, labels.names)):
+            yield warn(
+                f"labels.protected has {entry}, which matches no label.",
+                f"{nearest(glob, labels.names)}Correct it, or take it out.",
+            )
+    protected = [name for name in usable if is_protected(name, repo.labels.protected)]
+    ordinary = [name for name in usable if name not in protected]
+    if protected:
+        yield ok(f"Only committers may set: {listed(protected)}.")
+    if repo.labels.allow == "committer" or not ordinary:
+        yield ok("An outside author may set no label.")
+    else:
+        who = "Anyone" if repo.labels.allow == "anyone" else "An outside author"
+        advice = "If one of them unlocks a merge, a deployment or secrets, add it to labels.protected."
+        yield ok(f"{who} may set: {listed(ordinary, len(ordinary))}. {advice}")

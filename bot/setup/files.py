@@ -1,0 +1,83 @@
+"""The files that `prbot init` writes."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from bot.config import Secrets
+from bot.config.schema import SCHEMA_FILE, schema_text
+from bot.config.secrets import ENV_FILE, variable
+from bot.model import SetupError
+
+_COMMENTS = {
+    "names": "Commands mention one of these. Use only accounts that the project owns.",
+    "admins": "Logins or org/team names that may do everything.",
+    "project": "The multibranch project that `run ci` starts.",
+    "folder": "Each multibranch project in it is a job.",
+    "jobs": "Each job's name in commands, and its multibranch project.",
+    "all": "What `run ci [all]` starts. The other jobs are started by these.",
+    "allow": "Who may set ordinary labels: author, anyone or committer.",
+    "protected": "More labels that only committers may set. `prbot doctor` lists them all.",
+    "welcome": "Or first-time, or never.",
+    "status_labels": "Keeps one label on each pull request that says what it awaits.",
+    "show_logs": "Where `why` may quote build logs: if-private, always or never.",
+}
+
+
+def settings_text(data: Mapping[str, Any]) -> str:
+    lines = [
+        f"# yaml-language-server: $schema={SCHEMA_FILE}",
+        f"# Secrets are in {ENV_FILE}. After a change, run `prbot doctor`.",
+    ]
+    return "\n".join([*lines, *_lines(data, "", _COMMENTS), ""])
+
+
+def secrets_text(secrets: Secrets) -> str:
+    lines = ["# Keep this file out of version control. A variable in the environment wins over its line here."]
+    for field, value in secrets.model_dump(exclude_defaults=True).items():
+        quoted = "'" + re.sub(r"['\\]", r"\\\g<0>", value) + "'"
+        lines.append(f"{variable(field)}={value if re.fullmatch(r'[A-Za-z0-9_./:@+-]+', value) else quoted}")
+    return "\n".join([*lines, ""])
+
+
+def targets(config: Path) -> tuple[Path, Path, Path]:
+    return config.with_name(ENV_FILE), config, config.with_name(SCHEMA_FILE)
+
+
+def write_all(config: Path, data: Mapping[str, Any], secrets: Secrets) -> None:
+    """The secrets go first: a new App's key cannot be had again."""
+    texts = secrets_text(secrets), settings_text(data), schema_text()
+    for path, text, mode in zip(targets(config), texts, (0o600, 0o644, 0o644), strict=True):
+        try:
+            with tempfile.TemporaryDirectory(dir=path.parent, prefix=".prbot-") as private:
+                draft = Path(private, path.name)
+                draft.touch(mode)
+                draft.write_text(text, "utf-8")
+                os.replace(draft, path)
+        except OSError as error:
+            raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _lines(data: Mapping[str, Any], indent: str, comments: Mapping[str, str]) -> list[str]:
+    lines = []
+    for key, value in data.items():
+        section = isinstance(value, dict)
+        line = f"{indent}{_value(key)}:" + ("" if section else f" {_value(value)}")
+        lines.append(f"{line:30}  # {comments[key]}" if key in comments else line)
+        if section:
+            lines += _lines(value, f"{indent}  ", {} if key == "jobs" else comments)
+    return lines
+
+
+def _value(value: Any) -> str:
+    """Quoted unless every YAML reader takes it for text."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(_value, value))}]"
+    plain = isinstance(value, str) and re.fullmatch(
+        r"(?i)(?!(?:null|true|false|yes|no|on|off)$)[a-z/][\w./:-]*\w", value
+    )
+    return str(value) if plain else json.dumps(value, ensure_ascii=False)

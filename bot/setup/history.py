@@ -1,0 +1,50 @@
+"""What `prbot history` shows: what was recorded, and what is still in the inbox."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from bot.events import PullChanged, Said
+from bot.features.jobs import Reaction, Reply
+from bot.model import SetupError, Thread
+from bot.setup.database import file_of, format_of
+from bot.store import Claimed, Entry, Store
+from bot.store.codec import decode
+from bot.store.migrate import REVISIONS
+
+
+def entries(store: Store, names: Sequence[str], limit: int, repo: str | None, number: int | None) -> list[Entry]:
+    """Oldest first, with whatever waits at the end."""
+    if (found := format_of(store)) is None:
+        raise SetupError(
+            f"`prbot serve` has not used the database {file_of(store) or store.database.name}. "
+            "Run this in the server's working folder, or with its PRBOT_DATABASE_URL."
+        )
+    if found != REVISIONS[-1]:
+        raise SetupError("The database has an older format. Start `prbot serve`, which upgrades it.")
+    waiting = [entry for job in store.inbox.waiting() for entry in _waiting(job, names)]
+    ours = [entry for entry in waiting if repo in (None, entry.repo) and number in (None, entry.number)]
+    return [*store.history.latest(limit, repo, number), *ours]
+
+
+def _waiting(job: Claimed, names: Sequence[str]) -> Iterator[Entry]:
+    def entry(thread: Thread, login: str, what: str) -> Entry:
+        if job.failing_since:
+            detail = f"Tried {job.attempts} times, and failing. The server's log says why, under the job {job.key}."
+        elif job.attempts:
+            detail = "Begun. It is running, or waits for Jenkins or for GitHub's rate limit."
+        else:
+            detail = "Not begun. It is behind earlier work, or `prbot serve` is not running."
+        return Entry(thread.repo.key, thread.number, login, what, "waiting", detail, at=job.created)
+
+    if job.kind == "comment":
+        said = decode(Said, job.payload)
+        asked = re.search(
+            rf"@(?:{'|'.join(map(re.escape, names))})(?![\w-])\W*?(\S.{{0,99}})", said.body, re.IGNORECASE
+        )
+        yield entry(said.thread, said.user.login, asked[1].strip() if asked else "(a comment)")
+    elif job.kind == "welcome":
+        yield entry(decode(PullChanged, job.payload).thread, "", "(welcome)")
+    elif job.kind == "reaction":
+        yield entry(decode(Reaction, job.payload).place.thread, "", "(reaction)")
+    elif job.kind == "reply" and (job.failing_since or not job.background):  # Otherwise it only follows builds.
+        yield entry(decode(Reply, job.payload).place.thread, "", "(reply)")
