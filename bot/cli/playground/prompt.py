@@ -48,7 +48,7 @@ class _Session:
         self._thread = Thread(stage, stage.open_pr())
         self._who = "author"
         self._terminal = sys.stdin.isatty() and sys.stdout.isatty()
-        self._drawing = threading.Lock()  # Free only while a person is at the prompt.
+        self._drawing = threading.RLock()  # Free only while a person is at the prompt.
         self._drawing.acquire()
         self._at_prompt = False
 

@@ -9,6 +9,7 @@ from rich.color import parse_rgb_hex
 from rich.console import Console, RenderableType
 from rich.markdown import Markdown
 from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 from rich.theme import Theme
@@ -21,19 +22,17 @@ _NAME_WIDTH = 9
 _ROOMY = 50  # On a narrower terminal, each name gets a line of its own.
 _COLOURS = {BOT: "green", "jenkins": "blue", "author": "yellow", "committer": "magenta", "stranger": "red"}
 _THEME = Theme({"markdown.code": "cyan", "markdown.link_url": "underline", "markdown.item.bullet": "dim"})
-_SIGNS = {
-    "✅": "ok",
-    "❌": "x",
-    "⏳": "..",
-    "🔄": ">",
-    "❗": "!",
-    "⚪": "o",
-    "👍": "+1",
-    "🟩": "+",
-    "🟥": "x",
-    "⬜": ".",
+# Each emoji in ASCII, and as a coloured sign for the picture, whose reader may have no emoji font.
+_EMOJI = {
+    "✅": ("+ ", "✓ ", "bold green"),
+    "❌": ("x ", "✗ ", "bold red"),
+    "⏳": ("..", "○ ", "yellow"),
+    "🔄": ("> ", "● ", "yellow"),
+    "❗": ("! ", "! ", "bold red"),
+    "⚪": ("o ", "○ ", "dim"),
+    "👍": ("+1", "+1", "green"),
 }
-_ASCII = str.maketrans(_SIGNS | {"│": "|", "•": "-", "▸": ">", "…": "...", "\u200b": ""})
+_ASCII = str.maketrans({emoji: forms[0] for emoji, forms in _EMOJI.items()} | dict(zip("│•·…", "|--~", strict=True)))
 _ANSI = ["161b22", "ff7b72", "56d364", "e3b341", "79aaff", "d2a8ff", "76d7e6", "e6edf3"]  # Black to white.
 _PALETTE = TerminalTheme(parse_rgb_hex(_ANSI[0]), parse_rgb_hex(_ANSI[-1]), [parse_rgb_hex(one) for one in _ANSI])
 # Rich's own frame loads a font from the web.
@@ -63,22 +62,25 @@ class Screen:
 
     def show(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
-            _draw(self.console, entry, self._shown[-1] if self._shown else None)
+            segments = _layout(self.console, entry, first=not self._shown)
+            if self.console.options.ascii_only:
+                segments = [Segment(text.translate(_ASCII), style) for text, style, _ in segments]
+            self.console.print(Segments(segments))
             self._shown.append(entry)
 
     def picture(self) -> str:
         """An SVG that depends on neither this terminal nor anything outside itself."""
         console = Console(file=io.StringIO(), width=WIDTH, height=25, theme=_THEME, record=True)
-        for before, entry in zip([None, *self._shown], self._shown, strict=False):
-            _draw(console, entry, before)
+        for index, entry in enumerate(self._shown):
+            console.print(Segments(_without_emoji(_layout(console, entry, first=not index))))
         return console.export_svg(title="prbot demo", theme=_PALETTE, code_format=_FRAME, unique_id="demo")
 
 
-def _draw(console: Console, entry: Entry, before: Entry | None) -> None:
+def _layout(console: Console, entry: Entry, *, first: bool) -> list[Segment]:
     width, colour = min(WIDTH, console.width), _COLOURS.get(entry.who, "cyan")
     name = Segment(entry.who.rjust(_NAME_WIDTH) + " ", console.get_style(f"bold {colour}"))
     bar, blank, end = Segment("│ ", console.get_style(colour)), Segment(" " * (_NAME_WIDTH + 1)), Segment.line()
-    segments = [end] if entry.kind == "comment" or not before else []
+    segments = [end] if entry.kind == "comment" or first else []
     if width < _ROOMY:
         segments += [Segment(entry.who, name.style), end]
         name = blank = Segment("")
@@ -87,31 +89,29 @@ def _draw(console: Console, entry: Entry, before: Entry | None) -> None:
         name = blank
     for index, line in enumerate(_lines(console, entry, max(1, width - blank.cell_length - bar.cell_length))):
         segments += [blank if index else name, bar, *line, end]
-    if console.options.ascii_only:
-        segments = [Segment(text.translate(_ASCII), style) for text, style, _ in segments]
-    console.print(Segments(segments))
+    return segments
+
+
+def _without_emoji(segments: Iterable[Segment]) -> Iterator[Segment]:
+    for text, style, _ in segments:
+        for piece in filter(None, re.split(f"([{''.join(_EMOJI)}])", text)):
+            yield Segment(_EMOJI[piece][1], Style.parse(_EMOJI[piece][2])) if piece in _EMOJI else Segment(piece, style)
 
 
 def _lines(console: Console, entry: Entry, width: int) -> Iterator[list[Segment]]:
-    """Without blank lines or padding. Each wide sign stands alone, or the picture would squeeze the text beside it."""
+    """Without blank lines or padding."""
     for part in _parts(entry):
         for line in console.render_lines(part, console.options.update(width=width), pad=False):
             used = Segment("".join(segment.text for segment in line).rstrip()).cell_length
             if used:
-                yield [
-                    Segment(piece, style)
-                    for text, style, _ in Segment.adjust_line_length(line, used)
-                    for piece in re.split(f"([{''.join(_SIGNS)}])", text)
-                    if piece
-                ]
+                yield Segment.adjust_line_length(line, used)
 
 
 def _parts(entry: Entry) -> Iterator[RenderableType]:
     if entry.kind == "edit":
         yield Text("edited its reply:", "dim italic")
     if entry.kind in ("reply", "edit"):
-        # GitHub folds <details> away behind its summary, and so does this.
-        text = re.sub(r"(?s)<details>\s*<summary>(.*?)</summary>.*?</details>", r"\n\n▸ \1\n\n", entry.text)
+        text = re.sub(r"(?m)^<details><summary>(.*)</summary>$", r"*\1:*", entry.text)  # A terminal cannot fold.
         yield Markdown(text, code_theme="ansi_dark")
     else:
         text = "".join(character if character.isprintable() else " " for character in entry.text)

@@ -39,6 +39,7 @@ def play(stage: Stage, screen: Screen) -> None:
     finish(FAILS)
     settle()
     rerun(f"@{BOT} run ci [{FLAKY_JOB}]", FAILS)
+    say("author", f"@{BOT} why")
     rerun(f"@{BOT} run ci [failed]", PASSES)
     say("author", f"@{BOT} add [bug, networking]")
     say("stranger", f"@{BOT} run ci [all]")
