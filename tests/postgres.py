@@ -31,11 +31,12 @@ def programs():
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, *, fsync=True):
         if not (folder := programs()):
             raise SystemExit(MISSING)
         self.programs, self.port, self.process = folder, free_port(), None
         self.folder = Path(tempfile.mkdtemp(prefix="prbot-postgres-"))
+        self._settings = ["-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-c", f"fsync={fsync}"]
         self._options = {"cwd": self.folder}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
             shutil.chown(self.folder, "nobody")
@@ -56,7 +57,7 @@ class Postgres:
     def start(self):
         """Listens, on the port that it had before. Does nothing if it is running."""
         if not self.process:
-            line = [self.programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+            line = [self.programs / "postgres", "-D", "data", *self._settings]
             with (self.folder / "log").open("a") as log:
                 self.process = subprocess.Popen(line, stdout=log, stderr=log, **self._options)
             until(self._answers, 60)
@@ -105,7 +106,7 @@ def _signal(pids, number):
 
 @cache
 def _shared():
-    atexit.register((cluster := Postgres()).remove)
+    atexit.register((cluster := Postgres(fsync=False)).remove)  # No test cuts the power.
     return cluster
 
 

@@ -1,0 +1,50 @@
+"""A job that always crashes is set aside, is answered, and blocks nothing."""
+
+import pytest
+from sqlalchemy import text
+
+from bot.github.labels import Labels
+from bot.model import LeaseLost
+from bot.worker.retries import MAX_CRASHES
+from tests.process import until
+
+
+@pytest.mark.parametrize(
+    ("crash", "reason"),
+    [
+        (ZeroDivisionError, "it ran into a fault of mine"),
+        (LeaseLost, "I kept being interrupted"),  # Like a death of the process, it leaves a lease and no record.
+    ],
+)
+def test_a_command_that_crashes_at_each_write(make_world, database_url, monkeypatch, crash, reason):
+    tries, add = [], Labels.add  # The attempts at the job that came as far as the write.
+
+    def add_but_not_bug(self, thread, names):
+        if "Bug" in names:
+            tries.append(next(job.attempts for job in world.bot.store.inbox.waiting() if "[Bug]" in job.payload))
+            raise crash
+        return add(self, thread, names)
+
+    monkeypatch.setattr(Labels, "add", add_but_not_bug)
+    monkeypatch.setattr("bot.worker.task.LOOK_AGAIN", 0.01)
+    world = make_world(database=database_url)
+    issue, other = world.repo.open_issue("asha"), world.repo.open_issue("asha")
+    issue.comment("asha", "@mxnet-bot add [Bug]", deliver=False).delivery.send()
+    later = issue.comment("asha", "@mxnet-bot add [Doc]", deliver=False)
+    later.delivery.send()
+    other.comment("asha", "@mxnet-bot add [Doc]", deliver=False).delivery.send()
+    until(lambda: other.labels and tries)
+
+    def hurry():
+        """Ends the pauses, and the lease of an attempt that is gone. PostgreSQL's clock cannot be moved."""
+        due = text("UPDATE jobs SET due = 0 WHERE payload LIKE '%[Bug]%' AND (owner IS NULL OR attempts = :gone)")
+        world.bot.store.write(lambda tx: tx.run(due, gone=tries[-1] if crash is LeaseLost else -1))
+        world.bot.worker.wake()
+        return world.replies(issue) and later.reactions
+
+    until(hurry)
+    assert len(tries) == MAX_CRASHES
+    (reply,) = world.replies(issue)
+    assert f"I gave up on this command: {reason}" in reply
+    assert issue.labels == ["Doc"]
+    world.logs.clear()  # The crashes were meant.

@@ -1,0 +1,107 @@
+"""Writes that fail, and writes whose outcome is unknown."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from sqlalchemy import Connection, text
+
+from bot.store import Entry, Job, StoreDown, database
+from bot.worker import Handler, Worker
+from bot.worker.retries import MAX_CRASHES
+from tests.process import until
+
+
+@pytest.fixture
+def work(store):
+    """Runs one job to its end with a handler."""
+
+    def work(handler):
+        worker = Worker(store, {"work": Handler(handler)})
+        worker.start()
+        try:
+            worker.submit([Job("work", "job", "thread", "")])
+            until(lambda: not store.inbox.waiting(), 8)  # Sooner than a lease runs out.
+        finally:
+            worker.stop(5)
+
+    return work
+
+
+def history(store):
+    return [row.command for row in store.database.read(text("SELECT command FROM history"))]
+
+
+def note(store, command):
+    return store.history.add(Entry("acme/app", 1, "asha", command, "done", command))
+
+
+def test_a_write_that_fails_spoils_none_that_shared_its_commit(store):
+    def fail(tx):
+        note(store, "bad")(tx)
+        raise ValueError
+
+    holding = threading.Event()
+    with ThreadPoolExecutor(4) as pool:
+        pool.submit(store.write, lambda _: holding.set() or until(lambda: len(store.database._waiting) == 3))
+        holding.wait()
+        before, bad, after = (pool.submit(store.write, one) for one in (note(store, "a"), fail, note(store, "b")))
+    assert (before.exception(), type(bad.exception()), after.exception()) == (None, ValueError, None)
+    assert sorted(history(store)) == ["a", "b"]
+
+
+def test_a_write_that_timed_out_before_it_began_is_never_made(store, monkeypatch):
+    monkeypatch.setattr(database, "PATIENCE", 0.05)
+    holding, done = threading.Event(), threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(store.write, lambda _: holding.set() or done.wait(10))
+        holding.wait()
+        with pytest.raises(StoreDown):
+            store.write(note(store, "late"))
+        done.set()
+    store.write(note(store, "next"))
+    assert history(store) == ["next"]
+
+
+@pytest.mark.parametrize("stored", [True, False])
+def test_a_jobs_end_is_stored_once_though_its_commit_got_no_answer(store, work, monkeypatch, stored):
+    runs, execute = [], Connection.exec_driver_sql
+
+    def lose_the_answer(connection, statement):
+        if statement != "COMMIT":
+            return execute(connection, statement)
+        monkeypatch.undo()
+        execute(connection, "COMMIT" if stored else "ROLLBACK")
+        raise StoreDown("cut")
+
+    def handle(task):
+        runs.append(task.job.attempts)
+        task.stage(note(store, "once"), lambda _: len(runs) == 1 and runs.append(arm()))
+
+    def arm():
+        monkeypatch.setattr(Connection, "exec_driver_sql", lose_the_answer)
+        return "armed"
+
+    work(handle)
+    assert runs == [1, "armed"]
+    assert history(store) == ["once"]
+
+
+def test_an_outage_is_no_crash_of_the_job_but_leaves_its_writes_in_doubt(store, work, monkeypatch):
+    monkeypatch.setattr("bot.worker.pool.TICK", 0.04)
+    seen = []
+
+    def handle(task):
+        seen.append((task.job.cut, task.job.crashes))
+        task.stage(note(store, "once"))
+        if task.job.attempts <= MAX_CRASHES:
+            raise StoreDown("gone")
+
+    work(handle)
+    assert seen == [(cut, 0) for cut in range(MAX_CRASHES + 1)]
+    assert history(store) == ["once"]
+
+
+def test_the_history_takes_a_null_character(store):
+    store.write(note(store, "add [a\0b]"))
+    assert history(store) == ["add [a\ufffdb]"]

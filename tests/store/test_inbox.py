@@ -1,0 +1,114 @@
+"""Order and leases, between two replicas."""
+
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from sqlalchemy import text
+
+from bot.model import Later, LeaseLost
+from bot.replies.builds import Line, State
+from bot.store import Job
+from bot.store.codec import decode, encode
+from bot.worker import Handler, Task, Worker
+from tests.process import until
+
+
+def add(store, key, lane="thread", claim=False):
+    return store.database.write(lambda tx: store.inbox.add(tx, Job("work", key, lane, key), claim=claim))
+
+
+def claim(store):
+    return store.inbox.claim(10, 10)[0]
+
+
+def expire_leases(store):
+    store.write(lambda tx: tx.run(text("UPDATE jobs SET due = 0 WHERE owner IS NOT NULL")))
+
+
+def test_two_replicas_run_each_threads_jobs_once_and_in_order(store, connect):
+    done = {lane: [] for lane in "abcd"}
+
+    def work(task):
+        number = task.payload(int)
+        if number % 7 == 0 and task.job.attempts == 1:
+            raise Later(0.01)
+        done[task.job.lane].append(number)
+
+    workers = [Worker(one, {"work": Handler(work)}) for one in (store, connect())]
+
+    def send(lane):
+        for number in range(20):
+            job = Job("work", f"{lane}{number}", lane, number)
+            assert workers[number % 2].submit([job])
+            assert not workers[1 - number % 2].submit([job])
+
+    for worker in workers:
+        worker.start()
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(send, done))
+        until(lambda: not store.inbox.waiting())
+    finally:
+        for worker in workers:
+            worker.stop(5)
+    assert done == {lane: list(range(20)) for lane in done}
+
+
+def test_a_lease_keeps_the_thread_from_others_until_it_runs_out(store, connect):
+    other, first = connect(), add(store, "first", claim=True)
+    assert add(other, "second", claim=True) is True
+    assert claim(other) == []
+    expire_leases(store)
+    (taken,) = claim(other)
+    assert (taken.key, taken.cut, taken.crashes) == ("first", first.attempts, 1)
+
+
+def test_a_replica_whose_job_was_taken_can_neither_write_nor_record(store, connect):
+    stale = Task(store, add(store, "job", claim=True), leased_at=0)
+    stale.started = float("inf")
+    expire_leases(store)
+    (taken,) = claim(connect())
+    stale.stage(store.facts.put("stale", True))
+    for act in (stale.check, stale.save, lambda: store.write(lambda tx: store.inbox.finish(tx, stale.job, None))):
+        with pytest.raises(LeaseLost):
+            act()
+    store.write(lambda tx: store.inbox.abandon(tx, stale.job, 0))
+    assert store.facts.get("stale", bool) is None
+    assert store.inbox.renew([taken])
+
+
+def test_a_start_frees_the_leases_of_the_dead_only(store, connect):
+    add(store, "job", claim=True)
+    starting = connect()
+    if store.database.postgres:
+        starting.inbox.free_dead_leases()
+        assert claim(starting) == []
+    store.database.close()
+    (taken,) = until(lambda: starting.inbox.free_dead_leases() or claim(starting), 5)
+    assert taken.key == "job"
+
+
+def test_a_save_stores_the_jobs_that_its_progress_accounts_for(store):
+    task = Task(store, add(store, "job", claim=True), leased_at=0)
+    task.stage(Job("work", "follower", "thread", ""))
+    task.save()
+    assert [job.key for job in store.inbox.waiting()] == ["job", "follower"]
+
+
+def test_progress_can_be_encoded_while_another_thread_changes_it():
+    lines, over = {str(n): Line("job", "path", State.QUEUED) for n in range(20)}, threading.Event()
+
+    def change():
+        while not over.wait(0):
+            lines.pop("new", None) or lines.update(new=lines["0"])
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    threading.Thread(target=change).start()
+    try:
+        assert all(len(decode(dict[str, Line], encode(lines))) >= 20 for _ in range(100))
+    finally:
+        over.set()
+        sys.setswitchinterval(interval)

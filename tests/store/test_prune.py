@@ -1,0 +1,59 @@
+"""Storage stays bounded, and holds no comment longer than it must."""
+
+import importlib
+
+from sqlalchemy import func, select, text
+
+from bot.model import DAY
+from bot.store import Entry, Job
+from bot.store.schema import metadata
+from tests.process import until
+
+TIMES = {"seen": "at", "facts": "expires", "history": "at", "spends": "at"}
+
+
+def sizes(store):
+    counts = {name: select(func.count()).select_from(table) for name, table in metadata.tables.items()}
+    return {name: store.database.read(count)[0][0] for name, count in counts.items()}
+
+
+def age(store, days):
+    for table, column in TIMES.items():
+        store.write(lambda tx: tx.run(text(f"UPDATE {table} SET {column} = {column} - {days * DAY}")))  # noqa: B023
+    store.prune()
+
+
+def test_pruning_empties_every_table_and_remembers_for_eight_days(store, monkeypatch):
+    monkeypatch.setattr(importlib.import_module("bot.store.prune"), "BATCH", 2)
+    for number in range(5):
+        job = Job("work", f"job-{number}", "thread", "")
+        store.write(lambda tx: store.inbox.finish(tx, store.inbox.add(tx, job, claim=True), None))  # noqa: B023
+        store.write(store.facts.put(job.key, number), store.history.add(Entry("acme/app", 1, "asha", "help", "done")))
+        store.budget.take("writes", {60: 10})
+    age(store, 0)
+    assert sizes(store) == {"jobs": 0, "seen": 5, "facts": 5, "history": 5, "spends": 5}
+    age(store, 7.9)
+    assert sizes(store) == {"jobs": 0, "seen": 5, "facts": 5, "history": 5, "spends": 0}
+    age(store, 0.2)
+    assert sizes(store) == {"jobs": 0, "seen": 0, "facts": 0, "history": 5, "spends": 0}
+    age(store, 22)
+    assert set(sizes(store).values()) == {0}
+
+
+def test_a_comments_text_is_gone_once_its_commands_are_done(make_world, database_url, tmp_path):
+    world = make_world(database=database_url)
+    store, pr = world.bot.store, world.open_pr("asha")
+
+    def rows():
+        return str([store.database.read(select(table)) for table in metadata.tables.values()])
+
+    world.jenkins.stop()
+    pr.comment("asha", "My zebrafish died.\n@mxnet-bot add [Bug]\n@mxnet-bot run ci [clang]")
+    assert "zebrafish" in rows()
+    world.jenkins.start()
+    until(lambda: world.replies(pr))
+    assert world.started(pr) == ["clang"]
+    assert "zebrafish" not in rows()  # Although its build is still being followed.
+    if not store.database.postgres:
+        store.prune()
+        assert b"zebrafish" not in b"".join(file.read_bytes() for file in tmp_path.glob("prbot.db*"))
