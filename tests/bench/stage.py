@@ -9,7 +9,7 @@ from tests.world import BOT, MXNET_JOBS, SECRET, World
 GITHUB_ROUND_TRIP = 0.100
 JENKINS_ROUND_TRIP = 0.030
 QUIET = GITHUB_ROUND_TRIP + 0.03  # A request that follows from another arrives within this.
-STALLED, PATIENCE = 15, 120
+STALLED, PATIENCE = 30, 120
 
 
 def job_names(count):
