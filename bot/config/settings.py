@@ -38,7 +38,7 @@ def _url(value: str) -> str:
     if url.username or url.password:
         raise ValueError("a URL must not hold credentials; they go in the PRBOT_ variables")
     if url.scheme not in ("http", "https") or not url.hostname or url.port == 0 or re.search(r"[\s?#<>()]", value):
-        raise ValueError("this must be a plain URL, such as https://ci.example.org")
+        raise ValueError("this must be a plain URL, such as https://example.org")
     return value.rstrip("/")
 
 
@@ -79,7 +79,9 @@ Label = Annotated[str, Field(min_length=1, max_length=50)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid", str_strip_whitespace=True, frozen=True, use_attribute_docstrings=True, defer_build=True
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -216,7 +218,7 @@ class RepoSettings(Section):
 
 
 class Settings(Section):
-    names: Annotated[tuple[Handle, ...], _listed, Field(min_length=1)]
+    names: Annotated[tuple[Handle, ...], Field(min_length=1), _listed]
     """The handles that the bot answers to. It teaches the first."""
     admins: People = ()
     """Logins and org/team names that may do everything in every repository."""

@@ -63,7 +63,7 @@ def load_settings(path: Path) -> Settings:
     except OSError as error:
         raise SetupError(f"Cannot read {path}: {error.strerror}. `prbot init` writes one.") from None
     except yaml.MarkedYAMLError as error:
-        raise SetupError(f"{path}:{_syntax(error)}") from None
+        raise SetupError(f"{path}:{_syntax(error)}{_pasted(path, source)}") from None
     except yaml.YAMLError:
         raise SetupError(f"{path} is not plain text in UTF-8. Save it in that encoding.") from None
     except RecursionError:
@@ -73,13 +73,23 @@ def load_settings(path: Path) -> Settings:
     except ValidationError as error:
         found = error.errors()
         causes = [e for e in found if not any(o["loc"][:-1] == e["loc"] != () for o in found)]
-        raise SetupError("\n".join(f"{path}:{_line(root, e['loc'])}: {_explain(e)}" for e in causes)) from None
+        lines = "\n".join(f"{path}:{_line(root, e['loc'])}: {_explain(e)}" for e in causes)
+        raise SetupError(lines + _pasted(path, source)) from None
+
+
+def _pasted(path: Path, source: bytes) -> str:
+    """Text copied from a web page brings no-break spaces, which look right and cause errors on other lines."""
+    before, found, _ = source.partition("\N{NO-BREAK SPACE}".encode())
+    line = before.count(b"\n") + 1
+    return f"\n{path}:{line}: this line has a no-break space, where YAML may need an ordinary one." if found else ""
 
 
 def _syntax(error: yaml.MarkedYAMLError) -> str:
     problem = error.problem or "this is not YAML"
     if "'\\t'" in problem:
         problem = "YAML does not allow tabs here; use spaces"
+    elif "'`'" in problem:
+        problem = "YAML does not allow a back-tick here; take out any ``` lines that came with a pasted example"
     elif re.search("cannot start any token|undefined alias|for the tag", problem) or "a tag" in (error.context or ""):
         problem += "; put a value that starts with @, ! or * in quotes"
     return f"{error.problem_mark.line + 1 if error.problem_mark else 1}: {problem}"

@@ -13,7 +13,7 @@ from bot.jenkins import survey as jenkins
 from bot.model import Refused, Unavailable
 from bot.setup import check_access, check_jenkins, check_local, check_people, check_webhook
 from bot.setup.check_labels import check_labels
-from bot.setup.findings import Check, Finding, failed, ok, optional, run, unknown
+from bot.setup.findings import Check, Finding, failed, ok, optional, run, unknown, warn
 from bot.setup.needs import people
 
 
@@ -49,6 +49,8 @@ class Examination:
         self.settings = load_settings(self.config)
         check_templates(self.settings)
         yield ok(f"{self.config} is valid.")
+        if self.settings.jenkins and not any(repo.ci for repo in self.settings.repos.values()):
+            yield warn("No repository has ci, so Jenkins is not used.", "Give ci a project, a folder or jobs.")
 
     def _read_secrets(self) -> Iterator[Finding]:
         self.secrets = load_secrets(self.config.parent)
@@ -73,8 +75,12 @@ class Examination:
         checks: list[Check] = []
         if self._github:
             checks.append(partial(self._on_github, *self._github, settings, key))
-        if self._jenkins and (ci := settings.repos[key].ci):
+        else:
+            checks.append(lambda: [unknown("Permissions, the webhook and labels are checked once GitHub is right.")])
+        if (ci := settings.repos[key].ci) and self._jenkins:
             checks.append(partial(check_jenkins.check_jobs, self._jenkins, ci, self._same_as(key)))
+        elif ci:
+            checks.append(lambda: [unknown("The jobs are checked once Jenkins is right.")])
         return run(*checks)
 
     def _on_github(self, survey: github.Survey, me: github.Account, settings: Settings, key: str) -> Iterator[Finding]:

@@ -14,17 +14,17 @@ from bot.config.secrets import ENV_FILE, variable
 from bot.model import SetupError
 
 _COMMENTS = {
-    "names": "Commands mention one of these. Use only accounts that the project owns.",
+    "names": "What commands mention: accounts that you own.",
     "admins": "Logins or org/team names that may do everything.",
     "project": "The multibranch project that `run ci` starts.",
     "folder": "Each multibranch project in it is a job.",
-    "jobs": "Each job's name in commands, and its multibranch project.",
-    "all": "What `run ci [all]` starts. The other jobs are started by these.",
-    "allow": "Who may set ordinary labels: author, anyone or committer.",
-    "protected": "More labels that only committers may set. `prbot doctor` lists them all.",
+    "jobs": "Each job's name, and its multibranch project.",
+    "all": "What [all] starts. These start the rest.",
+    "allow": "Who may label: author, anyone or committer.",
+    "protected": "More labels that only committers may set.",
     "welcome": "Or first-time, or never.",
-    "status_labels": "Keeps one label on each pull request that says what it awaits.",
-    "show_logs": "Where `why` may quote build logs: if-private, always or never.",
+    "status_labels": "Label each pull request with what it awaits.",
+    "show_logs": "Quoting build logs: if-private, always, never.",
 }
 
 

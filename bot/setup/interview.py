@@ -65,8 +65,8 @@ def interview(flags: Flags, secrets: Secrets) -> Plan:
     create_app, secrets = _github_credentials(flags, secrets)
     found, handle, organization = _look_at_github(hub_settings, secrets, repo)
     repo = found.repo.name if found else repo
-    name = answer(Handle, flags.name, "--name", "The handle that commands mention (an account that you own)", handle)
-    question = "The address at which GitHub will reach the bot" + ("" if create_app else " (Enter to decide later)")
+    name = answer(Handle, flags.name, "--name", "Handle for commands (an account that the project owns)", handle)
+    question = "URL where GitHub will reach the bot" + ("" if create_app else " (Enter for later)")
     webhook_url = answer(_Webhook, flags.url, "--url", question, None if create_app else "")
 
     section: dict[str, Any] = {}
@@ -95,7 +95,7 @@ def _present(**values: object) -> dict[str, Any]:
 
 def _github_credentials(flags: Flags, secrets: Secrets) -> tuple[bool, Secrets]:
     has_some = secrets.github_token or secrets.github_app_id or secrets.github_private_key
-    question = "Create a GitHub App for the bot, in your browser? (No: use a token of the bot's own account)"
+    question = "Create a GitHub App in your browser? (No: use a bot account's token)"
     if flags.create_app or (not has_some and agreed(question, default=True)):
         names = [variable(field) + ending for field in _APP_FIELDS for ending in ("", "_FILE")]
         if clashing := [name for name in names if os.environ.get(name)]:
@@ -159,7 +159,5 @@ def _ci(survey: jenkins.Survey, repo: str, named: tuple[str, ...]) -> dict[str, 
 
 
 def _show_logs(*, public: bool) -> str:
-    question = (
-        "The repository is public. May `why` quote build logs in its comments? Say yes only if they are public too"
-    )
+    question = "The repository is public, so any build log that `why` quotes is too.\nMay it quote them?"
     return "always" if public and agreed(question, default=False) else "if-private"
