@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bot.cli.common import config_option
+from bot.model import Refused, Thread
 
 if TYPE_CHECKING:
     from bot.replies.builds import Link
@@ -34,12 +35,17 @@ def why(pull: str, config: Path, as_json: bool) -> None:
 
     from bot.cli.inquiring import inquiring
     from bot.features.why.inquiry import explain
-    from bot.model import Thread
     from bot.replies.why import reply
 
     with inquiring(config, named[1]) as (archive, repo):
         services, thread = archive.services, Thread(repo, int(named[2]))
-        explanation = explain(archive, thread, services.github.pull(thread), list(services.builds(repo).projects))
+        try:
+            found = services.github.pull(thread)
+        except Refused as error:
+            if error.status != 404:
+                raise
+            raise click.ClickException(f"{repo.name} has no pull request {thread.number}.") from None
+        explanation = explain(archive, thread, found, list(services.builds(repo).projects))
     if as_json:
         click.echo(json.dumps(_as_data(explanation, archive.jenkins.link), indent=2))
         return
@@ -59,6 +65,7 @@ def _as_data(explanation: "Explanation", link: "Link") -> dict[str, object]:
             "commit": build.commit,
             "test": test.name if test else None,
             "verdict": finding.verdict.value,
+            "passed_since": account.mended,
             "evidence": [link(one.path, one.number) for one in finding.evidence],
             "excerpt": (test and test.message) or build.excerpt,
         }

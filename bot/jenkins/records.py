@@ -14,7 +14,7 @@ from bot.model import Unavailable
 
 LOG_BYTES = 512 << 20
 JSON_BYTES = 32 << 20
-SECONDS = 120  # For each download.
+SECONDS = 120  # Of waiting for Jenkins, in each download.
 
 _CHUNK = 1 << 16
 _SUITES = "suites[enclosingBlockNames,cases[className,name,status,duration,errorDetails,errorStackTrace]]"
@@ -41,10 +41,14 @@ def log(transport: Transport, path: str, number: int) -> Iterator[bytes]:
     return _download(transport, f"{url_of(path, number)}consoleText", {}, LOG_BYTES)
 
 
-def cases(transport: Transport, path: str, number: int) -> list[Case]:
-    """Empty where the build has no test report."""
+def raw_report(transport: Transport, path: str, number: int) -> bytes:
+    """Empty where the build has no test report. It takes ten times the room once `cases` has opened it."""
     tree = f"{_SUITES},childReports[child[url],result[{_SUITES}]]"
-    report = _json(transport, f"{url_of(path, number)}testReport/api/json", {"tree": tree})
+    return b"".join(_download(transport, f"{url_of(path, number)}testReport/api/json", {"tree": tree}, JSON_BYTES))
+
+
+def cases(raw: bytes) -> list[Case]:
+    report = _json(raw)
     parts = [("", report), *((_axes(one), one.get("result") or {}) for one in report.get("childReports") or ())]
     return [
         _case(case, "/".join([axes, *(suite.get("enclosingBlockNames") or ())]))
@@ -56,8 +60,9 @@ def cases(transport: Transport, path: str, number: int) -> list[Case]:
 
 
 def failed_stages(transport: Transport, path: str, number: int) -> dict[str, str]:
-    """Each failed stage's name and error. Empty without the Stage View plugin."""
-    stages = _json(transport, f"{url_of(path, number)}wfapi/describe", {}).get("stages") or ()
+    """Each failed stage's name and error. Empty without the Stage View plugin, or where it fails on this build."""
+    chunks = _download(transport, f"{url_of(path, number)}wfapi/describe", {}, JSON_BYTES, absent=(403, 404, 500))
+    stages = _json(b"".join(chunks)).get("stages") or ()
     return {
         stage.get("name") or "": (stage.get("error") or {}).get("message") or ""
         for stage in stages
@@ -81,18 +86,20 @@ def _axes(child_report: Any) -> str:
     return "".join(url.rstrip("/").split("/")[-2:-1])
 
 
-def _json(transport: Transport, url: str, query: dict[str, str]) -> Any:
+def _json(raw: bytes) -> Any:
     try:
-        return from_json(b"".join(_download(transport, url, query, JSON_BYTES)) or b"{}")
+        return from_json(raw or b"{}")
     except ValueError:
         raise Unavailable("Jenkins", "sent an answer that is not JSON") from None
 
 
-def _download(transport: Transport, url: str, query: dict[str, str], limit: int) -> Iterator[bytes]:
+def _download(
+    transport: Transport, url: str, query: dict[str, str], limit: int, absent: tuple[int, ...] = (404,)
+) -> Iterator[bytes]:
     """Yields nothing where there is no such thing."""
     deadline = time.monotonic() + SECONDS
     with transport.send("GET", url, query, stream=True) as response:
-        if response.status_code not in (200, 404):
+        if response.status_code not in (200, *absent):
             raise trouble(response)
         try:
             for chunk in response.iter_content(_CHUNK):  # A 404's page is read too, which saves the connection.
@@ -101,6 +108,8 @@ def _download(transport: Transport, url: str, query: dict[str, str], limit: int)
                 if time.monotonic() > deadline:
                     raise Unavailable("Jenkins", "was too slow to send a build's records")
                 if response.ok:
+                    paused = time.monotonic()
                     yield chunk
+                    deadline += time.monotonic() - paused  # The reader's time is not Jenkins' slowness.
         except requests.RequestException:
             raise Unavailable("Jenkins", "broke off its answer") from None

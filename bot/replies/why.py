@@ -165,8 +165,8 @@ def _unexplained(account: Account, build: Summary) -> str:
     known = {stage for one in alike for stage in one.stages}
     if known and (stray := [as_text(stage, 40) for stage in build.stages if stage not in known]):
         return f"Unlike those builds, this one failed in {_some(stray)}, which may be this change's doing."
-    if build.result == "FAILURE" and alike and all(one.result == "UNSTABLE" for one in alike):
-        return "Those builds were only unstable, so something else failed here too, which may be this change's doing."
+    if build.result == "FAILURE" and alike and alike[0].result == "UNSTABLE":
+        return "There it only made the build unstable, so something else failed here too, perhaps through this change."
     return ""
 
 

@@ -67,7 +67,9 @@ class Evidence:
             case Reason.BASE_UNREAD:
                 return f"I could not read the build of {base} to compare it with."
             case Reason.BASE_DIFFERS:
-                return f"{base} fails{' it' if finding.fault.test else ''} too, in {failed}, but with another error."
+                return (
+                    f"{base} fails{' it' if finding.fault.test else ''} too, in {failed}, but not with the same error."
+                )
             case Reason.NOT_COMPARABLE:
                 return f"{base} failed too, in {failed}, but there is no error message to tell whether it is the same."
             case Reason.BASE_HAD_IT:

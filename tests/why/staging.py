@@ -2,6 +2,9 @@
 
 import re
 
+from click.testing import CliRunner
+
+from bot.cli import main
 from bot.sandbox.jenkins import Case
 from tests.world import BOT
 
@@ -36,14 +39,18 @@ def verdicts(reply):
     return re.findall(rf"\*\*({'|'.join(VERDICTS)})\*\*", reply)
 
 
+def prbot(world, *args):
+    return CliRunner().invoke(main, [*args, "--config", str(world.write_config())], env=world.env)
+
+
 class Stage:
     """One job's builds, each a minute after the one staged before it."""
 
-    def __init__(self, world, job="unix-cpu", branch="master"):
+    def __init__(self, world, job="unix-cpu", branch="master", pr=None):
         self.world, self.project, self.branch = world, world.projects[job], branch
         self.ago = 86_400
         self.tip = sha("unbuilt")
-        self.pr = self.open("asha")
+        self.pr = pr or self.open("asha")
 
     def open(self, author, **options):
         return self.world.repo.open_pr(author, **{"base": self.branch} | options)

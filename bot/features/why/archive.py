@@ -3,18 +3,17 @@
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bot.cache import Cache
 from bot.features.services import Services
 from bot.features.why.summarising import summarise, unread
 from bot.jenkins import Build, Jenkins, JobState
 from bot.model import DAY, Refused, Unavailable
+from bot.reread import reread
 from bot.triage.summaries import Summary
 
-# Readers have threads of their own, so that long logs take none from commands, and Jenkins sees a bounded load.
-_readers = ThreadPoolExecutor(32, "reader")
-_being_read: Cache[tuple[Summary, bool]] = Cache(0)
+_being_read: Cache[tuple[Summary, bool]] = Cache(0)  # It keeps nothing, but inquiries that overlap share a download.
 
 
 @dataclass(frozen=True)
@@ -23,13 +22,16 @@ class Shelf:
 
     slots: int
     keep: float
+    readers: ThreadPoolExecutor  # Its own, so that long logs take no thread from commands, nor from another shelf.
+    patience: float | None = None  # Seconds to wait for its builds, where that is less than until the deadline.
 
     def key(self, path: str, number: int) -> str:
         return f"build:{path}:{number % self.slots}"
 
 
-BRANCH = Shelf(100, 90 * DAY)
-PULL = Shelf(10, 14 * DAY)
+BRANCH = Shelf(100, 90 * DAY, ThreadPoolExecutor(24, "branch-reader"))
+PULL = Shelf(10, 14 * DAY, ThreadPoolExecutor(12, "pull-reader"))
+OTHER_PULL = replace(PULL, readers=ThreadPoolExecutor(8, "other-reader"), patience=10)
 
 
 @dataclass
@@ -69,9 +71,10 @@ class Archive:
     def _read(self, shelf: Shelf, path: str, builds: list[Build]) -> list[Summary]:
         """A download that is under way at the deadline goes on, and is stored for the next inquiry."""
         self.progress(len(builds), 0)
-        futures = [_readers.submit(self._read_once, shelf, path, build) for build in builds]
+        futures = [shelf.readers.submit(self._read_once, shelf, path, build) for build in builds]
         try:
-            wait(futures, self.deadline and max(0, self.deadline - time.monotonic()))
+            left = self.deadline and max(0, self.deadline - time.monotonic())
+            wait(futures, left and min(left, shelf.patience or left))
         finally:
             for future in futures:
                 future.cancel()
@@ -96,12 +99,12 @@ class Archive:
             stored = store.facts.get(key, Summary)
             if stored and (stored.number, stored.started) == (build.number, build.started):
                 return stored, True
-            summary, final = summarise(self.jenkins.transport, path, build, self.services.secrets)
+            summary, final = reread(lambda: summarise(self.jenkins.transport, path, build, self.services.secrets))
             if final and not (stored and stored.started > summary.started):
                 store.write(store.facts.put(key, summary, shelf.keep))
             return summary, final
 
-        summary, final = _being_read.get((self.jenkins.link(path, build.number), build.started), read)
+        summary, final = _being_read.get((self.jenkins.link(path, build.number), build.started), read, fresh=True)
         self.provisional |= not final
         self.progress(0, 1)
         return summary

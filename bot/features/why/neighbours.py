@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bot import parallel
-from bot.features.why.archive import PULL, Archive
+from bot.features.why.archive import OTHER_PULL, PULL, Archive
 from bot.github.surroundings import Authored, author_of, recently_updated
 from bot.jenkins import JobState
 from bot.model import DAY, Thread
@@ -34,7 +34,7 @@ class Neighbours:
 
         def read(pull: Authored, job: JobState, *, green: bool) -> Neighbour:
             wanted = [one for one in job.builds if one.result and one.started >= since and (green or one.failed)]
-            return Neighbour(None if pull.author == me else pull.author, self._archive.history(PULL, job, wanted))
+            return Neighbour(None if pull.author == me else pull.author, self._archive.history(OTHER_PULL, job, wanted))
 
         found = parallel.each(lambda pair: read(*pair, green=False), jobs)
         if any(fault.seen_in(one) is Seen.SAME for other in found for one in other.builds for fault in faults):

@@ -47,14 +47,14 @@ def summarise(transport: Transport, path: str, build: Build, secrets: Sequence[s
         return text
 
     summary, tail = unread(path, build), bytearray()
-    reading, report, whole = Reading(), None, 0
-    with suppress(TooLarge), closing(_in_turn(records.log(transport, path, build.number), tail)) as chunks:
-        reading, whole = read_log(chunks), whole + 1
-    with suppress(TooLarge):
-        cases = records.cases(transport, path, build.number)
+    reading, report, stages, too_large = Reading(), None, dict[str, str](), True
+    with suppress(TooLarge):  # The log comes last, since it is the likeliest to be too large.
+        stages = records.failed_stages(transport, path, build.number) if summary.red else {}
+        raw = records.raw_report(transport, path, build.number)
         with _turn:
-            report, whole = _from_report(cases, hide) if cases else None, whole + 1
-    stages = records.failed_stages(transport, path, build.number) if summary.red else {}
+            report = _from_report(records.cases(raw), hide)
+        with closing(_in_turn(records.log(transport, path, build.number), tail)) as chunks:
+            reading, too_large = read_log(chunks), False
     # A script can print what Jenkins would, but it cannot make Jenkins record that no script failed.
     script_failed = any(error.startswith("script returned exit code") for error in stages.values())
     forged = script_failed and reading.infrastructure in _JENKINS_OWN_FAULTS
@@ -68,7 +68,7 @@ def summarise(transport: Transport, path: str, build: Build, secrets: Sequence[s
         infrastructure=None if forged or build.result not in ("FAILURE", "ABORTED") else reading.infrastructure,
         merge_conflict=reading.merge_conflict and not (report or script_failed),
         timed_out=bool(_TIMED_OUT.search(tail)),
-        too_large=whole < 2,
+        too_large=too_large,
         stages=tuple(_shown(hide(name)) for name in islice(stages, STAGES)),
     )
     ended = build.started + build.seconds
@@ -92,7 +92,9 @@ def _from_log(reading: Reading, hide: Hide) -> Tests:
     return _timed(Tests(failed, passed=packed(map(key_of, reading.passed))), reading.durations, hide)
 
 
-def _from_report(cases: list[Case], hide: Hide) -> Tests:
+def _from_report(cases: list[Case], hide: Hide) -> Tests | None:
+    if not cases:
+        return None
     failures: dict[str, list[Case]] = {}
     durations: dict[str, float] = {}
     for case in cases:

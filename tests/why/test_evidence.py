@@ -1,0 +1,154 @@
+"""How builds are read, kept and done without."""
+
+import threading
+
+from sqlalchemy import text
+
+from bot.sandbox.server import Fault, Response
+from tests.process import until
+from tests.why.staging import END, Stage, breaks, fails, passes, verdicts
+from tests.world import BOT
+
+
+def downloads(world):
+    return [call for call in world.calls(world.jenkins) if "console" in call or "testReport" in call]
+
+
+def test_a_build_is_read_once_and_outlives_jenkins_own_record(stage):
+    world = stage.world
+    history = stage.base(fails(), passes(), fails(), passes())
+    stage.build(fails())
+    first = stage.why()
+    assert verdicts(first) == ["flaky"]
+    assert len(downloads(world)) == 10
+
+    for build in history[:3]:
+        build.discard()
+    world.restart()
+    assert stage.why().partition("<!--")[0] == first.partition("<!--")[0]
+    assert downloads(world) == []
+
+
+def test_a_job_that_was_made_again_does_not_inherit_its_old_builds(stage):
+    stage.base(fails(), fails())
+    stage.build(fails())
+    assert verdicts(stage.why()) == ["broken on base"]
+
+    stage.project.job("master").delete()
+    (reborn,) = stage.base(passes())
+    stage.build(fails())
+    assert reborn.number == 1
+    assert verdicts(stage.why()) == ["new in this PR"]
+
+
+def test_summaries_are_bounded_in_number_and_age(stage):
+    def stored():
+        return stage.world.bot.store.database.read(text("SELECT count(*) FROM facts WHERE key LIKE 'build:%'"))[0][0]
+
+    for _ in range(2):
+        for _ in range(8):
+            stage.build(breaks())
+        stage.why()
+    assert stored() == 10
+    stage.world.jump(15 * 86_400)
+    assert stored() == 0
+
+
+def test_other_pull_requests_are_looked_at_only_when_the_verdict_needs_them(stage):
+    world = stage.world
+    stage.base(fails())
+    stage.others(passes(), *"bcdefghijklm")
+    stage.build(fails())
+    world.calls(world.jenkins)
+    stage.why()
+    assert not [call for call in world.calls(world.jenkins) if "/PR-" in call and "/PR-1/" not in call]
+
+    stage.build(fails("KeyError: 'shape'"))
+    stage.why()
+    calls = world.calls(world.jenkins)
+    assert len([call for call in calls if "/PR-" in call and "/PR-1/" not in call]) == 8
+    assert not [call for call in calls if call.endswith("/job/unix-cpu/api/json")]
+
+
+def test_a_failure_in_a_pull_request_that_has_closed_is_remembered(stage):
+    stage.base(passes())
+    earlier = stage.build(fails())
+    assert verdicts(stage.why()) == ["new in this PR"]
+    stage.pr.close()
+    earlier.job.delete()
+
+    stage.pr = stage.open("asha")
+    stage.build(fails())
+    reply = stage.why()
+    assert verdicts(reply) == ["unknown"]
+    assert stage.link(earlier) in reply
+
+
+def test_a_base_build_that_cannot_be_read_is_not_guessed_at(stage):
+    world = stage.world
+    stage.base(fails(), fails())
+    stage.build(fails())
+    outage = world.jenkins.fail("master/2/consoleText", status=500, times=1000)
+    stage.pr.comment("asha", f"@{BOT} why")
+    assert world.replies(stage.pr) == []
+    world.jump(40)
+    assert verdicts(world.reply(stage.pr)) == ["unknown"]
+    assert "I could not read 1 build" in world.reply(stage.pr)
+
+    outage.times = 0
+    assert verdicts(stage.why()) == ["broken on base"]
+
+
+def test_a_stage_plugin_that_fails_costs_no_verdict(stage):
+    stage.base(fails())
+    stage.build(fails())
+    stage.world.jenkins.fail("wfapi", status=500, times=1000)
+    assert verdicts(stage.why()) == ["broken on base"]
+
+
+def test_a_log_that_is_still_being_written_is_read_again(make_stage):
+    stage = make_stage(jenkins={"log_delay": 5})
+    build = stage.build({"result": None})
+    build.finish("FAILURE", log="compiling")
+    assert "header_t" not in stage.why()
+    build.log.write("io.c:1:1: error: unknown type name 'header_t'")
+    stage.world.jump(6)
+    assert "header_t" in stage.why()
+
+
+def test_a_report_past_the_limit_gives_no_verdict(stage):
+    stage.base(breaks())
+    stage.build(breaks())
+    endless = Response(200, (b" " * (1 << 20) for _ in range(40)))
+    stage.world.jenkins.faults.append(Fault("PR-1/1/testReport", response=endless))
+    reply = stage.why()
+    assert verdicts(reply) == ["unknown"]
+    assert "too large to read" in reply
+
+
+def test_a_long_log_holds_up_no_other_thread(stage):
+    world, halfway, go_on = stage.world, threading.Event(), threading.Event()
+
+    def log():
+        yield b"[Pipeline] sh\n" + b"compiling src/operator.cc\n" * 20_000
+        halfway.set()
+        assert go_on.wait(30)
+        yield f"io.c:1:1: error: unknown type name 'header_t'\n{END}".encode()
+
+    stage.base(fails())
+    stage.build(breaks())
+    other = Stage(world)
+    other.build(fails())
+    world.jenkins.faults.append(Fault("PR-1/1/consoleText", response=Response(200, log())))
+    asking = threading.Thread(target=stage.pr.comment, args=("asha", f"@{BOT} why"))
+    asking.start()
+    assert halfway.wait(30)
+    meanwhile = threading.Thread(target=other.pr.comment, args=("asha", f"@{BOT} why"))
+    meanwhile.start()
+    until(lambda: world.replies(other.pr))
+    assert world.replies(stage.pr) == []
+    go_on.set()
+    asking.join()
+    meanwhile.join()
+    world.settle()
+    assert "header_t" in world.reply(stage.pr)

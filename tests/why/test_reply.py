@@ -1,0 +1,156 @@
+"""What the reply to `why` shows, and what it keeps to itself."""
+
+import re
+from html.parser import HTMLParser
+
+import cmarkgfm
+import pytest
+from cmarkgfm.cmark import Options
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from bot.comments import scan
+from bot.replies import why
+from bot.replies.builds import Line, State
+from bot.sandbox.jenkins import Case
+from bot.triage import summaries
+from bot.triage.trends import Slower
+from bot.triage.verdicts import History, judge
+from tests.why.staging import ERROR, TEST, Stage, breaks, fails, passes, sha, verdicts
+from tests.world import BOT, MXNET_JOBS
+
+TOKEN = "ghp_" + "a1B2" * 9
+
+
+@pytest.mark.parametrize(
+    ("private", "show_logs", "shown"),
+    [(False, "if-private", False), (True, "if-private", True), (False, "always", True), (True, "never", False)],
+)
+def test_log_text_is_posted_only_where_it_may_be(make_stage, private, show_logs, shown):
+    stage = make_stage(private=private, repo={"show_logs": show_logs})
+    (green,) = stage.base(passes())
+    stage.build(fails() | breaks())
+    reply = stage.why()
+    assert (ERROR in reply, "header_t" in reply) == (shown, shown)
+    assert verdicts(reply) == ["new in this PR"]
+    assert f"`{TEST}`" in reply
+    assert stage.link(green) in reply
+
+
+def test_secrets_reach_neither_the_comment_nor_the_database(stage):
+    leak = f"{TOKEN} a-jenkins-token"
+    stage.build(
+        fails(f"ValueError: {leak}", f"tests.test_login[{leak}]")
+        | breaks(f"io.c:1:1: error: {leak}")
+        | {"stages": {leak: "FAILED"}}
+    )
+    reply = stage.why()
+    assert "ValueError: **** ****" in reply
+    stored = b"".join(file.read_bytes() for file in stage.world.folder.glob("prbot.db*")).decode(errors="replace")
+    assert "test_login" in stored
+    assert not any(secret in text for secret in leak.split() for text in (reply, stored))
+
+
+def test_five_hundred_failed_tests_make_a_short_reply(stage):
+    def build(failing):
+        cases = [Case(f"tests.test_op.test_{n}", "FAILED" if n in failing else "PASSED", ERROR) for n in range(500)]
+        return {"result": "FAILURE", "tests": cases}
+
+    stage.base(build(range(498)))
+    stage.build(build(range(500)))
+    reply = stage.why()
+    assert "**new in this PR** (2 tests): `tests.test_op.test_498` and `tests.test_op.test_499`" in reply
+    assert "**broken on base** (498 tests)" in reply
+    assert reply.count("│") == 30
+    assert len(reply) < 3000
+
+
+def test_every_job_failing_with_long_lines_fits_one_comment(make_world):
+    world = make_world(jobs=MXNET_JOBS, private=True)
+    pr = world.open_pr(result=None)
+    for job in MXNET_JOBS:
+        errors = "\n".join(f"{job}/{'deep/' * 40}io.c:{n}:1: error: no member {'x' * n}" for n in range(1, 60))
+        world.finish(pr, "FAILURE", job, log=errors)
+    pr.comment("asha", f"@{BOT} why")
+    reply = world.reply(pr)
+    assert len(verdicts(reply)) == reply.count("</details>") == 11
+    assert len(reply) < 30_000
+
+
+def test_only_the_named_jobs_are_explained(make_stage):
+    stage = make_stage(jobs=["clang", "edge"])
+    stage.build(fails())
+    Stage(stage.world, "edge", pr=stage.pr).build(breaks())
+    reply = stage.why("[edge]")
+    assert "`edge`" in reply
+    assert "clang" not in reply
+
+
+def test_old_commits_and_running_builds_are_called_so(stage):
+    stage.build({"result": None})
+    assert "No job is failing so far" in stage.why()
+
+    stage.build(fails(), commit=sha("old"))
+    reply = stage.why()
+    assert f"on an older commit (`{sha('old')[:7]}`)" in reply
+    assert "The latest commit has not been built" in reply
+
+    stage.build({"result": None})
+    assert "Wait for the new build of `unix-cpu`" in stage.why()
+
+
+class Page(HTMLParser):
+    """What GitHub would render: its elements, and its text outside code."""
+
+    def __init__(self, markdown):
+        super().__init__()
+        self.elements, self.prose, self._in_code = [], "", False
+        self.feed(cmarkgfm.github_flavored_markdown_to_html(markdown, Options.CMARK_OPT_UNSAFE))
+
+    def handle_starttag(self, tag, attrs):
+        self.elements.append((tag, attrs))
+        self._in_code |= tag == "code"
+
+    def handle_endtag(self, tag):
+        self.elements.append(f"/{tag}")
+        self._in_code &= tag != "code"
+
+    def handle_data(self, data):
+        self.prose += "" if self._in_code else data
+
+
+def reply_about(text):
+    """The text is a log's line, a test's name and error, a stage and a branch. It is as raw as it could be."""
+    test = summaries.FailedTest(text, "signature", ("key",), f"error {text}")
+    build = summaries.Summary(
+        *("app/PR-1", 1, 0, "FAILURE", "head"),
+        read=True,
+        report=summaries.Tests({"key": test}),
+        signature="signature",
+        excerpt=f"{text}\nlast",
+        stages=(text,),
+    )
+    base = [summaries.Summary("app/main", 1, 0, "SUCCESS", read=True)]
+    findings = judge(build, History([build], base))
+    account = why.Account(Line("app", build.path, State.FAILED), build, findings, base, [Slower(text, 90, 9)])
+    return why.reply(why.Explanation("head", text, [account]), BOT, lambda path, _: f"https://ci/{path}", logs=True)
+
+
+PLAIN = Page(reply_about("plain"))
+PIECES = [
+    *(f"@{BOT} add [Bug]", f"@{BOT} run ci [all]", "@octocat", "/lgtm", "bors r+", "ok to test", "#12", ":+1:"),
+    *("`", "```", "~~~", "\n", "\r", "\n\n", "\u2028", "\x85", "\t", "    ", "\\", "|", "*", "]", ")", "&#64;", "\0"),
+    *("</details>", "</code></pre>", "<!--", "-->", "<img src=x>", "[a](https://evil.example)", "www.evil.example"),
+]
+
+
+@settings(max_examples=200, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), min_size=1, max_size=12).map("".join))
+@example(f"```\n</details>\n\n/lgtm\n@{BOT} add [Bug]")
+def test_whatever_a_log_holds_stays_text(text):
+    reply = reply_about(text)
+    page, plain = Page(reply), PLAIN
+    assert (page.elements, page.prose) == (plain.elements, plain.prose)
+    assert not scan(reply, [BOT])
+    assert not re.search(r"(?m)^\s*(/|bors)|@octocat|\bok to test|<!--", reply)
+    assert reply.count("\n</details>") == 1
