@@ -32,10 +32,10 @@ class Examination:
         """The findings, under their headings."""
         report = {"Configuration": run(self._read_settings) + run(self._read_secrets)}
         if not (secrets := self.secrets):
-            return report
+            return report | {"The rest": [unknown("The database and the services need the secrets.")]}
         checks: dict[str, Check] = {"Database": partial(check_local.check_database, secrets)}
         if not (settings := self.settings):
-            return report | _side_by_side(checks)
+            return report | _side_by_side(checks) | {"The rest": [unknown("The services need a valid configuration.")]}
         checks["GitHub"] = partial(self._enter_github, settings, secrets)
         checks["Jenkins"] = partial(self._enter_jenkins, settings, secrets)
         report |= _side_by_side(checks)

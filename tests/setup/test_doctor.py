@@ -87,6 +87,7 @@ FAILURES = {
     "a misspelt key": (lambda w: section(w, welcom="never"), r"prbot.yml:\d+: .*Did you mean welcome\?"),
     "a broken template": (lambda w: section(w, welcome_template="{{ autor }}"), "welcome_template: 'autor' is undef"),
     "no webhook secret": (lambda w: w.secrets.pop("webhook_secret"), "PRBOT_WEBHOOK_SECRET is not set"),
+    "no such secret file": (lambda w: w.secrets.update(github_app_id_file="gone"), "file that PRBOT_GITHUB_APP_ID_F"),
     "a revoked token": (lambda w: w.github.revoke(w.secrets["github_token"]), "not accept.*Set PRBOT_GITHUB_TOKEN"),
     "a token with no scope": (lambda w: token(w, scopes=["read:org"]), "lacks the public_repo scope"),
     "a token with no Issues": (lambda w: token(w, permissions={"pull_requests": "write"}), "lacks.*Issues: write"),
