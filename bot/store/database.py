@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, Any, TypeVar
 
 from sqlalchemy import Connection, Executable, Row, Table, exc, text
@@ -68,8 +69,11 @@ class Database:
     def now(self) -> float:
         return float(self.read(_CLOCK)[0][0]) if self.postgres else time.time()
 
-    def write(self, write: Callable[[Transaction], T]) -> T:
-        """Returns once `write` is on disk. It is called again if its transaction was rolled back for another's sake."""
+    def write(self, write: Callable[[Transaction], T], late: Callable[[T], object] = lambda _: None) -> T:
+        """Returns once `write` is on disk. It is called again if its transaction was rolled back for another's sake.
+
+        If it has begun when patience runs out, it may yet commit, before any later write. Then `late` gets its result.
+        """
         result: Future[T] = Future()
         self._waiting.append((write, result))
         if self._turn.acquire(blocking=False):
@@ -77,7 +81,8 @@ class Database:
         try:
             return result.result(PATIENCE_WHILE_DOWN if self._down else PATIENCE)
         except TimeoutError:
-            result.cancel()  # Too late if it has begun. Then it commits or not, but before any later write.
+            if not result.cancel():
+                result.add_done_callback(lambda _: result.exception() or late(result.result()))
             self._down = True
             raise StoreDown("the database did not answer in time") from None
 
@@ -152,6 +157,15 @@ class Database:
                 writer.invalidate()
                 writer.close()
 
+    def empty_log(self) -> None:
+        """Finished comments stay in SQLite's write-ahead log until this. It stops writes, so it waits for no backup."""
+        with _translated(), self.engine.connect() as connection:
+            try:
+                connection.exec_driver_sql("PRAGMA busy_timeout = 200")
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+            finally:
+                connection.invalidate()
+
     def living_owners(self, transaction: Transaction) -> list[int]:
         """The other processes that may be running jobs."""
         if not self.postgres:
@@ -164,7 +178,7 @@ class Database:
         if self.postgres:
             return None
         try:
-            self._lock_file = open(f"{self.engine.url.database}.lock", "w")  # noqa: SIM115
+            self._lock_file = open(f"{Path(self.engine.url.database or '').resolve()}.lock", "w")  # noqa: SIM115
         except OSError as error:
             raise SetupError(f"Cannot write beside {self.name}: {error.strerror}. Check PRBOT_DATABASE_URL.") from None
         for _ in range(200):  # A server that is stopping needs a moment to let go.

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Column, delete, select, text
+from sqlalchemy import Column, delete, select
 
 from bot.model import DAY, HOUR
 from bot.store.database import Database, Transaction
@@ -18,8 +18,8 @@ def prune(database: Database) -> None:
     for column, age in _AGES:
         while database.write(partial(_delete_some, column, age)) == BATCH:
             pass
-    if not database.postgres:  # Finished comments stay in the write-ahead log until it is emptied.
-        database.read(text("PRAGMA wal_checkpoint(TRUNCATE)"))
+    if not database.postgres:
+        database.empty_log()
 
 
 def _delete_some(column: Column[Any], age: float, tx: Transaction) -> int:

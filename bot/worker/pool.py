@@ -69,12 +69,15 @@ class Worker:
             add = self._store.inbox.add
             return first(tx), [add(tx, one, claim=claim) if isinstance(one, Job) else one(tx) for one in writes]
 
+        def stored(outcome: tuple[bool, list[object]]) -> bool:
+            more, results = outcome
+            self._launch([one for one in results if isinstance(one, Claimed)], began)
+            if more or any(result is True for result in results):
+                self.wake()
+            return any(result is not False for result in results)
+
         began = time.monotonic()
-        more, results = self._store.database.write(write)
-        self._launch([one for one in results if isinstance(one, Claimed)], began)
-        if more or any(result is True for result in results):
-            self.wake()
-        return any(result is not False for result in results)
+        return stored(self._store.database.write(write, late=stored))
 
     def _launch(self, claimed: list[Claimed], leased_at: float) -> None:
         with self._changed:

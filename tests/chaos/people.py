@@ -7,7 +7,6 @@ command whose delivery was not acknowledged may be found late. Only then may it 
 
 import time
 from functools import partial
-from itertools import combinations
 
 from tests.world import BOT
 
@@ -101,12 +100,8 @@ class Author:
         verbs = ["add", "remove", "add", "remove"][there:][: self.random.randint(1, 3)]
         comments = [self._say(f"{verb} [{label}]") for verb in verbs]
         self._until(f"`{verbs} [{label}]`", lambda: all(comment.reactions for comment in comments))
-        late = [index for index, comment in enumerate(comments[:-1]) if not comment.on_time]
-        allowed = [
-            _writes([verb for index, verb in enumerate(verbs) if index not in passed], label, there)
-            for count in range(len(late) + 1)
-            for passed in combinations(late, count)
-        ]
+        commands = [(verb, not comment.on_time) for verb, comment in zip(verbs, comments, strict=True)]
+        allowed = [[(verb, label) for verb in history] for history in _histories(commands, there)]
         if (made := self._label_writes()[len(self.writes) :]) not in allowed:
             kind = "doubled" if len(made) > len(verbs) else "out of order"
             raise Wrong(f"{kind}: {verbs} made the writes {made}, not one of {allowed}")
@@ -209,10 +204,10 @@ def _shows(replies, build):
     return any(f"{build.path}): {WORDS[build.result]}" in reply.body for reply in replies)
 
 
-def _writes(verbs, label, there):
-    """What GitHub records for these commands. Removing a label that is not there leaves no record."""
-    writes = []
-    for verb in verbs:
-        writes += [(verb, label)] if verb == "add" or there else []
-        there = verb == "add"
-    return writes
+def _histories(commands, there):
+    """Each list of writes that these (verb, late) commands may make. One that would change nothing need make none."""
+    if not commands:
+        return [[]]
+    (verb, late), *rest = commands
+    made = [[verb, *others] for others in _histories(rest, verb == "add")]
+    return made + (_histories(rest, there) if (late and rest) or there == (verb == "add") else [])

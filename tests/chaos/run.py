@@ -50,7 +50,7 @@ def run(folder, database, replicas, plan):
                 except Wrong as wrong:
                     faults[author] = f"{wrong} (#{author.pr.number})"
                     thread = [f"{one.created_at} {one.id} {one.author}: {one.body}" for one in author.pr.comments]
-                    (folder / f"thread-{author.pr.number}.txt").write_text("\n".join(thread))
+                    (folder / f"thread-{author.pr.number}.txt").write_text("\n".join([str(wrong), *thread]))
 
             list(pool.map(one, authors))
 

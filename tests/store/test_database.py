@@ -63,6 +63,23 @@ def test_a_write_that_timed_out_before_it_began_is_never_made(store, monkeypatch
     assert history(store) == ["next"]
 
 
+def test_a_job_whose_write_commits_after_its_timeout_runs_at_once(store, monkeypatch):
+    ran, slow = [], threading.Event()
+    worker = Worker(store, {"work": Handler(lambda task: ran.append(task.job.attempts))})
+    worker.start()
+    monkeypatch.setattr(database, "PATIENCE", 0.5)
+    holding = threading.Event()
+    with ThreadPoolExecutor(1) as pool:  # So that another thread than the sender's commits the job.
+        pool.submit(store.write, lambda _: holding.set() or until(lambda: store.database._waiting))
+        holding.wait()
+        with pytest.raises(StoreDown):
+            worker.submit([lambda _: slow.wait(10), Job("work", "job", "thread", "")])
+    slow.set()
+    until(lambda: ran)
+    worker.stop(5)
+    assert ran == [1]  # It did not wait for its lease to run out.
+
+
 @pytest.mark.parametrize("stored", [True, False])
 def test_a_jobs_end_is_stored_once_though_its_commit_got_no_answer(store, work, monkeypatch, stored):
     runs, execute = [], Connection.exec_driver_sql
