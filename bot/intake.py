@@ -22,7 +22,8 @@ def work_for(services: Services, event: Event, delivery: str = "") -> list[Job |
             return [*_pull(services.of(event.thread.repo), event, delivery or uuid.uuid4().hex)]
         case CommitChecked():
             settings = services.of(event.repo)
-            return [jobs.commit(event)] if settings.status_labels or (settings.ci and event.ended) else []
+            watched = settings.status_labels or settings.explain == "always" or (settings.ci and event.ended)
+            return [jobs.commit(event)] if watched else []
         case _:
             return [services.new_label_edition(event.repo)]
 

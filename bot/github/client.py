@@ -10,7 +10,7 @@ from bot.github.comments import Comments
 from bot.github.labels import Labels
 from bot.github.pacing import Priority, Take
 from bot.github.people import People
-from bot.github.rest import Rest, may_lag
+from bot.github.rest import WHOLE_PAGES, Rest, may_lag
 from bot.github.values import Check, Pull, Review
 from bot.model import Refused, Repo, Thread
 
@@ -56,13 +56,13 @@ class GitHub:
             return []
 
     def issue(self, repo: Repo, number: int, read: Callable[[Any], T]) -> T:
-        return next(self.rest.pages(repo.name, f"/repos/{repo.name}/issues/{number}", read, Priority.LOW, keep=False))
+        return self.rest.get(repo.name, f"/repos/{repo.name}/issues/{number}", read, Priority.LOW, keep=False)
 
     def newest(self, repo: Repo, what: str, read: Callable[[Any], T], **query: object) -> Iterator[T]:
         """Pages of a list, from its newest end. The URL never changes, so asking is free while the list does not."""
-        path = f"/repos/{repo.name}/{what}"
-        return self.rest.pages(repo.name, path, read, Priority.LOW, direction="desc", per_page=30, **query)  # type: ignore[arg-type]
+        path, query = f"/repos/{repo.name}/{what}", query | {"direction": "desc", "per_page": 30}
+        return self.rest.pages(repo.name, path, read, Priority.LOW, ahead=False, query=query)
 
     def _all(self, repo: Repo, what: str, read: Callable[[Any], tuple[T, ...]], **query: Any) -> list[T]:
         path = f"/repos/{repo.name}/{what}"
-        return list(chain(*self.rest.pages(repo.name, path, read, Priority.LOW, per_page=100, **query)))
+        return list(chain(*self.rest.pages(repo.name, path, read, Priority.LOW, query=WHOLE_PAGES | query)))

@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.github.pacing import Priority
 from bot.github.people import People
-from bot.github.rest import Rest, may_lag
+from bot.github.rest import WHOLE_PAGES, Rest, may_lag
 from bot.model import Thread, User
 
 
@@ -50,7 +50,9 @@ class Comments:
 
         path = f"{place.area}/{place.thread.number}/comments"
         start = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(since))
-        pages = self._rest.pages(place.thread.repo.name, path, marked, keep=False, per_page=100, since=start)
+        pages = self._rest.pages(
+            place.thread.repo.name, path, marked, keep=False, query={**WHOLE_PAGES, "since": start}
+        )
         with may_lag(place.thread):
             return next((found for page in pages for found, user in page if self._people.is_me(user)), None)
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from bot.cache import Cache
 from bot.github import values
 from bot.github.pacing import Priority
-from bot.github.rest import Rest, accepted, may_lag
+from bot.github.rest import WHOLE_PAGES, Rest, accepted, may_lag
 from bot.model import MINUTE, Refused, Repo, Thread
 
 
@@ -27,14 +27,14 @@ class Labels:
         """A new `edition` says that the list is known to have changed."""
 
         def fetch() -> RepoLabels:
-            pages = self._rest.pages(repo.name, f"/repos/{repo.name}/labels", values.archived_or_not, per_page=100)
+            pages = self._rest.pages(repo.name, f"/repos/{repo.name}/labels", values.archived_or_not, query=WHOLE_PAGES)
             labels = {name: archived for page in pages for name, archived in page.items()}
             return RepoLabels(tuple(labels), frozenset(filter(labels.get, labels)))
 
         return self._catalogues.get((repo.id, edition), fetch, fresh=fresh)
 
     def on(self, thread: Thread) -> tuple[str, ...]:
-        pages = self._rest.pages(thread.repo.name, _path(thread), values.label_names, keep=False, per_page=100)
+        pages = self._rest.pages(thread.repo.name, _path(thread), values.label_names, keep=False, query=WHOLE_PAGES)
         with may_lag(thread):
             return tuple(chain(*pages))
 

@@ -1,15 +1,19 @@
 """GitHub's REST conventions: credentials, statuses, conditional requests and pages."""
 
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 from cachetools import LRUCache
 from requests.utils import parse_header_links
 
+from bot import parallel
 from bot.config import GitHubSettings, Secrets
 from bot.github.credentials import credentials
 from bot.github.pacing import Pacer, Priority, Take
@@ -19,7 +23,11 @@ from bot.reread import reread
 
 T = TypeVar("T")
 
+PAGE = 100  # The most items that GitHub gives at once.
+WHOLE_PAGES = {"per_page": PAGE}
 MAX_PAGES = 100
+MAX_AHEAD = 20
+_NUMBER = re.compile(r"(?<=[?&]page=)\d+")
 _REASONS = {
     "locked": "does not let me comment on a locked thread",
     "archived": "says that it is archived",
@@ -33,6 +41,7 @@ class _Page:
     etag: str | None
     value: Any
     next: str | None
+    later: tuple[str, ...]  # Every further page, where GitHub numbers them.
 
 
 class Rest:
@@ -41,7 +50,7 @@ class Rest:
         self.credentials = credentials(self._transport, secrets)
         self._pacer = Pacer(settings.pace, take)
         self._dry_run = dry_run
-        self._pages: LRUCache[str, _Page] = LRUCache(8192)
+        self._pages: LRUCache[tuple[str, str], _Page] = LRUCache(8192)
         self._lock = threading.Lock()
 
     def ask(
@@ -80,6 +89,11 @@ class Rest:
     def write(self, repo: str, verb: str, path: str, priority: Priority, body: object = None) -> Any:
         return accepted(self.ask(repo, verb, path, priority, body=body)).data
 
+    def get(
+        self, repo: str, path: str, read: Callable[[Any], T], priority: Priority = Priority.EFFECT, *, keep: bool = True
+    ) -> T:
+        return next(self.pages(repo, path, read, priority, keep=keep))
+
     def pages(
         self,
         repo: str,
@@ -88,37 +102,53 @@ class Rest:
         priority: Priority = Priority.EFFECT,
         *,
         keep: bool = True,
-        **query: object,
+        ahead: bool = True,
+        query: Mapping[str, object] | None = None,
     ) -> Iterator[T]:
-        """Each page as `read` makes it. With `keep`, a page that has not changed costs no quota."""
-        following: str | None = path
+        """Each page as `read` makes it. With `keep`, a page that has not changed costs no quota.
+
+        With `ahead`, numbered pages are asked for side by side, for a caller that wants them all.
+        """
+        fetch = partial(self._page, repo, read, priority, keep)
+        coming: dict[str, Callable[[], _Page]] = {}
+
+        def start(first: _Page | None) -> None:
+            for later in first.later[:MAX_AHEAD] if ahead and first else ():
+                coming[later] = coming.get(later) or parallel.start(fetch, later)
+
+        path += f"?{urlencode(query)}" if query else ""
+        start(self._kept(path, read))
+        start(page := fetch(path))
         for _ in range(MAX_PAGES):
-            if following is None:
-                return
-            key = f"{following} {query} {read.__qualname__}"
-            with self._lock:
-                page = self._pages.get(key)
-            answer = accepted(self.ask(repo, "GET", following, priority, query=query, etag=page.etag if page else None))
-            if page is None or answer.status != 304:
-                try:
-                    value = read(answer.data)
-                except (LookupError, TypeError, ValueError):
-                    raise Unavailable("GitHub", "sent an answer that I cannot read") from None
-                page = _Page(answer.headers.get("etag"), value, self._next(answer))
-                # A page that is full may gain a next one while its own content, and so its ETag, stays the same.
-                full = isinstance(answer.data, list) and len(answer.data) == query.get("per_page", 100)
-                with self._lock:
-                    if keep and page.etag and (page.next or not full):
-                        self._pages[key] = page
             yield page.value
-            following, query = page.next, {}
+            if page.next is None:
+                return
+            page = coming.pop(page.next, partial(fetch, page.next))()
 
-    def get(self, repo: str, path: str, read: Callable[[Any], T], priority: Priority = Priority.EFFECT) -> T:
-        return next(self.pages(repo, path, read, priority))
+    def _kept(self, path: str, read: Callable[[Any], object]) -> _Page | None:
+        with self._lock:
+            return self._pages.get((path, read.__qualname__))
 
-    def _next(self, answer: Answer) -> str | None:
+    def _page(self, repo: str, read: Callable[[Any], object], priority: Priority, keep: bool, path: str) -> _Page:
+        page = self._kept(path, read)
+        answer = accepted(self.ask(repo, "GET", path, priority, etag=page.etag if page else None))
+        if page and answer.status == 304:
+            return page
+        try:
+            value = read(answer.data)
+        except (LookupError, TypeError, ValueError):
+            raise Unavailable("GitHub", "sent an answer that I cannot read") from None
         links = parse_header_links(answer.headers.get("link", ""))
-        return next((self._transport.own(link["url"]) for link in links if link.get("rel") == "next"), None)
+        to = {link.get("rel"): self._transport.own(link["url"]) for link in links}
+        last = _NUMBER.search(to.get("last", ""))
+        later = [_NUMBER.sub(str(n), to["last"]) for n in range(2, min(int(last[0]), MAX_PAGES) + 1)] if last else []
+        page = _Page(answer.headers.get("etag"), value, to.get("next"), tuple(later))
+        # A page that is full may gain a next one while its own content, and so its ETag, stays the same.
+        full = isinstance(answer.data, list) and len(answer.data) == PAGE
+        with self._lock:
+            if keep and page.etag and (page.next or not full):
+                self._pages[path, read.__qualname__] = page
+        return page
 
 
 @contextmanager

@@ -10,7 +10,7 @@ MAX_COMMENT = 65_000
 _GAP = "\u200b"
 # Other bots search a comment's raw text, code or not: for a mention, or for one of these phrases.
 _TRIGGERS = re.compile(
-    r"@|\bo(?=k\W+to\W+test)|t(?=est\W+this\W+please)|\ba(?=dd\W+to\W+whitelist)|\bs(?=kip\W+ci)|<(?=!--)",
+    r"@|o(?=k\W+to\W+test)|t(?=est\W+this\W+please)|a(?=dd\W+to\W+whitelist)|s(?=kip\W+ci)|<(?=!--)",
     re.IGNORECASE,
 )
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from bot.app import check_disk
 from bot.config import Secrets, Settings
 from bot.config.secrets import ENV_FILE
-from bot.setup.database import file_of, format_of
 from bot.setup.findings import Finding, fail, ok, warn
 from bot.store import Store
 from bot.store.migrate import REVISIONS
+from bot.store.probe import file_of, format_of
 
 SHORT_SECRET = 12
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from bot.events import PullChanged, Said
 from bot.features.jobs import Reaction, Reply
 from bot.model import SetupError, Thread
-from bot.setup.database import file_of, format_of
 from bot.store import Claimed, Entry, Store
 from bot.store.codec import decode
 from bot.store.migrate import REVISIONS
+from bot.store.probe import file_of, format_of
 
 
 def entries(store: Store, names: Sequence[str], limit: int, repo: str | None, number: int | None) -> list[Entry]:

@@ -49,7 +49,7 @@ def test_names_and_reasons_from_github_and_jenkins(name, why):
 
 
 def test_other_bots_phrases_are_broken_up():
-    assert not re.search("test this please|ok to test", as_text("retest this please, ok to test"))
+    assert not re.search("test this please|ok to test", as_text("retest this please, book to test"))
 
 
 def test_a_comment_fits_github_and_holds_no_secret():
