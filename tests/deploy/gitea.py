@@ -59,7 +59,7 @@ class Gitea:
 
     def call(self, login, method, path, **body):
         headers = urllib3.make_headers(basic_auth=f"{login}:{PASSWORD}")
-        answer = urllib3.request(method, self.url + path, json=body or None, headers=headers, retries=False)
+        answer = urllib3.request(method, self.url + path, json=body or None, headers=headers, retries=False, timeout=60)
         assert answer.status < 300, answer.data
         return answer.json() if answer.data else None
 

@@ -85,7 +85,7 @@ def test_the_entrypoint_serves_from_a_read_only_upload(make_world, upload, cloud
             log.seek(0)
             assert process.poll() is None, log.read()
             with suppress(urllib3.exceptions.HTTPError):
-                return urllib3.request("GET", f"http://127.0.0.1:{port}{path}", retries=False).status
+                return urllib3.request("GET", f"http://127.0.0.1:{port}{path}", retries=False, timeout=30).status
 
         try:
             assert until(lambda: answer("/_ah/start"), 60) in (200, 404)  # Anything else ends the instance.
