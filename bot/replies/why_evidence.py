@@ -73,9 +73,9 @@ class Evidence:
             case Reason.NOT_COMPARABLE:
                 return f"{base} failed too, in {failed}, but there is no error message to tell whether it is the same."
             case Reason.BASE_HAD_IT:
-                since = f", but passes it in {passed}" if passed else ", but not in its latest build"
+                since = f", but passes it in {passed}" if passed else ", but I do not see it in its latest build"
                 guess = "This change may have brought it back" if build.merged else "This branch may lack the fix"
-                return f"{base} had the same failure in {failed}{since}. {guess}."
+                return f"{base} had the same failure in {failed}{since}." + f" {guess}." * bool(passed)
             case Reason.SEEN_ELSEWHERE:
                 return f"The same failure is in {failed}, but that is too little to blame {base}."
             case Reason.PASSED_ON_HEAD:

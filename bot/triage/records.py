@@ -33,7 +33,7 @@ class Record:
 
     @property
     def latest(self) -> tuple[Summary | None, Seen]:
-        """The newest build that got far enough to say anything."""
+        """The newest build that was not cut short."""
         return next(iter(self._telling), (None, Seen.NOTHING))
 
     def at(self, commit: str | None) -> tuple[Summary | None, Seen]:

@@ -73,6 +73,11 @@ class Summary:
         return self.result in ("FAILURE", "UNSTABLE")
 
     @property
+    def conclusive(self) -> bool:
+        """Its result is the code's own."""
+        return self.green or (self.red and not self.infrastructure and not self.merge_conflict)
+
+    @property
     def tests(self) -> Tests:
         return self.report or self.log
 
@@ -86,8 +91,8 @@ class Seen(Enum):
     SAME = auto()
     OTHER = auto()  # It failed there too, with another error or with none that can be compared.
     PASSED = auto()
-    NOT_RUN = auto()  # The build went to its end without it, or without minding it.
-    NOTHING = auto()  # The build did not get that far.
+    NOT_RUN = auto()  # The build shows no result for it, or does not mind its failing. It may have passed unseen.
+    NOTHING = auto()  # The build was cut short, so it counts as never having been.
     UNREAD = auto()
 
 
@@ -116,15 +121,17 @@ class Fault:
     def _error_in(self, other: Summary) -> Seen:
         if other.green:
             return Seen.PASSED
-        if not other.red or other.infrastructure or other.merge_conflict:
+        if not other.conclusive:
             return Seen.NOTHING
+        if other.too_large:
+            return Seen.NOT_RUN
         if self.signature and self.signature == other.signature and not other.tests.failed:
             return Seen.SAME
         only_tests_failed = other.result == "UNSTABLE" and other.tests.failed
         return Seen.PASSED if only_tests_failed and self.build.result == "FAILURE" else Seen.OTHER
 
     def _test_in(self, other: Summary) -> Seen:
-        absent = Seen.NOT_RUN if other.green or other.result == "UNSTABLE" else Seen.NOTHING
+        absent = Seen.NOT_RUN if other.conclusive else Seen.NOTHING
         if self.build.report and other.report:
             key, ours, theirs = self.key, self.build.report, other.report
         else:

@@ -158,7 +158,7 @@ def _flaky_on_base(fault: Fault, base: Record) -> Finding | None:
 
 def _broken_for_all(fault: Fault, base: Record, others: list[tuple[int | None, Record]]) -> Finding | None:
     """The base has not been built since, three other authors meet nothing but this failure, and nobody gets past it."""
-    built = [one.started for one, _ in base.entries if one.green or (one.red and not one.infrastructure)]
+    built = [one.started for one, _ in base.entries if one.conclusive]
     since = max(built, default=0)
     if since > fault.build.started:
         return None
@@ -197,6 +197,9 @@ def _undecided(fault: Fault, base: Record, own: Record, elsewhere: list[Summary]
     nearest, seen = base.at(build.base)
     if nearest is None:
         nearest, seen = base.latest
+    if nearest and nearest.red and seen is Seen.NOT_RUN:  # It may have failed before it got to this test.
+        telling = (entry for entry in base.entries if entry[0].green or entry[1] not in (Seen.NOT_RUN, Seen.NOTHING))
+        nearest, seen = next(telling, (None, Seen.NOTHING))
     shown = (nearest,) if nearest else ()
     if seen is Seen.UNREAD:
         return Finding(fault, Reason.BASE_UNREAD)

@@ -29,6 +29,14 @@ def test_a_build_is_read_once_and_outlives_jenkins_own_record(stage):
     assert downloads(world) == []
 
 
+def test_a_flake_is_remembered_after_jenkins_has_discarded_the_failed_build(stage):
+    failed = stage.build(fails())
+    assert verdicts(stage.why()) == ["unknown"]
+    failed.discard()
+    stage.build(passes())
+    assert verdicts(stage.why()) == ["flaky"]
+
+
 def test_a_job_that_was_made_again_does_not_inherit_its_old_builds(stage):
     stage.base(fails(), fails())
     stage.build(fails())

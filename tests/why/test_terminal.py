@@ -1,8 +1,14 @@
 """`prbot why` and `prbot flaky`."""
 
 import json
+import os
+import pty
+import subprocess
+import sys
+from contextlib import suppress
 
 from bot.sandbox.jenkins import Case
+from tests.process import environment
 from tests.why.staging import ERROR, TEST, fails, passes, prbot
 from tests.world import REPO
 
@@ -56,6 +62,22 @@ def test_flaky_ranks_what_comes_and_goes_and_leaves_out_what_is_merely_broken(st
     ]
     assert "1. t.thrice in unix-cpu" in prbot(stage.world, "flaky", REPO).stdout
     assert "No test comes and goes in 3 builds" in prbot(stage.world, "flaky", REPO, "--builds", "3").stdout
+
+
+def test_progress_goes_to_a_terminal_and_leaves_the_json_alone(stage):
+    stage.build(fails())
+    screen, terminal = pty.openpty()
+    line = [sys.executable, "-m", "bot", "why", f"{REPO}#1", "--json", "--config", stage.world.write_config()]
+    variables = environment(stage.world.env | {"TERM": "xterm"})
+    shown = b""
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=terminal, env=variables) as process:
+        os.close(terminal)
+        with suppress(OSError):  # Linux says so when the other end has closed.
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+        os.close(screen)
+        assert len(json.load(process.stdout)["failures"]) == 1
+    assert b"Reading builds" in shown
 
 
 def test_mistakes_and_outages_get_a_sentence(stage):

@@ -53,10 +53,10 @@ def _account(archive: Archive, neighbours: Neighbours, project: str, branch: str
     ended = [build for build in job.builds if build.result and build.number <= last.number]
     if not last.failed:
         ended = [build for build in ended if build is last or (build.failed and build.commit == last.commit)]
-    own = archive.history(PULL, job, ended, PULL.slots if last.failed else 0)
-    latest = next(one for one in own if one.number == last.number)
+    own = [one for one in archive.history(PULL, job, ended, PULL.slots) if one.number <= last.number]
+    latest = own[0]
     # Where a rerun has passed, the failure before it is still worth a word.
-    failed = latest if last.failed else next((one for one in own if one.red), None)
+    failed = latest if last.failed else next((one for one in own if one.red and one.commit == last.commit), None)
     if failed and (finding := judge_alone(failed, own)):
         if failed is latest:
             return Account(line, failed, [finding])
