@@ -3,7 +3,9 @@
 import os
 import threading
 from collections.abc import Mapping
+from functools import lru_cache, partial
 from typing import Any
+from urllib.parse import urlencode
 
 import jenkins
 import requests
@@ -23,21 +25,36 @@ class _Server(jenkins.Jenkins):  # type: ignore[misc]
     def __init__(self, settings: JenkinsSettings, secrets: Secrets, width: int) -> None:
         super().__init__(settings.url, secrets.jenkins_user, secrets.jenkins_token, (CONNECT_TIMEOUT, READ_TIMEOUT))
         self.crumb = False  # An API token needs none, except before Jenkins 2.96.
-        session = self._session
-        session.mount(self.server, requests.adapters.HTTPAdapter(pool_maxsize=width))
-        session.get_redirect_target = lambda _: None
-        session.trust_env = False  # The environment is read here once, and not at each request.
-        session.proxies = requests.utils.get_environ_proxies(self.server)
-        session.verify = str(settings.ca_file or os.environ.get("REQUESTS_CA_BUNDLE", "")) or True
+        self._maybe_add_auth()
+        self._session.trust_env = False
+        self._plain = self._session.prepare_request(requests.Request("GET", f"{settings.url}/"))
+        self.server: str = self._plain.url
+        self._send = partial(
+            requests.adapters.HTTPAdapter(pool_maxsize=width).send,
+            timeout=self.timeout,
+            verify=str(settings.ca_file or os.environ.get("REQUESTS_CA_BUNDLE", "")) or True,
+            proxies=requests.utils.get_environ_proxies(self.server),
+        )
 
     def _response_handler(self, response: requests.Response) -> requests.Response:
         return response
 
-    def _request(self, request: requests.Request, stream: bool | None = None) -> Any:
+    def _request(self, request: requests.Request, stream: bool | None = None) -> requests.Response:
+        """Goes straight to the adapter: merging the session's settings anew was a third of each request's time."""
+        prepared = self._plain.copy()
+        prepared.method, prepared.url = request.method, request.url
+        prepared.headers.update(request.headers)
+        if self.crumb:  # It is bound to a web session.
+            prepared.prepare_cookies(self._session.cookies)
         try:
-            return super()._request(request, stream)
+            response = self._send(prepared, stream=bool(stream))
+            if not stream:
+                _ = response.content
         except requests.Timeout as error:  # python-jenkins would turn it into an error that hides its kind.
             raise requests.ConnectionError from error
+        if "/crumbIssuer/" in request.url:
+            self._session.cookies.update(response.cookies)
+        return response
 
 
 class Transport:
@@ -52,14 +69,14 @@ class Transport:
         path: str,
         query: Mapping[str, object] | None = None,
         *,
-        headers: Mapping[str, str] | None = None,
         stream: bool = False,
     ) -> requests.Response:
         """Returns any answer that is Jenkins' own, 500 included."""
         write = verb != "GET"
+        url = self._server.server + path + (_query(*query.items()) if query else "")
         for may_renew in (write, False):
             crumb = self._server.crumb
-            request = requests.Request(verb, self._server.server + path, params=query, headers=dict(headers or {}))
+            request = requests.Request(verb, url)
             with self.line.call(write=write):
                 response: requests.Response = self._server.jenkins_request(request, add_crumb=write, stream=stream)
             self.line.note(response.status_code)
@@ -76,6 +93,11 @@ class Transport:
     def get(self, path: str, tree: str) -> Any:
         """The chosen fields of `path`'s API, or None if there is no such thing that the bot may see."""
         return reread(lambda: json_of(self.send("GET", f"{path}api/json", {"tree": tree})))
+
+
+@lru_cache(256)
+def _query(*pairs: tuple[str, object]) -> str:
+    return "?" + urlencode(pairs, safe=",")
 
 
 def json_of(response: requests.Response) -> Any:
