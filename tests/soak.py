@@ -1,7 +1,8 @@
 """`make soak`: steady commands for ten minutes, while the database grows to 100,000 stored events.
 
-The first and the last part of the run are compared. In between, finished events are written in bulk through the
-bot's own store, as days of traffic would leave them. It reads /proc, so it needs Linux.
+The second and the last tenth of the run are compared. In between, finished events are written in bulk through the
+bot's own store, as days of traffic would leave them. Catch-up caches the last six minutes' comments, so memory must be
+flat from the seventh tenth on. It reads /proc, so it needs Linux.
 """
 
 import itertools
@@ -26,11 +27,12 @@ from tests.world import BOT, REPO, SECRET, World
 SCRIPT = ["add [Bug]", "run ci [clang]", "status", "remove [Bug]", "help", "update [Doc, Test]"]
 # What is compared, and how far it may grow: by this factor, and then by this much.
 LIMITS = {
-    "memory, MB": (1.1, 0),
+    "memory, MB": (1.2, 0),
     "CPU a command, ms": (1.3, 0),
     "acknowledgement, median ms": (1.5, 5),
     "effect, median ms": (1.5, 10),
 }
+FLAT = 1.02  # How far memory may grow in the last three tenths.
 
 
 class Traffic:
@@ -120,19 +122,20 @@ def main(seconds, rate, events, postgresql):
         store, traffic = Store(world.secrets["database_url"]), Traffic(world, server, rate)
         stack.callback(store.database.close)
 
-        traffic.run(seconds * 0.1)  # Warms up.
-        first = traffic.run(seconds * 0.15)
-        filling = fill(store, events)
-        traffic.run(seconds * 0.6, lambda: next(filling, None))
+        tenths, filling = [traffic.run(seconds / 10) for _ in range(2)], fill(store, events)
+        tenths += [traffic.run(seconds / 10, lambda: next(filling, None)) for _ in range(4)]
         list(filling)
-        last = traffic.run(seconds * 0.15)
+        tenths += [traffic.run(seconds / 10) for _ in range(4)]
         stored = store.database.read(text("SELECT count(*) FROM seen"))[0][0]
         faults = [line for line in server.log.read_text().splitlines() if '"level": "error"' in line][:5]
 
+    first, last, memory = tenths[1], tenths[-1], [tenth["memory, MB"] for tenth in tenths]
     print(f"{'PostgreSQL' if postgresql else 'SQLite'}: {traffic.given:,} commands, {stored:,} stored events")
     print(f"  {'':28}{'start':>8}{'end':>8}")
     for name in first:
         print(f"  {name:28}{first[name]:8.1f}{last[name]:8.1f}")
+    print("  memory after each tenth, MB:", *(f"{size:.0f}" for size in memory))
+    faults += ["memory is still growing"] * (memory[-1] > memory[6] * FLAT)
     faults += [f"{name} grew" for name, (times, plus) in LIMITS.items() if last[name] > first[name] * times + plus]
     print(f"  FAILED: {'; '.join(faults)}" if faults else "  PASSED: memory is flat and latency is unchanged")
     raise SystemExit(bool(faults))
