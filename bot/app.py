@@ -38,7 +38,7 @@ def connect(settings: Settings, secrets: Secrets, *, dry_run: bool = False) -> S
         GitHub(settings.github, secrets, store.budget.take, dry_run=dry_run),
         (jenkins, Catalogue(jenkins)) if jenkins else None,
         Directory(settings),
-        tuple(secrets.hidden),
+        tuple(secret for secret in secrets.hidden if len(secret) >= 12),  # Masking a mere word would give it away.
         dry_run,
     )
 

@@ -12,6 +12,7 @@ class Directory:
         self._settings = settings
         self._keys: dict[int, str] = {}
         self._warned: set[str] = set()
+        self.since: dict[str, float] = {}  # When each was first served, outside a dry run.
         self.heard_from: set[int] = set()  # Repositories whose signed webhooks have come under their configured name.
 
     def learn(self, repo_id: int, key: str) -> None:

@@ -5,13 +5,14 @@ import uuid
 
 from bot.comments import scan
 from bot.config import RepoSettings
-from bot.events import CommitChecked, Event, PullChanged, Said
-from bot.features import jobs
+from bot.events import CommitChecked, Event, LabelAdded, PullChanged, Said
+from bot.features import heard, jobs
 from bot.features.services import Services
-from bot.model import DAY, Thread
+from bot.model import DAY, MINUTE, Thread
 from bot.store import Job, Write
 
 MAX_AGE = DAY
+LATENESS = 10 * MINUTE  # A webhook may be this much older than the first start, since deliveries and clocks lag.
 
 
 def work_for(services: Services, event: Event, delivery: str = "") -> list[Job | Write]:
@@ -24,6 +25,9 @@ def work_for(services: Services, event: Event, delivery: str = "") -> list[Job |
             settings = services.of(event.repo)
             watched = settings.status_labels or settings.explain == "always" or (settings.ci and event.ended)
             return [jobs.commit(event)] if watched else []
+        case LabelAdded():
+            by_bot = services.github.people.is_me(event.by, ask=False)
+            return [] if by_bot else [heard.note_label(services.store, event, time.time())]
         case _:
             return [services.new_label_edition(event.repo)]
 
@@ -39,9 +43,13 @@ def _said(services: Services, said: Said) -> list[Job | Write]:
     # An operator may try the bot with their own token, so its account's comments count unless the bot wrote them.
     if jobs.MARKER in said.body and services.github.people.is_me(said.user, ask=False):
         return []
-    if said.body == said.before or said.at < time.time() - MAX_AGE or not concerns_the_bot(services, said.body):
+    oldest = max(time.time() - MAX_AGE, services.directory.since.get(said.thread.repo.key, 0) - LATENESS)
+    if said.body == said.before or said.at < oldest or not concerns_the_bot(services, said.body):
         return []
-    return [jobs.comment(said)]
+    if said.before is None:
+        return [jobs.comment(said)]
+    spoke_before = bool(scan(said.before, services.settings.names))
+    return [jobs.comment(said), *heard.note_edit(services.store, said, spoke_before=spoke_before)]
 
 
 def _pull(settings: RepoSettings, change: PullChanged, delivery: str) -> list[Job]:
@@ -51,10 +59,10 @@ def _pull(settings: RepoSettings, change: PullChanged, delivery: str) -> list[Jo
     welcomed = settings.welcome == "always" or (settings.welcome == "first-time" and change.newcomer)
     if welcomed and change.action == "opened" and thread.open and thread.author and not thread.author.bot:
         work.append(jobs.welcome(change))
-    if settings.ci and change.action in ("opened", "reopened", "synchronize", "closed"):
+    if (settings.ci or settings.status_labels) and change.action in ("opened", "reopened", "synchronize", "closed"):
         if change.action == "closed" or not change.late:
             work.append(jobs.pull(change, delivery))
-        if change.action == "closed" and change.merged and settings.ci.start == "command":
+        if change.action == "closed" and change.merged and settings.ci and settings.ci.start == "command":
             work.append(jobs.base_build(change))
     if change.action in ("labeled", "unlabeled"):
         names = settings.status_labels.names if settings.status_labels else ()

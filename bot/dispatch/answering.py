@@ -23,22 +23,21 @@ SLOW = 5  # Seconds for which the jobs that did start wait to be shown together 
 
 def final(said: Said, progress: Progress, memory: Memory) -> list[Job]:
     steps = progress.steps or []
-    reply = _reply(said, steps)
-    labelled = [step for step in steps if step.labels and step.outcome in ("done", "overtaken")]
-    if not any(step.complaints for step in steps) and labelled and said.kind != "review":
-        others = _reply(said, [step for step in steps if not step.labels])
-        speaks = bool(others.parts or others.lines or progress.told)
-        comment_id = None if said.kind == "description" else said.id
-        thumbs_up = jobs.reaction(Reaction(reply.place, comment_id, replace(reply, parts=[]) if speaks else reply))
-        return [thumbs_up, jobs.reply(others if others.parts or others.lines else reply)] if speaks else [thumbs_up]
-    if not reply.parts and not reply.lines:
-        return []
-    if not progress.told and all(map(_only_words, steps)):
-        notice = any(step.outcome == "limited" and step.complaints for step in steps)
-        if not notice and not use(memory, f"refusals:{said.user.id}", permissions.MAX_REFUSALS):
-            return []
-        reply = replace(reply, refusal=any(step.complaints for step in steps))
-    return [jobs.reply(reply)]
+    faultless = not any(step.complaints for step in steps)
+    capped = [step for step in steps if _is_refusal_or_help(step) and (step.complaints or step.answer)]
+    if capped and not progress.told and not use(memory, f"refusals:{said.user.id}", permissions.MAX_REFUSALS):
+        steps = [step for step in steps if step not in capped]
+    reply, work = _reply(said, steps), []
+    if faultless and any(step.labels for step in steps) and said.kind != "review":
+        rest = _reply(said, [step for step in steps if not step.labels])
+        instead = replace(reply, parts=[]) if rest.parts or rest.lines else reply
+        work.append(jobs.reaction(Reaction(reply.place, None if said.kind == "description" else said.id, instead)))
+        reply = rest
+    if reply.parts or reply.lines:
+        work.append(jobs.reply(replace(reply, refusal=not faultless and all(step in capped for step in steps))))
+    elif progress.told:
+        work.append(jobs.reply(replace(reply, parts=[refusals.NO_LONGER_WAITING])))
+    return work
 
 
 def interim(said: Said, progress: Progress, age: float, wait: Exception) -> list[Job]:
@@ -88,10 +87,9 @@ def _labels_text(step: Step) -> str:
     return labels.changed(plan.added, plan.removed) if plan.added or plan.removed or step.outcome == "done" else ""
 
 
-def _only_words(step: Step) -> bool:
-    """Whether the step came to a refusal, a help text or nothing."""
+def _is_refusal_or_help(step: Step) -> bool:
     is_help = step.command is not None and step.command.verb is Verb.HELP
-    return is_help or step.outcome in ("mistake", "refused", "limited", "ignored")
+    return step.outcome in ("mistake", "refused") or (is_help and step.outcome == "done")
 
 
 def _waits_for_ci(step: Step) -> bool:

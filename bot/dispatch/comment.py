@@ -11,7 +11,7 @@ from bot.dispatch import answering
 from bot.dispatch.permit import flooding, permit
 from bot.dispatch.reading import Reader
 from bot.events import Said
-from bot.features import jobs
+from bot.features import heard, jobs
 from bot.features.cancel import cancel_ci
 from bot.features.help import show_help
 from bot.features.labels import change_labels
@@ -44,12 +44,10 @@ log = structlog.get_logger()
 
 def handle(services: Services, task: Task) -> None:
     said, progress = task.payload(Said), task.progress(Progress)
-    if said.before is not None:
-        task.stage(services.store.facts.put(f"edited:{said.source}", True))
     if said.editor == "other":
         ignored = answering.entry(said, Step(0, outcome="ignored"))
         return task.stage(services.history(replace(ignored, detail=refusals.EDITED_BY_ANOTHER)))
-    if said.editor == "unknown" and _was_heard(services, said):
+    if said.editor == "unknown" and heard.nothing_missed(services.store, said):
         return None
     reader, memory = Reader(services, said), recall(services.store, said.thread)
     try:
@@ -73,11 +71,6 @@ def give_up(services: Services, task: Task, reason: str) -> None:
             step.outcome = "failed"
             _record(services, task, said, step)
     task.stage(*answering.final(said, progress, Memory()))
-
-
-def _was_heard(services: Services, said: Said) -> bool:
-    """Whether a comment that was found edited has come by webhook after all."""
-    return bool(services.store.inbox.known([said.source]) or services.store.facts.get(f"edited:{said.source}", bool))
 
 
 def _run(services: Services, task: Task, said: Said, reader: Reader, memory: Memory, steps: list[Step]) -> None:

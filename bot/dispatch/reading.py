@@ -15,6 +15,7 @@ class Reader:
         self._services = services
         self._said = said
         self._repo: Repo = said.thread.repo
+        self._reread: frozenset[Takes] = frozenset()
         self.phrases = scan(said.body, services.settings.names)
 
     def steps(self) -> list[Step]:
@@ -49,6 +50,7 @@ class Reader:
         if not phrase.needs or (isinstance(meaning, Command) and not meaning.unknown):
             return meaning
         with suppress(Unavailable):  # The name may be new, or one of the other kind.
-            known = self._known(phrase, fresh=True)
+            known = self._known(phrase, fresh=not phrase.needs <= self._reread)
+            self._reread |= phrase.needs
             known = self._services.known(self._repo, labels=True, jobs=False)
         return resolve(phrase, known)

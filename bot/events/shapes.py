@@ -1,5 +1,6 @@
 """The parts of GitHub's objects that the bot reads, in webhooks and in REST lists alike."""
 
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
@@ -37,7 +38,7 @@ class Repository(Shape):
 class Text(Shape):
     """What a comment, a review and a description share."""
 
-    user: Account | None
+    user: Account | None = None
     body: str | None = None
     created_at: AwareDatetime
     updated_at: AwareDatetime | None = None
@@ -70,9 +71,13 @@ class Review(Text):
     created_at: AwareDatetime = Field(validation_alias="submitted_at")
     commit_id: Commit | None = None
 
+    def said_in(self, thread: Thread, **more: Any) -> list[Said]:
+        return self.said(thread, "review", self.id, commit=self.commit_id, **more)
+
 
 class Issue(Text):
     number: Id
+    created_at: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
     state: str | None = None
     pull_request: dict[str, Any] | None = None
 

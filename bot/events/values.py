@@ -22,7 +22,7 @@ class Said:
     before: str | None = None  # The text that an edit replaced.
     editor: Literal["writer", "other", "unknown"] = "writer"
     under: int | None = None  # For a diff comment, the one that began its discussion.
-    commit: str | None = None  # The head that a review was made on.
+    commit: str | None = None  # The head that a review was made on, or that a pull request was opened with.
 
     @property
     def source(self) -> str:
@@ -63,10 +63,18 @@ class CommitChecked:
 
 
 @dataclass(frozen=True)
+class LabelAdded:
+    thread: Thread
+    name: str
+    by: User
+    at: float
+
+
+@dataclass(frozen=True)
 class LabelsChanged:
     """The repository's own list of labels."""
 
     repo: Repo
 
 
-Event = Said | PullChanged | CommitChecked | LabelsChanged
+Event = Said | PullChanged | CommitChecked | LabelAdded | LabelsChanged

@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import Field, ValidationError
 from pydantic_core import from_json
 
-from bot.events.shapes import Account, Comment, Commit, Issue, Pull, Repository, Review, Shape
-from bot.events.values import CommitChecked, Event, LabelsChanged
+from bot.events.shapes import Account, Comment, Commit, Issue, Pull, Repository, Review, Shape, person
+from bot.events.values import CommitChecked, Event, LabelAdded, LabelsChanged
 from bot.model import Repo
 
 
@@ -73,40 +73,46 @@ class _Review(_Action):
         if (more := self.text(review.user, "submitted")) is not None:
             if more and not review.updated_at:  # Older payloads do not say when a review was edited.
                 review.updated_at = pull.updated_at
-            events += review.said(pull.thread(repo), "review", review.id, commit=review.commit_id, **more)
+            events += review.said_in(pull.thread(repo), **more)
         return events if self.action == "edited" else [*events, pull.change(repo, "reviewed")]
-
-
-class _Described(_Action):
-    # Only the body is signed, so a comment's event could be replayed under this name, to run a description again.
-    comment: None = None
-    review: None = None
-
-    def description(self, issue: Issue, repo: Repo) -> list[Event]:
-        more = self.text(issue.user, "opened")
-        return [] if more is None else [*issue.said(issue.thread(repo), "description", issue.number, **more)]
-
-
-class _Issues(_Described):
-    issue: Issue
-
-    def events(self, repo: Repo) -> list[Event]:
-        return self.description(self.issue, repo)
 
 
 class _Label(Shape):
     name: str
 
 
-class _PullRequest(_Described):
-    pull_request: Pull
+class _Described(_Action):
     label: _Label | None = None
+    # Only the body is signed, so a comment's event could be replayed under this name, to run a description again.
+    comment: None = None
+    review: None = None
+
+    def about(self, issue: Issue, repo: Repo) -> list[Event]:
+        thread = issue.thread(repo)
+        if self.action == "labeled" and self.label and (sender := person(self.sender)):
+            return [LabelAdded(thread, self.label.name, sender, issue.changed)]
+        if (more := self.text(issue.user, "opened")) is None:
+            return []
+        if isinstance(issue, Pull) and self.action == "opened":
+            more["commit"] = issue.head.sha
+        return [*issue.said(thread, "description", issue.number, **more)]
+
+
+class _Issues(_Described):
+    issue: Issue
 
     def events(self, repo: Repo) -> list[Event]:
-        said = self.description(self.pull_request, repo)
+        return self.about(self.issue, repo)
+
+
+class _PullRequest(_Described):
+    pull_request: Pull
+
+    def events(self, repo: Repo) -> list[Event]:
+        events = self.about(self.pull_request, repo)
         if self.action == "edited" and not (self.changes and (self.changes.title or self.changes.base)):
-            return said
-        return [self.pull_request.change(repo, self.action, label=self.label and self.label.name), *said]
+            return events
+        return [self.pull_request.change(repo, self.action, label=self.label and self.label.name), *events]
 
 
 class _Status(Shape):
@@ -144,7 +150,7 @@ _EVENTS: dict[str, tuple[Any, list[str] | None]] = {
     "issue_comment": (_IssueComment, ["created", "edited"]),
     "pull_request_review_comment": (_DiffComment, ["created", "edited"]),
     "pull_request_review": (_Review, ["submitted", "edited", "dismissed"]),
-    "issues": (_Issues, ["opened", "edited"]),
+    "issues": (_Issues, ["opened", "edited", "labeled"]),
     "pull_request": (_PullRequest, _PULL_ACTIONS.split()),
     "status": (_Status, None),
     "check_run": (_CheckRun, None),

@@ -28,25 +28,36 @@ def cancel_ci(request: Request, command: Command) -> Outcome:
         return "overtaken"
     for name in names:
         request.stamp.mark(memory.cancelled, name)
-    stop_all(ci, request.thread.number, names, step.stops, memory, request.task.save)
+    newer = memory.head.commit if memory.head and min(memory.head.at, memory.head.seen) > request.said.at + 1 else None
+    stop_all(ci, request.thread.number, names, step.stops, memory, request.task.save, spare=newer)
     lines = [line for name in names for line in step.stops[name].lines]
     head = request.pull().head if any(line.commit for line in lines) else None
     step.answer = builds.table(lines, ci.jenkins.link, head) or builds.NOTHING_TO_CANCEL
-    request.task.stage(request.services.store.inbox.nudge(jobs.reply_lane(request.thread)))
+    request.task.stage(*request.services.look_at_builds(request.thread))
     request.task.stage(*jobs.refresh(request.settings, request.thread))
     return "done"
 
 
 def stop_all(
-    ci: Builds, number: int, names: Sequence[str], stops: dict[str, Stop], memory: Memory, save: Callable[[], None]
+    ci: Builds,
+    number: int,
+    names: Sequence[str],
+    stops: dict[str, Stop],
+    memory: Memory,
+    save: Callable[[], None],
+    *,
+    spare: str | None = None,
 ) -> None:
-    """What to stop is stored first, so that a resumed job spares the builds that have started since."""
+    """What to stop is stored first, so that a resumed job spares the builds that have started since.
+
+    `spare` is a head that was pushed after the request to stop.
+    """
     queue = ci.jenkins.queue()
 
     def one(name: str) -> None:
         try:
             if name not in stops:
-                stops[name] = _plan(name, ci.jenkins.pull_jobs(ci.projects[name], number, queue), memory)
+                stops[name] = _plan(name, ci.jenkins.pull_jobs(ci.projects[name], number, queue), memory, spare)
                 if stops[name].lines:
                     save()
             _stop(ci.jenkins, stops[name])
@@ -57,13 +68,15 @@ def stop_all(
     parallel.each(one, names)
 
 
-def _plan(name: str, found: list[JobState], memory: Memory) -> Stop:
+def _plan(name: str, found: list[JobState], memory: Memory, spare: str | None) -> Stop:
     stop = Stop([], [], [])
     for job in found:
-        for build in job.running:
+        for build in (one for one in job.running if not spare or one.commit not in (spare, None)):
             line = status.with_build(Line(name, job.path, State.RUNNING), build)
             stop.lines.append(replace(line, state=State.CANCELLED))
             stop.builds.append((job.path, build.number))
+        if spare:  # Whatever is queued will fetch that head.
+            continue
         ids = {item.id for item in job.queued}
         started = memory.started.pop(job.path, None)
         # An item leaves the queue a moment before its build exists.

@@ -58,12 +58,13 @@ def actor(said: Said) -> str:
     return f"{said.thread.repo.id}:{said.user.id}"
 
 
-def reply_lane(thread: Thread) -> str:
-    return f"replies:{thread.key}"
+def reply_lanes(thread: Thread) -> tuple[str, str]:
+    """The second is for replies that watch for an unapproved commit, which must not wait behind one that fails."""
+    return f"replies:{thread.key}", f"watching:{thread.key}"
 
 
 def reply(what: Reply) -> Job:
-    return Job("reply", f"reply:{what.key}", reply_lane(what.place.thread), what, once=False)
+    return Job("reply", f"reply:{what.key}", reply_lanes(what.place.thread)[bool(what.approved)], what, once=False)
 
 
 def reaction(what: Reaction) -> Job:
@@ -93,7 +94,8 @@ def commit(checked: CommitChecked) -> Job:
 
 def status_label(thread: Thread, chosen: str | None = None) -> Job:
     payload = Refresh(thread, chosen, uuid.uuid4().hex)
-    return Job("status-label", f"status-label:{thread.key}", thread.key, payload, once=False, background=True)
+    key = f"status-label:{thread.key}"
+    return Job("status-label", key, key, payload, once=False, background=True)
 
 
 def explain(thread: Thread) -> Job:

@@ -1,6 +1,6 @@
 """What a push, a close and a merge mean for a pull request's builds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bot import parallel
 from bot.events import CommitChecked, PullChanged
@@ -10,7 +10,7 @@ from bot.features.memory import EVERY, Head, Stamp, recall, remember
 from bot.features.progress import Start, Stop
 from bot.features.services import Services
 from bot.jenkins import branch_job
-from bot.model import MINUTE, Refused, Thread
+from bot.model import MINUTE, Later, Refused, Thread
 from bot.replies import builds
 from bot.replies.builds import State
 from bot.store import Entry
@@ -41,11 +41,17 @@ def note_change(services: Services, task: Task) -> None:
         task.stage(store.facts.put(_pulls_of(thread.repo.id, change.head), _with(services, thread, change.head)))
         return
     Stamp(change.at, task.job.id).mark(memory.cancelled, EVERY)
-    ci = services.builds(thread.repo)
-    if ci.settings.cancel_on_close and not change.merged:
+    settings = services.of(thread.repo).ci
+    if settings and settings.cancel_on_close and not change.merged:
+        if services.github.pull(thread).open:  # It was reopened, unless the API lags.
+            if task.age < 2:
+                raise Later(2)
+            memory.head = replace(memory.head, open=True)
+            return
+        ci = services.builds(thread.repo)
         stops = task.progress(_Closing).stops
         stop_all(ci, thread.number, list(ci.projects), stops, memory, task.save)
-        task.stage(remember(store, thread, memory), store.inbox.nudge(jobs.reply_lane(thread)))
+        task.stage(remember(store, thread, memory), *services.look_at_builds(thread))
         if lines := [line for stop in stops.values() for line in stop.lines]:
             task.stage(services.history(_entry(thread, "(closed)", builds.summary(lines))))
 
@@ -90,7 +96,7 @@ def note_check(services: Services, task: Task) -> None:
         thread = Thread(repo, number)
         task.stage(*jobs.refresh(settings, thread))
         if checked.ended:
-            task.stage(store.inbox.nudge(jobs.reply_lane(thread)))
+            task.stage(*services.look_at_builds(thread))
 
 
 def _pulls_of(repo_id: int, commit: str) -> str:

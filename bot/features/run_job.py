@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 
 from bot import parallel
-from bot.features import starting
+from bot.features import starting, status
 from bot.features.memory import EVERY
 from bot.features.progress import JobRun, Start
 from bot.features.request import Request
@@ -133,6 +133,8 @@ class Runner:
             return None
         if not run.only_if_failed and (line := self._already_running(name, job)):
             return line
+        if job.running and request.stamp.older_than(request.memory.ran.get(name)):  # It must not stop a newer build.
+            return status.with_build(Line(name, job.path, State.RUNNING, note=builds.ALREADY_RUNNING), job.running[0])
         start = starting.intend(request.task, name, job)
         start.hurry = not run.missing_since
         if run.only_if_failed:

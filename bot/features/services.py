@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from bot.comments import Known
 from bot.config import CI, RepoSettings, Settings
 from bot.directory import Directory
+from bot.features.jobs import reply_lanes
 from bot.github import GitHub
 from bot.github.labels import RepoLabels
 from bot.jenkins import Catalogue, Jenkins
-from bot.model import Refused, Repo, Role, Unavailable, User
+from bot.model import Refused, Repo, Role, Thread, Unavailable, User
 from bot.store import Entry, Store, Write
 
 
@@ -71,6 +72,10 @@ class Services:
 
     def history(self, entry: Entry) -> Write:
         return self.store.history.add(replace(entry, detail=f"Dry run. {entry.detail}") if self.dry_run else entry)
+
+    def look_at_builds(self, thread: Thread) -> list[Write]:
+        """Wakes the thread's live replies."""
+        return [self.store.inbox.nudge(lane) for lane in reply_lanes(thread)]
 
     def labels(self, repo: Repo, *, fresh: bool = False) -> RepoLabels:
         return self.github.labels.catalogue(repo, self.store.facts.get(f"labels:{repo.id}", str), fresh=fresh)

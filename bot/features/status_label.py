@@ -10,7 +10,7 @@ from bot.features.memory import recall
 from bot.features.services import Services
 from bot.features.status_rules import Result, choose, is_jenkins, result_of, status_of
 from bot.github import Priority, Pull, Review
-from bot.model import DAY, MINUTE, Later, Role, Thread
+from bot.model import DAY, MINUTE, Later, Role, Thread, Unavailable
 from bot.replies.builds import Line
 from bot.worker import Task
 
@@ -19,6 +19,7 @@ from bot.worker import Task
 class _Last:
     basis: str  # A digest of everything that the label was worked out from.
     applied: str
+    head: str
 
 
 @dataclass
@@ -36,30 +37,38 @@ def refresh(services: Services, task: Task) -> None:
     pull = github.pull(thread, Priority.LOW)
     if not pull.open:
         return
-    lines, reviews = waits[0](), _committers_latest(services, thread, pull, waits[1]())
+    key, new = f"status-label:{thread.key}", state.handled != asked.id
+    last = services.store.facts.get(key, _Last)
+    outage, lines, results = None, [], _other_checks(services, thread, pull)
+    try:
+        lines = waits[0]()
+    except Unavailable as error:
+        # A label that was true of this commit may stand. One for an older commit must not wait for Jenkins.
+        if last and last.head == pull.head and status_of(names, pull, ["pending"], ()) != names.work_in_progress:
+            raise
+        outage, results = error, [*results, "pending"]
     head = recall(services.store, thread).head
-    since = head.seen - 1 if head and head.commit == pull.head else 0
-    results = [result_of(line, pull.head, since) for line in lines] + _other_checks(services, thread, pull)
+    since = min(head.seen, head.at) - 1 if head and head.commit == pull.head else 0
+    results += [result_of(line, pull.head, since) for line in lines]
+    reviews = _committers_latest(services, thread, pull, waits[1]())
     basis = sha256(repr((pull.head, pull.draft, pull.title, sorted(results), reviews)).encode()).hexdigest()[:16]
 
     spelling = {name.casefold(): name for name in (*names.names, *pull.labels)}
-    ours = [spelling[name.casefold()] for name in names.names]
-    present = [name for name in ours if name in pull.labels]
-    key, new = f"status-label:{thread.key}", state.handled != asked.id
-    last = services.store.facts.get(key, _Last)
+    present = [spelling[name.casefold()] for name in names.names if spelling[name.casefold()] in pull.labels]
     worked_out = spelling[status_of(names, pull, results, reviews).casefold()]
     chosen = spelling.get((asked.chosen or "").casefold()) if new else None
     label = choose(present, worked_out, chosen, last.applied if last else None, changed=not last or last.basis != basis)
     if label not in present:
         github.labels.add(thread, [label], Priority.LOW)
     parallel.each(lambda name: github.labels.remove(thread, name, Priority.LOW), set(present) - {label})
-    task.stage(services.store.facts.put(key, _Last(basis, label), keep=90 * DAY))
+    task.stage(services.store.facts.put(key, _Last(basis, label, pull.head), keep=90 * DAY))
 
-    # Jenkins posts a status before the build has quite ended, and may post none.
-    state.handled, state.pause = asked.id, 2 if new else min(state.pause * 3, 5 * MINUTE)
-    if task.age < 2 * DAY and (
-        any(line.live for line in lines) or (lines and "pending" in results and state.pause < 60)
-    ):
+    # Jenkins posts a status before the build has quite ended, or posts none, and a webhook can be lost.
+    live = any(line.live for line in lines)
+    state.handled, state.pause = asked.id, 2 if new else min(state.pause * 3, (5 if live else 30) * MINUTE)
+    if outage:
+        raise outage
+    if task.age < 2 * DAY and (live or "pending" in results):
         raise Later(state.pause, hold=False)
 
 

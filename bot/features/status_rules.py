@@ -27,7 +27,9 @@ def result_of(line: Line, head: str, head_since: float) -> Result:
     """A build that never said what it fetched, as on a merge conflict, counts if it began after the push."""
     if line.commit != head and (line.commit or line.started < head_since):
         return "pending"
-    return "failed" if line.state in FAILURES else "passed" if line.state is State.PASSED else "pending"
+    return (
+        "failed" if line.state in (*FAILURES, State.SKIPPED) else "passed" if line.state is State.PASSED else "pending"
+    )
 
 
 def is_jenkins(check: Check, urls: Sequence[str], projects: Sequence[str]) -> bool:

@@ -28,7 +28,7 @@ class GitHub:
         """The repository that a name in the configuration leads to today."""
 
         def read(data: Any) -> Repo:
-            return Repo(data["id"], data["full_name"], key, data["private"])
+            return Repo(data["id"], data["full_name"], key, bool(data.get("private")))
 
         return self.rest.get(key, f"/repos/{key}", read)
 
@@ -42,8 +42,11 @@ class GitHub:
 
     def reviews(self, thread: Thread) -> list[Review]:
         """The reviews that approve, ask for changes or were dismissed, oldest first."""
+        return self.reviews_as(thread, values.verdicts)
+
+    def reviews_as(self, thread: Thread, read: Callable[[Any], tuple[T, ...]]) -> list[T]:
         with may_lag(thread):
-            return self._all(thread.repo, f"pulls/{thread.number}/reviews", values.verdicts)
+            return self._all(thread.repo, f"pulls/{thread.number}/reviews", read)
 
     def statuses(self, repo: Repo, commit: str) -> list[Check]:
         return self._all(repo, f"commits/{commit}/status", values.statuses)

@@ -3,7 +3,6 @@
 import re
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -57,13 +56,13 @@ class Jenkins:
             return None
         job = values.job(path, data)
         self._hides_queue = "disabled" not in data  # That field came after `queueItem` began to tell the truth.
-        return replace(job, queued=queue.items(path) or job.queued) if queue and "disabled" not in data else job
+        return job.with_queue(queue.items(path) if queue and "disabled" not in data else ())
 
     def job_after_queue(self, path: str, builds: int = RECENT_BUILDS) -> JobState | None:
         """Reads the queue first, so that an item which leaves it meanwhile shows among the builds."""
         queued = Queue(self.transport, ahead=False).items(path)
         job = self.job(path, builds=builds)
-        return job and replace(job, queued=queued or job.queued)
+        return job and job.with_queue(queued)
 
     def pull_jobs(self, project: str, number: int, queue: Queue | None, builds: int = RECENT_BUILDS) -> list[JobState]:
         """`PR-N`, or `PR-N-head` and `PR-N-merge`. The form that the project used last is tried first."""

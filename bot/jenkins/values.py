@@ -1,7 +1,7 @@
 """What the bot reads from Jenkins, as plain data, and how names turn into URLs."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
@@ -51,6 +51,11 @@ class JobState:
     @property
     def ever_queued(self) -> bool:
         return bool(self.queued) or self.next_number > 1
+
+    def with_queue(self, items: tuple[Item, ...]) -> "JobState":
+        """The queue was read at another moment, so an item may be a build by now."""
+        started = {build.queue_id for build in self.running}
+        return replace(self, queued=tuple(item for item in items or self.queued if item.id not in started))
 
     def build_of(self, queue_id: int | None, floor: int) -> Build | None:
         """The build that a queue item became. `floor` guards against an id that Jenkins reused after a crash."""

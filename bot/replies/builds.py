@@ -52,7 +52,7 @@ WRONG_COMMIT = "I stopped it, because it fetched a commit other than the approve
 WAS_WRONG_COMMIT = "it built a commit other than the approved one"
 NO_BASE_JOB = "No project has a job for the base branch."
 NOTHING_FAILED = "No job's last build failed, so I started nothing."
-NOTHING_TO_CANCEL = "Nothing was running or queued, so there was nothing to cancel."
+NOTHING_TO_CANCEL = "I found nothing to cancel in Jenkins. Any earlier `run ci` that was still waiting is withdrawn."
 
 
 @dataclass

@@ -27,7 +27,8 @@ def mistake(handle: str, wrong: Mistake, known: Known) -> str:
     if verb is Verb.RUN and len(known.jobs) > 1:
         lines = f"{example(handle, verb, known)} or {command(handle, verb, ['all'])}"
         return f"I skipped a command: {cause}. Try {lines}. The jobs are {names(known.jobs)}."
-    return f"I skipped a command: {cause}. Try {example(handle, verb, known)}."
+    line = command(handle, verb) if VERBS[verb].optional else example(handle, verb, known)
+    return f"I skipped a command: {cause}. Try {line}."
 
 
 def unknown_names(handle: str, asked: Command, known: Known) -> list[str]:

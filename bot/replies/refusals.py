@@ -19,11 +19,12 @@ HEAD_MOVED = (
     "again."
 )
 UNVERIFIED = (
-    "I found this command late, and the text may have been edited since it was written. I cannot tell by whom, so I "
-    "did not run it. If you still want it, please write it in a new comment."
+    "This did not reach me when it was written, and I cannot tell whether someone has edited it since. So I have not "
+    "run what it said then. If you still want that, please write it in a new comment."
 )
 NO_COMMAND = "It mentions the bot, but gives no new command outside code and quotes."
 EDITED_BY_ANOTHER = "Someone other than its writer edited it."
+NO_LONGER_WAITING = "Nothing in that comment is waiting any more."
 OVERTAKEN = "A newer command has already dealt with this, so I left it as it is."
 TOO_MANY_COMMANDS = (
     f"You have reached the limit of {MAX_COMMANDS} commands an hour in this repository. I will ignore further ones "

@@ -122,3 +122,19 @@ def test_approving_the_new_head_of_a_queued_build_lets_it_run(world):
     world.jenkins.release()
     world.wait(10)
     assert [(build.commit, build.result) for build in world.job(pr, "clang").builds] == [(pr.sha, None)]
+
+
+def test_a_committers_description_approves_the_commit_that_it_was_opened_with(world):
+    assert world.started(world.open_pr("carla", body="@mxnet-bot run ci [clang]", result=None)) == ["clang"]
+
+
+def test_the_watch_does_not_wait_behind_a_reply_that_fails(world):
+    pr = world.open_pr()
+    world.jenkins.hold()
+    world.github.fail("POST .*/comments", times=1000)
+    pr.comment("asha", "@mxnet-bot help")
+    pr.comment("carla", "@mxnet-bot run ci [clang]")
+    pr.push()
+    world.jenkins.release()
+    world.wait(3)
+    assert [build.result for build in world.job(pr, "clang").builds] == ["ABORTED"]

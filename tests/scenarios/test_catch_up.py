@@ -23,7 +23,7 @@ def test_missed_commands_and_welcomes_are_found_and_run_once_in_order(world, dow
     texts = ["@mxnet-bot add [Bug, Test]", *["Chatter."] * 70, "@mxnet-bot remove [Bug]", "@mxnet-bot run ci [clang]"]
     missed = [pr.comment("asha", text, deliver=False) for text in texts]
     missed.append(pr.diff_comment("asha", "@mxnet-bot add [Flaky]", deliver=False))
-    world.start() if down else world.wait(61)
+    world.start().wait(3) if down else world.wait(61)
     assert (sorted(pr.labels), issue.labels, world.started(pr)) == (["Flaky", "Test"], ["Doc"], ["clang"])
 
     world.finish(pr, "FAILURE")
@@ -111,3 +111,53 @@ def test_a_long_search_ends_although_every_tenth_request_fails(world):
     world.github.chaos = lambda _: Fault() if next(requests) % 10 == 0 else None
     world.wait(90)
     assert all(issue.labels for issue in issues)
+
+
+@pytest.mark.parametrize(("editor", "started"), [("sam", []), ("carla", ["clang"])])
+def test_an_edit_in_the_second_of_the_comment_is_not_found_again_as_new(world, editor, started):
+    pr = world.open_pr()
+    comment = pr.comment("carla", "Looks fine.")
+    comment.edit(editor, "@mxnet-bot run ci [clang]", at=comment.created_at)
+    world.finish(pr, "SUCCESS")
+    world.wait(200)
+    assert (world.started(pr), len(world.replies(pr))) == (started, 1 + len(started))
+
+
+def test_a_missed_command_that_cannot_be_run_is_answered(world):
+    pr, issue = world.open_pr(), world.repo.open_issue("asha")
+    pr.review("carla", "commented", "@mxnet-bot add [Doc]")
+    pr.review("carla", "commented", "@mxnet-bot add [Bug]", deliver=False)
+    comment = issue.comment("asha", "@mxnet-bot add [Bug] thnks", deliver=False)
+    world.wait(3)
+    comment.edit("asha", "@mxnet-bot add [Bug] thanks")
+    world.wait(400)
+    assert (pr.labels, issue.labels) == (["Doc"], [])
+    assert ["new comment" in reply for reply in world.replies(pr) + world.replies(issue)] == [False, False, True, True]
+
+
+def test_one_list_that_is_refused_stops_no_other(world):
+    world.github.fail("GET .*/mxnet/issues$", status=403, times=100)
+    pr = world.open_pr()
+    pr.comment("asha", "@mxnet-bot add [Bug]", deliver=False)
+    world.wait(61)
+    assert pr.labels == ["Bug"]
+
+
+def test_a_second_close_is_found_although_the_reopening_was_missed_too(world):
+    pr = world.open_pr(result=None)
+    pr.close()
+    world.wait(3)
+    pr.reopen(deliver=False)
+    world.wait(70)
+    assert world.job(pr, "clang").running
+    pr.close(deliver=False)
+    world.wait(70)
+    assert not world.job(pr, "clang").running
+
+
+def test_an_old_webhook_from_before_the_first_start_is_not_run(make_world):
+    world = make_world(start=False)
+    comment = world.repo.open_issue("asha").comment("asha", "@mxnet-bot add [Bug]")
+    world.jump(700)
+    world.start()
+    assert comment.delivery.send() == 200

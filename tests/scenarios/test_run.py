@@ -341,3 +341,39 @@ def test_a_redelivered_close_stops_nothing(world):
     closed.redeliver()
     world.settle()
     assert world.job(pr, "clang").running
+
+
+def test_a_close_stops_nothing_if_the_pull_request_is_open_again(world):
+    pr = world.open_pr(result=None)
+    closed = pr.close(deliver=False)
+    pr.reopen(deliver=False)
+    closed.send()
+    world.wait(5)
+    assert world.job(pr, "clang").builds[-1].building
+
+
+@pytest.mark.parametrize("late", ["cancel ci", "run ci [clang]"])
+def test_a_late_command_spares_the_build_of_a_later_push(world, late):
+    pr = world.open_pr()
+    pr.comment("asha", f"@mxnet-bot {late}", deliver=False)
+    world.wait(3)
+    if "run" in late:
+        pr.comment("asha", "@mxnet-bot run ci [clang]")
+        world.finish(pr, "SUCCESS")
+    pr.push()
+    world.wait(60)
+    assert not any(build.stops for build in world.job(pr, "clang").builds)
+    assert len(world.replies(pr)) == 1 + ("run" in late)
+
+
+def test_an_item_that_starts_between_two_reads_is_not_both_adopted_and_stopped(make_world):
+    world = make_world(jenkins={"version": "oldest"}, jobs=["clang"])
+    world.open_pr()
+    pr = world.open_pr()
+    world.jenkins.hold()
+    pr.push()
+    world.jenkins.fail("GET .*PR-2/api", stall=0.3)
+    world.jenkins.chaos = lambda request: world.jenkins.release() if "PR-2/api" in request.path else None
+    pr.comment("asha", "@mxnet-bot run ci [clang]")
+    world.wait(30)
+    assert len(world.job(pr, "clang").running) == 1

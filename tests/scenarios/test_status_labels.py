@@ -112,3 +112,41 @@ def test_it_is_off_by_default_and_leaves_closed_pull_requests_alone(make_world):
     pr = world.open_pr(result=None)
     pr.close()
     assert [write.names for write in pr.label_log if write.login == BOT] == [("pr-awaiting-testing",)]
+
+
+@pytest.mark.parametrize("heard", [True, False])
+def test_a_status_may_come_before_its_push_and_its_end_may_be_missed(make_world, heard):
+    world = make_world(ci=False, repo={"status_labels": True})
+    pr, sha = world.open_pr(), "a" * 40
+    world.repo.set_status(sha, "travis", "pending")
+    pr.push(sha=sha)
+    world.wait(100)
+    assert pr.labels == ["pr-awaiting-testing"]
+    world.repo.set_status(sha, "travis", "success", deliver=heard)
+    world.wait(0 if heard else 400)
+    assert pr.labels == ["pr-awaiting-review"]
+
+
+def test_a_new_commit_is_not_left_awaiting_merge_while_jenkins_is_down(world):
+    pr = green(world)
+    pr.review("carla", "approved")
+    world.jenkins.stop()
+    pr.edit(title="Renamed")
+    assert pr.labels == ["pr-awaiting-merge"]
+    pr.push()
+    assert pr.labels == ["pr-awaiting-testing"]
+    pr.set_draft()
+    assert pr.labels == ["pr-work-in-progress"]
+
+
+def test_a_merge_conflict_and_a_build_that_was_not_built_have_failed(world):
+    assert world.open_pr(result="NOT_BUILT").labels == ["pr-work-in-progress"]
+    pr = green(world)
+    world.wait(30)
+    world.repo.listeners.clear()
+    push = pr.push(deliver=False)
+    world.jenkins.push_pr("apache/mxnet", pr.number, pr.sha, base=pr.base, conflict=True)
+    world.wait(8)
+    push.send()
+    world.settle()
+    assert pr.labels == ["pr-work-in-progress"]

@@ -157,3 +157,9 @@ def test_protected(label):
 @pytest.mark.parametrize("label", ["emergency", "threshold", "Test", "auto test", "backport-wanted", "rerun", "P01"])
 def test_not_protected(label):
     assert not is_protected(label, ["p0", "sec-*", "!backport-wanted"])
+
+
+def test_a_label_command_beside_it_does_not_lift_the_cap_on_help(world):
+    issue = world.repo.open_issue("asha")
+    comments = [issue.comment("asha", "@mxnet-bot add [Bug]\n@mxnet-bot help") for _ in range(12)]
+    assert (len(world.replies(issue)), comments[-1].reactions) == (10, ["+1"])

@@ -1,0 +1,61 @@
+"""Finds what GitHub failed to deliver. It needs only a write-access token, and costs no quota while nothing changes."""
+
+import time
+from dataclasses import dataclass
+
+import structlog
+
+from bot import intake
+from bot.catch_up.search import Search
+from bot.events import Said
+from bot.features.services import Services
+from bot.model import DAY, MINUTE, Later, Refused
+from bot.store import Job, Write
+from bot.worker import Task
+
+EVERY = MINUTE
+OVERLAP = 5 * MINUTE  # GitHub's lists can lag, and its clock is not ours.
+SETTLE = 2
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Served:
+    since: float  # Nothing from before this is acted on.
+    cursor: float = 0
+    repo_id: int | None = None
+
+
+def begin_serving(services: Services) -> list[Write]:
+    """Notes, for each repository that is new in the configuration, that it is served from now."""
+    known = services.store.facts.get_many([f"served:{key}" for key in services.settings.repos], Served)
+    new = Served(int(time.time()))
+    services.directory.since = {key: known.get(f"served:{key}", new).since for key in services.settings.repos}
+    return [_note(services, key, new) for key in services.settings.repos if f"served:{key}" not in known]
+
+
+def catch_up(services: Services, task: Task) -> None:
+    key, began = task.payload(str), time.time()
+    served = services.store.facts.get(f"served:{key}", Served)
+    if key not in services.settings.repos or served is None or services.dry_run:
+        return
+    repo = services.github.repo(key)
+    if served.repo_id not in (None, repo.id):
+        if repo.id not in services.directory.heard_from:  # Anyone can take a name that was given up.
+            raise Refused("GitHub", f"has another repository under the name {key}; if yours was renamed, change it")
+        served = Served(int(began))
+    horizon = max(served.since, began - intake.MAX_AGE)
+    search = Search(services, repo, horizon, max(horizon, served.cursor - OVERLAP), served.cursor)
+    events = search.everything()
+    # The webhooks of the very newest are still on their way, and one of them may tell of an edit.
+    ripe = [event for event in events if not isinstance(event, Said) or event.at < began - SETTLE]
+    work = [one for event in ripe for one in intake.work_for(services, event)]
+    if missed := [one.key for one in work if isinstance(one, Job) and one.kind == "comment"]:
+        log.warning("found comments whose webhooks have not arrived", repo=key, comments=missed[:20])
+    task.stage(*work, _note(services, key, Served(served.since, began, repo.id)))
+    raise Later(max(1, began + (EVERY if len(ripe) == len(events) else SETTLE) - time.time()), hold=False)
+
+
+def _note(services: Services, key: str, served: Served) -> Write:
+    return services.store.facts.put(f"served:{key}", served, keep=30 * DAY)
