@@ -12,7 +12,7 @@ from functools import lru_cache
 from . import limits, mail, markdown, words
 from .characters import CODE, GONE, INVISIBLE, LINK, plain, unmarked
 from .values import Fault, Phrase
-from .verbs import VERBS, Takes, Verb
+from .verbs import ALL, VERBS, Takes, Verb
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -34,6 +34,7 @@ _TO_LIST = _pattern(rf"(?:[ *_:,=-]|{GONE}|(?:{words.FILLER}){_END})*+(?P<below>
 _TO_BARE_LIST = _pattern(rf"(?:labels{_END}[ *_:,]*+)?{_LIST_START}")
 _TO_NEXT_LIST = _pattern(rf"(?:[ *_{CODE}]|{GONE})*+(?:(?:,? ?and|[,&+])[ *_]*+\n?[ *_]*+)?{_LIST_START}")
 _TO_REPLACEMENT = _pattern(rf"[ *_{CODE}]*+(?:with|by|to|for|[-=]+>|→)[ *_]*+{_LIST_START}")
+_EXCEPTION = _pattern(rf"[ *_,(]*+(except|excluding|but not|other than|apart from){_END}")
 _BRACKET = re.compile(rf'(?<=[\[,]) ?(?:{CODE}[^{CODE}]*+{CODE}|"[^"\n]*+"(?= ?[,\]]))|([\[\]])')
 _JOIN = r"(?:and|then|also)" + _END + "|&"
 _CONNECTIVE = _pattern(rf"[ *_,;{CODE}]*+(?P<apart>\n|[.!] )?(?P<joined>(?:(?:{_JOIN})[ *_,]*+\n?)*+)")
@@ -240,6 +241,8 @@ class _Parser:
                     verb, fault = Verb.REPLACE, Fault.NEAR_MISS
             elif not self._take(_TO_NEXT_LIST):
                 break
+        if lists[0].strip().lower() == ALL and (exception := self._take(_EXCEPTION)):  # It must not count as all.
+            fault, typed, self.position = Fault.NEAR_MISS, exception[1], len(self.text)
         return Phrase(verb, _needs(verb), ",".join(lists), fault=fault, typed=typed, opens_line=self.opens_line)
 
     def _close_list(self) -> bool:

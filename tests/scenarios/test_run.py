@@ -67,6 +67,7 @@ def test_head_and_merge_jobs_both_start(make_world):
         ({}, f"run ci [ci/jenkins/{FOLDER}/clang]", ["clang"]),
         ({}, "run ci [clang, sanity]\n@mxnet-bot run ci [clang]", ["clang", "sanity"]),
         ({}, "run ci", []),
+        ({}, "run ci [all] except clang", []),
     ],
 )
 def test_the_ways_to_name_jobs(make_world, ci, command, started):
