@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlalchemy import NullPool, create_engine, exc
 
 from bot.model import SetupError
-from bot.store import Store
+from bot.store import Store, StoreDown
 from bot.store.database import Transaction
 from bot.store.migrate import revision
 
@@ -28,7 +28,7 @@ def format_of(store: Store) -> str | None:
             engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(uri, uri=True), poolclass=NullPool)
         with engine.connect() as connection:
             return revision(Transaction(connection, 0))
-    except (exc.DBAPIError, OSError) as error:
+    except (exc.DBAPIError, OSError, StoreDown) as error:
         reason = str(getattr(error, "orig", error)).partition("\n")[0]
         raise SetupError(
             f"Cannot use the database {store.database.name}: {reason}. Check PRBOT_DATABASE_URL."
