@@ -48,6 +48,7 @@ def why(pull: str, config: Path, as_json: bool) -> None:
         explanation = explain(archive, thread, found, list(services.builds(repo).projects))
     if as_json:
         click.echo(json.dumps(_as_data(explanation, archive.jenkins.link), indent=2))
+        _warn(explanation)
         return
     text = reply(explanation, services.handle, archive.jenkins.link, logs=True, folded=False)
     if sys.stdout.isatty():
@@ -61,11 +62,8 @@ def _as_data(explanation: "Explanation", link: "Link") -> dict[str, object]:
         {
             "job": account.line.job,
             "build": build.number,
-            "url": link(build.path, build.number),
-            "commit": build.commit,
             "test": test.name if test else None,
             "verdict": finding.verdict.value,
-            "passed_since": account.mended,
             "evidence": [link(one.path, one.number) for one in finding.evidence],
             "excerpt": (test and test.message) or build.excerpt,
         }
@@ -74,5 +72,12 @@ def _as_data(explanation: "Explanation", link: "Link") -> dict[str, object]:
         for build, test in [(finding.fault.build, finding.fault.test)]
     ]
     slower = [{"job": account.line.job} | vars(one) for account in explanation.accounts for one in account.slower]
-    problems = [f"{account.line.job}: {account.line.note}" for account in explanation.accounts if account.line.note]
-    return {"failures": failures, "slower": slower, "unread_builds": explanation.gaps, "problems": problems}
+    return {"failures": failures, "slower": slower}
+
+
+def _warn(explanation: "Explanation") -> None:
+    for account in explanation.accounts:
+        if account.line.note:
+            click.echo(f"Warning: {account.line.job}: {account.line.note}", err=True)
+    if explanation.gaps:
+        click.echo(f"Warning: {explanation.gaps} of the builds could not be read.", err=True)

@@ -1,6 +1,7 @@
 """What a finished build leaves behind: its log, its test report and its stages. Each is read within limits."""
 
 import time
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,11 +13,13 @@ from bot.jenkins.transport import Transport, trouble
 from bot.jenkins.values import url_of
 from bot.model import Unavailable
 
-LOG_BYTES = 512 << 20
+LOG_BYTES = 512 << 20  # Past this, only the log's end is kept.
+LOG_LIMIT = 4 << 30
 JSON_BYTES = 32 << 20
 SECONDS = 120  # Of waiting for Jenkins, in each download.
 
 _CHUNK = 1 << 16
+_END_CHUNKS = 128
 _SUITES = "suites[enclosingBlockNames,cases[className,name,status,duration,errorDetails,errorStackTrace]]"
 _PASSED = {"PASSED": True, "FIXED": True, "FAILED": False, "REGRESSION": False}
 
@@ -38,7 +41,14 @@ class Case:
 
 
 def log(transport: Transport, path: str, number: int) -> Iterator[bytes]:
-    return _download(transport, f"{url_of(path, number)}consoleText", {}, LOG_BYTES)
+    """A huge log loses its middle. It is still downloaded, since only the newest Jenkins can send a log's end alone."""
+    room, end = LOG_BYTES, deque[bytes](maxlen=_END_CHUNKS)
+    for chunk in _download(transport, f"{url_of(path, number)}consoleText", {}, LOG_LIMIT):
+        if (room := room - len(chunk)) < 0:
+            end.append(chunk)
+        else:
+            yield chunk
+    yield from end
 
 
 def raw_report(transport: Transport, path: str, number: int) -> bytes:

@@ -165,6 +165,8 @@ def _unexplained(account: Account, build: Summary) -> str:
     known = {stage for one in alike for stage in one.stages}
     if known and (stray := [as_text(stage, 40) for stage in build.stages if stage not in known]):
         return f"Unlike those builds, this one failed in {_some(stray)}, which may be this change's doing."
+    if alike and build.tests.failed and set(build.errors).difference(*(one.errors for one in alike)):
+        return "The log also shows an error that those builds do not, which may be this change's doing."
     if build.result == "FAILURE" and alike and alike[0].result == "UNSTABLE":
         return "There it only made the build unstable, so something else failed here too, perhaps through this change."
     return ""

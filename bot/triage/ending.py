@@ -33,6 +33,8 @@ FAULTS = {
         "failed to create a temp file on",
         "unable to produce a script file",
         "disk quota exceeded",
+        "code enospc",
+        "read-only file system",
     ),
     "out of memory": (
         "oomkilled",
@@ -86,6 +88,7 @@ _REMOTE = ("network", "registry or mirror", "checkout failed")
 _LOOK_ALIKE = re.compile(
     r"(?i)localhost|127\.0\.0\.1|::1\b|\bwarn(?:ing)?\b(?!.*Retry\(total=0)|simulat|inject|\bmock|\bfake|\bexpect"
     r"|assert|ignor|\btest_|\.\.\. ok|passed|^\W*+(?:info|debug|echo|test)\b|falling back|continuing|handled"
+    r"|(?<![\w.])/(?:usr|etc|opt|proc|sys|s?bin|lib)/.*read-only file"
 )
 _WRONG_NAME = re.compile(
     r"(?i)couldn't find (?:remote ref|any revision)|repository .{0,200}not found|not our ref|could not find artifact"
@@ -116,6 +119,7 @@ _CONSEQUENCE = re.compile(
       | fatal: | please\ (?:make\ sure|submit) | and\ the\ repository | compilation\ terminated | see\ [<'] | [ew]:[ ]
       | npm\ (?:err!|error) | error:\ (?:could\ not\ find\ a\ version|no\ matching\ distribution)
       | \[error\]\ (?:->|\[help|to\ see|re-run|for\ more) | \*\ (?:try|get\ more) | >\ (?:run\ with|get\ more)
+      | tar:\ (?:exiting\ with|error\ is\ not) | collect2:\ error | clang\S*+\ error:\ linker\ command
       | build\ failed | traceback\ \(most | .*recipe\ for\ target
       | (?=.*\b(?:curl|wget|pip3?|apt-get|git|docker)\b).*exit\ (?:status|code):?\ \d++\W*+$
       | .*(?:could\ not|unable\ to|failed\ to|cannot|can't|error)
@@ -187,9 +191,11 @@ def _faults(tail: list[str], after: int) -> dict[int, str]:
     """The kind of each line that reports a fault, by index."""
     text = "\n".join(tail[after:]).lower()
     present = _wordings_in(text)
+    scripted = _wordings_in("\n".join(filter(_COMMAND.match, tail)).lower()) if present else []
     return {
         index: kind
         for words, kind in reversed(present)
+        if (words, kind) not in scripted  # A script that spells a fault out is printing it, or looking for it.
         for index, line in enumerate(text.split("\n"), after)
         if words in line and _is_a_report(tail[index], kind)
     }

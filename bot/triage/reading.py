@@ -11,9 +11,12 @@ from bot.triage.results import Failure, Results
 from bot.triage.rules import Role
 from bot.triage.scanning import Window, scan
 from bot.triage.signatures import digest, essence_of
+from bot.triage.tallies import tally
+from bot.triage.tools import BUILDERS, CHECKERS
 
 _TAIL_LINES = 1500
 _TEST_ROLES = (Role.PASSED, Role.FAILED, Role.DETAIL, Role.TIMED)
+_BUILD_ERRORS = frozenset(rule for tool in (*BUILDERS, *CHECKERS) for rule in tool.rules if rule.weight >= 9)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,11 @@ class Reading:
     """The kind of machine or network fault that ended the build."""
     merge_conflict: bool = False
     """Jenkins could not merge the pull request."""
+    tested: bool = False
+    """A test runner counted some tests, whether or not it named them."""
+    skipped: int = 0
+    errors: tuple[str, ...] = ()
+    """A signature for each of the chief errors of compilers, linters and the like."""
 
 
 def read_log(chunks: Iterable[bytes]) -> Reading:
@@ -102,6 +110,8 @@ class _Reader:
         own_error = any(
             cause.rule.weight >= 10 and not ending.names_a_fault([cause.head, *cause.below]) for cause in excerpt.causes
         )
+        errors = (digest([essence_of(cause)]) for cause in excerpt.causes if cause.rule in _BUILD_ERRORS)
+        tested, skipped = tally(tail) if green or failures else (False, 0)
         return Reading(
             lines=tuple(excerpt.lines),
             text="\n".join(presentable(list(excerpt.lines.values()))),
@@ -115,4 +125,7 @@ class _Reader:
                 else None
             ),
             merge_conflict=blameless and not results.last_pass and ending.merge_conflict(tail),
+            tested=tested,
+            skipped=skipped,
+            errors=tuple(dict.fromkeys(filter(None, errors))),
         )

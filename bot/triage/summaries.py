@@ -37,6 +37,8 @@ class Tests:
     passed: str = ""  # Packed keys.
     seconds: dict[str, float] = field(default_factory=dict)  # By key.
     slow: dict[str, str] = field(default_factory=dict)  # The names of the slowest, by key.
+    ran: bool = False  # A runner counted some tests, whether or not it named them.
+    skipped: int = 0
 
     def has_passed(self, key: str) -> bool:
         starts = range(0, len(self.passed), _KEY_WIDTH)
@@ -63,6 +65,8 @@ class Summary:
     timed_out: bool = False
     too_large: bool = False  # Its log or its report is past the limit, and was left out.
     stages: tuple[str, ...] = ()  # Those that failed.
+    errors: tuple[str, ...] = ()  # Signatures of the errors of compilers, linters and the like.
+    report_only: bool = False  # It is green and has a test report, and nothing has needed its log yet.
 
     @property
     def green(self) -> bool:
@@ -92,6 +96,7 @@ class Seen(Enum):
     OTHER = auto()  # It failed there too, with another error or with none that can be compared.
     PASSED = auto()
     NOT_RUN = auto()  # The build shows no result for it, or does not mind its failing. It may have passed unseen.
+    UNTESTED = auto()  # The build is green, and its log shows no sign of any test.
     NOTHING = auto()  # The build was cut short, so it counts as never having been.
     UNREAD = auto()
 
@@ -145,8 +150,12 @@ class Fault:
             return Seen.SAME if test.signature and test.signature == found.signature else Seen.OTHER
         if all(map(theirs.has_passed, test.runs)):
             return Seen.PASSED
-        names_no_passes = not (self.build.report or ours.passed or theirs.passed or other.too_large)
-        return Seen.PASSED if other.green and names_no_passes else absent
+        if not other.green or theirs.passed or other.too_large or (self.build.report and other.report):
+            return absent
+        # Its runner names no passing tests. If it skipped more of them than ours did, this may be one.
+        if theirs.skipped > ours.skipped:
+            return absent
+        return Seen.PASSED if theirs.ran else absent if ours.passed or self.build.report else Seen.UNTESTED
 
 
 def faults_of(build: Summary) -> list[Fault]:
@@ -156,6 +165,14 @@ def faults_of(build: Summary) -> list[Fault]:
     return [Fault(build, key, in_log.get(_words(test.name))) for key, test in build.report.failed.items()] or [
         Fault(build)
     ]
+
+
+def needs_green_logs(build: Summary) -> bool:
+    """Whether its log tells of failed or slow tests that cannot be compared through test reports."""
+    if not build.report:
+        return bool(build.log.failed or build.log.slow)
+    reported = set(map(_words, build.report.slow.values()))
+    return not reported.issuperset(map(_words, build.log.slow.values()))
 
 
 def _words(name: str) -> tuple[str, ...]:

@@ -107,6 +107,14 @@ def judge(build: Summary, history: History) -> list[Finding]:
     return [_compare(fault, history) for fault in faults_of(build)]
 
 
+def placed(builds: Sequence[Summary], base: Sequence[Summary]) -> list[Summary]:
+    """Where Jenkins names no base commit for a build, it is the one that the base branch had last begun to build."""
+    return [
+        one if one.base else replace(one, base=next((it.commit for it in base if it.started <= one.started), None))
+        for one in builds
+    ]
+
+
 def judge_alone(build: Summary, own: Sequence[Summary]) -> Finding | None:
     """The finding, where no other job's builds could change it."""
     fault = Fault(build)
@@ -144,7 +152,7 @@ def _broken_on_base(fault: Fault, base: Record) -> Finding | None:
     if latest and now is Seen.SAME:
         streak = base.streak(latest)
         return Finding(fault, Reason.BASE_FAILS, (*streak, *(one for one in was_broken if one not in streak)))
-    if was_broken and latest and (now is Seen.PASSED or (now is Seen.NOT_RUN and latest.green)):
+    if was_broken and latest and (now is Seen.PASSED or (latest.green and now is not Seen.UNREAD)):
         return Finding(fault, Reason.BASE_FIXED, was_broken, (latest,))
     return Finding(fault, Reason.BASE_FAILS, was_broken) if was_broken else None
 
@@ -213,6 +221,6 @@ def _undecided(fault: Fault, base: Record, own: Record, elsewhere: list[Summary]
         return Finding(fault, Reason.SEEN_ELSEWHERE, tuple({one.path: one for one in reversed(elsewhere)}.values()))
     if not build.merged and (alike := [one for one in own.where(Seen.PASSED) if one.commit == build.commit]):
         return Finding(fault, Reason.PASSED_ON_HEAD, passed=(alike[0],))
-    if seen is Seen.PASSED:
+    if seen in (Seen.PASSED, Seen.UNTESTED):
         return Finding(fault, Reason.BASE_PASSES, passed=shown)
     return Finding(fault, Reason.NOT_RUN_ON_BASE if base.entries else Reason.NO_BASE)

@@ -6,7 +6,7 @@ from sqlalchemy import text
 
 from bot.sandbox.server import Fault, Response
 from tests.process import until
-from tests.why.staging import END, Stage, breaks, fails, passes, verdicts
+from tests.why.staging import END, Stage, breaks, fails, passes, shell, verdicts
 from tests.world import BOT
 
 
@@ -20,13 +20,31 @@ def test_a_build_is_read_once_and_outlives_jenkins_own_record(stage):
     stage.build(fails())
     first = stage.why()
     assert verdicts(first) == ["flaky"]
-    assert len(downloads(world)) == 10
+    assert len(downloads(world)) == 8
 
     for build in history[:3]:
         build.discard()
     world.restart()
     assert stage.why().partition("<!--")[0] == first.partition("<!--")[0]
     assert downloads(world) == []
+
+
+def test_a_green_log_beside_a_report_is_read_only_once_a_verdict_needs_it(stage):
+    stage.base(passes() | {"log": "tests/test_io.py::test_read PASSED"})
+    stage.build(fails())
+    assert verdicts(stage.why()) == ["new in this PR"]
+    assert not [call for call in downloads(stage.world) if "master/1/console" in call]
+
+    stage.build(breaks("tests/test_io.py::test_open PASSED\nFAILED tests/test_io.py::test_read - KeyError: 'shape'"))
+    assert verdicts(stage.why()) == ["new in this PR"]
+    assert [call for call in downloads(stage.world) if "master/1/console" in call]
+
+
+def test_a_huge_log_is_judged_by_its_start_and_end(stage, monkeypatch):
+    monkeypatch.setattr("bot.jenkins.records.LOG_BYTES", 100_000)
+    monkeypatch.setattr("bot.jenkins.records._END_CHUNKS", 2)
+    stage.build({"result": "FAILURE", "log": shell("compiling\n" * 50_000 + "cp: No space left on device")})
+    assert verdicts(stage.why()) == ["infrastructure"]
 
 
 def test_a_flake_is_remembered_after_jenkins_has_discarded_the_failed_build(stage):

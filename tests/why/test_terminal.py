@@ -16,19 +16,17 @@ from tests.world import REPO
 def test_why_works_beside_a_running_server_and_posts_nothing(make_stage):
     stage = make_stage(private=False)
     (green,) = stage.base({"result": "SUCCESS", "tests": [Case(TEST), Case("tests.test_adam", duration=151)]})
-    build = stage.build({"result": "FAILURE", "tests": [*fails()["tests"], Case("tests.test_adam", duration=461)]})
+    stage.build({"result": "FAILURE", "tests": [*fails()["tests"], Case("tests.test_adam", duration=461)]})
     result = prbot(stage.world, "why", f"{REPO}#1", "--json")
     assert (result.exit_code, result.stderr) == (0, "")
     data = json.loads(result.stdout)
+    assert list(data) == ["failures", "slower"]
     assert data["failures"] == [
         {
             "job": "unix-cpu",
             "build": 1,
-            "url": stage.link(build)[1:-1],
-            "commit": stage.pr.sha,
             "test": TEST,
             "verdict": "new in this PR",
-            "passed_since": False,
             "evidence": [stage.link(green)[1:-1]],
             "excerpt": ERROR,
         }

@@ -212,3 +212,9 @@ def test_a_broken_base_does_not_excuse_whatever_else_failed(stage):
 
     stage.build(fails(result="UNSTABLE") | {"log": shell(f"{IN_LOG}\n--- FAIL: TestParse (0.01s)")})
     assert "The log shows more failed tests than the test report" in stage.why()
+
+    stage.base(breaks(IN_LOG))
+    stage.build(breaks(IN_LOG))
+    assert "this change's doing" not in stage.why()
+    stage.build(breaks(f"io.c:1:1: error: no such type\n{IN_LOG}"))
+    assert "also shows an error that those builds do not" in stage.why()

@@ -46,8 +46,13 @@ class Archive:
     gaps: set[tuple[str, int]] = field(default_factory=set)  # The builds that could not be read.
     provisional: bool = False  # Some log was still being written.
 
-    def history(self, shelf: Shelf, job: JobState, wanted: Sequence[Build], depth: int = 0) -> list[Summary]:
-        """The wanted builds, and whichever others of the job's last `depth` are stored. Newest first."""
+    def history(
+        self, shelf: Shelf, job: JobState, wanted: Sequence[Build], depth: int = 0, *, green_logs: bool = True
+    ) -> list[Summary]:
+        """The wanted builds, and whichever others of the job's last `depth` are stored. Newest first.
+
+        Without `green_logs`, a green build's test report stands for its log.
+        """
         listed = {build.number: build for build in job.builds}
         numbers = {*(build.number for build in wanted), *range(max(1, job.next_number - depth), job.next_number)}
         found = {
@@ -56,8 +61,8 @@ class Archive:
             # A job that was deleted and made again counts from 1 again.
             if one.number in numbers and (one.number not in listed or listed[one.number].started == one.started)
         }
-        missing = [build for build in wanted if build.number not in found]
-        found |= {one.number: one for one in self._read(shelf, job.path, missing)}
+        missing = [build for build in wanted if not _suffices(found.get(build.number), green_logs)]
+        found |= {one.number: one for one in self._read(shelf, job.path, missing, green_logs)}
         return sorted(found.values(), key=lambda one: -one.number)
 
     def remembered(self, shelf: Shelf, path: str) -> list[Summary]:
@@ -68,10 +73,10 @@ class Archive:
         keys = {shelf.key(path, number) for number in numbers}
         return list(self.services.store.facts.get_many(keys, Summary).values()) if keys else []
 
-    def _read(self, shelf: Shelf, path: str, builds: list[Build]) -> list[Summary]:
+    def _read(self, shelf: Shelf, path: str, builds: list[Build], green_logs: bool) -> list[Summary]:
         """A download that is under way at the deadline goes on, and is stored for the next inquiry."""
         self.progress(len(builds), 0)
-        futures = [shelf.readers.submit(self._read_once, shelf, path, build) for build in builds]
+        futures = [shelf.readers.submit(self._read_once, shelf, path, build, green_logs) for build in builds]
         try:
             left = self.deadline and max(0, self.deadline - time.monotonic())
             wait(futures, left and min(left, shelf.patience or left))
@@ -92,19 +97,29 @@ class Archive:
         self.gaps.add((path, build.number))
         return unread(path, build)
 
-    def _read_once(self, shelf: Shelf, path: str, build: Build) -> Summary:
+    def _read_once(self, shelf: Shelf, path: str, build: Build, green_logs: bool) -> Summary:
         store, key = self.services.store, shelf.key(path, build.number)
 
         def read() -> tuple[Summary, bool]:
             stored = store.facts.get(key, Summary)
-            if stored and (stored.number, stored.started) == (build.number, build.started):
+            if (
+                stored
+                and _suffices(stored, green_logs)
+                and (stored.number, stored.started) == (build.number, build.started)
+            ):
                 return stored, True
-            summary, final = reread(lambda: summarise(self.jenkins.transport, path, build, self.services.secrets))
+            transport, secrets = self.jenkins.transport, self.services.secrets
+            summary, final = reread(lambda: summarise(transport, path, build, secrets, green_logs=green_logs))
             if final and not (stored and stored.started > summary.started):
                 store.write(store.facts.put(key, summary, shelf.keep))
             return summary, final
 
-        summary, final = _being_read.get((self.jenkins.link(path, build.number), build.started), read, fresh=True)
+        download = self.jenkins.link(path, build.number), build.started, green_logs or build.failed
+        summary, final = _being_read.get(download, read, fresh=True)
         self.provisional |= not final
         self.progress(0, 1)
         return summary
+
+
+def _suffices(stored: Summary | None, green_logs: bool) -> bool:
+    return stored is not None and not (green_logs and stored.report_only)

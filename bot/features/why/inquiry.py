@@ -13,8 +13,8 @@ from bot.model import Refused, Thread
 from bot.replies.builds import Line, State
 from bot.replies.why import Account, Explanation
 from bot.triage import trends
-from bot.triage.summaries import Summary
-from bot.triage.verdicts import History, Verdict, judge, judge_alone
+from bot.triage.summaries import Summary, needs_green_logs
+from bot.triage.verdicts import History, Verdict, judge, judge_alone, placed
 
 BASE_LISTED = 50  # How far back the build that a pull request was based on is looked for.
 BASE_READ = 20
@@ -37,14 +37,16 @@ def explain(archive: Archive, thread: Thread, pull: Pull, names: Sequence[str]) 
     return Explanation(pull.head, pull.base, accounts, len(archive.gaps))
 
 
-def branch_history(archive: Archive, path: str, count: int, commit: str | None = None) -> list[Summary]:
+def branch_history(
+    archive: Archive, path: str, count: int, commit: str | None = None, *, green_logs: bool = True
+) -> list[Summary]:
     """A branch's latest builds, those of one commit with what followed them, and as many older ones as are stored."""
     depth = max(count, BASE_LISTED)
     if (job := archive.jenkins.job(path, builds=depth)) is None:
         return archive.remembered(BRANCH, path)[:depth]
     ended = [build for build in job.builds if build.result and build.result != "NOT_BUILT"]
     based_on = [build for build in ended[count:] if commit and build.commit == commit]
-    return archive.history(BRANCH, job, ended[:count] + based_on, depth)
+    return archive.history(BRANCH, job, ended[:count] + based_on, depth, green_logs=green_logs)
 
 
 def _account(archive: Archive, neighbours: Neighbours, project: str, branch: str, line: Line, job: JobState) -> Account:
@@ -64,18 +66,21 @@ def _account(archive: Archive, neighbours: Neighbours, project: str, branch: str
     path = branch_job(project, branch)
     if not failed:
         timed = latest.log.slow or latest.tests.slow
-        return Account(
-            line, slower=trends.slower(latest, branch_history(archive, path, trends.SAMPLES) if timed else [])
-        )
-    history = History(own, branch_history(archive, path, BASE_READ, failed.base))
+        base = branch_history(archive, path, trends.SAMPLES, green_logs=needs_green_logs(latest)) if timed else []
+        return Account(line, slower=trends.slower(latest, base))
+    mended, green_logs = failed is not latest, needs_green_logs(failed) or needs_green_logs(latest)
+    base = branch_history(archive, path, BASE_READ, failed.base, green_logs=green_logs)
+    history = History(placed(own, base), base)
+    failed = history.own[own.index(failed)]
     findings = judge(failed, history)
     if faults := [finding.fault for finding in findings if finding.depends_on_neighbours]:
-        findings = judge(failed, replace(history, neighbours=neighbours.around(project, failed, faults)))
+        others = [replace(one, builds=placed(one.builds, base)) for one in neighbours.around(project, failed, faults)]
+        findings = judge(failed, replace(history, neighbours=others))
     neighbours.note(project, job.path)
-    if failed is not latest:
+    if mended:
         findings = [finding for finding in findings if finding.verdict is Verdict.FLAKY]
     slower = trends.slower(latest, history.base)
-    return Account(line, failed if findings else None, findings, history.base, slower, mended=failed is not latest)
+    return Account(line, failed if findings else None, findings, history.base, slower, mended=mended)
 
 
 def _last_word(job: JobState) -> Build | None:

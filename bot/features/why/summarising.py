@@ -28,6 +28,7 @@ _ERROR_CHARS = 20_000
 _TAIL_BYTES = 1 << 14
 _FINISHED = re.compile(rb"Finished: [A-Z_]+\s*\Z")
 _TIMED_OUT = re.compile(rb"Timeout has been exceeded|Build timed out")
+_SCRIPT_FAILED = re.compile(r"script returned exit code [1-9]")  # A negative code is Jenkins losing the script.
 _JENKINS_OWN_FAULTS = ("agent lost", "checkout failed")
 _turn = threading.Lock()  # One log at a time has the interpreter, however many are being downloaded.
 
@@ -38,7 +39,9 @@ def unread(path: str, build: Build) -> Summary:
     return Summary(path, build.number, build.started, build.result or "", build.commit, build.base, build.merged)
 
 
-def summarise(transport: Transport, path: str, build: Build, secrets: Sequence[str]) -> tuple[Summary, bool]:
+def summarise(
+    transport: Transport, path: str, build: Build, secrets: Sequence[str], *, green_logs: bool
+) -> tuple[Summary, bool]:
     """Also says whether the summary is final: a log's last lines can land just after its build has ended."""
 
     def hide(text: str) -> str:
@@ -53,10 +56,12 @@ def summarise(transport: Transport, path: str, build: Build, secrets: Sequence[s
         raw = records.raw_report(transport, path, build.number)
         with _turn:
             report = _from_report(records.cases(raw), hide)
+        if report and summary.green and not green_logs:
+            return replace(summary, read=True, report=report, report_only=True), True
         with closing(_in_turn(records.log(transport, path, build.number), tail)) as chunks:
             reading, too_large = read_log(chunks), False
     # A script can print what Jenkins would, but it cannot make Jenkins record that no script failed.
-    script_failed = any(error.startswith("script returned exit code") for error in stages.values())
+    script_failed = any(map(_SCRIPT_FAILED.match, stages.values()))
     forged = script_failed and reading.infrastructure in _JENKINS_OWN_FAULTS
     summary = replace(
         summary,
@@ -70,6 +75,7 @@ def summarise(transport: Transport, path: str, build: Build, secrets: Sequence[s
         timed_out=bool(_TIMED_OUT.search(tail)),
         too_large=too_large,
         stages=tuple(_shown(hide(name)) for name in islice(stages, STAGES)),
+        errors=reading.errors[:MESSAGES],
     )
     ended = build.started + build.seconds
     return summary, summary.too_large or bool(_FINISHED.search(tail)) or time.time() > ended + MINUTE
@@ -89,7 +95,8 @@ def _from_log(reading: Reading, hide: Hide) -> Tests:
         (key := key_of(one.name)): FailedTest(hide(one.name), one.signature, (key,), hide(one.message) * (n < MESSAGES))
         for n, one in enumerate(reading.failures)
     }
-    return _timed(Tests(failed, passed=packed(map(key_of, reading.passed))), reading.durations, hide)
+    tests = Tests(failed, passed=packed(map(key_of, reading.passed)), ran=reading.tested, skipped=reading.skipped)
+    return _timed(tests, reading.durations, hide)
 
 
 def _from_report(cases: list[Case], hide: Hide) -> Tests | None:

@@ -6,4 +6,6 @@ from bot.triage.tools.general import GENERAL
 from bot.triage.tools.runners import RUNNERS
 from bot.triage.tools.servers import SERVERS
 
+__all__ = ["BUILDERS", "CHECKERS", "TOOLS"]
+
 TOOLS = (*SERVERS, *RUNNERS, *BUILDERS, *CHECKERS, GENERAL)
