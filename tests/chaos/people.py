@@ -5,6 +5,7 @@ shows. The next round waits for the answers, which keeps clear of the guard agai
 command whose delivery was not acknowledged may be found late. Only then may it yield to a newer one of its round.
 """
 
+import re
 import time
 from functools import partial
 
@@ -12,6 +13,7 @@ from tests.world import BOT
 
 LABELS = ["Bug", "Build", "C++", "CI/CD", "Doc", "Flaky"]
 WORDS = {"SUCCESS": "passed", "FAILURE": "failed", "UNSTABLE": "unstable", "ABORTED": "aborted"}
+UNFINISHED = re.compile(r"\): waiting|I will keep trying")
 
 
 class Wrong(Exception):
@@ -152,13 +154,17 @@ class Author:
 
         def answers():
             new = self.pr.comments_by(BOT)[before:]
-            return len(new) >= count and not any("waiting" in one.body for one in new) and new
+            return len(new) >= count and not any(UNFINISHED.search(one.body) for one in new) and new
 
         return self._until(f"reply {self.replies}", answers)
 
     def _started(self, names, replies, old):
         for name in names:
             self.triggers[name] += 1
+        # A reply can show the first builds before the rest have started.
+        self._until(
+            f"the builds of {names}", lambda: all(len(self._job(n).triggers) >= self.triggers[n] for n in names)
+        )
         self._check_counts()
         self._stopped(old)
         builds = [self._job(name).builds[-1] for name in names]
