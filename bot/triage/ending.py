@@ -87,7 +87,8 @@ _REMOTE = ("network", "registry or mirror", "checkout failed")
 
 _LOOK_ALIKE = re.compile(
     r"(?i)localhost|127\.0\.0\.1|::1\b|\bwarn(?:ing)?\b(?!.*Retry\(total=0)|simulat|inject|\bmock|\bfake|\bexpect"
-    r"|assert|ignor|\btest_|\.\.\. ok|passed|^\W*+(?:info|debug|echo|test)\b|falling back|continuing|handled"
+    r"|assert|ignor|(?<!workspace/)\btest_"
+    r"|\.\.\. ok|passed|^\W*+(?:info|debug|echo|test)\b|falling back|continuing|handled"
     r"|(?<![\w.])/(?:usr|etc|opt|proc|sys|s?bin|lib)/.*read-only file"
 )
 _WRONG_NAME = re.compile(
@@ -96,7 +97,7 @@ _WRONG_NAME = re.compile(
     r"|blocked mirror|from versions: \d"
 )
 _STOPPED = re.compile(r"Aborted by |Superseded by |Finished: (?:SUCCESS|UNSTABLE|NOT_BUILT)")
-_STATES_AN_ERROR = re.compile(r"(?i):|err|fail|fatal")
+_STATES_AN_ERROR = re.compile(r"(?i):|err|fail|fatal|^ ++> ")
 _COMMAND = re.compile(r"\++ |\$ |[A-Za-z]:\\[^>]*+>|Step \d++/\d++ : ")
 _SHELL_STEP = re.compile(r"\[Pipeline\] (?:sh|bat|powershell|pwsh)$|\[[^\]]++\] \$ ")
 _CLEANS_UP = re.compile(rf"(?:\S++ |\S+>){CLEANING_COMMAND}")
@@ -120,6 +121,8 @@ _CONSEQUENCE = re.compile(
       | npm\ (?:err!|error) | error:\ (?:could\ not\ find\ a\ version|no\ matching\ distribution)
       | \[error\]\ (?:->|\[help|to\ see|re-run|for\ more) | \*\ (?:try|get\ more) | >\ (?:run\ with|get\ more)
       | tar:\ (?:exiting\ with|error\ is\ not) | collect2:\ error | clang\S*+\ error:\ linker\ command
+      | another\ git\ process | an\ editor\ opened | are\ terminated\ then | may\ have\ crashed | remove\ the\ file
+      | elapsed: | (?:an\ )?http\ errors?\ (?:occurred\ when|are\ often)
       | build\ failed | traceback\ \(most | .*recipe\ for\ target
       | (?=.*\b(?:curl|wget|pip3?|apt-get|git|docker)\b).*exit\ (?:status|code):?\ \d++\W*+$
       | .*(?:could\ not|unable\ to|failed\ to|cannot|can't|error)

@@ -11,7 +11,7 @@ from bot.triage.results import Failure, Results
 from bot.triage.rules import Role
 from bot.triage.scanning import Window, scan
 from bot.triage.signatures import digest, essence_of
-from bot.triage.tallies import tally
+from bot.triage.tallies import Tally
 from bot.triage.tools import BUILDERS, CHECKERS
 
 _TAIL_LINES = 1500
@@ -54,6 +54,7 @@ class _Reader:
     def __init__(self) -> None:
         self._candidates = Candidates()
         self._results = Results()
+        self._tally = Tally()
         self._tail: deque[str] = deque(maxlen=_TAIL_LINES)
         self._count = 0
         self._step_start = 0
@@ -81,6 +82,7 @@ class _Reader:
                 results.note_boundary()
                 candidates.add(window, index, rule)
                 self._note_boundary(role, match.string, number)
+        self._tally.read(window.block)
         self._tail.extend(window.lines[window.own.start : window.own.stop])
         self._count += len(window.own)
 
@@ -111,7 +113,6 @@ class _Reader:
             cause.rule.weight >= 10 and not ending.names_a_fault([cause.head, *cause.below]) for cause in excerpt.causes
         )
         errors = (digest([essence_of(cause)]) for cause in excerpt.causes if cause.rule in _BUILD_ERRORS)
-        tested, skipped = tally(tail) if green or failures else (False, 0)
         return Reading(
             lines=tuple(excerpt.lines),
             text="\n".join(presentable(list(excerpt.lines.values()))),
@@ -125,7 +126,7 @@ class _Reader:
                 else None
             ),
             merge_conflict=blameless and not results.last_pass and ending.merge_conflict(tail),
-            tested=tested,
-            skipped=skipped,
+            tested=self._tally.ran,
+            skipped=self._tally.skipped,
             errors=tuple(dict.fromkeys(filter(None, errors))),
         )

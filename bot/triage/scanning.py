@@ -40,6 +40,7 @@ class Window:
     """The indexes of the block's own lines."""
     matches: list[tuple[int, Rule, re.Match[str]]]
     """The block's lines that a rule fits, by index and in order."""
+    block: bytes
 
 
 def scan(chunks: Iterable[bytes]) -> Iterator[Window]:
@@ -49,7 +50,7 @@ def scan(chunks: Iterable[bytes]) -> Iterator[Window]:
     for (block, lines), (_, below) in pairwise(chain(decoded, [(b"", [])])):
         window = above + lines + below[:LINES_BELOW]
         own = range(len(above), len(above) + len(lines))
-        yield Window(window, number - len(above), own, _matches(block, window, own.start))
+        yield Window(window, number - len(above), own, _matches(block, window, own.start), block)
         number += len(lines)
         above = window[: own.stop][-LINES_ABOVE:]
 

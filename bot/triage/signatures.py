@@ -60,6 +60,11 @@ _VARIABLE = tuple(
 _CODE = re.compile(
     r"(?i)\b(errno|winerror|signal|http(?: error)?|status(?: code)?|returned error:) (\d{1,5})\b(?!\.\d)"
 )
+_STATUS = r"(?:20[0-4]|30[1-478]|40[0-59]|42[29]|50[0-4])"
+_STATUSES = re.compile(
+    rf"(?<![\w.])({_STATUS})(>? (?:[=!]==?|to equal|to be|but (?:was|got):?) <?)({_STATUS})(?![\w.])"
+)
+"""Two HTTP statuses in one comparison are codes, and not measured values."""
 _VERSION = re.compile(r"(?<=[=<>~^@:])\d++(?:\.\d++){2}(?![.\d])")
 _WORD = re.compile(r"[^\W\d]\w*+")
 _VERDICT_WORDS = """
@@ -111,6 +116,7 @@ def essence(lines: list[str]) -> str:
         line = line[:_WIDTH]
         if _EXIT.match(line) or _EMPTY_WORDS.issuperset(_WORD.findall(line.lower())):
             continue
+        line = _STATUSES.sub(r"status_\1\2status_\3", line)
         line = _VERSION.sub(lambda version: "v" + version[0].replace(".", "_"), _CODE.sub(r"\1_\2", line))
         for pattern, replacement in _VARIABLE:
             line = pattern.sub(replacement, line)

@@ -80,6 +80,8 @@ def test_a_green_log_passes_a_test_only_if_it_may_have_run_it(make_world):
         cases = {"Pf": NEW, "PFf": BROKEN, "Of": UNKNOWN, "Ppf": FLAKY, "FPFPf": FLAKY, "Pnf": NEW, "FNFNFf": BROKEN}
         histories |= {f"{tool} {order}": (order, builds, verdict) for order, verdict in cases.items()}
     builds = {"F": breaks(TOOLS["pytest"][0].format("odd")), "P": green(TOOLS["pytest"][1])}
+    packaged = green(TOOLS["pytest"][1] + "\ncopying a file" * 6000)
+    histories["tested long before the end"] = ("Pqf", builds | {"Q": packaged}, FLAKY)
     histories["skipped here"] = ("Psf", builds | {"S": green("=== 2 passed, 1 skipped in 0.2s ===")}, NEW)
     histories["skipped there"] = ("Sf", builds | {"S": green("=== 2 passed, 1 skipped in 0.2s ===")}, UNKNOWN)
     assert dict(verdicts_by_job(judged(make_world, histories))) == expected(histories)
@@ -115,6 +117,15 @@ def test_faults_of_the_machine_as_tools_word_them(make_world):
             "resolve dependencies: Could not transfer artifact a:b:jar:1 from/to central: Connection timed out -> "
             "[Help 1]\n[ERROR]\n[ERROR] Re-run Maven using the -X switch to enable full debug logging."
         ),
+        "gradle": breaks(
+            "* What went wrong:\nExecution failed for task ':compileJava'.\n> Could not resolve all files.\n"
+            "   > Could not GET 'https://r.example/a.pom'.\n      > Connect timed out\n\nBUILD FAILED in 3s"
+        ),
+        "conda": breaks(
+            "CondaHTTPError: HTTP 503 SERVICE UNAVAILABLE for url <https://c.example/a>\nElapsed: 00:01\n\n"
+            "An HTTP error occurred when trying to retrieve this URL."
+        ),
+        "job's name": breaks("cp: error writing '/home/ci/workspace/test_app/out.bin': No space left on device"),
         "docker": breaks('Error response from daemon: Get "https://r.example/v2/": net/http: TLS handshake timeout'),
         "git": breaks("fatal: unable to access 'https://git.example/a/': Could not resolve host: git.example"),
         "checkout": ends(

@@ -66,6 +66,8 @@ HISTORIES = [
     ("the base broke with no new commit", [on("a", P), on("a", F), F], [F], BROKEN),
     ("the base has no report", [breaks(IN_LOG)], [F | breaks(IN_LOG)], BROKEN),
     ("another error in the same test", [P, OTHER], [F], UNKNOWN),
+    ("another HTTP status", [fails("assert 404 == 200")], [fails("assert 500 == 200")], UNKNOWN),
+    ("another measured value", [fails("assert 0.31 < 0.2")], [fails("assert 0.47 < 0.2")], BROKEN),
     ("the same error in another test", [fails(test="tests.test_io.test_write")], [F], UNKNOWN),
     ("another error in the build", [LINKER], [breaks()], UNKNOWN),
     ("fixed before this build's base", [F, F, P], [F], UNKNOWN),
