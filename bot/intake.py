@@ -67,7 +67,7 @@ def _pull(settings: RepoSettings, change: PullChanged, delivery: str) -> list[Jo
     if change.action in ("labeled", "unlabeled"):
         names = settings.status_labels.names if settings.status_labels else ()
         if thread.open and (change.label or "").casefold() in map(str.casefold, names):
-            work.append(jobs.status_label(thread, change.label if change.action == "labeled" else None))
+            work.append(jobs.status_label(thread, change.label if change.action == "labeled" else None, change.by))
         return work
     return work + _refresh(settings, thread)
 

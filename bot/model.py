@@ -56,10 +56,13 @@ class SetupError(Exception):
 class Unavailable(Exception):
     """A service gave no usable answer, and may give one later."""
 
-    def __init__(self, service: str, reason: str, *, maybe_done: bool = False, retry_after: float = 0) -> None:
+    def __init__(
+        self, service: str, reason: str, *, maybe_done: bool = False, retry_after: float = 0, limit: bool = False
+    ) -> None:
         super().__init__(f"{service} {reason}")
         self.maybe_done = maybe_done  # A write may have taken effect.
-        self.retry_after = retry_after  # Set by a rate limit.
+        self.retry_after = retry_after
+        self.limit = limit  # A rate limit, which ends by itself and so is no failure.
 
 
 class Refused(Exception):

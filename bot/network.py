@@ -1,8 +1,10 @@
 """What both clients need of the network: limits on waiting, and what a failed call means."""
 
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import requests
 from urllib3 import exceptions
@@ -10,8 +12,11 @@ from urllib3 import exceptions
 from bot import metrics
 from bot.model import Unavailable, fence
 
+T = TypeVar("T")
+
 CONNECT_TIMEOUT = 5.0
 READ_TIMEOUT = 15.0
+QUICKLY = 1.0  # Seconds. A slower failure goes back to the inbox, and frees its worker.
 
 
 class Line:
@@ -54,3 +59,14 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
     while isinstance(error, requests.RequestException | exceptions.HTTPError):
         yield error
         error = error.__cause__ or error.__context__
+
+
+def reread(read: Callable[[], T]) -> T:
+    """Repeats a read that failed quickly, so that work of many reads survives a service that fails now and then."""
+    began = time.monotonic()
+    try:
+        return read()
+    except Unavailable as error:
+        if error.retry_after or time.monotonic() - began > QUICKLY:
+            raise
+    return read()

@@ -14,7 +14,7 @@ from bot.store import Job, Write
 from bot.worker import Task
 
 EVERY = MINUTE
-OVERLAP = 5 * MINUTE  # GitHub's lists can lag, and its clock is not ours.
+OVERLAP = 2 * MINUTE  # GitHub's lists can lag, and its clock is not ours.
 SETTLE = 2
 
 log = structlog.get_logger()
@@ -47,13 +47,16 @@ def catch_up(services: Services, task: Task) -> None:
         served = Served(int(began))
     horizon = max(served.since, began - intake.MAX_AGE)
     search = Search(services, repo, horizon, max(horizon, served.cursor - OVERLAP), served.cursor)
-    events = search.everything()
+    events, trouble = search.everything()
     # The webhooks of the very newest are still on their way, and one of them may tell of an edit.
     ripe = [event for event in events if not isinstance(event, Said) or event.at < began - SETTLE]
     work = [one for event in ripe for one in intake.work_for(services, event)]
     if missed := [one.key for one in work if isinstance(one, Job) and one.kind == "comment"]:
         log.warning("found comments whose webhooks have not arrived", repo=key, comments=missed[:20])
-    task.stage(*work, _note(services, key, Served(served.since, began, repo.id)))
+    task.stage(*work)
+    if trouble:
+        raise trouble
+    task.stage(_note(services, key, Served(served.since, began, repo.id)))
     raise Later(max(1, began + (EVERY if len(ripe) == len(events) else SETTLE) - time.time()), hold=False)
 
 

@@ -12,7 +12,7 @@ from bot.events.values import Kind
 from bot.features import heard
 from bot.features.memory import recall
 from bot.features.services import Services
-from bot.model import Refused, Repo, Thread
+from bot.model import Refused, Repo, Thread, Unavailable
 
 T = TypeVar("T", bound=shapes.Text)
 Found = Sequence[Said | PullChanged]
@@ -30,19 +30,22 @@ class Search:
     start: float  # Whatever has not changed since this was looked at before.
     last_look: float
 
-    def everything(self) -> Found:
-        """Oldest first. A list that GitHub refuses does not keep the others from being read."""
+    def everything(self) -> tuple[Found, Unavailable | None]:
+        """Oldest first, and why that may not be all. One list's trouble does not keep the others from being read."""
 
-        def attempt(look: Callable[[], Found]) -> Found:
+        def attempt(look: Callable[[], Found]) -> tuple[Found, Unavailable | None]:
             try:
-                return look()
+                return look(), None
+            except Unavailable as error:
+                return [], error
             except Refused as error:
                 log.error("a list cannot be searched", repo=self.repo.key, list=look.__name__, reason=str(error))
-                return []
+                return [], None
 
         lists = parallel.each(attempt, [self.pulls, self.descriptions, self.conversation, self.diffs])
-        events = [event for found in lists for event in found]
-        return sorted(events, key=lambda event: (event.at, event.id if isinstance(event, Said) else 0))
+        events = [event for found, _ in lists for event in found]
+        events.sort(key=lambda event: (event.at, event.id if isinstance(event, Said) else 0))
+        return events, next((error for _, error in lists if error), None)
 
     def pulls(self) -> Found:
         closed, changed = [], []
@@ -65,7 +68,7 @@ class Search:
 
         try:
             return [(one, one.said_in(thread)) for one in self.services.github.reviews_as(thread, read)]
-        except Refused:  # Deleted or moved.
+        except (Refused, Unavailable):  # A missed review only gets a notice, which is not worth the whole search.
             return []
 
     def descriptions(self) -> Found:

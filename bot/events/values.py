@@ -48,6 +48,7 @@ class PullChanged:
     merged: bool = False
     newcomer: bool = False
     label: str | None = None
+    by: User | None = None  # Who added that label.
     late: bool = False  # Found by catching up.
 
 

@@ -112,7 +112,8 @@ class _PullRequest(_Described):
         events = self.about(self.pull_request, repo)
         if self.action == "edited" and not (self.changes and (self.changes.title or self.changes.base)):
             return events
-        return [self.pull_request.change(repo, self.action, label=self.label and self.label.name), *events]
+        label = self.label and self.label.name
+        return [self.pull_request.change(repo, self.action, label=label, by=person(self.sender)), *events]
 
 
 class _Status(Shape):

@@ -10,7 +10,7 @@ from hashlib import sha256
 from bot.config import RepoSettings
 from bot.events import CommitChecked, PullChanged, Said
 from bot.github import Place
-from bot.model import MINUTE, Thread
+from bot.model import MINUTE, Thread, User
 from bot.replies.builds import Line
 from bot.store import Job
 
@@ -46,6 +46,7 @@ class Refresh:
     thread: Thread
     chosen: str | None = None  # A status label that a person has just added.
     id: str = ""
+    by: User | None = None  # Who added it, if a webhook says so: that may be the bot itself.
 
 
 def comment(said: Said) -> Job:
@@ -92,8 +93,8 @@ def commit(checked: CommitChecked) -> Job:
     return Job("commit", f"{lane}:{checked.number}:{checked.ended}", lane, checked, once=False, background=True)
 
 
-def status_label(thread: Thread, chosen: str | None = None) -> Job:
-    payload = Refresh(thread, chosen, uuid.uuid4().hex)
+def status_label(thread: Thread, chosen: str | None = None, by: User | None = None) -> Job:
+    payload = Refresh(thread, chosen, uuid.uuid4().hex, by)
     key = f"status-label:{thread.key}"
     return Job("status-label", key, key, payload, once=False, background=True)
 

@@ -2,7 +2,7 @@
 
 from bot import parallel
 from bot.comments import Command, Verb
-from bot.features import jobs
+from bot.features import heard, jobs
 from bot.features.memory import EVERY
 from bot.features.progress import LabelPlan, Outcome
 from bot.features.request import Request
@@ -66,7 +66,11 @@ def _plan(request: Request, command: Command, add: list[str], remove: list[str])
 
     current = request.services.github.labels.on(request.thread)
     missing = [name for name in add if name not in current and request.may_touch(name)]
-    request.step.labels = plan = LabelPlan(missing, list(filter(goes, current)))
+    going = list(filter(goes, current))
+    if command.verb is Verb.UPDATE:
+        newer = heard.labelled_since(request.services.store, request.said, request.task.job.created, going)
+        going = [name for name in going if name not in newer]
+    request.step.labels = plan = LabelPlan(missing, going)
     if command.verb is Verb.UPDATE and plan.remove:  # Planned again after a crash, it would take a label added since.
         plan.attempts.clear_after = request.task.job.cut
         request.task.save()

@@ -130,7 +130,8 @@ def react(services: Services, task: Task) -> None:
     try:
         services.github.comments.thumbs_up(reaction.place, reaction.comment_id)
     except Refused as error:
-        if error.status != 404 and reaction.instead.parts:  # 404: the comment was deleted.
+        deleted = error.status == 404 and reaction.comment_id
+        if reaction.instead.parts and not deleted:
             task.stage(jobs.reply(reaction.instead))
 
 

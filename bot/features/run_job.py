@@ -98,7 +98,7 @@ class Runner:
         try:
             starting.carry_out(self._request.task, self._jenkins, start, job, self._parameters)
         except Refused as error:
-            start.line.state, start.line.note = State.NOT_STARTED, str(error)
+            start.line.state, start.line.note = State.NOT_STARTED, builds.not_started(str(error), start.stopped)
 
     def _find(self, name: str, run: JobRun) -> list[JobState]:
         found = self._jenkins.pull_jobs(self._project(name), self._request.thread.number, self._queue)

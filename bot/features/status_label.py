@@ -1,6 +1,6 @@
 """Keeps exactly one status label on each open pull request, worked out from its current state."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from bot import parallel
@@ -56,9 +56,13 @@ def refresh(services: Services, task: Task) -> None:
     spelling = {name.casefold(): name for name in (*names.names, *pull.labels)}
     present = [spelling[name.casefold()] for name in names.names if spelling[name.casefold()] in pull.labels]
     worked_out = spelling[status_of(names, pull, results, reviews).casefold()]
-    chosen = spelling.get((asked.chosen or "").casefold()) if new else None
+    echo = asked.by and github.people.is_me(asked.by)
+    chosen = spelling.get((asked.chosen or "").casefold()) if new and not echo else None
     label = choose(present, worked_out, chosen, last.applied if last else None, changed=not last or last.basis != basis)
     if label not in present:
+        if last:  # If this is cut short, the label that it adds must not pass for a person's choice.
+            task.stage(services.store.facts.put(key, replace(last, basis=""), keep=90 * DAY))
+            task.save()
         github.labels.add(thread, [label], Priority.LOW)
     parallel.each(lambda name: github.labels.remove(thread, name, Priority.LOW), set(present) - {label})
     task.stage(services.store.facts.put(key, _Last(basis, label, pull.head), keep=90 * DAY))

@@ -43,7 +43,7 @@ class Pacer:
     def admit(self, account: str, priority: Priority, *, write: bool) -> None:
         quota, now = self._quotas[account], time.time()
         if quota.blocked_until > now:
-            raise Unavailable("GitHub", "limited my requests", retry_after=quota.blocked_until - now)
+            raise Unavailable("GitHub", "limited my requests", retry_after=quota.blocked_until - now, limit=True)
         urgent = priority is Priority.EFFECT
         if quota.reset > now and quota.left < (1 - priority.value) / 10:
             raise Later(quota.reset - now, hold=False)
@@ -65,6 +65,9 @@ class Pacer:
             quota.strikes = 0
             return
         retry_after = headers.get("retry-after", "")
+        if retry_after.isdigit() and answer.status >= 500:
+            reason = f"answered with status {answer.status}"
+            raise Unavailable("GitHub", reason, maybe_done=True, retry_after=min(float(retry_after), HOUR))
         if retry_after.isdigit():
             wait = float(retry_after)
         elif answer.status in (403, 429) and remaining == "0":
@@ -76,4 +79,4 @@ class Pacer:
             return
         wait = min(max(wait, 1), HOUR)
         quota.blocked_until = max(quota.blocked_until, now + wait)
-        raise Unavailable("GitHub", "limited my requests", retry_after=wait, maybe_done=answer.status >= 500)
+        raise Unavailable("GitHub", "limited my requests", retry_after=wait, limit=True)

@@ -19,7 +19,7 @@ from bot.github.credentials import credentials
 from bot.github.pacing import Pacer, Priority, Take
 from bot.github.transport import Answer, Transport
 from bot.model import MINUTE, Refused, Thread, Unavailable
-from bot.reread import reread
+from bot.network import reread
 
 T = TypeVar("T")
 
@@ -50,7 +50,7 @@ class Rest:
         self.credentials = credentials(self._transport, secrets)
         self._pacer = Pacer(settings.pace, take)
         self._dry_run = dry_run
-        self._pages: LRUCache[tuple[str, str], _Page] = LRUCache(8192)
+        self._pages: LRUCache[tuple[str, str], _Page] = LRUCache(4096)
         self._lock = threading.Lock()
 
     def ask(
@@ -102,23 +102,24 @@ class Rest:
         priority: Priority = Priority.EFFECT,
         *,
         keep: bool = True,
-        ahead: bool = True,
+        whole: bool = True,
         query: Mapping[str, object] | None = None,
     ) -> Iterator[T]:
         """Each page as `read` makes it. With `keep`, a page that has not changed costs no quota.
 
-        With `ahead`, numbered pages are asked for side by side, for a caller that wants them all.
+        With `whole`, numbered pages are asked for side by side. Without it, the caller may stop early, and only the
+        first page is kept, since the others shift whenever it changes.
         """
-        fetch = partial(self._page, repo, read, priority, keep)
+        fetch = partial(self._page, repo, read, priority, keep and whole)
         coming: dict[str, Callable[[], _Page]] = {}
 
         def start(first: _Page | None) -> None:
-            for later in first.later[:MAX_AHEAD] if ahead and first else ():
+            for later in first.later[:MAX_AHEAD] if whole and first else ():
                 coming[later] = coming.get(later) or parallel.start(fetch, later)
 
         path += f"?{urlencode(query)}" if query else ""
         start(self._kept(path, read))
-        start(page := fetch(path))
+        start(page := self._page(repo, read, priority, keep, path))
         for _ in range(MAX_PAGES):
             yield page.value
             if page.next is None:

@@ -13,8 +13,7 @@ from pydantic_core import from_json
 
 from bot.config import JenkinsSettings, Secrets
 from bot.model import Refused, Unavailable
-from bot.network import CONNECT_TIMEOUT, READ_TIMEOUT, Line
-from bot.reread import reread
+from bot.network import CONNECT_TIMEOUT, READ_TIMEOUT, Line, reread
 
 _PERMISSIONS = {"Build": "Job/Build", "Cancel": "Job/Cancel"}
 

@@ -111,6 +111,10 @@ def failed_earlier(jobs: Sequence[str]) -> str:
     return f"The last failure of {names(jobs)} was on an older commit; the new builds take the latest one."
 
 
+def not_started(reason: str, stopped: Sequence[int]) -> str:
+    return reason + "".join(f"; I had already stopped build {number}" for number in stopped)
+
+
 def could_not_stop(number: int, reason: str) -> str:
     return f"I could not stop build {number}: {reason}"
 

@@ -20,12 +20,15 @@ def after(error: Exception, job: Claimed, now: float, patience: float) -> Retry 
         if error.hold:  # The clock of a failure keeps running through the pauses between its looks.
             return Retry(error.seconds, job.background, holds_until, job.cut, job.crashes, job.failing_since)
         return Retry(error.seconds, True, 0, job.cut)
-    if isinstance(error, Unavailable) and error.retry_after:  # A rate limit ends by itself, so it is no failure.
+    if isinstance(error, Unavailable) and error.limit:
         delay = error.retry_after + random.random()
         return Retry(delay, job.background, holds_until, job.cut, job.crashes) if now - job.created < 3 * DAY else None
     if isinstance(error, Unavailable):
         since = job.failing_since or now
-        retry = Retry(_back_off(now - since), job.background, holds_until, job.cut, job.crashes, since)
+        delay = _back_off(now - since)
+        if now < job.created + HOLD:  # One try falls on the end of the hold, when those who wait are told.
+            delay = min(delay, job.created + HOLD + 0.05 - now)
+        retry = Retry(max(delay, error.retry_after), job.background, holds_until, job.cut, job.crashes, since)
         return retry if now - since < patience else None
     if job.crashes + 1 >= MAX_CRASHES:
         return None

@@ -209,3 +209,14 @@ def test_the_api_may_lag_behind_the_webhook(make_world):
     assert sorted(pr.labels) == ["Bug", "pr-awaiting-testing"]
     (welcome,) = world.replies(pr)
     assert "Thanks" in welcome
+
+
+def test_an_outage_that_names_a_time_is_obeyed_and_still_ends_after_an_hour(world):
+    issue = world.repo.open_issue("asha")
+    world.github.faults.append(Fault("POST .*/labels", "before", Response(503, b"", {"Retry-After": "600"}), 1000))
+    issue.comment("asha", "@mxnet-bot add [Bug]")
+    for _ in range(14):
+        world.jump(301)
+        world.wait(3)
+    assert "gave up" in world.reply(issue)
+    assert world.calls(world.github).count("POST /repos/apache/mxnet/issues/1/labels") <= 7

@@ -203,3 +203,21 @@ def test_one_bot_serves_many_repositories_and_ignores_the_rest(make_world):
     for issue in issues:
         issue.comment("asha", "@mxnet-bot add [Bug, Own]")
     assert [issue.labels for issue in issues] == [["Bug"], ["Bug", "Own"], []]
+
+
+def test_a_late_update_keeps_a_label_that_someone_added_by_hand_since(world):
+    issue = world.repo.open_issue("asha")
+    issue.add_labels("carla", "Test")
+    issue.comment("asha", "@mxnet-bot update [Bug]", deliver=False)
+    world.wait(10)
+    issue.add_labels("carla", "Doc")
+    world.wait(60)
+    assert issue.labels == ["Doc", "Bug"]
+
+
+@pytest.mark.parametrize("status", [403, 404])
+def test_a_description_that_takes_no_reaction_gets_a_comment(world, status):
+    world.github.fail("POST .*/reactions", status=status, times=1000)
+    issue = world.repo.open_issue("asha", body="@mxnet-bot add [Bug]")
+    world.wait(75)
+    assert "Added `Bug`" in world.reply(issue)

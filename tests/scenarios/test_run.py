@@ -378,3 +378,10 @@ def test_an_item_that_starts_between_two_reads_is_not_both_adopted_and_stopped(m
     pr.comment("asha", "@mxnet-bot run ci [clang]")
     world.wait(30)
     assert len(world.job(pr, "clang").running) == 1
+
+
+def test_a_build_that_was_stopped_for_a_trigger_that_was_refused_is_named(world):
+    pr = world.open_pr(result=None)
+    world.job(pr, "clang").veto = True
+    pr.comment("asha", "@mxnet-bot run ci [clang]")
+    assert "already stopped build 1" in world.reply(pr)

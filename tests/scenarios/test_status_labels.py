@@ -150,3 +150,18 @@ def test_a_merge_conflict_and_a_build_that_was_not_built_have_failed(world):
     push.send()
     world.settle()
     assert pr.labels == ["pr-work-in-progress"]
+
+
+@pytest.mark.parametrize("echo", [True, False])
+def test_a_change_of_label_that_was_cut_short_is_not_taken_for_a_persons_choice(world, echo):
+    pr = green(world)
+    world.github.webhooks.echo = False
+    fault = world.github.fail("DELETE .*/labels/", times=float("inf"))
+    pr.comment("asha", "@mxnet-bot run ci [clang]")
+    labelled = next(one for one in reversed(world.github.webhooks.deliveries) if one.action == "labeled")
+    world.finish(pr, "SUCCESS")
+    fault.times = 0
+    if echo:
+        labelled.send()
+    world.wait(30)
+    assert pr.labels == ["pr-awaiting-review"]

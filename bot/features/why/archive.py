@@ -10,7 +10,7 @@ from bot.features.services import Services
 from bot.features.why.summarising import summarise, unread
 from bot.jenkins import Build, Jenkins, JobState
 from bot.model import DAY, Refused, Unavailable
-from bot.reread import reread
+from bot.network import reread
 from bot.triage.summaries import Summary
 
 _being_read: Cache[tuple[Summary, bool]] = Cache(0)  # It keeps nothing, but inquiries that overlap share a download.
