@@ -1,6 +1,7 @@
 """Runs an application on gunicorn: one worker process with threads, made after the fork."""
 
 import ctypes
+import gc
 import logging
 import os
 import signal
@@ -16,9 +17,8 @@ from gunicorn.workers import gthread
 from bot.model import SetupError
 
 GRACE = 10  # Seconds that running jobs get to finish at a shutdown.
-LINGER = (
-    0.2  # Seconds that idle connections get then, for a request that is on its way. gunicorn has no setting for it.
-)
+# Seconds that idle connections get then, for a request that is on its way. gunicorn has no setting for it.
+LINGER = 0.2
 Load = Callable[[], tuple[Any, Callable[[float], None]]]  # Gives the WSGI application, and the way to stop its workers.
 
 
@@ -62,6 +62,10 @@ class _Server(BaseApplication):  # type: ignore[misc]
         except SetupError as error:
             print(f"Error: {error}", file=sys.stderr, flush=True)
             os._exit(Arbiter.WORKER_BOOT_ERROR)
+        # What start-up made lives for good. Collecting it again and again would pause every thread for tens of ms.
+        gc.collect()
+        gc.freeze()
+        gc.set_threshold(10_000)
         return application
 
     def _exit(self, arbiter: Any, worker: Any) -> None:

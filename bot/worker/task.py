@@ -38,6 +38,7 @@ class Task:
         self._store = store
         self._progress: object = None
         self._staging = threading.Lock()
+        self._saved_in: Transaction | None = None
 
     @property
     def age(self) -> float:
@@ -71,7 +72,9 @@ class Task:
             staged, self.staged = self.staged, []
 
         def write(tx: Transaction) -> None:
-            inbox.save(tx, self.job, self.encoded_progress())
+            if self._saved_in is not tx:  # The threads whose saves share a commit had all made their changes before it.
+                inbox.save(tx, self.job, self.encoded_progress())
+                self._saved_in = tx
             for one in staged:
                 inbox.add(tx, one) if isinstance(one, Job) else one(tx)
 
