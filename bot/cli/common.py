@@ -1,5 +1,6 @@
 """What the commands share."""
 
+import re
 import shutil
 import sys
 import textwrap
@@ -21,6 +22,14 @@ config_option = click.option(
     show_default=True,
     help="The configuration. Secrets come from PRBOT_ variables, or from prbot.env beside it.",
 )
+
+_PLACE = r"(?:https?://[^/]+/)?([\w.-]+/[\w.-]+)(?:(?:#|/pull/|/issues/)([1-9]\d{0,8})(?:[/#?].*)?)?"
+
+
+def place(text: str) -> tuple[str | None, int | None]:
+    """The repository and the number in OWNER/REPO#N or a thread's URL, as far as `text` has them."""
+    match = re.fullmatch(_PLACE, text, re.ASCII)
+    return (match[1].lower(), int(match[2]) if match[2] else None) if match else (None, None)
 
 
 def load(config: Path, *, serving: bool = False) -> tuple["Settings", "Secrets"]:

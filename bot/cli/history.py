@@ -1,7 +1,6 @@
 """`prbot history`."""
 
 import json
-import re
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bot.cli.common import config_option, hanging, printable
+from bot.cli.common import config_option, hanging, place, printable
 from bot.model import SetupError
 
 if TYPE_CHECKING:
@@ -29,7 +28,9 @@ def history(where: str | None, config: Path, limit: int, as_json: bool) -> None:
     from bot.setup.history import entries
     from bot.store import Store, StoreDown
 
-    repo, number = _place(where) if where else (None, None)
+    repo, number = place(where or "")
+    if where and not repo:
+        raise click.BadParameter("write OWNER/REPO, OWNER/REPO#N or a thread's URL.", param_hint="the thread")
     settings, secrets = load_settings(config), load_secrets(config.parent)
     store = Store(secrets.database_url)
     try:
@@ -46,16 +47,9 @@ def history(where: str | None, config: Path, limit: int, as_json: bool) -> None:
         click.echo(f"Nothing is recorded. {repo} is not under repos in {config}, so the bot ignores it.")
     else:
         click.echo(
-            f"Nothing is recorded. The bot records only comments that mention @{' or @'.join(settings.names)}, "
-            "and none by a bot.\nIf there was one, see the webhook's Recent Deliveries, and run `prbot doctor`."
+            f"Nothing is recorded. A comment is recorded only if it mentions @{' or @'.join(settings.names)}, "
+            "and is not by a bot.\nIf there was one, see the webhook's Recent Deliveries, and run `prbot doctor`."
         )
-
-
-def _place(text: str) -> tuple[str, int | None]:
-    form = r"(?:https?://[^/]+/)?([\w.-]+/[\w.-]+)(?:(?:#|/pull/|/issues/)([1-9]\d{0,8})(?:[/#?].*)?)?"
-    if not (match := re.fullmatch(form, text, re.ASCII)):
-        raise click.BadParameter("write OWNER/REPO, OWNER/REPO#N or a thread's URL.", param_hint="the thread")
-    return match[1].lower(), int(match[2]) if match[2] else None
 
 
 def _row(entry: "Entry", hidden: list[str]) -> dict[str, str | int]:

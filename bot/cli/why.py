@@ -1,21 +1,18 @@
 """`prbot why`: the `why` command, in a terminal."""
 
 import json
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from bot.cli.common import config_option
+from bot.cli.common import config_option, place
 from bot.model import Refused, Thread
 
 if TYPE_CHECKING:
     from bot.replies.builds import Link
     from bot.replies.why import Explanation
-
-_PULL = re.compile(r"(?:https?://[^/]+/)?([\w.-]+/[\w.-]+)(?:#|/pull/)([1-9]\d{0,9})(?:[/?#].*)?", re.ASCII)
 
 
 @click.command()
@@ -27,7 +24,8 @@ def why(pull: str, config: Path, as_json: bool) -> None:
 
     The pull request's URL works too. Nothing is posted, and no server needs to run.
     """
-    if not (named := _PULL.fullmatch(pull)):
+    name, number = place(pull)
+    if not (name and number):
         raise click.BadParameter("write it like acme/app#12.", param_hint="OWNER/REPO#N")
 
     from rich.console import Console
@@ -37,8 +35,8 @@ def why(pull: str, config: Path, as_json: bool) -> None:
     from bot.features.why.inquiry import explain
     from bot.replies.why import reply
 
-    with inquiring(config, named[1]) as (archive, repo):
-        services, thread = archive.services, Thread(repo, int(named[2]))
+    with inquiring(config, name) as (archive, repo):
+        services, thread = archive.services, Thread(repo, number)
         try:
             found = services.github.pull(thread)
         except Refused as error:

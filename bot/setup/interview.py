@@ -72,9 +72,8 @@ def interview(flags: Flags, secrets: Secrets) -> Plan:
     section: dict[str, Any] = {}
     server = _present(url=_jenkins_url(flags), ca_file=flags.jenkins_ca_file)
     if "url" in server:
-        user = secret(
-            "jenkins_user", secrets.jenkins_user, "Jenkins user", echo=True, instead=" and PRBOT_JENKINS_TOKEN"
-        )
+        question = "The bot's user needs Overall/Read, Job/Read, Job/Build and Job/Cancel.\nJenkins user"
+        user = secret("jenkins_user", secrets.jenkins_user, question, echo=True, instead=" and PRBOT_JENKINS_TOKEN")
         token = secret("jenkins_token", secrets.jenkins_token, "Its API token (not shown)")
         secrets = secrets.model_copy(update={"jenkins_user": user, "jenkins_token": token})
         section["ci"] = _ci(jenkins.Survey(JenkinsSettings(**server), secrets), repo, flags.project)
@@ -102,7 +101,8 @@ def _github_credentials(flags: Flags, secrets: Secrets) -> tuple[bool, Secrets]:
             raise SetupError(f"Unset {listed(clashing)} first: the environment would win over the new App's secrets.")
         return True, secrets.model_copy(update=dict.fromkeys(_APP_FIELDS, ""))
     if not has_some:
-        token = secret("github_token", "", "GitHub token (not shown)", instead=", or give --create-app")
+        question = "The account needs the Write role, and a classic token the repo scope.\nGitHub token (not shown)"
+        token = secret("github_token", "", question, instead=", or give --create-app")
         secrets = secrets.model_copy(update={"github_token": token})
     if problems := secrets.github_problems():
         raise SetupError("\n".join(problems))

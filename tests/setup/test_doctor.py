@@ -100,6 +100,7 @@ FAILURES = {
     "a misspelt team": (lambda w: section(w, committers=["apache/comitters"]), "no team apache/comitters.*read:org"),
     "an organization as admin": (lambda w: w.config.update(admins=["apache"]), "is an organization.*apache/TEAM"),
     "an App that is not installed": (lambda w: use_app(w, install=False), "not installed on apache/mxnet"),
+    "a suspended App": (lambda w: setattr(use_app(w, install=False).install("apache"), "suspended", True), "unsuspend"),
     "another App's key": (other_key, "not accept.*PRBOT_GITHUB_PRIVATE_KEY"),
     "half a key": (lambda w: w.secrets.update(github_private_key=use_app(w).pem[:500]), "not the whole text"),
     "an App that only reads": (

@@ -23,8 +23,6 @@ class User:
     login: str
     type: str = "User"  # Or "Bot", or "Organization".
     name: str | None = None
-    bio: str | None = None
-    deleted: bool = False  # A deleted account's writings show as `ghost`'s.
     created_at: int = field(default_factory=now)
     members: set[User] = field(default_factory=set, repr=False)  # Of an organization.
 

@@ -56,8 +56,6 @@ class Reactable:
                 if reaction.user is user and reaction.content == content:
                     return reaction
             self.reaction_log.append(reaction := Reaction(self.gh.next_id("reaction"), user, content, time.time()))
-            if self.gh.quirks.reactions_update:
-                self.touch(now())
             return reaction
 
     def touch(self, at: int) -> None:
@@ -155,11 +153,8 @@ class Review:
         with self.gh.webhooks.action(deliver):
             self.state, self.submitted_at = state.lower(), now(at)
             self.pr.touch(self.submitted_at)
-            twin = self.gh.quirks.review_edited if self.body else None
-            if twin == "before":
-                self._emit("edited", self.user, changes={})
             self.delivery = self._emit("submitted", self.user)
-            if twin == "after":
+            if self.body:  # GitHub follows a summary's `submitted` with an empty `edited`.
                 self._emit("edited", self.user, changes={})
             return self.delivery
 

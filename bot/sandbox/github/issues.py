@@ -127,7 +127,7 @@ class Issue(Reactable):
 
     def _resolve(self, names: Iterable[str], user: User) -> list[Label]:
         """Checks the whole list before it creates anything."""
-        distinct = {self.repo.fold(name): name for name in names}
+        distinct = {name.casefold(): name for name in names}
         if len(distinct) > 100:
             raise invalid("Issue", "labels", message="Issues cannot have more than 100 labels")
         for name in distinct.values():

@@ -123,7 +123,7 @@ class Repo:
             return [label.name for label in self.label_index.values()]
 
     def find_label(self, name: str) -> Label | None:
-        return self.label_index.get(self.fold(name))
+        return self.label_index.get(name.casefold())
 
     def add_label(self, name: str, *, archived: bool = False, by: User | None = None, deliver: bool = True) -> Delivery:
         with self.gh.webhooks.action(deliver):
@@ -131,25 +131,25 @@ class Repo:
             if self.find_label(name):
                 raise invalid("Label", "name", "already_exists")
             label = Label(self.gh.next_id("label"), name, "ededed", None if by else "")
-            self.label_index[self.fold(name)] = label
+            self.label_index[name.casefold()] = label
             if archived:
                 self.archive_label(name)
             return self._emit_label("created", label, by)
 
     def archive_label(self, name: str) -> None:
         with self.gh.lock:
-            label = self.label_index[self.fold(name)]
+            label = self.label_index[name.casefold()]
             label.archived_at, label.archived_by = now(), self.gh.operator
 
     def rename_label(self, old: str, new: str, *, deliver: bool = True) -> Delivery:
         with self.gh.webhooks.action(deliver):
-            label = self.label_index[self.fold(new)] = self.label_index.pop(self.fold(old))
+            label = self.label_index[new.casefold()] = self.label_index.pop(old.casefold())
             old, label.name = label.name, new
             return self._emit_label("edited", label, changes={"name": {"from": old}})
 
     def delete_label(self, name: str, *, deliver: bool = True) -> Delivery:
         with self.gh.webhooks.action(deliver):
-            label = self.label_index.pop(self.fold(name))
+            label = self.label_index.pop(name.casefold())
             for thread in self.threads.values():
                 if label in thread.applied:
                     thread.applied.remove(label)
@@ -204,9 +204,6 @@ class Repo:
             fork = self.gh.add_repo(name, private=self.private, default_branch=self.default_branch)
             fork.is_fork = True
         return fork
-
-    def fold(self, name: str) -> str:
-        return name.casefold() if self.gh.quirks.folds_unicode else name.encode().lower().decode()
 
     def _emit_member(self, action: str, user: User, **extra: object) -> Delivery:
         return self.emit("member", self.gh.operator, action=action, member=shapes.user(self.gh.site, user), **extra)

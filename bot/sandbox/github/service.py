@@ -26,10 +26,6 @@ _FIRST_IDS = dict.fromkeys(("issue_comment", "pull_request_review_comment", "rev
 @dataclass
 class Quirks:
     lag: float = 0  # Seconds for which REST does not know a thread that was just opened.
-    review_edited: Literal["before", "after"] | None = "after"  # An empty `edited` beside a summary's `submitted`.
-    since_inclusive: bool = True
-    reactions_update: bool = False  # Whether a reaction moves `updated_at`.
-    folds_unicode: bool = True  # Whether non-ASCII letters in labels ignore case. Set it before making labels.
 
 
 class GitHub(Service):
@@ -83,10 +79,6 @@ class GitHub(Service):
             user = self.users[new.lower()] = self.users.pop(old.lower())
             user.login = new
             self.repos |= {repo.full_name.lower(): repo for repo in self.repos_by_id.values() if repo.owner is user}
-
-    def delete_user(self, login: str) -> None:
-        with self.lock:
-            self.users.pop(login.lower()).deleted = True
 
     def token(
         self, login: str, *, scopes: Iterable[str] = ("repo", "read:org"), permissions: Mapping[str, str] | None = None

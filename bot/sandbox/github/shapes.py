@@ -57,7 +57,7 @@ def identity(prefix: str, number: int) -> Json:
 
 
 def user(site: Site, account: User) -> Json:
-    login, number = ("ghost", 10137) if account.deleted else (account.login, account.id)
+    login, number = account.login, account.id
     return {
         "login": login,
         **identity("U", number),
@@ -77,7 +77,7 @@ def profile(site: Site, account: User) -> Json:
         **dict.fromkeys(("followers", "following", "public_gists", "public_repos"), 0),
         **dict.fromkeys(("created_at", "updated_at"), stamp(account.created_at)),
         "name": account.name,
-        "bio": account.bio,
+        "bio": None,
         "user_view_type": "public",
     }
 

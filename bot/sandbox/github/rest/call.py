@@ -135,8 +135,7 @@ class Call:
             moment = datetime.fromisoformat(text)
         except ValueError:
             raise ApiError(422, "The since parameter needs to be in ISO 8601 format: YYYY-MM-DDTHH:MM:SSZ") from None
-        seconds = int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
-        return seconds if self.gh.quirks.since_inclusive else seconds + 1
+        return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
 
     def paging(self) -> tuple[int, int]:
         """The page's number and size."""
