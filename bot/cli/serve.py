@@ -16,6 +16,8 @@ from bot.cli.common import config_option, load
 @click.option("--dry-run", is_flag=True, help="Decide and record, but write to neither GitHub nor Jenkins.")
 def serve(config: Path, bind: str | None, dry_run: bool) -> None:
     """Run the webhook server and its workers."""
+    import structlog
+
     from bot import logs
     from bot.web import server
 
@@ -31,6 +33,7 @@ def serve(config: Path, bind: str | None, dry_run: bool) -> None:
 
         bot = Bot(settings, secrets, dry_run=dry_run)
         bot.start()
+        structlog.get_logger().info("listening", address=bind)
         return create_app(bot, secrets.webhook_secret), bot.stop
 
     server.serve(bind if address[1] else f"0.0.0.0{bind}", start)

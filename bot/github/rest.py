@@ -111,20 +111,20 @@ class Rest:
         first page is kept, since the others shift whenever it changes.
         """
         fetch = partial(self._page, repo, read, priority, keep and whole)
-        coming: dict[str, Callable[[], _Page]] = {}
+        coming: dict[int, Callable[[], _Page]] = {}
 
         def start(first: _Page | None) -> None:
-            for later in first.later[:MAX_AHEAD] if whole and first else ():
-                coming[later] = coming.get(later) or parallel.start(fetch, later)
+            for number, later in enumerate(first.later[:MAX_AHEAD] if whole and first else (), 2):
+                coming[number] = coming.get(number) or parallel.start(fetch, later)
 
         path += f"?{urlencode(query)}" if query else ""
         start(self._kept(path, read))
         start(page := self._page(repo, read, priority, keep, path))
-        for _ in range(MAX_PAGES):
+        for number in range(2, MAX_PAGES + 2):
             yield page.value
             if page.next is None:
                 return
-            page = coming.pop(page.next, partial(fetch, page.next))()
+            page = coming.pop(number, partial(fetch, page.next))()
 
     def _kept(self, path: str, read: Callable[[Any], object]) -> _Page | None:
         with self._lock:

@@ -1,11 +1,10 @@
 """Checks of the labels that the configuration names, and of who may set the rest. Pure."""
 
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from bot.config import RepoSettings
 from bot.github.labels import RepoLabels
-from bot.permissions import is_protected
+from bot.permissions import is_protected, matches
 from bot.setup.findings import Finding, fail, listed, nearest, ok, warn
 
 
@@ -21,7 +20,7 @@ def check_labels(repo: RepoSettings, labels: RepoLabels) -> Iterator[Finding]:
             yield ok("The status labels exist.")
     for entry in repo.labels.protected:
         glob = entry.removeprefix("!").casefold()
-        if not any(name == glob or fnmatchcase(name, glob) for name in map(str.casefold, labels.names)):
+        if not any(matches(name, glob) for name in labels.names):
             yield warn(
                 f"labels.protected has {entry}, which matches no label.",
                 f"{nearest(glob, labels.names)}Correct it, or take it out.",

@@ -6,7 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,6 +50,7 @@ class Database:
         self.owner = secrets.randbits(30) + 1  # This process, as the owner of leases.
         self._waiting: deque[tuple[Write, Future[Any]]] = deque()
         self._turn = threading.Lock()
+        self._relief = ThreadPoolExecutor(1, "commits")
         self._down = False
         self._writer: Connection | None = None
         self._lock_file: IO[str] | None = None
@@ -100,14 +101,14 @@ class Database:
                 connection.invalidate()
 
     def _commit_waiting(self) -> None:
-        """Holds the turn. Commits one batch, and leaves what arrived meanwhile to a thread of its own."""
+        """Holds the turn. Commits one batch, and leaves what arrived meanwhile to the relief thread."""
         batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
         try:
             self._commit([(write, result) for write, result in batch if result.set_running_or_notify_cancel()])
         finally:
             self._turn.release()
         if self._waiting and self._turn.acquire(blocking=False):
-            threading.Thread(target=self._commit_waiting, daemon=True).start()
+            self._relief.submit(self._commit_waiting)
 
     def _commit(self, batch: list[tuple[Write, Future[Any]]]) -> None:
         if not batch:

@@ -98,10 +98,11 @@ def test_a_build_that_fetched_another_commit_is_stopped(world, github_is_down):
     assert "other than the approved one" in world.reply(pr)
 
 
-def test_a_queued_build_without_the_approved_commit_is_replaced(world):
+@pytest.mark.parametrize("declared", [True, False])
+def test_approving_a_new_head_while_a_build_is_queued_gives_one_build_of_it(world, declared):
     pr = world.open_pr()
     job = world.job(pr, "clang")
-    job.parameters = {"PRBOT_COMMIT": ""}
+    job.parameters = {"PRBOT_COMMIT": ""} if declared else {}
     world.jenkins.hold()
     pr.comment("carla", "@mxnet-bot run ci [clang]")
     pr.push()
@@ -109,19 +110,9 @@ def test_a_queued_build_without_the_approved_commit_is_replaced(world):
     pr.comment("carla", "@mxnet-bot run ci [clang]")
     world.jenkins.release()
     world.wait(10)
-    assert [(build.parameters, build.result) for build in job.builds] == [({"PRBOT_COMMIT": pr.sha}, None)]
-
-
-def test_approving_the_new_head_of_a_queued_build_lets_it_run(world):
-    pr = world.open_pr()
-    world.jenkins.hold()
-    pr.comment("carla", "@mxnet-bot run ci [clang]")
-    pr.push()
-    world.wait(2)
-    pr.comment("carla", "@mxnet-bot run ci [clang]")
-    world.jenkins.release()
-    world.wait(10)
-    assert [(build.commit, build.result) for build in world.job(pr, "clang").builds] == [(pr.sha, None)]
+    (build,) = job.builds
+    assert (build.commit, build.result) == (pr.sha, None)
+    assert build.parameters == ({"PRBOT_COMMIT": pr.sha} if declared else {})
 
 
 def test_a_committers_description_approves_the_commit_that_it_was_opened_with(world):

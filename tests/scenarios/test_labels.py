@@ -87,6 +87,10 @@ def test_labels_past_the_first_page_and_ones_just_created_are_known(world):
     world.repo.add_label("on a new page", deliver=False)
     issue.comment("asha", "@mxnet-bot add [on a new page]")
     assert issue.labels == ["area-180", "on a new page"]
+    world.calls(world.github)
+    world.repo.add_label("heard of")
+    issue.comment("asha", "@mxnet-bot add [heard of]")
+    assert sum(call.startswith("GET") for call in world.calls(world.github)) == 3  # Each page once.
 
 
 @pytest.mark.parametrize("heard", [True, False])

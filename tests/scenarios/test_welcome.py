@@ -17,9 +17,9 @@ def test_the_welcome_is_posted_once_and_only_for_people(make_world):
 
 def test_it_is_shorter_for_one_job(make_world):
     world = make_world(repo={"welcome": "always"}, ci={"folder": None, "project": f"{FOLDER}/clang"})
-    welcome = world.reply(world.open_pr())
-    assert "`@mxnet-bot run ci`" in welcome
-    assert "[all]" not in welcome
+    pr = world.open_pr()
+    pr.comment("asha", "@mxnet-bot help")
+    assert [("`@mxnet-bot run ci`" in text, "[all]" in text) for text in world.replies(pr)] == [(True, False)] * 2
 
 
 @pytest.mark.parametrize(("author", "taught"), [("asha", False), ("carla", True)])
