@@ -30,7 +30,7 @@ log = structlog.get_logger()
 
 def connect(settings: Settings, secrets: Secrets, *, dry_run: bool = False) -> Services:
     """Makes the clients. It sends no request and does not open the database."""
-    store = Store(secrets.database_url)
+    store = Store(secrets.database_url, dry_run=dry_run)
     jenkins = Jenkins(settings.jenkins, secrets, dry_run=dry_run) if settings.jenkins else None
     return Services(
         settings,

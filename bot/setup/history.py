@@ -8,6 +8,7 @@ from bot.features.jobs import Reaction, Reply
 from bot.model import SetupError, Thread
 from bot.store import Claimed, Entry, Store
 from bot.store.codec import decode
+from bot.store.inbox import DRY
 from bot.store.migrate import REVISIONS
 from bot.store.probe import file_of, format_of
 
@@ -36,15 +37,16 @@ def _waiting(job: Claimed, names: Sequence[str]) -> Iterator[Entry]:
             detail = "Not begun. It is behind earlier work, or `prbot serve` is not running."
         return Entry(thread.repo.key, thread.number, login, what, "waiting", detail, at=job.created)
 
-    if job.kind == "comment":
+    kind = job.kind.removeprefix(DRY)
+    if kind == "comment":
         said = decode(Said, job.payload)
         asked = re.search(
             rf"@(?:{'|'.join(map(re.escape, names))})(?![\w-])\W*?(\S.{{0,99}})", said.body, re.IGNORECASE
         )
         yield entry(said.thread, said.user.login, asked[1].strip() if asked else "(a comment)")
-    elif job.kind == "welcome":
+    elif kind == "welcome":
         yield entry(decode(PullChanged, job.payload).thread, "", "(welcome)")
-    elif job.kind == "reaction":
+    elif kind == "reaction":
         yield entry(decode(Reaction, job.payload).place.thread, "", "(reaction)")
-    elif job.kind == "reply" and (job.failing_since or not job.background):  # Otherwise it only follows builds.
+    elif kind == "reply" and (job.failing_since or not job.background):  # Otherwise it only follows builds.
         yield entry(decode(Reply, job.payload).place.thread, "", "(reply)")

@@ -13,9 +13,9 @@ __all__ = ["Claimed", "Entry", "Job", "Retry", "Store", "StoreDown", "Write"]
 
 
 class Store:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, dry_run: bool = False) -> None:
         self.database = Database(url)
-        self.inbox = Inbox(self.database)
+        self.inbox = Inbox(self.database, dry_run=dry_run)
         self.facts = Facts(self.database)
         self.history = History(self.database)
         self.budget = Budget(self.database)

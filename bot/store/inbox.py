@@ -14,6 +14,7 @@ from bot.store.schema import jobs, seen
 
 LEASE = 10.0
 ALWAYS = 1e18
+DRY = "dry:"  # Before the kind of a dry run's jobs, so that neither kind of server carries out the other's.
 job = jobs.c
 
 
@@ -119,12 +120,13 @@ _NUDGE = update(jobs).where(job.lane == given("its_lane")).values(_WAKE)
 
 
 class Inbox:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, *, dry_run: bool) -> None:
+        self.prefix = DRY if dry_run else ""
         self._database = database
         self._first_time = database.insert(seen).on_conflict_do_nothing().returning(seen.c.key)
         insert = database.insert(jobs)
         self._insert = insert.on_conflict_do_update(
-            index_elements=[job.key], set_=_WAKE | {"payload": insert.excluded.payload}
+            index_elements=[job.key], set_=_WAKE | {"kind": insert.excluded.kind, "payload": insert.excluded.payload}
         ).returning(*_CLAIMED, job.owner)
 
     def add(self, tx: Transaction, new: Job, *, claim: bool = False) -> Claimed | bool:
@@ -134,7 +136,7 @@ class Inbox:
         claim = claim and not new.background and not new.delay and not tx.run(_BUSY, lane=new.lane).first()
         *row, owner = tx.run(
             self._insert,
-            kind=new.kind,
+            kind=self.prefix + new.kind,
             key=new.key,
             lane=new.lane,
             actor=new.actor,

@@ -26,7 +26,7 @@ log = structlog.get_logger()
 class Worker:
     def __init__(self, store: Store, handlers: Mapping[str, Handler]) -> None:
         self._store = store
-        self._handlers = handlers
+        self._handlers = {store.inbox.prefix + kind: handler for kind, handler in handlers.items()}
         self._tasks: set[Task] = set()
         self._queue: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
         self._threads = 0
@@ -154,8 +154,8 @@ class Worker:
 
     def _attempt(self, task: Task) -> Retry | None:
         job, handler = task.job, self._handlers.get(task.job.kind)
-        if handler is None:  # A newer replica wrote it, and will run it.
-            return Retry(MINUTE, job.background, 0, job.cut) if task.age < DAY else None
+        if handler is None:  # It is for a newer release, or for the other side of --dry-run.
+            return Retry(MINUTE / 4, True, 0, job.cut) if task.age < DAY else None
         if job.crashes >= retries.MAX_CRASHES:
             return self._give_up(task, "I kept being interrupted while working on it")
         if retry := retries.apart(job):

@@ -220,3 +220,17 @@ def test_an_outage_that_names_a_time_is_obeyed_and_still_ends_after_an_hour(worl
         world.wait(3)
     assert "gave up" in world.reply(issue)
     assert world.calls(world.github).count("POST /repos/apache/mxnet/issues/1/labels") <= 7
+
+
+@pytest.mark.parametrize(("first_is_dry", "started"), [(True, []), (False, ["clang"])])
+def test_a_dry_run_and_a_real_server_leave_each_others_waiting_commands_alone(make_world, first_is_dry, started):
+    world = make_world(start=False).start(dry_run=first_is_dry)
+    pr = world.open_pr()
+    world.jenkins.stop()
+    pr.comment("asha", "@mxnet-bot run ci [clang]")
+    world.stop()
+    world.jenkins.start()
+    world.start(dry_run=not first_is_dry).wait(30)
+    world.restart()
+    world.wait(90)
+    assert (world.started(pr), len(world.replies(pr))) == (started, len(started))
