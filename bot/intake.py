@@ -5,7 +5,7 @@ import uuid
 
 from bot.comments import scan
 from bot.config import RepoSettings
-from bot.events import CommitChecked, Event, LabelAdded, PullChanged, Said
+from bot.events import CommitChecked, Event, PullChanged, Said
 from bot.features import heard, jobs
 from bot.features.services import Services
 from bot.model import DAY, MINUTE, Thread
@@ -25,9 +25,6 @@ def work_for(services: Services, event: Event, delivery: str = "") -> list[Job |
             settings = services.of(event.repo)
             watched = settings.status_labels or settings.explain == "always" or (settings.ci and event.ended)
             return [jobs.commit(event)] if watched else []
-        case LabelAdded():
-            by_bot = services.github.people.is_me(event.by, ask=False)
-            return [] if by_bot else [heard.note_label(services.store, event, time.time())]
         case _:
             return [services.new_label_edition(event.repo)]
 
@@ -46,10 +43,7 @@ def _said(services: Services, said: Said) -> list[Job | Write]:
     oldest = max(time.time() - MAX_AGE, services.directory.since.get(said.thread.repo.key, 0) - LATENESS)
     if said.body == said.before or said.at < oldest or not concerns_the_bot(services, said.body):
         return []
-    if said.before is None:
-        return [jobs.comment(said)]
-    spoke_before = bool(scan(said.before, services.settings.names))
-    return [jobs.comment(said), *heard.note_edit(services.store, said, spoke_before=spoke_before)]
+    return [jobs.comment(said), *heard.note(services, said)]
 
 
 def _pull(settings: RepoSettings, change: PullChanged, delivery: str) -> list[Job]:

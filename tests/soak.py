@@ -1,8 +1,8 @@
 """`make soak`: steady commands for ten minutes, while the database grows to 100,000 stored events.
 
 The second and the last tenth of the run are compared. In between, finished events are written in bulk through the
-bot's own store, as days of traffic would leave them. Catch-up caches the last six minutes' comments, so memory must be
-flat from the seventh tenth on. It reads /proc, so it needs Linux.
+bot's own store, as days of traffic would leave them. Caches fill at first, so memory must be flat from the seventh tenth
+on. It reads /proc, so it needs Linux.
 """
 
 import itertools
@@ -27,7 +27,7 @@ from tests.world import BOT, REPO, SECRET, World
 SCRIPT = ["add [Bug]", "run ci [clang]", "status", "remove [Bug]", "help", "update [Doc, Test]"]
 # What is compared, and how far it may grow: by this factor, and then by this much.
 LIMITS = {
-    "memory, MB": (1.2, 0),
+    "memory, MB": (1.1, 0),
     "CPU a command, ms": (1.3, 0),
     "acknowledgement, median ms": (1.5, 5),
     "effect, median ms": (1.5, 10),

@@ -1,20 +1,20 @@
 """Finds what GitHub failed to deliver. It needs only a write-access token, and costs no quota while nothing changes."""
 
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import structlog
 
-from bot import intake
-from bot.catch_up.search import Search
+from bot import intake, parallel
+from bot.catch_up.search import LISTS, Found, Search
 from bot.events import Said
 from bot.features.services import Services
-from bot.model import DAY, MINUTE, Later, Refused
+from bot.model import DAY, MINUTE, Later, Refused, Unavailable
 from bot.store import Job, Write
 from bot.worker import Task
 
 EVERY = MINUTE
-OVERLAP = 2 * MINUTE  # GitHub's lists can lag, and its clock is not ours.
 SETTLE = 2
 
 log = structlog.get_logger()
@@ -23,7 +23,7 @@ log = structlog.get_logger()
 @dataclass(frozen=True)
 class Served:
     since: float  # Nothing from before this is acted on.
-    cursor: float = 0
+    looked: dict[str, float] = field(default_factory=dict)  # When each list was last read.
     repo_id: int | None = None
 
 
@@ -46,17 +46,31 @@ def catch_up(services: Services, task: Task) -> None:
             raise Refused("GitHub", f"has another repository under the name {key}; if yours was renamed, change it")
         served = Served(int(began))
     horizon = max(served.since, began - intake.MAX_AGE)
-    search = Search(services, repo, horizon, max(horizon, served.cursor - OVERLAP), served.cursor)
-    events, trouble = search.everything()
+    looked, troubles = dict(served.looked), []
+
+    def search(look: Callable[[Search], Found]) -> Found:
+        """One list's trouble does not keep the others from being read, and it does not lose its place."""
+        try:
+            found = look(Search(services, repo, horizon, looked.get(look.__name__, 0)))
+        except (Later, Unavailable) as error:
+            troubles.append(error)
+        except Refused as error:
+            log.error("a list cannot be searched", repo=key, list=look.__name__, reason=str(error))
+        else:
+            looked[look.__name__] = began
+            return found
+        return []
+
+    events = [event for found in parallel.each(search, LISTS) for event in found]
+    events.sort(key=lambda event: (event.at, event.id if isinstance(event, Said) else 0))
     # The webhooks of the very newest are still on their way, and one of them may tell of an edit.
     ripe = [event for event in events if not isinstance(event, Said) or event.at < began - SETTLE]
     work = [one for event in ripe for one in intake.work_for(services, event)]
     if missed := [one.key for one in work if isinstance(one, Job) and one.kind == "comment"]:
         log.warning("found comments whose webhooks have not arrived", repo=key, comments=missed[:20])
-    task.stage(*work)
-    if trouble:
-        raise trouble
-    task.stage(_note(services, key, Served(served.since, began, repo.id)))
+    task.stage(*work, _note(services, key, Served(served.since, looked, repo.id)))
+    if troubles:
+        raise troubles[0]
     raise Later(max(1, began + (EVERY if len(ripe) == len(events) else SETTLE) - time.time()), hold=False)
 
 

@@ -1,10 +1,8 @@
-"""One search of a repository's lists for events whose webhooks never came."""
+"""Searches a repository's lists for events whose webhooks never came."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
-
-import structlog
 
 from bot import intake, parallel
 from bot.events import PullChanged, Said, shapes
@@ -12,14 +10,13 @@ from bot.events.values import Kind
 from bot.features import heard
 from bot.features.memory import recall
 from bot.features.services import Services
-from bot.model import Refused, Repo, Thread, Unavailable
+from bot.model import MINUTE, Refused, Repo, Thread, Unavailable
 
 T = TypeVar("T", bound=shapes.Text)
 Found = Sequence[Said | PullChanged]
 
+OVERLAP = 2 * MINUTE  # GitHub's lists can lag, and its clock is not ours.
 LAG = 30  # Seconds by which a pull request's change may show late.
-
-log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -27,25 +24,11 @@ class Search:
     services: Services
     repo: Repo
     horizon: float  # Nothing written before this is acted on.
-    start: float  # Whatever has not changed since this was looked at before.
-    last_look: float
+    last_look: float  # When this list was last read to its end.
 
-    def everything(self) -> tuple[Found, Unavailable | None]:
-        """Oldest first, and why that may not be all. One list's trouble does not keep the others from being read."""
-
-        def attempt(look: Callable[[], Found]) -> tuple[Found, Unavailable | None]:
-            try:
-                return look(), None
-            except Unavailable as error:
-                return [], error
-            except Refused as error:
-                log.error("a list cannot be searched", repo=self.repo.key, list=look.__name__, reason=str(error))
-                return [], None
-
-        lists = parallel.each(attempt, [self.pulls, self.descriptions, self.conversation, self.diffs])
-        events = [event for found, _ in lists for event in found]
-        events.sort(key=lambda event: (event.at, event.id if isinstance(event, Said) else 0))
-        return events, next((error for _, error in lists if error), None)
+    @property
+    def start(self) -> float:
+        return max(self.horizon, self.last_look - OVERLAP)
 
     def pulls(self) -> Found:
         closed, changed = [], []
@@ -89,8 +72,10 @@ class Search:
         def thread(number: int) -> Thread | None:
             try:
                 return self.services.github.issue(self.repo, number, shapes.Issue.model_validate).thread(self.repo)
-            except Refused:  # Deleted or moved.
-                return None
+            except Refused as error:
+                if error.status in (404, 410):  # Deleted or moved.
+                    return None
+                raise
 
         missed = self._missed([(one, said(one)) for one in self._newest(what, shapes.Comment, "updated") if one.body])
         numbers = list({one.thread.number for one in missed})
@@ -109,12 +94,12 @@ class Search:
         known = store.inbox.known([said.source for said in texts])
 
         def judged(said: Said) -> Said:
-            untouched = said.kind != "review" and texts[said].changed == said.at and not heard.was_edited(store, said)
-            return said if untouched else replace(said, editor="unknown")
+            untouched = said.kind != "review" and texts[said].changed == said.at and said.source not in known
+            return said if untouched and not heard.was_edited(self.services, said) else replace(said, editor="unknown")
 
-        new = [judged(said) for said in texts if said.source not in known and not heard.nothing_missed(store, said)]
-        known = store.inbox.known([said.key for said in new])
-        return [said for said in new if said.key not in known]
+        new = [judged(said) for said in texts if not heard.nothing_missed(self.services, said)]
+        noticed = store.inbox.known([said.key for said in new])
+        return [said for said in new if said.key not in noticed]
 
     def _read(self, shape: type[T], data: Any) -> list[T]:
         """Pages are cached, so text that is not for the bot is left out."""
@@ -133,6 +118,9 @@ class Search:
             yield from (one for one in page if when(one) >= self.start)
             if not page or when(page[-1]) < self.start:
                 return
+
+
+LISTS = (Search.pulls, Search.descriptions, Search.conversation, Search.diffs)
 
 
 def _created(text: shapes.Text) -> float:

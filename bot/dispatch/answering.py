@@ -28,7 +28,7 @@ def final(said: Said, progress: Progress, memory: Memory) -> list[Job]:
     if capped and not progress.told and not use(memory, f"refusals:{said.user.id}", permissions.MAX_REFUSALS):
         steps = [step for step in steps if step not in capped]
     reply, work = _reply(said, steps), []
-    if faultless and any(step.labels for step in steps) and said.kind != "review":
+    if faultless and any(step.labels and step.outcome == "done" for step in steps) and said.kind != "review":
         rest = _reply(said, [step for step in steps if not step.labels])
         instead = replace(reply, parts=[]) if rest.parts or rest.lines else reply
         work.append(jobs.reaction(Reaction(reply.place, None if said.kind == "description" else said.id, instead)))
@@ -89,7 +89,11 @@ def _labels_text(step: Step) -> str:
 
 def _is_refusal_or_help(step: Step) -> bool:
     is_help = step.command is not None and step.command.verb is Verb.HELP
-    return step.outcome in ("mistake", "refused") or (is_help and step.outcome == "done")
+    return (
+        step.outcome in ("mistake", "refused")
+        or (is_help and step.outcome == "done")
+        or bool(step.labels and step.outcome == "partly")
+    )
 
 
 def _waits_for_ci(step: Step) -> bool:

@@ -47,7 +47,7 @@ def handle(services: Services, task: Task) -> None:
     if said.editor == "other":
         ignored = answering.entry(said, Step(0, outcome="ignored"))
         return task.stage(services.history(replace(ignored, detail=refusals.EDITED_BY_ANOTHER)))
-    if said.editor == "unknown" and heard.nothing_missed(services.store, said):
+    if said.editor == "unknown" and heard.nothing_missed(services, said):
         return None
     reader, memory = Reader(services, said), recall(services.store, said.thread)
     try:

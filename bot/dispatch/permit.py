@@ -31,7 +31,7 @@ def permit(request: Request, command: Command) -> Command | Outcome:
         return "refused"
     is_author = thread.author is not None and thread.author.id == user.id
     if not request.has(permissions.role_needed(command.verb, settings, is_author=is_author)):
-        step.complain(refusals.not_permitted(user.login, command.verb, settings))
+        _refuse(request, refusals.not_permitted(user.login, command.verb, settings))
         return "refused"
     if command.unknown:
         known = request.services.known(thread.repo, labels=False, jobs=False)
@@ -63,7 +63,7 @@ def _labels(request: Request, command: Command) -> Command | Outcome:
         barred = [name for name in barred if name not in current]
     if not barred:
         return command
-    request.step.complain(refusals.protected(barred))
+    _refuse(request, refusals.protected(barred))
     if command.verb in (Verb.UPDATE, Verb.REPLACE):
         request.step.complain(mistakes.all_or_nothing(command.verb))
         return "refused"
@@ -71,6 +71,11 @@ def _labels(request: Request, command: Command) -> Command | Outcome:
     if plan := request.step.labels:  # Access was taken away while the command waited.
         plan.add, plan.remove = ([name for name in left if name not in barred] for left in (plan.add, plan.remove))
     return replace(command, names=names) if names else "refused"
+
+
+def _refuse(request: Request, why: str) -> None:
+    unseen = request.services.github.people.unseen(request.services.committers(request.thread.repo))
+    request.step.complain(why, *[refusals.unseen_teams(unseen)] * bool(unseen))
 
 
 def _has_role(request: Request) -> bool:

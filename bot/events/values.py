@@ -31,11 +31,10 @@ class Said:
     @property
     def key(self) -> str:
         """The same whether it comes by webhook, by redelivery or by catching up."""
-        if self.editor == "unknown":
-            return f"{self.source}:unverified"
-        if self.before is None:
+        if self.before is None and self.editor != "unknown":
             return self.source
-        return f"{self.source}:edit:{sha256(repr((self.at, self.before, self.body)).encode()).hexdigest()[:24]}"
+        version = sha256(repr((self.at, self.before, self.body)).encode()).hexdigest()[:24]
+        return f"{self.source}:{'unverified' if self.editor == 'unknown' else 'edit'}:{version}"
 
 
 @dataclass(frozen=True)
@@ -64,18 +63,10 @@ class CommitChecked:
 
 
 @dataclass(frozen=True)
-class LabelAdded:
-    thread: Thread
-    name: str
-    by: User
-    at: float
-
-
-@dataclass(frozen=True)
 class LabelsChanged:
     """The repository's own list of labels."""
 
     repo: Repo
 
 
-Event = Said | PullChanged | CommitChecked | LabelAdded | LabelsChanged
+Event = Said | PullChanged | CommitChecked | LabelsChanged

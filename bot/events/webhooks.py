@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError
 from pydantic_core import from_json
 
 from bot.events.shapes import Account, Comment, Commit, Issue, Pull, Repository, Review, Shape, person
-from bot.events.values import CommitChecked, Event, LabelAdded, LabelsChanged
+from bot.events.values import CommitChecked, Event, LabelsChanged
 from bot.model import Repo
 
 
@@ -82,34 +82,31 @@ class _Label(Shape):
 
 
 class _Described(_Action):
-    label: _Label | None = None
     # Only the body is signed, so a comment's event could be replayed under this name, to run a description again.
     comment: None = None
     review: None = None
 
-    def about(self, issue: Issue, repo: Repo) -> list[Event]:
-        thread = issue.thread(repo)
-        if self.action == "labeled" and self.label and (sender := person(self.sender)):
-            return [LabelAdded(thread, self.label.name, sender, issue.changed)]
+    def description(self, issue: Issue, repo: Repo) -> list[Event]:
         if (more := self.text(issue.user, "opened")) is None:
             return []
         if isinstance(issue, Pull) and self.action == "opened":
             more["commit"] = issue.head.sha
-        return [*issue.said(thread, "description", issue.number, **more)]
+        return [*issue.said(issue.thread(repo), "description", issue.number, **more)]
 
 
 class _Issues(_Described):
     issue: Issue
 
     def events(self, repo: Repo) -> list[Event]:
-        return self.about(self.issue, repo)
+        return self.description(self.issue, repo)
 
 
 class _PullRequest(_Described):
     pull_request: Pull
+    label: _Label | None = None
 
     def events(self, repo: Repo) -> list[Event]:
-        events = self.about(self.pull_request, repo)
+        events = self.description(self.pull_request, repo)
         if self.action == "edited" and not (self.changes and (self.changes.title or self.changes.base)):
             return events
         label = self.label and self.label.name
@@ -151,7 +148,7 @@ _EVENTS: dict[str, tuple[Any, list[str] | None]] = {
     "issue_comment": (_IssueComment, ["created", "edited"]),
     "pull_request_review_comment": (_DiffComment, ["created", "edited"]),
     "pull_request_review": (_Review, ["submitted", "edited", "dismissed"]),
-    "issues": (_Issues, ["opened", "edited", "labeled"]),
+    "issues": (_Issues, ["opened", "edited"]),
     "pull_request": (_PullRequest, _PULL_ACTIONS.split()),
     "status": (_Status, None),
     "check_run": (_CheckRun, None),

@@ -32,7 +32,10 @@ def cancel_ci(request: Request, command: Command) -> Outcome:
     stop_all(ci, request.thread.number, names, step.stops, memory, request.task.save, spare=newer)
     lines = [line for name in names for line in step.stops[name].lines]
     head = request.pull().head if any(line.commit for line in lines) else None
-    step.answer = builds.table(lines, ci.jenkins.link, head) or builds.NOTHING_TO_CANCEL
+    spared = [refusals.SPARED] if newer or names != named else []
+    step.answer = (
+        "\n\n".join(filter(None, [builds.table(lines, ci.jenkins.link, head), *spared])) or builds.NOTHING_TO_CANCEL
+    )
     request.task.stage(*request.services.look_at_builds(request.thread))
     request.task.stage(*jobs.refresh(request.settings, request.thread))
     return "done"

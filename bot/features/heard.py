@@ -1,11 +1,15 @@
-"""What webhooks have told the bot, for judging commands that come late. It is stored with the webhook itself."""
+"""Which texts webhooks have brought, for judging one that is found by catching up. Stored with the webhook itself."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from hashlib import sha256
 
-from bot.events import LabelAdded, Said
+from bot.comments import scan
+from bot.events import Said
+from bot.features.services import Services
 from bot.model import DAY
-from bot.store import Store, Write
+from bot.store import Write
+
+KEEP = 2 * DAY  # Catching up looks back one.
 
 
 @dataclass(frozen=True)
@@ -13,27 +17,31 @@ class _Edited:
     spoke_before: bool  # The text before the first edit that was heard was for the bot too.
 
 
-def note_edit(store: Store, said: Said, *, spoke_before: bool) -> list[Write]:
-    return [] if was_edited(store, said) else [store.facts.put(f"edited:{said.source}", _Edited(spoke_before))]
+def note(services: Services, said: Said) -> list[Write]:
+    if said.editor == "unknown":
+        return []
+    writes = [services.store.facts.put(_text_key(services, said), True, KEEP)]
+    if said.before is not None and not was_edited(services, said):
+        spoke_before = bool(scan(said.before, services.settings.names))
+        writes.append(services.store.facts.put(f"edited:{said.source}", _Edited(spoke_before), KEEP))
+    return writes
 
 
-def was_edited(store: Store, said: Said) -> bool:
+def was_edited(services: Services, said: Said) -> bool:
     """GitHub's times cannot tell, if the edit came in the same second."""
-    return store.facts.get(f"edited:{said.source}", _Edited) is not None
+    return services.store.facts.get(f"edited:{said.source}", _Edited) is not None
 
 
-def nothing_missed(store: Store, said: Said) -> bool:
-    """Whether webhooks have brought every command of a text that was found late."""
+def nothing_missed(services: Services, said: Said) -> bool:
+    """Whether both this version's commands and the first version's have come."""
+    store = services.store
+    if not store.facts.get(_text_key(services, said), bool):
+        return False
     edited = store.facts.get(f"edited:{said.source}", _Edited)
-    return bool(store.inbox.known([said.source]) or (edited and not edited.spoke_before))
+    return not (edited and edited.spoke_before) or bool(store.inbox.known([said.source]))
 
 
-def note_label(store: Store, added: LabelAdded, received: float) -> Write:
-    return store.facts.put(f"labelled:{added.thread.key}:{added.name}", (added.at, received), keep=2 * DAY)
-
-
-def labelled_since(store: Store, said: Said, received: float, names: Iterable[str]) -> set[str]:
-    """Which of the labels were added after the comment, by anyone but the bot."""
-    keys = {f"labelled:{said.thread.key}:{name}": name for name in names}
-    times = store.facts.get_many(keys, tuple[float, float])
-    return {keys[key] for key, when in times.items() if when > (said.at, received)}
+def _text_key(services: Services, said: Said) -> str:
+    """The same for versions that differ only in their prose."""
+    phrases = [(one.verb, one.listed, one.loose) for one in scan(said.body, services.settings.names)]
+    return f"text:{said.source}:{sha256(repr(phrases).encode()).hexdigest()[:16]}"

@@ -1,14 +1,18 @@
 """`add`, `remove`, `update` and `replace`."""
 
+import time
+
 from bot import parallel
 from bot.comments import Command, Verb
-from bot.features import heard, jobs
+from bot.features import jobs
 from bot.features.memory import EVERY
 from bot.features.progress import LabelPlan, Outcome
 from bot.features.request import Request
 from bot.model import Role
 from bot.permissions import is_protected
 from bot.replies import mistakes
+
+PROMPTLY = 5  # Seconds. An `update` that runs later than this first asks what people have added meanwhile.
 
 
 def change_labels(request: Request, command: Command) -> Outcome:
@@ -67,8 +71,9 @@ def _plan(request: Request, command: Command, add: list[str], remove: list[str])
     current = request.services.github.labels.on(request.thread)
     missing = [name for name in add if name not in current and request.may_touch(name)]
     going = list(filter(goes, current))
-    if command.verb is Verb.UPDATE:
-        newer = heard.labelled_since(request.services.store, request.said, request.task.job.created, going)
+    if command.verb is Verb.UPDATE and going and time.time() > request.said.at + PROMPTLY:
+        added = request.services.github.labels.added_since(request.thread, request.said.at)
+        newer = {name for name, user in added if not request.services.github.people.is_me(user)}
         going = [name for name in going if name not in newer]
     request.step.labels = plan = LabelPlan(missing, going)
     if command.verb is Verb.UPDATE and plan.remove:  # Planned again after a crash, it would take a label added since.

@@ -43,8 +43,8 @@ def note_change(services: Services, task: Task) -> None:
     Stamp(change.at, task.job.id).mark(memory.cancelled, EVERY)
     settings = services.of(thread.repo).ci
     if settings and settings.cancel_on_close and not change.merged:
-        if services.github.pull(thread).open:  # It was reopened, unless the API lags.
-            if task.age < 2:
+        if (pull := services.github.pull(thread)).open:  # It was reopened, unless the API lags.
+            if task.age < (2 if pull.updated >= change.at else 20):
                 raise Later(2)
             memory.head = replace(memory.head, open=True)
             return

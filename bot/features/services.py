@@ -67,8 +67,11 @@ class Services:
         return Builds(ci, *self.jenkins)
 
     def has(self, repo: Repo, user: User, role: Role, *, recheck: bool = True) -> bool:
-        committers = (*self.settings.admins, *self.of(repo).committers)
-        return self.github.people.has(repo, user, role, committers, recheck=recheck)
+        return self.github.people.has(repo, user, role, self.committers(repo), recheck=recheck)
+
+    def committers(self, repo: Repo) -> tuple[str, ...]:
+        """The logins and teams that count as committers by the configuration."""
+        return (*self.settings.admins, *self.of(repo).committers)
 
     def history(self, entry: Entry) -> Write:
         return self.store.history.add(replace(entry, detail=f"Dry run. {entry.detail}") if self.dry_run else entry)

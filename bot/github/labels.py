@@ -9,7 +9,7 @@ from bot.cache import Cache
 from bot.github import values
 from bot.github.pacing import Priority
 from bot.github.rest import WHOLE_PAGES, Rest, accepted, may_lag
-from bot.model import MINUTE, Refused, Repo, Thread
+from bot.model import MINUTE, Refused, Repo, Thread, User
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,15 @@ class Labels:
         pages = self._rest.pages(thread.repo.name, _path(thread), values.label_names, keep=False, query=WHOLE_PAGES)
         with may_lag(thread):
             return tuple(chain(*pages))
+
+    def added_since(self, thread: Thread, since: float) -> list[tuple[str, User]]:
+        """Each label that was added after that second, and by whom."""
+        path = f"/repos/{thread.repo.name}/issues/{thread.number}/events"
+        pages = self._rest.pages(thread.repo.name, path, values.labellings, keep=False, query=WHOLE_PAGES)
+        try:
+            return [(name, user) for name, user, at in chain(*pages) if at > since]
+        except Refused:  # The record only refines what the caller does.
+            return []
 
     def add(self, thread: Thread, names: Sequence[str], priority: Priority = Priority.EFFECT) -> tuple[str, ...]:
         """Returns the thread's labels. GitHub creates any name that the repository lacks."""

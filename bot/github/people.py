@@ -4,11 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from urllib.parse import quote
 
+import structlog
+
 from bot.cache import Cache
 from bot.github.rest import Rest
 from bot.model import DAY, MINUTE, Repo, Role, Unavailable, User
 
 TRUST_FOR = 45  # Seconds. With a slow answer's own age, still inside the minute that the manual promises.
+
+log = structlog.get_logger()
 
 
 class People:
@@ -53,9 +57,17 @@ class People:
 
     def team_is_visible(self, repo: str, team: str) -> bool:
         def fetch() -> bool:
-            return self._rest.ask(repo, "GET", _team_path(team)).status == 200
+            if (status := self._rest.ask(repo, "GET", _team_path(team)).status) == 404:
+                log.error("GitHub shows no such team, so nobody counts as its member; run prbot doctor", team=team)
+            elif status != 200:
+                raise Unavailable("GitHub", "could not tell me about a team")
+            return status == 200
 
         return self._teams.peek(team) or self._teams.get(team, fetch, fresh=True)
+
+    def unseen(self, committers: Sequence[str]) -> list[str]:
+        """The teams that were found to be misspelt, or hidden from the token."""
+        return [team for team in committers if self._teams.peek(team) is False]
 
     def _role(self, repo: Repo, user: User, fresh: bool) -> Role:
         def fetch() -> Role:
@@ -80,7 +92,8 @@ class People:
             answer = self._rest.ask(repo.name, "GET", f"{_team_path(team)}/memberships/{quote(user.login, safe='')}")
             if answer.status == 200:
                 return bool(answer.data["state"] == "active")
-            if answer.status == 404 and self.team_is_visible(repo.name, team):
+            if answer.status == 404:
+                self.team_is_visible(repo.name, team)  # Waiting would not help, but the refusal must say so.
                 return False
             raise Unavailable("GitHub", "could not tell me who is in a team")
 

@@ -21,6 +21,7 @@ class Pull:
     base: str  # The branch's name.
     pushed_at: float | None  # The latest push to any branch of the head's repository.
     labels: tuple[str, ...]
+    updated: float
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ def pull(data: Any) -> Pull:
         base=data["base"]["ref"],
         pushed_at=moment(pushed_at) if pushed_at else None,
         labels=label_names(data.get("labels")),
+        updated=moment(data["updated_at"]) if data.get("updated_at") else 0,
     )
 
 
@@ -64,6 +66,14 @@ def label_names(data: Any) -> tuple[str, ...]:
 
 def archived_or_not(data: Any) -> dict[str, bool]:
     return {label["name"]: bool(label.get("archived_at")) for label in data}
+
+
+def labellings(data: Any) -> tuple[tuple[str, User, float], ...]:
+    return tuple(
+        (one["label"]["name"], User(one["actor"]["id"], one["actor"]["login"]), moment(one["created_at"]))
+        for one in data
+        if one["event"] == "labeled" and one.get("actor")
+    )
 
 
 def verdicts(data: Any) -> tuple[Review, ...]:

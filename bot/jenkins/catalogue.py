@@ -34,7 +34,7 @@ class Catalogue:
         return _chosen(ci, self._folders.peek(ci.folder) or ()) if ci.folder else ci.named
 
     def _projects(self, folder: str) -> tuple[str, ...]:
-        data = self._jenkins.transport.get(url_of(folder), "jobs[name]")
+        data = self._jenkins.transport.get(url_of(folder), "_class,jobs[_class,name]")
         if data is None:
             raise Refused("Jenkins", "shows me no folder by the name in `ci.folder`", 404)
         if data.get("_class", "").endswith("OrganizationFolder"):

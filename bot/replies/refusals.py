@@ -19,12 +19,13 @@ HEAD_MOVED = (
     "again."
 )
 UNVERIFIED = (
-    "This did not reach me when it was written, and I cannot tell whether someone has edited it since. So I have not "
-    "run what it said then. If you still want that, please write it in a new comment."
+    "This text, or an edit of it, did not reach me in time, and I cannot tell who last changed it. So I have not run "
+    "the part that I missed. If you still want it, please write it in a new comment."
 )
 NO_COMMAND = "It mentions the bot, but gives no new command outside code and quotes."
 EDITED_BY_ANOTHER = "Someone other than its writer edited it."
 NO_LONGER_WAITING = "Nothing in that comment is waiting any more."
+SPARED = "This reached me late, so I left alone the builds that a newer command or push started."
 OVERTAKEN = "A newer command has already dealt with this, so I left it as it is."
 TOO_MANY_COMMANDS = (
     f"You have reached the limit of {MAX_COMMANDS} commands an hour in this repository. I will ignore further ones "
@@ -43,6 +44,13 @@ def not_permitted(who: str, verb: Verb, repo: RepoSettings) -> str:
 def protected(labels: Sequence[str]) -> str:
     verb = "is" if len(labels) == 1 else "are"
     return f"{names(labels)} {verb} protected: only committers may add or remove such labels. Please ask one of them."
+
+
+def unseen_teams(teams: Sequence[str]) -> str:
+    return (
+        f"I could not check whether you are in {names(teams, 'or')}: GitHub shows me no such team. If you are, ask "
+        "whoever runs this bot to try `prbot doctor`, and then comment again."
+    )
 
 
 def needs_open_pull(verb: Verb, *, is_pull: bool) -> str:

@@ -61,6 +61,6 @@ def check_team(survey: Survey, repo: str, team: str) -> Iterator[Finding]:
         else "The bot's account must be in the organization, and its token needs read:org or Members: read."
     )
     yield fail(
-        f"GitHub shows the bot no team {team}, so commands that depend on it wait and then fail.",
+        f"GitHub shows the bot no team {team}, so its members are refused.",
         f"Write the team as its URL spells it. {access}",
     )

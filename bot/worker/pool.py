@@ -58,7 +58,7 @@ class Worker:
         self._wake.set()
 
     def submit(self, writes: Sequence[Write | Job]) -> bool:
-        """Returns once everything is on disk, and says whether any of it was new."""
+        """Returns once everything is on disk, and says whether it was new: False if each job is a repeat."""
         return self._commit(writes, lambda _: False)
 
     def _commit(self, writes: Sequence[Write | Job], first: Callable[[Transaction], bool]) -> bool:
@@ -74,7 +74,8 @@ class Worker:
             self._launch([one for one in results if isinstance(one, Claimed)], began)
             if more or any(result is True for result in results):
                 self.wake()
-            return any(result is not False for result in results)
+            added = [result for one, result in zip(writes, results, strict=True) if isinstance(one, Job)]
+            return any(added) or not added
 
         began = time.monotonic()
         return stored(self._store.database.write(write, late=stored))

@@ -4,7 +4,7 @@ import json
 import re
 import time
 
-from tests.contract.openapi import request_problems
+from tests.contract.openapi import request_problems, response_problems
 from tests.contract.published import webhook_examples
 from tests.web.test_webhook import post
 
@@ -19,12 +19,13 @@ def test_every_request_of_the_bot_is_in_githubs_description(make_world):
         pr.comment("mona", f"@mxnet-bot {text}")
     for text in ("add [Test]", "cancel ci", "run ci [clang]"):
         pr.diff_comment("sam" if "cancel" in text else "asha", f"@mxnet-bot {text}")
-    pr.comment("asha", "@mxnet-bot help", deliver=False)
+    pr.comment("asha", "@mxnet-bot update [Doc]", deliver=False)
     world.finish(pr, "FAILURE")
     world.repo.set_status("a" * 40, "other", "success")
     world.wait(70)
     assert {request.method for request in world.github.requests} == {"GET", "POST", "PATCH", "DELETE"}
-    assert not request_problems(world.github.requests)
+    assert any(request.path.endswith("/events") for request in world.github.requests)
+    assert not request_problems(world.github.requests) + response_problems(world.github.requests)
 
 
 def test_every_published_example_is_accepted(make_world):

@@ -161,3 +161,32 @@ def test_an_old_webhook_from_before_the_first_start_is_not_run(make_world):
     world.jump(700)
     world.start()
     assert comment.delivery.send() == 200
+
+
+def test_a_list_that_was_refused_for_a_while_keeps_its_place(world):
+    fault = world.github.fail("GET .*/issues/comments$", status=403, times=100)
+    issue = world.repo.open_issue("asha")
+    issue.comment("asha", "@mxnet-bot add [Bug]", deliver=False)
+    world.wait(400)
+    fault.times = 0
+    world.wait(61)
+    assert issue.labels == ["Bug"]
+
+
+def test_a_missed_edit_that_mends_a_typo_is_answered(world):
+    issue = world.repo.open_issue("asha")
+    comment = issue.comment("asha", "@mxnet-bot add [Bug, Dco]")
+    world.wait(2)
+    comment.edit("asha", "@mxnet-bot add [Bug, Doc]", deliver=False)
+    world.wait(400)
+    assert (issue.labels, ["new comment" in reply for reply in world.replies(issue)]) == (["Bug"], [False, True])
+
+
+def test_commands_that_were_overtaken_say_so(world):
+    pr = world.open_pr()
+    late = [pr.comment("asha", f"@mxnet-bot {text}", deliver=False) for text in ("add [Bug]", "cancel ci")]
+    pr.comment("asha", "@mxnet-bot remove [Bug]\n@mxnet-bot run ci [clang]")
+    world.wait(61)
+    assert (pr.labels, late[0].reactions, len(world.job(pr, "clang").running)) == ([], [], 1)
+    assert all("newer command" in reply for reply in world.replies(pr)[2:])
+    assert len(world.replies(pr)) == 4

@@ -214,7 +214,7 @@ def test_a_late_update_keeps_a_label_that_someone_added_by_hand_since(world):
     issue.add_labels("carla", "Test")
     issue.comment("asha", "@mxnet-bot update [Bug]", deliver=False)
     world.wait(10)
-    issue.add_labels("carla", "Doc")
+    issue.add_labels("carla", "Doc", deliver=False)
     world.wait(60)
     assert issue.labels == ["Doc", "Bug"]
 

@@ -385,3 +385,16 @@ def test_a_build_that_was_stopped_for_a_trigger_that_was_refused_is_named(world)
     world.job(pr, "clang").veto = True
     pr.comment("asha", "@mxnet-bot run ci [clang]")
     assert "already stopped build 1" in world.reply(pr)
+
+
+def test_a_close_that_the_api_is_slow_to_show_still_stops_the_builds(world):
+    pr = world.open_pr(result=None)
+    world.wait(5)
+    before = pr.updated_at
+    closed = pr.close(deliver=False)
+    pr.state, pr.updated_at = "open", before
+    closed.send()
+    world.wait(8)
+    pr.state = "closed"
+    world.wait(3)
+    assert not world.job(pr, "clang").running

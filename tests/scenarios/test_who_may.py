@@ -84,15 +84,21 @@ def test_a_command_waits_when_github_cannot_tell(world, status):
     assert (issue.labels, world.replies(issue)) == (["Bug"], [])
 
 
-def test_a_team_that_the_token_cannot_see_is_not_a_no(make_world):
+def test_a_team_that_the_token_cannot_see_is_named_and_holds_nothing_up(make_world):
     world = make_world(repo={"committers": ["apache/late"]})
     issue = world.repo.open_issue("asha")
-    issue.comment("carla", "@mxnet-bot add [Doc]")
     issue.comment("mona", "@mxnet-bot add [Bug]")
-    assert (issue.labels, world.replies(issue)) == (["Doc"], [])
+    issue.comment("carla", "@mxnet-bot add [Doc]")
+    assert issue.labels == ["Doc"]
+    assert "could not check whether you are in `apache/late`" in world.reply(issue)
+
     world.github.add_team("apache/late", ["mona"])
-    world.wait(2)
+    world.github.fail("/memberships/", times=4)
+    issue.comment("mona", "@mxnet-bot add [Bug]")
+    world.wait(5)
+    issue.comment("sam", "@mxnet-bot add [Test]")
     assert issue.labels == ["Doc", "Bug"]
+    assert ["could not check" in reply for reply in world.replies(issue)] == [True, False]
 
 
 def test_an_outside_author_cannot_get_round_jenkins_own_rule(make_world):
@@ -163,3 +169,10 @@ def test_a_label_command_beside_it_does_not_lift_the_cap_on_help(world):
     issue = world.repo.open_issue("asha")
     comments = [issue.comment("asha", "@mxnet-bot add [Bug]\n@mxnet-bot help") for _ in range(12)]
     assert (len(world.replies(issue)), comments[-1].reactions) == (10, ["+1"])
+
+
+def test_refusals_of_part_of_a_list_are_capped_too(world):
+    issue = world.repo.open_issue("asha")
+    for _ in range(12):
+        issue.comment("tariq", "@mxnet-bot add [Bug, pr-awaiting-merge]")
+    assert len(world.replies(issue)) == 10

@@ -1,8 +1,11 @@
 """A repository's labels, and a thread's."""
 
 from bot.sandbox.github import shapes, thread_shapes
+from bot.sandbox.github.accounts import User
+from bot.sandbox.github.clock import stamp
 from bot.sandbox.github.errors import ApiError, not_found
 from bot.sandbox.github.issues import Issue
+from bot.sandbox.github.repos import Label
 from bot.sandbox.github.rest.call import Call
 from bot.sandbox.github.rest.gateway import route
 from bot.sandbox.server import Response
@@ -26,6 +29,26 @@ def repository_label(call: Call) -> object:
 @route("GET R/issues/{number}/labels")
 def thread_labels(call: Call) -> object:
     return call.page(call.thread().applied, lambda site, it: shapes.label(site, call.repo, it))
+
+
+@route("GET R/issues/{number}/events")
+def thread_events(call: Call) -> object:
+    """Only those about labels."""
+
+    def shape(site: shapes.Site, event: tuple[int, str, Label, User, int]) -> shapes.Json:
+        number, what, label, user, at = event
+        return shapes.identity("LE", number) | {
+            "url": f"{site.api}/repos/{call.repo.full_name}/issues/events/{number}",
+            "actor": shapes.user(site, user),
+            "event": what,
+            "commit_id": None,
+            "commit_url": None,
+            "created_at": stamp(at),
+            "label": {"name": label.name, "color": label.color},
+            "performed_via_github_app": None,
+        }
+
+    return call.page(call.thread().events, shape)
 
 
 @route("POST R/issues/{number}/labels")
