@@ -135,8 +135,7 @@ class Bot:
         keys = list(self.services.settings.repos)
         while True:
             _tolerant(self.services.github.people.me)
-            for start in range(0, len(keys), 8):
-                parallel.each(lambda key: _tolerant(partial(self._warm, key)), keys[start : start + 8])
+            parallel.in_turns(lambda key: _tolerant(partial(self._warm, key)), keys)
             self.warm.set()
             if self._stopped.wait(MINUTE):
                 return

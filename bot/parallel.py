@@ -1,6 +1,6 @@
 """Running calls side by side."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import TypeVar
@@ -35,3 +35,8 @@ def each(call: Callable[[T], R], items: Iterable[T]) -> list[R]:
     if errors:
         raise errors[0]
     return results
+
+
+def in_turns(call: Callable[[T], R], items: Sequence[T], width: int = 8) -> list[R]:
+    """A few at a time, for work that nobody waits for: it should not take the threads and connections of the rest."""
+    return [result for first in range(0, len(items), width) for result in each(call, items[first : first + width])]

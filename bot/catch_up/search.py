@@ -41,7 +41,7 @@ class Search:
             elif pull.changed >= self.last_look - LAG:
                 new = pull.created_at.timestamp() >= self.horizon
                 changed.append(pull.change(self.repo, "opened" if new else "edited", late=True))
-        reviews = parallel.each(self._reviews, [change.thread for change in changed])
+        reviews = parallel.in_turns(self._reviews, [change.thread for change in changed])
         return [*closed, *changed, *self._missed([one for found in reviews for one in found])]
 
     def _reviews(self, thread: Thread) -> list[tuple[shapes.Text, list[Said]]]:
@@ -79,7 +79,7 @@ class Search:
 
         missed = self._missed([(one, said(one)) for one in self._newest(what, shapes.Comment, "updated") if one.body])
         numbers = list({one.thread.number for one in missed})
-        threads = dict(zip(numbers, parallel.each(thread, numbers), strict=True))
+        threads = dict(zip(numbers, parallel.in_turns(thread, numbers), strict=True))
         return [replace(one, thread=whole) for one in missed if (whole := threads[one.thread.number])]
 
     def _missed(self, found: Sequence[tuple[shapes.Text, list[Said]]]) -> list[Said]:

@@ -41,6 +41,7 @@ def open_engine(address: str) -> Engine:
     elif url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
         engine = create_engine(url, connect_args={"timeout": PATIENCE}, **options)
         setup = ["PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL", "PRAGMA secure_delete = ON"]
+        setup.append("PRAGMA cache_size = -256")  # In kB, for each connection. The system caches the file as well.
     else:
         raise wrong
 
