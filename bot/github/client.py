@@ -63,7 +63,7 @@ class GitHub:
 
     def newest(self, repo: Repo, what: str, read: Callable[[Any], T], **query: object) -> Iterator[T]:
         """Pages of a list, from its newest end. The URL never changes, so asking is free while the list does not."""
-        path, query = f"/repos/{repo.name}/{what}", query | {"direction": "desc", "per_page": 50}
+        path, query = f"/repos/{repo.name}/{what}", query | {"direction": "desc", "per_page": 30}
         return self.rest.pages(repo.name, path, read, Priority.LOW, whole=False, query=query)
 
     def _all(self, repo: Repo, what: str, read: Callable[[Any], tuple[T, ...]], **query: Any) -> list[T]:

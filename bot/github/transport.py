@@ -85,7 +85,7 @@ class Transport:
         status, content = exchange.response.status, exchange.response.data
         self._line.note(status)
         try:
-            return Answer(status, got, from_json(content) if content else None)
+            return Answer(status, got, from_json(content, cache_strings="keys") if content else None)
         except ValueError:
             if status < 300:
                 raise Unavailable("GitHub", "sent an answer that is not JSON", maybe_done=verb != "GET") from None

@@ -105,7 +105,7 @@ def json_of(response: requests.Response) -> Any:
     if response.status_code != 200:
         raise trouble(response)
     try:
-        return from_json(response.content)
+        return from_json(response.content, cache_strings="keys")
     except ValueError:
         raise Unavailable("Jenkins", "sent an answer that is not JSON") from None
 

@@ -4,6 +4,7 @@ import ctypes
 import gc
 import logging
 import os
+import platform
 import signal
 import sys
 from collections.abc import Callable
@@ -19,6 +20,7 @@ from bot.model import SetupError
 GRACE = 10  # Seconds that running jobs get to finish at a shutdown.
 # Seconds that idle connections get then, for a request that is on its way. gunicorn has no setting for it.
 LINGER = 0.2
+_M_ARENA_MAX = -8
 Load = Callable[[], tuple[Any, Callable[[float], None]]]  # Gives the WSGI application, and the way to stop its workers.
 
 
@@ -57,6 +59,8 @@ class _Server(BaseApplication):  # type: ignore[misc]
         # If the master is killed, its worker must not live on with the port and the leases.
         if sys.platform == "linux":
             ctypes.CDLL(None).prctl(1, signal.SIGKILL)
+        if platform.libc_ver()[0] == "glibc":  # Or each thread's own heap keeps the largest answer that it ever read.
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
         try:
             application, self._stop = self._load()
         except SetupError as error:

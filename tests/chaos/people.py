@@ -101,7 +101,15 @@ class Author:
         there = (label := self.random.choice(LABELS)) in self.pr.labels
         verbs = ["add", "remove", "add", "remove"][there:][: self.random.randint(1, 3)]
         comments = [self._say(f"{verb} [{label}]") for verb in verbs]
-        self._until(f"`{verbs} [{label}]`", lambda: all(comment.reactions for comment in comments))
+
+        def answered():
+            """Each gets a reaction. Only one that came after a newer one may get a reply that says so instead."""
+            silent = [comment for comment in comments if not comment.reactions]
+            told = ["newer command" in reply.body for reply in self.pr.comments_by(BOT)[self.replies :]]
+            return told == [True] * len(silent) and all(not one.on_time and one is not comments[-1] for one in silent)
+
+        self._until(f"`{verbs} [{label}]`", answered)
+        self.replies += sum(not comment.reactions for comment in comments)
         commands = [(verb, not comment.on_time) for verb, comment in zip(verbs, comments, strict=True)]
         allowed = [[(verb, label) for verb in history] for history in _histories(commands, there)]
         if (made := self._label_writes()[len(self.writes) :]) not in allowed:
