@@ -1,8 +1,8 @@
 """`make soak`: steady commands for ten minutes, while the database grows to 100,000 stored events.
 
 The second and the last tenth of the run are compared. In between, finished events are written in bulk through the
-bot's own store, as days of traffic would leave them. Caches fill at first, so memory must be flat from the seventh tenth
-on. It reads /proc, so it needs Linux.
+bot's own store, as days of traffic would leave them. Caches fill at first, so memory must be flat from the seventh
+tenth on. It reads /proc, so it needs Linux.
 """
 
 import itertools
