@@ -52,7 +52,7 @@ HISTORIES = [
     (
         "a download is retried, then the compiler fails",
         [P],
-        [breaks("curl: (6) Could not resolve host: pypi.org\nRetrying\n+ make\nio.c:1:1: error: no such type")],
+        [breaks("curl: (6) Could not resolve host: a.example\nRetrying\n+ make\nio.c:1:1: error: no such type")],
         NEW,
     ),
     ("based on a failure", [P, F], [F], BROKEN),
