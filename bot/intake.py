@@ -18,7 +18,7 @@ LATENESS = 10 * MINUTE  # A webhook may be this much older than the first start,
 def work_for(services: Services, event: Event, delivery: str = "") -> list[Job | Write]:
     match event:
         case Said():
-            return [*_said(services, event)]
+            return [jobs.comment(event), *heard.note(services, event)] if needs_work(services, event) else []
         case PullChanged():
             return [*_pull(services.of(event.thread.repo), event, delivery or uuid.uuid4().hex)]
         case CommitChecked():
@@ -34,16 +34,14 @@ def concerns_the_bot(services: Services, body: str) -> bool:
     return any(f"@{name.lower()}" in lower for name in names) or bool(scan(body, names))
 
 
-def _said(services: Services, said: Said) -> list[Job | Write]:
+def needs_work(services: Services, said: Said) -> bool:
     if said.user.bot or said.user.login.lower() in map(str.lower, services.settings.names):
-        return []
+        return False
     # An operator may try the bot with their own token, so its account's comments count unless the bot wrote them.
     if jobs.MARKER in said.body and services.github.people.is_me(said.user, ask=False):
-        return []
+        return False
     oldest = max(time.time() - MAX_AGE, services.directory.since.get(said.thread.repo.key, 0) - LATENESS)
-    if said.body == said.before or said.at < oldest or not concerns_the_bot(services, said.body):
-        return []
-    return [jobs.comment(said), *heard.note(services, said)]
+    return said.body != said.before and said.at >= oldest and concerns_the_bot(services, said.body)
 
 
 def _pull(settings: RepoSettings, change: PullChanged, delivery: str) -> list[Job]:

@@ -4,10 +4,16 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
+from hashlib import sha256
 
 MINUTE = 60
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+
+
+def digest(text: str, length: int = 16) -> str:
+    """Stands for a text in a key or a comparison. Digests are stored, so this must never change."""
+    return sha256(text.encode()).hexdigest()[:length]
 
 
 class Role(IntEnum):

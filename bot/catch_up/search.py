@@ -89,7 +89,7 @@ class Search:
             said: text
             for text, saids in found
             for said in saids
-            if said.at >= self.horizon and intake.work_for(self.services, said)
+            if said.at >= self.horizon and intake.needs_work(self.services, said)
         }
         known = store.inbox.known([said.source for said in texts])
 

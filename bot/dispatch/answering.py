@@ -1,7 +1,6 @@
 """The one reply, or the reaction, that a comment gets, and what the history says of it."""
 
 from dataclasses import replace
-from hashlib import sha256
 
 from bot import permissions
 from bot.comments import VERBS, Takes, Verb
@@ -12,7 +11,7 @@ from bot.features.jobs import Reaction, Reply
 from bot.features.memory import Memory
 from bot.features.progress import Progress, Step
 from bot.github import Place
-from bot.model import Unavailable
+from bot.model import Unavailable, digest
 from bot.replies import builds, labels, refusals
 from bot.replies.text import defused
 from bot.store import Entry, Job
@@ -49,10 +48,10 @@ def interim(said: Said, progress: Progress, age: float, wait: Exception) -> list
         reply.parts.append(refusals.still_trying(str(wait)))
     awaits_job = any(line.note == builds.AWAITING_JOB for line in reply.lines)
     some_started = any(line.live for line in reply.lines) and (age > SLOW or bool(reply.approved))
-    digest = sha256(repr(reply).encode()).hexdigest()[:16]
-    if not (stuck or awaits_job or some_started or progress.told) or digest == progress.told:
+    told = digest(repr(reply))
+    if not (stuck or awaits_job or some_started or progress.told) or told == progress.told:
         return []
-    progress.told = digest
+    progress.told = told
     return [jobs.reply(reply)] if reply.parts or reply.lines else []
 
 

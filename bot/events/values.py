@@ -1,10 +1,9 @@
 """The events."""
 
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import Literal
 
-from bot.model import Repo, Thread, User
+from bot.model import Repo, Thread, User, digest
 
 Kind = Literal["comment", "diff", "review", "description"]
 
@@ -33,7 +32,7 @@ class Said:
         """The same whether it comes by webhook, by redelivery or by catching up."""
         if self.before is None and self.editor != "unknown":
             return self.source
-        version = sha256(repr((self.at, self.before, self.body)).encode()).hexdigest()[:24]
+        version = digest(repr((self.at, self.before, self.body)), 24)
         return f"{self.source}:{'unverified' if self.editor == 'unknown' else 'edit'}:{version}"
 
 
@@ -58,7 +57,6 @@ class CommitChecked:
     repo: Repo
     commit: str
     number: int | None  # The pull request that its link seems to name.
-    failed: bool
     ended: bool
 
 

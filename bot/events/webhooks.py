@@ -121,7 +121,7 @@ class _Status(Shape):
     def events(self, repo: Repo) -> list[Event]:
         named = re.search(r"/job/PR-(\d{1,9})(?:-head|-merge)?(?:/|$)", self.target_url or "")
         number = int(named[1]) if named else None
-        return [CommitChecked(repo, self.sha, number, self.state in ("error", "failure"), self.state != "pending")]
+        return [CommitChecked(repo, self.sha, number, self.state != "pending")]
 
 
 class _Run(Shape):
@@ -134,7 +134,7 @@ class _CheckRun(Shape):
 
     def events(self, repo: Repo) -> list[Event]:
         run = self.check_run
-        return [CommitChecked(repo, run.head_sha, None, run.conclusion == "failure", run.conclusion is not None)]
+        return [CommitChecked(repo, run.head_sha, None, run.conclusion is not None)]
 
 
 class _Labels(Shape):

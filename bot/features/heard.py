@@ -1,12 +1,11 @@
 """Which texts webhooks have brought, for judging one that is found by catching up. Stored with the webhook itself."""
 
 from dataclasses import dataclass
-from hashlib import sha256
 
 from bot.comments import scan
 from bot.events import Said
 from bot.features.services import Services
-from bot.model import DAY
+from bot.model import DAY, digest
 from bot.store import Write
 
 KEEP = 2 * DAY  # Catching up looks back one.
@@ -44,4 +43,4 @@ def nothing_missed(services: Services, said: Said) -> bool:
 def _text_key(services: Services, said: Said) -> str:
     """The same for versions that differ only in their prose."""
     phrases = [(one.verb, one.listed, one.loose) for one in scan(said.body, services.settings.names)]
-    return f"text:{said.source}:{sha256(repr(phrases).encode()).hexdigest()[:16]}"
+    return f"text:{said.source}:{digest(repr(phrases))}"

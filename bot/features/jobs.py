@@ -5,12 +5,11 @@ A thread's commands share the lane `thread.key`. Its replies have another, so th
 
 import uuid
 from dataclasses import dataclass, field
-from hashlib import sha256
 
 from bot.config import RepoSettings
 from bot.events import CommitChecked, PullChanged, Said
 from bot.github import Place
-from bot.model import MINUTE, Thread, User
+from bot.model import MINUTE, Thread, User, digest
 from bot.replies.builds import Line
 from bot.store import Job
 
@@ -31,7 +30,7 @@ class Reply:
 
     @property
     def marker(self) -> str:
-        return f"{MARKER}{sha256(self.key.encode()).hexdigest()[:20]} -->"
+        return f"{MARKER}{digest(self.key, 20)} -->"
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ def welcome(change: PullChanged) -> Job:
 
 
 def pull(change: PullChanged, delivery: str) -> Job:
-    key = f"pull:{change.thread.key}:{change.action}:{change.head}:{sha256(delivery.encode()).hexdigest()[:16]}"
+    key = f"pull:{change.thread.key}:{change.action}:{change.head}:{digest(delivery)}"
     return Job("pull", key, change.thread.key, change)
 
 

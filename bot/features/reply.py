@@ -2,14 +2,13 @@
 
 import time
 from dataclasses import dataclass, field
-from hashlib import sha256
 
 from bot.features import jobs
 from bot.features.follow import Following, follow, unverified
 from bot.features.jobs import Reaction, Reply
 from bot.features.services import Services
 from bot.github import Place, Priority
-from bot.model import DAY, MINUTE, Later, Refused, Unavailable
+from bot.model import DAY, MINUTE, Later, Refused, Unavailable, digest
 from bot.replies import builds
 from bot.replies.builds import Line
 from bot.replies.text import fitted
@@ -78,8 +77,8 @@ def _show(services: Services, task: Task, reply: Reply, state: _Progress, lines:
     if lines:
         parts.append(builds.live_table(services.handle, lines, services.builds(reply.place.thread.repo).jenkins.link))
     text = "\n\n".join(parts)
-    gist = _digest(repr((reply.parts, [None if line.live else (line.state, line.note) for line in lines])))
-    if posting.shown == _digest(text) or (posting.deleted and not last):  # A deleted reply returns once, at the end.
+    gist = digest(repr((reply.parts, [None if line.live else (line.state, line.note) for line in lines])))
+    if posting.shown == digest(text) or (posting.deleted and not last):  # A deleted reply returns once, at the end.
         return 0
     if posting.comment and not last:
         if gist == state.gist:
@@ -121,7 +120,7 @@ def publish(services: Services, task: Task, reply: Reply, posting: Posting, text
             return publish(services, task, reply, posting, text)
         posting.comment, posting.deleted, posting.shown = None, True, ""
         return None
-    posting.shown, posting.at = _digest(text), time.time()
+    posting.shown, posting.at = digest(text), time.time()
     return None
 
 
@@ -133,7 +132,3 @@ def react(services: Services, task: Task) -> None:
         deleted = error.status == 404 and reaction.comment_id
         if reaction.instead.parts and not deleted:
             task.stage(jobs.reply(reaction.instead))
-
-
-def _digest(text: str) -> str:
-    return sha256(text.encode()).hexdigest()[:16]

@@ -46,9 +46,9 @@ class Runner:
         return None
 
     def _project(self, name: str) -> str:
-        if name not in self._ci.projects:
+        if (project := self._ci.projects.get(name)) is None:
             raise Refused("Jenkins", "no longer has this job")
-        return self._ci.projects[name]
+        return project
 
     def _say(self, name: str, run: JobRun, state: State, note: str = "") -> None:
         """For whatever of the job has not been queued."""
@@ -62,11 +62,9 @@ class Runner:
     def _advance(self, name: str, run: JobRun) -> None:
         request = self._request
         if any(request.stamp.older_than(request.memory.cancelled.get(key)) for key in (name, EVERY)):
-            return (
-                None
-                if run.only_if_failed and not run.lines
-                else self._say(name, run, State.CANCELLED, builds.WITHDRAWN)
-            )
+            if run.lines or not run.only_if_failed:
+                self._say(name, run, State.CANCELLED, builds.WITHDRAWN)
+            return
         # A build that was certainly not queued is planned again from what Jenkins shows now.
         run.starts = {
             path: one for path, one in run.starts.items() if one.queued_at or request.task.in_doubt(one.attempts)
@@ -84,7 +82,6 @@ class Runner:
             if any(not start.queued_at or start.stop for start in run.starts.values()):
                 request.task.save()
         parallel.each(lambda start: self._carry_out(run, start, found.get(start.line.path)), list(run.starts.values()))
-        return None
 
     def _drop_unsent(self, run: JobRun) -> None:
         """A build that may have been queued is still followed, so that it is stopped if it fetches the new head."""

@@ -1,7 +1,6 @@
 """Keeps exactly one status label on each open pull request, worked out from its current state."""
 
 from dataclasses import dataclass, replace
-from hashlib import sha256
 
 from bot import parallel
 from bot.features import status
@@ -10,7 +9,7 @@ from bot.features.memory import recall
 from bot.features.services import Services
 from bot.features.status_rules import Result, choose, is_jenkins, result_of, status_of
 from bot.github import Priority, Pull, Review
-from bot.model import DAY, MINUTE, Later, Role, Thread, Unavailable
+from bot.model import DAY, MINUTE, Later, Role, Thread, Unavailable, digest
 from bot.replies.builds import Line
 from bot.worker import Task
 
@@ -51,7 +50,7 @@ def refresh(services: Services, task: Task) -> None:
     since = min(head.seen, head.at) - 1 if head and head.commit == pull.head else 0
     results += [result_of(line, pull.head, since) for line in lines]
     reviews = _committers_latest(services, thread, pull, waits[1]())
-    basis = sha256(repr((pull.head, pull.draft, pull.title, sorted(results), reviews)).encode()).hexdigest()[:16]
+    basis = digest(repr((pull.head, pull.draft, pull.title, sorted(results), reviews)))
 
     spelling = {name.casefold(): name for name in (*names.names, *pull.labels)}
     present = [spelling[name.casefold()] for name in names.names if spelling[name.casefold()] in pull.labels]

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass, field
-from hashlib import sha256
 
 from bot.features import status
 from bot.features.jobs import Refresh, Reply
@@ -12,7 +11,7 @@ from bot.features.why.archive import Archive
 from bot.features.why.command import PATIENCE, STRICT_FOR, shows_logs
 from bot.features.why.inquiry import explain
 from bot.github import Place, Priority, Pull
-from bot.model import DAY, MINUTE, Later, Thread
+from bot.model import DAY, MINUTE, Later, Thread, digest
 from bot.replies import why
 from bot.replies.builds import FAILURES, Line, State
 from bot.worker import Task
@@ -65,7 +64,7 @@ def _update(services: Services, task: Task, thread: Thread, pull: Pull, lines: l
     facts, key, state = services.store.facts, f"explanation:{thread.key}", task.progress(_Progress)
     comment = facts.get(key, _Comment)
     builds = [(line.path, line.live or (line.number, line.started, line.state)) for line in lines]
-    basis = _digest(repr((pull.head, pull.base, builds)))
+    basis = digest(repr((pull.head, pull.base, builds)))
     if basis == (comment.basis if comment else state.basis):
         return True
     if not comment and not any(line.state in FAILURES and not _is_stale(line, pull) for line in lines):
@@ -84,9 +83,9 @@ def _update(services: Services, task: Task, thread: Thread, pull: Pull, lines: l
     logs = shows_logs(services.of(repo), repo)
     text = why.reply(explanation, services.handle, ci.jenkins.link, logs=logs, unasked=True)
     try:
-        if comment.text != _digest(text):
+        if comment.text != digest(text):
             _write(services, task, thread, key, comment, text, news=not set(failed) <= set(comment.told))
-        comment.text, comment.told, comment.basis = _digest(text), failed, basis if complete else ""
+        comment.text, comment.told, comment.basis = digest(text), failed, basis if complete else ""
     finally:
         task.stage(facts.put(key, comment, KEEP))
     return complete
@@ -111,7 +110,3 @@ def _write(
 
 def _is_stale(line: Line, pull: Pull) -> bool:
     return line.commit is not None and line.commit != pull.head
-
-
-def _digest(text: str) -> str:
-    return sha256(text.encode()).hexdigest()[:16]
