@@ -5,8 +5,8 @@ command or a mistake, given those catalogues. `added` compares two versions of a
 """
 
 from .edits import added
-from .grammar import scan
 from .meaning import resolve
+from .mentions import scan
 from .values import Command, Fault, Known, Mistake, Phrase, Unknown
 from .verbs import VERBS, Takes, Usage, Verb
 

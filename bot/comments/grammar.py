@@ -5,14 +5,13 @@ command   = [ verb ] list { list }  |  verb rest-of-line  |  unknown-words list
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 
-from . import limits, mail, markdown, words
-from .characters import CODE, GONE, INVISIBLE, LINK, plain, unmarked
+from . import limits, words
+from .characters import CODE, GONE, LINK, unmarked
 from .values import Fault, Phrase
-from .verbs import ALL, VERBS, Takes, Verb
+from .verbs import VERBS, Takes, Verb
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -34,7 +33,6 @@ _TO_LIST = _pattern(rf"(?:[ *_:,=-]|{GONE}|(?:{words.FILLER}){_END})*+(?P<below>
 _TO_BARE_LIST = _pattern(rf"(?:labels{_END}[ *_:,]*+)?{_LIST_START}")
 _TO_NEXT_LIST = _pattern(rf"(?:[ *_{CODE}]|{GONE})*+(?:(?:,? ?and|[,&+])[ *_]*+\n?[ *_]*+)?{_LIST_START}")
 _TO_REPLACEMENT = _pattern(rf"[ *_{CODE}]*+(?:with|by|to|for|[-=]+>|→)[ *_]*+{_LIST_START}")
-_EXCEPTION = _pattern(rf"[ *_,(]*+(except|excluding|but not|other than|apart from){_END}")
 _BRACKET = re.compile(rf'(?<=[\[,]) ?(?:{CODE}[^{CODE}]*+{CODE}|"[^"\n]*+"(?= ?[,\]]))|([\[\]])')
 _JOIN = r"(?:and|then|also)" + _END + "|&"
 _CONNECTIVE = _pattern(rf"[ *_,;{CODE}]*+(?P<apart>\n|[.!] )?(?P<joined>(?:(?:{_JOIN})[ *_,]*+\n?)*+)")
@@ -42,69 +40,12 @@ _LOOSE_CONNECTIVE = _pattern(rf"(?<=[ ,;])(?:{_JOIN})[ ,]++(?:(?:{_JOIN}|{words.
 _REST_OF_LINE = re.compile(r"[^\n|]*")
 _UNKNOWN_WORDS = _pattern(rf"((?:[^\W_][\w'-]{{0,30}}+[ *:,]*+){{1,6}}+){_LIST_START}")
 _PROFILE = re.compile(rf" ?[<({LINK}]+https?://[^\s/]+/(?:apps/)?[\w-]+/?[>){LINK}]+")  # Added by mail programs.
-_CONTEXT = 200  # Characters of a line, before a mention or after a list, that are enough to tell talk.
 
 
-@lru_cache(maxsize=16)
-def _mention(handles: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """Patterns for any mention, and for a text up to its last one. An address, a URL or `@org/team` is none."""
-    names = "|".join(re.escape(handle.removeprefix("@").removesuffix("[bot]")) for handle in handles) or "(?!)"
-    source = (
-        rf"[@＠](?<![a-z0-9/@].)(?<![a-z0-9]_.)(?:{names})"
-        rf"(?![{INVISIBLE}]*+[-_]++[a-z0-9]|[./]?[a-z0-9])(?:\[bot\])?"
-    )
-    flags = re.IGNORECASE | re.ASCII | re.DOTALL
-    return re.compile(source, flags), re.compile(".*" + source, flags)
-
-
-def scan(body: str, handles: Sequence[str]) -> list[Phrase]:
-    """The phrases addressed to any of `handles`, in order. Past a limit, one phrase that says so."""
-    mention, up_to_last = _mention(tuple(handles))
-    if not (last := up_to_last.match(body)):
-        return []
-    try:
-        page = markdown.render(body, last.end())
-        if (code := markdown.sole_code(body, page)) is not None:
-            opening = mention.match(code)
-            return _in_backticks(plain(code[opening.end() :][: limits.MAX_COMMAND_LENGTH])) if opening else []
-        return _within_limits(_phrases(mail.own_words(markdown.prose(page)), mention))
-    except limits.LimitError as error:
-        return [Phrase(None, fault=Fault.LIMIT, typed=str(error))]
-
-
-def _within_limits(phrases: Iterator[Phrase]) -> list[Phrase]:
-    kept: list[Phrase] = []
-    names = length = 0
-    for phrase in phrases:
-        kept.append(phrase)
-        names += len(phrase.loose.replace(",", " ").split()) if phrase.listed is None else phrase.listed.count(",") + 1
-        limits.check(len(kept), limits.MAX_COMMANDS, "commands")
-        length += len(phrase.listed or phrase.loose)
-        limits.check(length, limits.MAX_LISTS_LENGTH, "characters in lists")
-        limits.check(names, limits.MAX_NAMES, "names")
-    return kept
-
-
-def _phrases(prose: str, mention: re.Pattern[str]) -> Iterator[Phrase]:
-    found: list[re.Match[str]] = []
-    for match in mention.finditer(prose):
-        found.append(match)
-        limits.check(len(found), limits.MAX_MENTIONS, "mentions")
-    for index, match in enumerate(found):
-        stop = found[index + 1].start() if index + 1 < len(found) else len(prose)
-        before = plain(prose[max(0, match.start() - _CONTEXT) : match.start()].rpartition("\n")[2])
-        after = prose[match.end() : min(stop, match.end() + limits.MAX_COMMAND_LENGTH + 1)]
-        text = after.partition("\n\n")[0]
-        if before.endswith("`") and "`" in text:  # In raw HTML, where back-ticks are not parsed.
-            continue
-        cut_short = len(text) > limits.MAX_COMMAND_LENGTH
-        yield from _Parser(plain(text), before, cut_short=cut_short, goes_on="\n" in after.rstrip()).phrases()
-
-
-def _in_backticks(text: str) -> list[Phrase]:
+def in_backticks(text: str) -> list[Phrase]:
     """The mistake to report, if the text is a command and nothing more."""
-    parser = _Parser(text, "")
-    phrases = _within_limits(parser.phrases())
+    parser = Parser(text, "")
+    phrases = limits.within(parser.phrases())
     if "\n" in text or not parser.at_line_end() or any(phrase.fault for phrase in phrases):
         return []
     return [replace(phrase, fault=Fault.IN_BACKTICKS) for phrase in phrases]
@@ -114,7 +55,7 @@ def _needs(verb: Verb | None) -> frozenset[Takes]:
     return frozenset({VERBS[verb].takes} - {Takes.NOTHING} if verb else {Takes.JOBS, Takes.LABELS})
 
 
-class _Parser:
+class Parser:
     """Reads the text from one mention to the next, or to the end of its paragraph."""
 
     def __init__(self, text: str, before: str, *, cut_short: bool = False, goes_on: bool = False) -> None:
@@ -130,7 +71,7 @@ class _Parser:
         self._take(_LEAD)
         line = self._rest_of_line()
         if self.opens_line and line.startswith(CODE) and not line.startswith("[", 1):
-            yield from _in_backticks(line.replace(CODE, ""))
+            yield from in_backticks(line.replace(CODE, ""))
             return
         phrase = self._below_mention() if self.text.startswith("\n", self.position) else self._first()
         while phrase:
@@ -138,7 +79,7 @@ class _Parser:
             phrase = self._next()
 
     def at_line_end(self) -> bool:
-        return not words.without_courtesy(self._rest_of_line()[:_CONTEXT].lstrip(CODE))
+        return not words.without_courtesy(self._rest_of_line()[: limits.CONTEXT].lstrip(CODE))
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         if match := pattern.match(self.text, self.position):
@@ -182,7 +123,7 @@ class _Parser:
             return replace(
                 phrase, opens_line=len(words.without_courtesy(phrase.loose).split()) == 1 or not phrase.loose
             )
-        first = words.words(self._rest_of_line()[:_CONTEXT])[:1]
+        first = words.words(self._rest_of_line()[: limits.CONTEXT])[:1]
         return self._unknown_verb() if first and words.likely_verb(first[0]) else None
 
     def _command(self) -> Phrase | None:
@@ -212,7 +153,7 @@ class _Parser:
         line = self._rest_of_line()
         asks = not self.opens_line and line.rstrip(" *_)").endswith("?") and verb not in (Verb.WHY, Verb.STATUS)
         says_ci = typed.lower().endswith("ci")
-        if asks or (self.talked_about and not (says_ci and words.without_courtesy(line[:_CONTEXT]))):
+        if asks or (self.talked_about and not (says_ci and words.without_courtesy(line[: limits.CONTEXT]))):
             self.position = len(self.text)
             return None
         line = line[: self._connective_in(line)]
@@ -241,9 +182,11 @@ class _Parser:
                     verb, fault = Verb.REPLACE, Fault.NEAR_MISS
             elif not self._take(_TO_NEXT_LIST):
                 break
-        if lists[0].strip().lower() == ALL and (exception := self._take(_EXCEPTION)):  # It must not count as all.
-            fault, typed, self.position = Fault.NEAR_MISS, exception[1], len(self.text)
-        return Phrase(verb, _needs(verb), ",".join(lists), fault=fault, typed=typed, opens_line=self.opens_line)
+        after = self._rest_of_line()
+        if (exception := words.EXCEPTION.match(after)) and exception["sure"]:  # It is part of the command.
+            self.position += len(after)
+        listed, after = ",".join(lists), after[: limits.CONTEXT]
+        return Phrase(verb, _needs(verb), listed, fault=fault, typed=typed, opens_line=self.opens_line, after=after)
 
     def _close_list(self) -> bool:
         depth = 1
@@ -304,4 +247,4 @@ def _shortened(line: str) -> str:
     tokens = [token for token in tokens if token]
     if len(tokens) <= limits.MAX_LOOSE_WORDS and len(line) <= limits.MAX_LOOSE_LENGTH:
         return line
-    return " ".join(tokens[:8])[:_CONTEXT] + " (etc)"
+    return " ".join(tokens[:8])[: limits.CONTEXT] + " (etc)"

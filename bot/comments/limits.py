@@ -1,5 +1,9 @@
 """Bounds on the work that one comment can cause. Each is far above real use."""
 
+from collections.abc import Iterable
+
+from .values import Phrase
+
 MAX_LENGTH = 262_144  # Characters up to the last mention. GitHub stores no more bytes than this.
 MAX_MARKS = 50_000  # Line ends and Markdown punctuation up to the last mention.
 MAX_TAGS = 20_000  # HTML tags that the Markdown becomes, which also bounds how deep quotes and lists nest.
@@ -17,6 +21,7 @@ MAX_LOOSE_LENGTH = 600  # or more characters than this.
 MAX_MAIL_LENGTH = 12_000  # How far into the prose the heading of a quoted e-mail is looked for.
 MAX_TAIL = 6_000  # What is read past the last mention, in a comment that has more than FEW_MARKS.
 FEW_MARKS = 5_000
+CONTEXT = 200  # Characters of a line, before a mention or after a list, that are enough to tell talk.
 
 
 class LimitError(Exception):
@@ -26,3 +31,17 @@ class LimitError(Exception):
 def check(count: int, limit: int, what: str) -> None:
     if count > limit:
         raise LimitError(f"more than {limit:,} {what}")
+
+
+def within(phrases: Iterable[Phrase]) -> list[Phrase]:
+    """Reads the phrases, and raises as soon as together they pass a limit."""
+    kept: list[Phrase] = []
+    names = length = 0
+    for phrase in phrases:
+        kept.append(phrase)
+        names += len(phrase.loose.replace(",", " ").split()) if phrase.listed is None else phrase.listed.count(",") + 1
+        check(len(kept), MAX_COMMANDS, "commands")
+        length += len(phrase.listed or phrase.loose)
+        check(length, MAX_LISTS_LENGTH, "characters in lists")
+        check(names, MAX_NAMES, "names")
+    return kept

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from . import limits, words
 from .characters import LINK, unmarked
-from .names import QUOTES, Catalogue, bare, catalogue
-from .values import Command, Fault, Known, Mistake, Phrase, Unknown
-from .verbs import ALL, FAILED, VERBS, Takes, Verb
+from .lists import FEW_ITEMS, REPLACEMENT, ListReader
+from .names import bare
+from .values import Command, Fault, Known, Mistake, Phrase
+from .verbs import ALL, FAILED, Takes, Verb
 
-_OTHER_SEPARATOR = re.compile(r"[;\n|]| (?:and|&|\+) ", re.IGNORECASE)
-_REPLACEMENT = re.compile(r" (?:with|by|to|[-=]+>|→) ", re.IGNORECASE)
 _NEW_CLAUSE = re.compile(
     rf"[ *_]*(?:(?:{words.PLEASE}|again|now)\b)?(?:[.!?;,…]+[ *_]| ?[-–—]+ | ?\(| ?(?:because|since|as|so)\b)",
     re.IGNORECASE,
@@ -20,98 +19,37 @@ _THIS_THREAD = re.compile(
 )
 _RESTRICTIONS = frozenset({"but", "except", "only", "just", "not", "if", "unless", "when", "after", "once"})
 _FEW_WORDS = 2  # So few words after a verb are taken for an attempt at a name.
-_FEW_ITEMS = 12
 
 
 def resolve(phrase: Phrase, known: Known) -> Command | Mistake | None:
     """What a phrase asks for, or None if it was only talk. `known` must hold the catalogues in `phrase.needs`."""
     if phrase.fault is Fault.LIMIT:
         return Mistake(Fault.LIMIT, typed=phrase.typed)
-    reader = _Reader(phrase.verb or _verb_for(phrase.listed or "", known), known)
-    if phrase.listed is not None:
-        return _bracketed(phrase, reader)
-    result = _bracketless(phrase, reader)
-    if phrase.fault is None or result is None:
+    reader = ListReader(phrase.verb or _verb_for(phrase.listed or "", known), known)
+    result = _bracketless(phrase, reader) if phrase.listed is None else _bracketed(phrase, reader)
+    if result and _has_exception(phrase, reader, result):
+        return Mistake(Fault.EXCEPTION, reader.verb)
+    if phrase.listed is not None or phrase.fault is None or result is None:
         return result
     if isinstance(result, Mistake):
         return Mistake(phrase.fault, result.verb, phrase.typed, result.names)
     return Mistake(phrase.fault, result.verb, phrase.typed, _meant(result) if phrase.loose else ())
 
 
-class _Reader:
-    """Reads names for one verb."""
-
-    def __init__(self, verb: Verb, known: Known) -> None:
-        self.verb = verb
-        self.usage = VERBS[verb]
-        self.known = known
-        self.own = self._catalogue(jobs=self.usage.takes is Takes.JOBS)
-
-    def _catalogue(self, *, jobs: bool) -> Catalogue:
-        known = self.known
-        return catalogue(known.jobs, known.projects or known.jobs) if jobs else catalogue(known.labels)
-
-    def items(self, listed: str) -> list[str]:
-        """A list's items. A comma separates them unless it is part of a known name, and the longest name wins."""
-        pieces = listed.split(",")
-        items: list[str] = []
-        while pieces:
-            most = min(self.own.most_commas + 1, len(pieces))
-            count = next((n for n in range(most, 1, -1) if self.own.find(",".join(pieces[:n]))), 1)
-            item = ",".join(pieces[:count])
-            del pieces[:count]
-            if self.own.find(item):
-                items.append(item)
-            elif bare(item).strip(words.PUNCTUATION):
-                items += self._separated(item)
-        return items
-
-    def _separated(self, item: str) -> list[str]:
-        """The known names in an item that uses something else for a comma, or else the item itself."""
-        if len(item) > limits.MAX_NAME_LENGTH:
-            return [item]
-        if self.usage.takes is Takes.JOBS:
-            parts, rest = self.own.leading(item, self.usage.keywords)
-            return [item] if rest else parts
-        # Two labels side by side, such as `Windows Build`, may be a third one misremembered, so a space is no comma.
-        parts = (_REPLACEMENT if self.verb is Verb.REPLACE else _OTHER_SEPARATOR).split(item, _FEW_ITEMS)
-        parts = [part for part in parts if part.strip()]
-        return parts if all(map(self.own.find, parts)) else [item]
-
-    def command(self, items: list[str]) -> Command:
-        keywords = [self._keyword(item) for item in items]
-        if ALL in keywords:
-            return Command(self.verb, all=True)
-        names: dict[str, None] = {}
-        unknown: dict[str, Unknown] = {}
-        for item, keyword in zip(items, keywords, strict=True):
-            if keyword:
-                continue
-            found = self.own.find(item)
-            if len(found) == 1:
-                names[found[0]] = None
-            elif (typed := unmarked(bare(item))[: limits.MAX_NAME_LENGTH]).casefold() not in unknown:
-                unknown[typed.casefold()] = Unknown(typed, ambiguous=found) if found else self._unknown(typed)
-        return Command(self.verb, tuple(names), tuple(unknown.values()), failed=FAILED in keywords)
-
-    def _keyword(self, item: str) -> str | None:
-        """A job that is called `all` or `failed` is named in quotes."""
-        word = bare(item).lower().removesuffix(" jobs")
-        if word not in self.usage.keywords:
-            return None
-        is_plain = item.strip()[0] not in QUOTES and word == bare(item).lower()
-        return word if is_plain or not self.own.find(item) else None
-
-    def _unknown(self, typed: str) -> Unknown:
-        other = self._catalogue(jobs=self.usage.takes is not Takes.JOBS).find(typed)
-        nearest = self.own.nearest(typed) or catalogue(self.usage.keywords).nearest(typed)
-        return Unknown(typed, nearest, other[0] if other else None)
+def _has_exception(phrase: Phrase, reader: ListReader, result: Command | Mistake) -> bool:
+    """Neither the command nor a "did you mean" may then stand: each takes in the very jobs that were to be spared."""
+    if reader.verb not in (Verb.RUN, Verb.CANCEL):
+        return False
+    if phrase.listed is None:
+        return isinstance(result, Mistake) and reader.has_exception([phrase.loose], broad=True)
+    exact = isinstance(result, Command) and not (result.all or result.failed or result.unknown)
+    return not exact and reader.has_exception([*reader.items(phrase.listed), phrase.after], broad=False)
 
 
 def _verb_for(listed: str, known: Known) -> Verb:
     """The verb to show for one that resembles none of ours: `run ci` if the list opens with a job, else `add`."""
     first = listed.partition(",")[0]
-    return Verb.RUN if bare(first).lower() in (ALL, FAILED) or _Reader(Verb.RUN, known).own.find(first) else Verb.ADD
+    return Verb.RUN if bare(first).lower() in (ALL, FAILED) or ListReader(Verb.RUN, known).own.find(first) else Verb.ADD
 
 
 def _meant(command: Command) -> tuple[str, ...]:
@@ -120,7 +58,7 @@ def _meant(command: Command) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*[ALL] * command.all, *[FAILED] * command.failed, *command.names, *nearest]))
 
 
-def _bracketed(phrase: Phrase, reader: _Reader) -> Command | Mistake:
+def _bracketed(phrase: Phrase, reader: ListReader) -> Command | Mistake:
     verb = reader.verb
     if reader.usage.takes is Takes.NOTHING:
         return Mistake(phrase.fault, verb, phrase.typed) if phrase.fault else Command(verb)
@@ -132,7 +70,7 @@ def _bracketed(phrase: Phrase, reader: _Reader) -> Command | Mistake:
     return _counted(reader.command(items)) if items else Mistake(Fault.EMPTY_LIST, verb, "[]")
 
 
-def _likely(reader: _Reader, items: list[str]) -> tuple[str, ...]:
+def _likely(reader: ListReader, items: list[str]) -> tuple[str, ...]:
     """The names that were most likely meant, in the order typed."""
     return tuple(dict.fromkeys(name for item in items for name in _meant(reader.command([item]))))
 
@@ -144,11 +82,11 @@ def _counted(command: Command) -> Command | Mistake:
     return command
 
 
-def _bracketless(phrase: Phrase, reader: _Reader) -> Command | Mistake | None:
+def _bracketless(phrase: Phrase, reader: ListReader) -> Command | Mistake | None:
     """A verb without brackets is a command only if the rest of its line is known names, or a new clause."""
     line = phrase.loose
     if reader.verb is Verb.REPLACE:
-        line = _REPLACEMENT.sub(", ", line, count=1)
+        line = REPLACEMENT.sub(", ", line, count=1)
     trimmed = words.without_courtesy(line)
     text = words.without_filler(trimmed)
     if reader.usage.takes is Takes.NOTHING:
@@ -166,7 +104,7 @@ def _bracketless(phrase: Phrase, reader: _Reader) -> Command | Mistake | None:
     return _among_prose(phrase, reader, text)
 
 
-def _without_list(phrase: Phrase, reader: _Reader) -> Command | Mistake | None:
+def _without_list(phrase: Phrase, reader: ListReader) -> Command | Mistake | None:
     verb = reader.verb
     if verb.value.endswith(" ci") and not _says_ci(phrase):
         return Mistake(Fault.NEAR_MISS, verb, phrase.typed) if phrase.opens_line else None
@@ -179,11 +117,11 @@ def _says_ci(phrase: Phrase) -> bool:
     return phrase.typed.lower().endswith("ci") or "ci" in words.words(phrase.loose)[:2]
 
 
-def _among_prose(phrase: Phrase, reader: _Reader, text: str) -> Command | Mistake | None:
+def _among_prose(phrase: Phrase, reader: ListReader, text: str) -> Command | Mistake | None:
     """Tells a command with a remark after it, and a failed attempt at one, from a sentence about the bot."""
     said = words.words(text)
     items, rest = reader.own.leading(text.replace(LINK, ""), reader.usage.keywords)
-    pieces = [piece for piece in rest.split(",", _FEW_ITEMS) if piece.strip()]
+    pieces = [piece for piece in rest.split(",", FEW_ITEMS) if piece.strip()]
     brief = all(len(piece.split()) <= _FEW_WORDS for piece in pieces)
     may_stand_alone = reader.usage.optional or reader.verb is Verb.RUN
     new_clause = _NEW_CLAUSE.match(phrase.loose)
@@ -193,7 +131,7 @@ def _among_prose(phrase: Phrase, reader: _Reader, text: str) -> Command | Mistak
     goes_on = not items and words.continues_talk(text) and not (new_clause and _says_ci(phrase))
     if goes_on or not (phrase.opens_line or _says_ci(phrase)):
         return None
-    guesses = _likely(reader, pieces) if len(said) <= _FEW_ITEMS or brief else ()
+    guesses = _likely(reader, pieces) if len(said) <= FEW_ITEMS or brief else ()
     if items:
         attempt = brief or _says_ci(phrase) or bool(_NEW_CLAUSE.match(rest) or _THIS_THREAD.fullmatch(rest))
     else:
@@ -206,7 +144,7 @@ def _among_prose(phrase: Phrase, reader: _Reader, text: str) -> Command | Mistak
     return Mistake(fault, reader.verb, unmarked(text)[: limits.MAX_NAME_LENGTH], names)
 
 
-def _is_remark(phrase: Phrase, reader: _Reader, text: str) -> bool:
+def _is_remark(phrase: Phrase, reader: ListReader, text: str) -> bool:
     """Whether the clause after a verb leaves its meaning alone. In "cancel ci, but only clang" it does not."""
     if reader.verb in (Verb.STATUS, Verb.WHY):
         return not phrase.loose.rstrip().endswith("?") or phrase.loose.lstrip(" *_")[:1] in ".!?"

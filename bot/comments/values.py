@@ -14,6 +14,7 @@ class Fault(Enum):
     NEAR_MISS = auto()
     IN_BACKTICKS = auto()
     NEEDS_TWO = auto()
+    EXCEPTION = auto()  # `[all] except docs`
     LIMIT = auto()
 
 
@@ -28,6 +29,7 @@ class Phrase:
     fault: Fault | None = None  # What is wrong with it whatever the names turn out to be.
     typed: str = ""  # The verb as it was written.
     opens_line: bool = False  # Nothing but a greeting comes before it.
+    after: str = ""  # What follows the brackets on their line.
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,12 @@ def _set(text: str) -> frozenset[str]:
 
 PLEASE = "please|pls|plz|kindly"
 FILLER = f"{PLEASE}|label(?:s|[(]s[)])?|jobs?|ci|the|these|again|for|on|of|as"  # May stand between a verb and its list.
+# After `[all]`, the `sure` words always take jobs out of it. The others do where nothing but jobs follows.
+EXCEPTION = re.compile(
+    r"[ *_,;(–—-]*+(?:(?P<sure>except|excluding|but (?:not|keep|leave|skip)|other than|apart from)"
+    r"|but|without|not|minus|skip|skipping)(?![^\W_])",
+    re.IGNORECASE,
+)
 
 _COURTESY = _set("please pls plz kindly thanks thank thx ty tia cheers again now cc and then")
 _GREETING = _COURTESY | _set("hi hey hello dear ok okay so also x")  # `x` is a ticked box.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.comments import VERBS, Command, Fault, Known, Mistake, Takes, Unknown, Verb
-from bot.replies.help import example
+from bot.replies.help import example, job_list
 from bot.replies.text import as_name, as_text, command, names
 
 MOST = 10  # Unknown names that are explained one by one.
@@ -21,12 +21,15 @@ def mistake(handle: str, wrong: Mistake, known: Known) -> str:
         Fault.NEAR_MISS: f"I did not understand {as_text(wrong.typed) if wrong.typed else 'that'}",
         Fault.IN_BACKTICKS: "a command in back-ticks is only an example; write it as plain text",
         Fault.NEEDS_TWO: "`replace` takes exactly two labels, the old one and the new one",
+        Fault.EXCEPTION: "a list takes no exceptions, so name just the jobs that you mean",
     }[wrong.fault]
+    if wrong.fault is Fault.EXCEPTION:  # Any example might name the job that was to be spared.
+        return f"I skipped a command: {cause}. {job_list(known.jobs) if known.jobs else ''}".strip()
     if wrong.names and wrong.fault is not Fault.NEEDS_TWO:
         return f"I skipped a command: {cause}. Did you mean {command(handle, verb, wrong.names)}?"
     if verb is Verb.RUN and len(known.jobs) > 1:
         lines = f"{example(handle, verb, known)} or {command(handle, verb, ['all'])}"
-        return f"I skipped a command: {cause}. Try {lines}. The jobs are {names(known.jobs)}."
+        return f"I skipped a command: {cause}. Try {lines}. {job_list(known.jobs)}"
     line = command(handle, verb) if VERBS[verb].optional else example(handle, verb, known)
     return f"I skipped a command: {cause}. Try {line}."
 
@@ -37,7 +40,7 @@ def unknown_names(handle: str, asked: Command, known: Known) -> list[str]:
     if rest := asked.unknown[MOST:]:
         notes.append(f"I do not know these either: {', '.join(as_text(one.typed, 50) for one in rest)}.")
     if VERBS[asked.verb].takes is Takes.JOBS and any(not one.nearest and not one.other_kind for one in asked.unknown):
-        notes.append(f"The jobs are {names(known.jobs)}." if known.jobs else "I see no jobs in Jenkins.")
+        notes.append(job_list(known.jobs) if known.jobs else "I see no jobs in Jenkins.")
     return notes
 
 

@@ -24,13 +24,17 @@ def welcome(handle: str, repo: RepoSettings, author: str, known: Known, *, may_r
     if repo.ci and known.jobs:
         parts += _about_ci(handle, repo, known.jobs, may_run=may_run)
     elif may_label:
-        parts[0] += f" To label it, comment {example(handle, Verb.ADD, known)}."
+        parts[0] += f" To label it, comment {example(handle, Verb.ADD, known, repo.labels.protected)}."
     parts[-1] += f" {command(handle, Verb.HELP)} shows what else I do."
     return "\n\n".join(parts)
 
 
+def _automatic(repo: RepoSettings) -> bool:
+    return bool(repo.ci and repo.ci.start == "jenkins")
+
+
 def _about_ci(handle: str, repo: RepoSettings, jobs: Sequence[str], *, may_run: bool) -> list[str]:
-    automatic = repo.ci and repo.ci.start == "jenkins"
+    automatic = _automatic(repo)
     state = "CI is queued automatically, now and after each push." if automatic else "CI starts only on command."
     lines = [f"- {command(handle, Verb.WHY)} explains a failed build, and whether it is your change's doing."]
     if may_run and len(jobs) == 1:
@@ -51,7 +55,7 @@ def from_template(handles: Sequence[str], repo: RepoSettings, author: str, jobs:
         "author": login(author),
         "jobs": list(jobs),
         "may_run": may_run,
-        "automatic": bool(repo.ci and repo.ci.start == "jenkins"),
+        "automatic": _automatic(repo),
     }
     text = ""
     try:
