@@ -43,7 +43,7 @@ def load(config: Path, *, serving: bool = False) -> tuple["Settings", "Secrets"]
 
 def printable(text: str, hidden: Iterable[str] = ()) -> str:
     """One line that shows no secret and cannot steer a terminal."""
-    for secret in sorted(hidden, key=len, reverse=True):
+    for secret in hidden:
         text = text.replace(secret, "****")
     return "".join(c if c.isprintable() else " " if c.isspace() else "" for c in text)
 

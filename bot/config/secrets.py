@@ -31,10 +31,12 @@ class Secrets(BaseModel):
 
     @property
     def hidden(self) -> list[str]:
-        """The values that no log or reply may show."""
-        passwords = re.findall(r"(?:://[^:/]*:(?=.*@)|password=)([^@&]+)", self.database_url)
+        """The values that no log or reply may show. The longest come first, since one may hold another."""
+        url = self.database_url
+        passwords = re.findall(r"://[^:/]*:([^@]+)@", url) + re.findall(r"password=([^&]+)", url)
         values = [self.webhook_secret, self.github_token, self.github_private_key, self.jenkins_token]
-        return [value for value in (*values, *passwords, *map(unquote, passwords)) if len(value) >= 6]
+        values += [*passwords, *map(unquote, passwords)]
+        return sorted((value for value in values if len(value) >= 6), key=len, reverse=True)
 
     @property
     def has_jenkins(self) -> bool:
@@ -76,9 +78,20 @@ def load_secrets(folder: Path) -> Secrets:
             if value and file:
                 raise SetupError(f"Both {name} and {name}_FILE are set. Keep one of them.")
             if value := (_read(name, base / file) if file else value or "").strip():
-                values[field] = value
+                values[field] = _checked(name, value)
                 break
+            if file:  # Or a database's URL that failed to arrive would mean a new SQLite file.
+                raise SetupError(f"The file that {name}_FILE names is empty.")
     return Secrets(**values)
+
+
+def _checked(name: str, value: str) -> str:
+    if re.search("[\udc80-\udcff]", value):  # How Python hands over a variable's stray bytes.
+        raise SetupError(f"{name} is not UTF-8 text.")
+    # What follows the first @ would be taken for the host: looked up, and shown in messages.
+    if name == variable("database_url") and re.match(r"[^:]+://[^:/]*:[^@]*@[^?]*@", value):
+        raise SetupError(f"The password in {name} holds an @. Write it as %40.")
+    return value
 
 
 def _saved(path: Path) -> dict[str, str]:

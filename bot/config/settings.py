@@ -1,81 +1,19 @@
 """The shape of `prbot.yml`. The docstrings of the fields become the JSON Schema's descriptions."""
 
-import os
-import re
-import ssl
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    TypeAdapter,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationInfo, field_validator, model_validator
 
-REPO_NAME = r"[\w.-]+/(?!\.\.?$)[\w.-]+"
-
-
-def _shaped(pattern: str, wanted: str, strip: str) -> AfterValidator:
-    def check(value: str) -> str:
-        if not re.fullmatch(pattern, clean := value.strip(strip), re.ASCII):
-            raise ValueError(f"{value!r} is not {wanted}")
-        return clean
-
-    return AfterValidator(check)
-
-
-def _url(value: str) -> str:
-    url = urlsplit(value)
-    if url.username or url.password:
-        raise ValueError("a URL must not hold credentials; they go in the PRBOT_ variables")
-    if url.scheme not in ("http", "https") or not url.hostname or url.port == 0 or re.search(r"[\s?#<>()]", value):
-        raise ValueError("this must be a plain URL, such as https://example.org")
-    return value.rstrip("/")
-
-
-def _jenkins_path(value: str) -> str:
-    path = value.strip("/")
-    if "://" in path or path.startswith("job/") or {"", ".", ".."} & set(path.split("/")):
-        raise ValueError(f"{value!r} is not a full name in Jenkins, such as team/app (with no URL and no job/)")
-    return path
-
-
-def _authority(value: Path, info: ValidationInfo) -> Path:
-    path = Path((info.context or {}).get("folder", ""), os.path.expanduser(value))
-    if not os.path.isfile(path):
-        raise ValueError(f"there is no file {path}")
-    try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
-    except OSError:
-        raise ValueError(f"{path} is not a certificate in PEM form that this user may read") from None
-    return path
+from bot.config.kinds import Authority, Handles, JenkinsPath, Label, Names, People, RepoName, Template, Url
 
 
 def _once_each(names: Iterable[str]) -> None:
     for name, count in Counter(name.casefold() for name in names).items():
         if count > 1:
             raise ValueError(f"{name!r} is there twice; letter case makes no difference")
-
-
-_listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-Handle = Annotated[str, _shaped(r"[A-Za-z0-9][\w-]*", "a GitHub login", "@ ")]
-Person = Annotated[str, _shaped(r"[A-Za-z0-9][\w-]*(/\w[\w.-]*)?", "a login or an org/team", "@ ")]
-RepoName = Annotated[str, _shaped(REPO_NAME, "a repository's owner/name", "/ ")]
-Url = Annotated[str, AfterValidator(_url)]
-JenkinsPath = Annotated[str, AfterValidator(_jenkins_path)]
-Authority = Annotated[Path, AfterValidator(_authority)]
-Names = Annotated[tuple[str, ...], _listed]
-People = Annotated[tuple[Person, ...], _listed]
-Label = Annotated[str, Field(min_length=1, max_length=50)]
 
 
 class Section(BaseModel):
@@ -200,7 +138,7 @@ class RepoSettings(Section):
     labels: Labels = Field(default_factory=Labels)
     welcome: Literal["always", "first-time", "never"] = "always"
     """Which new pull requests get the welcome."""
-    welcome_template: str | None = None
+    welcome_template: Template | None = None
     """The project's own wording of the welcome, as a Jinja template."""
     status_labels: StatusLabels | None = None
     """true keeps one status label on each open pull request. A mapping also renames them."""
@@ -218,7 +156,7 @@ class RepoSettings(Section):
 
 
 class Settings(Section):
-    names: Annotated[tuple[Handle, ...], Field(min_length=1), _listed]
+    names: Handles
     """The handles that the bot answers to. It teaches the first."""
     admins: People = ()
     """Logins and org/team names that may do everything in every repository."""

@@ -20,7 +20,7 @@ _PLAIN_WORDS = {
     "model_type": "this must be a section of `key: value` lines",
     "dict_type": "this must be a section of `key: value` lines",
     "tuple_type": "this must be a list, such as [a, b]",
-    "string_type": "this must be one piece of text",
+    "string_type": "this must be one piece of text; put it in quotes if it holds `: ` or starts with `[` or `{`",
     "bool_parsing": "this must be true or false",
     "int_parsing": "this must be a whole number",
 }

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from bot.config import Settings
+from bot.config import RepoSettings, Settings
 from bot.github.survey import Account, Installation, Repository, Survey
 from bot.setup.findings import Finding, fail, ok, unknown, warn
 from bot.setup.needs import Need, needs
+
+_ADD_TO_TOKEN = "Add it to the token, under Developer settings."
 
 
 def check_installation(key: str, me: Account, installation: Installation | None) -> Iterator[Finding]:
@@ -37,11 +39,11 @@ def check_repository(key: str, me: Account, found: Repository | None) -> Iterato
 
 def check_app_permissions(settings: Settings, key: str, installation: Installation) -> Iterator[Finding]:
     fix = "Add it under Permissions & events in the App's settings. An owner must then accept it for the installation."
-    for need, vital in needs(settings, key):
+    for need in needs(settings, key):
         if need.met_by({"metadata": "read", **installation.permissions}):
             yield ok(f"The App has {need}.")
         else:
-            yield _lacking("The App", need, vital, fix)
+            yield _lacking("The App", need, settings.repos[key], fix)
 
 
 def check_token(survey: Survey, settings: Settings, me: Account, found: Repository) -> Iterator[Finding]:
@@ -58,7 +60,7 @@ def check_token(survey: Survey, settings: Settings, me: Account, found: Reposito
     elif me.scopes & (enough := {"repo"} if repo.private else {"repo", "public_repo"}):
         yield ok(f"The token has the {min(me.scopes & enough)} scope.")
     else:
-        yield fail(f"The token lacks the {min(enough)} scope.", "Add it to the token, under Developer settings.")
+        yield fail(f"The token lacks the {min(enough)} scope.", _ADD_TO_TOKEN)
 
 
 def looks_personal(me: Account, found: Repository) -> bool:
@@ -67,16 +69,17 @@ def looks_personal(me: Account, found: Repository) -> bool:
 
 
 def _fine_grained(survey: Survey, settings: Settings, found: Repository) -> Iterator[Finding]:
-    writes = []
-    for need, vital in needs(settings, found.repo.key):
+    writes, key = [], found.repo.key
+    for need in needs(settings, key):
         if not survey.may_read(found, need.permission):
-            fix = "Add it to the token, under Developer settings."
-            yield _lacking("The token", need, vital, "Only an App can have it." if need.permission == "checks" else fix)
+            fix = "Only an App can have it." if need.permission == "checks" else _ADD_TO_TOKEN
+            yield _lacking("The token", need, settings.repos[key], fix)
         elif need.level == "write":
             writes.append(str(need))
     if writes:
         yield unknown(f"The token can read. Only a write would show that it has {' and '.join(writes)}.")
 
 
-def _lacking(who: str, need: Need, vital: bool, fix: str) -> Finding:
-    return (fail if vital else warn)(f"{who} lacks the permission {need}, which it needs {need.purpose}.", fix)
+def _lacking(who: str, need: Need, repo: RepoSettings, fix: str) -> Finding:
+    verdict = fail if need.vital(repo) else warn
+    return verdict(f"{who} lacks the permission {need}, which it needs {need.purpose}.", fix)

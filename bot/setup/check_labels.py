@@ -18,6 +18,12 @@ def check_labels(repo: RepoSettings, labels: RepoLabels) -> Iterator[Finding]:
             )
         else:
             yield ok("The status labels exist.")
+        approved, globs = repo.status_labels.awaiting_merge, repo.labels.protected
+        if not is_protected(approved, globs) and is_protected(approved, (*globs, approved)):  # No `!` chose that.
+            yield warn(
+                f"The status label {approved} says that a committer approved, but is not protected.",
+                "Add it to labels.protected.",
+            )
     for entry in repo.labels.protected:
         glob = entry.removeprefix("!").casefold()
         if not any(matches(name, glob) for name in labels.names):

@@ -6,9 +6,8 @@ from urllib.parse import urlsplit
 from bot.config import Settings
 from bot.github.survey import Hook, Installation, Repository, Survey
 from bot.setup.findings import Finding, fail, failed, ok, unknown, warn
-from bot.setup.needs import events, needs
+from bot.setup.needs import WEBHOOK_PATH, events, needs
 
-PATH = "/webhook"
 _AGAIN = "Then redeliver one under Recent Deliveries."
 
 
@@ -18,13 +17,15 @@ def check_app_hook(survey: Survey, settings: Settings, key: str, installation: I
     if hook := survey.app_hook():
         yield from _address(hook)
     else:
-        yield unknown("GitHub shows no webhook for the App.", f"In its settings, give it one that ends in {PATH}.")
+        yield unknown(
+            "GitHub shows no webhook for the App.", f"In its settings, give it one that ends in {WEBHOOK_PATH}."
+        )
 
 
 def check_repository_hook(survey: Survey, settings: Settings, found: Repository) -> Iterator[Finding]:
     key = found.repo.key
-    titles = ", ".join(events(need for need, _ in needs(settings, key)).values())
-    wanted = f"a URL that ends in {PATH}, PRBOT_WEBHOOK_SECRET as its secret, and these events: {titles}."
+    titles = ", ".join(events(needs(settings, key)).values())
+    wanted = f"a URL that ends in {WEBHOOK_PATH}, PRBOT_WEBHOOK_SECRET as its secret, and these events: {titles}."
     if (hooks := survey.hooks(found.repo.name)) is None:
         yield unknown("Only an admin's token can read the webhook.", f"See that it has {wanted}")
     elif ours := [hook for hook in hooks if _is_ours(hook)]:
@@ -34,14 +35,17 @@ def check_repository_hook(survey: Survey, settings: Settings, found: Repository)
         yield from min(verdicts, key=failed)  # Another service's URL may end alike.
     elif found.owner.organization:
         yield warn(
-            f"No webhook of the repository ends in {PATH}.", f"Unless its organization has one, add one with {wanted}"
+            f"No webhook of the repository ends in {WEBHOOK_PATH}.",
+            f"Unless its organization has one, add one with {wanted}",
         )
     else:
-        yield fail(f"No webhook of the repository ends in {PATH}.", f"Under Settings > Webhooks, add one with {wanted}")
+        yield fail(
+            f"No webhook of the repository ends in {WEBHOOK_PATH}.", f"Under Settings > Webhooks, add one with {wanted}"
+        )
 
 
 def _is_ours(hook: Hook) -> bool:
-    return urlsplit(hook.url).path.endswith(PATH)
+    return urlsplit(hook.url).path.endswith(WEBHOOK_PATH)
 
 
 def _address(hook: Hook) -> Iterator[Finding]:
@@ -56,7 +60,9 @@ def _address(hook: Hook) -> Iterator[Finding]:
     elif status and status < 300:
         yield ok(f"{name} was last delivered with status {status}.")
     elif not _is_ours(hook):
-        yield fail(f"{name} has a URL that does not end in {PATH}.", f"Add {PATH} to the bot's address.")
+        yield fail(
+            f"{name} has a URL that does not end in {WEBHOOK_PATH}.", f"Add {WEBHOOK_PATH} to the bot's address."
+        )
     elif status is None:
         yield unknown(f"{name} has had no delivery, and only one would show that its secret is the bot's.")
     else:
@@ -65,10 +71,10 @@ def _address(hook: Hook) -> Iterator[Finding]:
 
 def _events(settings: Settings, key: str, heard: frozenset[str], where: str) -> Iterator[Finding]:
     complete = True
-    for need, vital in needs(settings, key):
+    for need in needs(settings, key):
         if "*" not in heard and (missing := [name for name in need.events if name not in heard]):
             complete = False
-            yield (fail if vital else warn)(
+            yield (fail if need.vital(settings.repos[key]) else warn)(
                 f"The webhook does not send {', '.join(missing)}, which the bot needs {need.purpose}.",
                 f"Tick {', '.join(need.events[name] for name in missing)} {where}.",
             )

@@ -1,12 +1,15 @@
 """The files that `prbot init` writes."""
 
-import json
 import os
 import re
+import sys
 import tempfile
+import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from bot.config import Secrets
 from bot.config.schema import SCHEMA_FILE, schema_text
@@ -66,18 +69,14 @@ def _lines(data: Mapping[str, Any], indent: str, comments: Mapping[str, str]) ->
     lines = []
     for key, value in data.items():
         section = isinstance(value, dict)
-        line = f"{indent}{_value(key)}:" + ("" if section else f" {_value(value)}")
+        line = textwrap.indent(_entry(key, {} if section else value).removesuffix(" {}" if section else ""), indent)
         lines.append(f"{line:30}  # {comments[key]}" if key in comments else line)
         if section:
             lines += _lines(value, f"{indent}  ", {} if key == "jobs" else comments)
     return lines
 
 
-def _value(value: Any) -> str:
-    """Quoted unless every YAML reader takes it for text."""
-    if isinstance(value, list):
-        return f"[{', '.join(map(_value, value))}]"
-    plain = isinstance(value, str) and re.fullmatch(
-        r"(?i)(?!(?:null|true|false|yes|no|on|off)$)[a-z/][\w./:-]*\w", value
-    )
-    return str(value) if plain else json.dumps(value, ensure_ascii=False)
+def _entry(key: str, value: object) -> str:
+    """PyYAML writes no comments, so it is given one line at a time."""
+    flow = None if isinstance(value, list) else False
+    return yaml.safe_dump({key: value}, default_flow_style=flow, allow_unicode=True, width=sys.maxsize).rstrip("\n")

@@ -41,7 +41,7 @@ def _waiting(job: Claimed, names: Sequence[str]) -> Iterator[Entry]:
     if kind == "comment":
         said = decode(Said, job.payload)
         asked = re.search(
-            rf"@(?:{'|'.join(map(re.escape, names))})(?![\w-])\W*?(\S.{{0,99}})", said.body, re.IGNORECASE
+            rf"@(?:{'|'.join(map(re.escape, names))})(?![\w-])[\s:,*_]*(\S.{{0,99}})", said.body, re.IGNORECASE
         )
         yield entry(said.thread, said.user.login, asked[1].strip() if asked else "(a comment)")
     elif kind == "welcome":

@@ -10,22 +10,22 @@ import click
 from pydantic import AfterValidator, BeforeValidator
 
 from bot.config import GitHubSettings, JenkinsSettings, Secrets
+from bot.config.kinds import Authority, Handle, JenkinsPath, Person, RepoName, Url
 from bot.config.secrets import variable
-from bot.config.settings import Authority, Handle, JenkinsPath, Person, RepoName, Url
 from bot.github import survey as github
 from bot.jenkins import survey as jenkins
 from bot.model import SetupError
 from bot.setup import layout
 from bot.setup.check_access import check_repository, looks_personal
-from bot.setup.check_webhook import PATH
 from bot.setup.findings import listed, nearest
+from bot.setup.needs import WEBHOOK_PATH
 from bot.setup.questions import agreed, answer, at_terminal, checked, secret
 
 _APP_FIELDS = ("github_token", "github_app_id", "github_private_key", "webhook_secret")
 # People paste what their browser shows.
 _Repo = Annotated[RepoName, BeforeValidator(lambda text: re.sub(r"^https://github\.com/|\.git$", "", text))]
 _Jenkins = Annotated[Url, AfterValidator(lambda url: re.sub(r"(?<!/)/(?:job|view)/.*", "", url))]
-_Webhook = Annotated[Url, AfterValidator(lambda url: url.removesuffix(PATH) + PATH)]
+_Webhook = Annotated[Url, AfterValidator(lambda url: url.removesuffix(WEBHOOK_PATH) + WEBHOOK_PATH)]
 
 
 @dataclass(frozen=True)

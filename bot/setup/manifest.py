@@ -39,7 +39,7 @@ class _Quiet(WSGIRequestHandler):
 
 
 def manifest(settings: Settings, key: str, webhook_url: str, redirect_url: str) -> dict[str, Any]:
-    used = [need for need, _ in needs(settings, key)]
+    used = needs(settings, key)
     return {
         "name": f"{key.replace('/', '-')[: MAX_NAME - len('-prbot')]}-prbot",
         "url": f"{settings.github.web_url}/{key}",
@@ -76,7 +76,7 @@ def create_app(
         return _page(
             "Create the GitHub App",
             f"The App for {key} will send its webhooks to {webhook_url}, and asks for:",
-            needs=[need for need, _ in needs(settings, key)],
+            needs=needs(settings, key),
             action=form_url(settings.github, key.partition("/")[0] if organization else None, state),
             manifest=json.dumps(manifest(settings, key, webhook_url, f"{origin}/created")),
         )

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from bot.config import RepoSettings, Settings
 
+WEBHOOK_PATH = "/webhook"
 _LEVELS = (None, "read", "write", "admin")
-When = Callable[[RepoSettings, bool], object]  # Takes a repository, and whether any team has a role in it.
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,10 @@ class Need:
     level: str
     events: Mapping[str, str]  # Those that the permission lets an App hear, with their titles likewise.
     purpose: str
-    used: When = lambda repo, teams: True
-    vital: When = lambda repo, teams: True  # Otherwise the bot only does a little worse without it.
+    used: Callable[[RepoSettings, bool], object] = lambda repo, teams: True  # `teams`: some team has a role.
+    vital: Callable[[RepoSettings], object] = lambda repo: (
+        True
+    )  # Otherwise the bot only does a little worse without it.
 
     def __str__(self) -> str:
         return f"{self.title}: {self.level}"
@@ -28,7 +30,7 @@ class Need:
 
 NEEDS = (
     Need(
-        "metadata", "Metadata", "read", {"label": "Labels"}, "to notice changed labels at once", vital=lambda *_: False
+        "metadata", "Metadata", "read", {"label": "Labels"}, "to notice changed labels at once", vital=lambda _: False
     ),
     Need(
         "issues",
@@ -55,7 +57,7 @@ NEEDS = (
         {"status": "Statuses"},
         "to learn at once that a build has ended",
         used=lambda repo, teams: repo.ci or repo.status_labels,
-        vital=lambda repo, teams: repo.status_labels or repo.explain == "always",
+        vital=lambda repo: repo.status_labels or repo.explain == "always",
     ),
     Need(
         "checks",
@@ -64,7 +66,7 @@ NEEDS = (
         {"check_run": "Check runs"},
         "for status labels to count checks outside Jenkins",
         used=lambda repo, teams: repo.status_labels,
-        vital=lambda *_: False,
+        vital=lambda _: False,
     ),
     Need("members", "Members", "read", {}, "to know who is in a team", used=lambda repo, teams: teams),
 )
@@ -75,10 +77,10 @@ def people(settings: Settings, key: str) -> list[str]:
     return list(dict.fromkeys((*settings.admins, *settings.repos[key].committers)))
 
 
-def needs(settings: Settings, key: str) -> list[tuple[Need, bool]]:
-    """What a repository's features use, and whether each is vital."""
+def needs(settings: Settings, key: str) -> list[Need]:
+    """What a repository's features use."""
     repo, teams = settings.repos[key], any("/" in name for name in people(settings, key))
-    return [(need, bool(need.vital(repo, teams))) for need in NEEDS if need.used(repo, teams)]
+    return [need for need in NEEDS if need.used(repo, teams)]
 
 
 def events(some: Iterable[Need]) -> dict[str, str]:

@@ -6,17 +6,16 @@ from pathlib import Path
 from bot.config import Settings
 from bot.config.secrets import ENV_FILE
 from bot.github.registration import NewApp
-from bot.setup.check_webhook import PATH
 from bot.setup.interview import Plan
-from bot.setup.needs import events, needs
+from bot.setup.needs import WEBHOOK_PATH, events, needs
 
 
 def next_steps(config: Path, settings: Settings, plan: Plan, app: NewApp | None) -> list[str]:
-    used = [need for need, _ in needs(settings, plan.repo.lower())]
+    used = needs(settings, plan.repo.lower())
     repo = settings.repos[plan.repo.lower()]
     secret = f"the value of PRBOT_WEBHOOK_SECRET in {config.with_name(ENV_FILE)}"
     hook = [
-        f"  Payload URL   {plan.webhook_url or f'https://YOUR-HOST{PATH}'}",
+        f"  Payload URL   {plan.webhook_url or f'https://YOUR-HOST{WEBHOOK_PATH}'}",
         "  Content type  application/json",
         f"  Secret        {secret}",
         "  Events        " + "\n                ".join(events(used).values()),

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from bot.cli import main
 from bot.config import load_secrets
 from bot.model import SetupError
+from bot.replies.text import fitted
 
 SAVED = "# Notes.\nPRBOT_GITHUB_PRIVATE_KEY='two\nlines'\n\nexport PRBOT_WEBHOOK_SECRET = a$b#c\n"
 
@@ -55,6 +56,8 @@ def test_the_environment_wins_and_any_secret_can_come_from_a_file(load, tmp_path
         ("PRBOT_WEBHOOK_SECRET=hunter22", "PRBOT_WEBHOOK_SECRET is there twice"),
         ("PRBOT_WEBHOOK_SECRET_FILE=hunter22", "Both PRBOT_WEBHOOK_SECRET and PRBOT_WEBHOOK_SECRET_FILE"),
         ("PRBOT_JENKINS_TOKEN_FILE=hunter22", "Cannot read the file that PRBOT_JENKINS_TOKEN_FILE names"),
+        ("PRBOT_DATABASE_URL=postgresql://me:a@hunter22@127.0.0.1/bot", "holds an @. Write it as %40"),
+        (f"PRBOT_DATABASE_URL_FILE={os.devnull}", "PRBOT_DATABASE_URL_FILE names is empty"),
     ],
 )
 def test_a_mistake_is_named_without_its_secret(load, line, words):
@@ -68,3 +71,23 @@ def test_serve_names_every_missing_secret(tmp_path):
     result = CliRunner().invoke(main, ["serve", "--config", str(config), "--bind", "127.0.0.1:0"])
     assert result.exit_code == 1
     assert all(f"PRBOT_{name}" in result.output for name in ("WEBHOOK_SECRET", "GITHUB_TOKEN", "JENKINS_TOKEN"))
+
+
+@pytest.mark.parametrize(
+    ("url", "password"),
+    [
+        ("postgresql://me:hun&ter22@127.0.0.1/bot", "hun&ter22"),
+        ("postgresql://me@site:hun%40ter22@127.0.0.1/bot", "hun@ter22"),
+        ("postgresql://me@127.0.0.1:5432/bot?password=hun@ter22&sslmode=require", "hun@ter22"),
+        ("postgresql://me:a-token-and-more@127.0.0.1/bot", "a-token-and-more"),
+    ],
+)
+def test_the_whole_of_a_databases_password_is_hidden(load, url, password):
+    secrets = load(f"PRBOT_DATABASE_URL={url}\nPRBOT_JENKINS_TOKEN=a-token")
+    assert fitted(f"({password})", secrets.hidden) == "(****)"
+
+
+def test_a_variable_that_is_not_text_is_named(load, monkeypatch):
+    monkeypatch.setenv("PRBOT_WEBHOOK_SECRET", os.fsdecode(b"caf\xe9"))
+    with pytest.raises(SetupError, match="PRBOT_WEBHOOK_SECRET is not UTF-8"):
+        load("")

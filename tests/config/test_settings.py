@@ -75,6 +75,14 @@ def load(tmp_path):
         ("allow: author", "folder: other", ":11: 'folder' is there twice"),
         ("url: ", "url:\u00a0", ":6: this line has a no-break space"),
         ("names", "```yaml\nnames", ":1: YAML does not allow a back-tick"),
+        ('[P0, "prüfen"]', "P0, P1", ":14: repos.apache/mxnet.labels.protected: put a list in brackets"),
+        ("allow: author", "exclude: a-*, b-*", ":11: repos.apache/mxnet.ci.exclude: put a list in brackets"),
+        ("[adele, apache/ci]", "adele, apache/ci", ":2: admins: put a list in brackets"),
+        ("P0,", "priority: high,", "put it in quotes"),
+        ("|\n      Hello,\n      {{ author }}", "docs/welcome.md", "takes the template's text, not a file's name"),
+        ("https://ci", "https://*", ":6: jenkins.url: this must be a plain URL"),
+        ("https://ci", "https://", ":6: jenkins.url: this must be a plain URL"),
+        ("https://ci", "https://${HOST}", ":6: jenkins.url: this must be a plain URL"),
         ("  url", "\turl", ":6: YAML does not allow tabs"),
     ],
 )  # fmt: skip
@@ -91,6 +99,11 @@ def test_a_mistake_is_named_with_its_place(load, old, new, words):
 )
 def test_it_reads_the_same_however_it_was_saved(load, saved):
     assert load(saved) == load(GOOD)
+
+
+@pytest.mark.parametrize("url", ["http://[::1]:8080/ci", "https://ci_1.example.org.", "https://prüf.example"])
+def test_an_unusual_host_is_a_host(load, url):
+    assert load(GOOD.replace("https://ci.example.org", url)).jenkins.url == url
 
 
 def test_a_no_break_space_in_a_list_leaves_its_label_protected(load):

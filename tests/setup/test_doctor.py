@@ -144,6 +144,10 @@ WARNINGS = {
     "a person's token": (lambda w: w.secrets.update(github_token=w.github.token("carla")), "person's own.*as carla"),
     "a misspelt admin": (lambda w: w.config.update(admins=["adel"]), "no account adel"),
     "a misspelt protected label": (lambda w: section(w, labels={"protected": "Flakey"}), "no label.*mean Flaky"),
+    "an open label for approval": (
+        lambda w: section(w, status_labels={"awaiting_merge": "Build"}),
+        "Build says that a committer approved.*labels.protected",
+    ),
     "a blank ci": (lambda w: section(w, ci=None), "No repository has ci"),
     "a guessable secret": (lambda w: w.secrets.update(webhook_secret="abc"), "short enough to guess"),
     "only Jenkins' webhook": (lambda w: hook(w, url="https://ci.example.org/github-webhook/"), "No webhook of the"),

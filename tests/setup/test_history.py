@@ -41,7 +41,7 @@ def test_it_says_who_asked_what_was_decided_and_why(world, history):
 def test_a_command_that_still_waits_is_shown_and_cannot_steer_the_terminal(world, history):
     pr = world.open_pr("asha")
     outage = world.jenkins.fail(times=1e9)
-    pr.comment("asha", f"Again, then.\n@{BOT} run ci [clang]")
+    pr.comment("asha", f"Again, then.\n**@{BOT}**: run ci [clang]")
     pr.comment("asha", f"@{BOT} add [\x1b]0;x\x07\x9b2J\u202e]")
     assert rows(history(world, "--json"))[0] == ("asha", "run ci [clang]", "waiting")
     shown = history(world, f"{REPO}#{pr.number}").output
