@@ -89,9 +89,9 @@ def test_a_narrow_ascii_terminal_gets_the_thread_and_piped_comments_get_their_an
     assert max(map(len, text.splitlines())) <= 36
     assert "\x1b" not in text
     assert_in_order(
-        " ".join(text.replace("|", "").split()),
-        *("committer has write access", "added the label Docs", "reacted with +1", "Sorry, someone"),
-        *("prbot speaks for itself", "committer [2J[bold]?", "x linux: failed"),
+        " ".join(text.replace("?", "").split()),
+        *("committer has write access", "added the label Docs", "reacted with", "Sorry, someone"),
+        *("prbot speaks for itself", "committer [2J[bold]", "linux: failed"),
     )
 
 

@@ -22,17 +22,16 @@ _NAME_WIDTH = 9
 _ROOMY = 50  # On a narrower terminal, each name gets a line of its own.
 _COLOURS = {BOT: "green", "jenkins": "blue", "author": "yellow", "committer": "magenta", "stranger": "red"}
 _THEME = Theme({"markdown.code": "cyan", "markdown.link_url": "underline", "markdown.item.bullet": "dim"})
-# Each emoji in ASCII, and as a coloured sign for the picture, whose reader may have no emoji font.
+# Each emoji as a coloured sign for the picture, whose reader may have no emoji font.
 _EMOJI = {
-    "✅": ("+ ", "✓ ", "bold green"),
-    "❌": ("x ", "✗ ", "bold red"),
-    "⏳": ("..", "○ ", "yellow"),
-    "🔄": ("> ", "● ", "yellow"),
-    "❗": ("! ", "! ", "bold red"),
-    "⚪": ("o ", "○ ", "dim"),
-    "👍": ("+1", "+1", "green"),
+    "✅": ("✓ ", "bold green"),
+    "❌": ("✗ ", "bold red"),
+    "⏳": ("○ ", "yellow"),
+    "🔄": ("● ", "yellow"),
+    "❗": ("! ", "bold red"),
+    "⚪": ("○ ", "dim"),
+    "👍": ("+1", "green"),
 }
-_ASCII = str.maketrans({emoji: forms[0] for emoji, forms in _EMOJI.items()} | dict(zip("│•·…", "|--~", strict=True)))
 _ANSI = ["161b22", "ff7b72", "56d364", "e3b341", "79aaff", "d2a8ff", "76d7e6", "e6edf3"]  # Black to white.
 _PALETTE = TerminalTheme(parse_rgb_hex(_ANSI[0]), parse_rgb_hex(_ANSI[-1]), [parse_rgb_hex(one) for one in _ANSI])
 # Rich's own frame loads a font from the web.
@@ -62,10 +61,7 @@ class Screen:
 
     def show(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
-            segments = _layout(self.console, entry, first=not self._shown)
-            if self.console.options.ascii_only:
-                segments = [Segment(text.translate(_ASCII), style) for text, style, _ in segments]
-            self.console.print(Segments(segments))
+            self.console.print(Segments(_layout(self.console, entry, first=not self._shown)))
             self._shown.append(entry)
 
     def picture(self) -> str:
@@ -95,7 +91,7 @@ def _layout(console: Console, entry: Entry, *, first: bool) -> list[Segment]:
 def _without_emoji(segments: Iterable[Segment]) -> Iterator[Segment]:
     for text, style, _ in segments:
         for piece in filter(None, re.split(f"([{''.join(_EMOJI)}])", text)):
-            yield Segment(_EMOJI[piece][1], Style.parse(_EMOJI[piece][2])) if piece in _EMOJI else Segment(piece, style)
+            yield Segment(_EMOJI[piece][0], Style.parse(_EMOJI[piece][1])) if piece in _EMOJI else Segment(piece, style)
 
 
 def _lines(console: Console, entry: Entry, width: int) -> Iterator[list[Segment]]:

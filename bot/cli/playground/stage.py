@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from bot.cli.playground.server import Server, serving
+from bot.model import HOUR
 from bot.sandbox.github import GitHub, PullRequest, Repo
 from bot.sandbox.jenkins import Case, Jenkins, Outcome, Project
 from bot.sandbox.link import post_statuses, tell_jenkins
@@ -33,7 +34,6 @@ FAILS = Outcome(
     tests=[*_OTHER_TESTS, Case(_TEST, "FAILED", _ERROR)],
 )
 _MAIN = (PASSES, FAILS, PASSES, PASSES, FAILS, PASSES, PASSES, PASSES)  # The flaky job's record, oldest first.
-_HOUR = 3600
 
 
 @dataclass
@@ -86,4 +86,4 @@ def _add_history(repo: Repo, jenkins: Jenkins, projects: dict[str, Project]) -> 
         job = project.add_job("main")
         for number, commit in enumerate(commits):
             end = _MAIN[number] if name == FLAKY_JOB else PASSES
-            job.add_build(end.result, commit=commit, log=end.log, tests=end.tests, ago=(len(commits) - number) * _HOUR)
+            job.add_build(end.result, commit=commit, log=end.log, tests=end.tests, ago=(len(commits) - number) * HOUR)
