@@ -21,7 +21,10 @@ from bot.store.engines import PATIENCE, StoreDown, open_engine
 T = TypeVar("T")
 
 PATIENCE_WHILE_DOWN = 0.5  # For all but the write that tries the database, so that requests do not pile up behind it.
-_LOCK = text("SELECT extract(epoch FROM clock_timestamp())::float8 FROM pg_advisory_xact_lock(7370, 1)")
+# One round trip. PostgreSQL's BEGIN takes in the statements that came before it in the same message.
+_LOCK_AND_BEGIN = "SELECT extract(epoch FROM clock_timestamp())::float8 FROM pg_advisory_xact_lock(7370, 1); BEGIN"
+# Held while this process lives, which tells a starting replica whose leases to leave alone.
+_ALIVE = text("SELECT pg_advisory_lock_shared(7371, :owner)")
 _CLOCK = text("SELECT extract(epoch FROM clock_timestamp())::float8")
 
 
@@ -64,8 +67,12 @@ class Database:
         return postgresql.insert(table)  # type: ignore[return-value]
 
     def read(self, statement: Executable, values: Mapping[str, Any] | None = None) -> Sequence[Row[Any]]:
-        with _translated(), self.engine.connect() as connection:
-            return connection.execute(statement, values).all()
+        def read() -> Sequence[Row[Any]]:
+            with self.engine.connect() as connection:
+                return connection.execute(statement, values).all()
+
+        with _translated():
+            return _reconnecting(read)
 
     def now(self) -> float:
         return float(self.read(_CLOCK)[0][0]) if self.postgres else time.time()
@@ -115,7 +122,7 @@ class Database:
             return
         try:
             with _translated():
-                transaction = self._begin()
+                transaction = _reconnecting(self._begin)
                 values = [write(transaction) for write, _ in batch]
                 transaction.connection.exec_driver_sql("COMMIT")
         except Exception as error:
@@ -133,21 +140,21 @@ class Database:
                 result.set_result(value)
 
     def _begin(self) -> Transaction:
-        if self._writer:
-            try:
-                return self._lock(self._writer)
-            except exc.DBAPIError as error:
-                if not error.connection_invalidated:
-                    raise
-                self._roll_back()  # The server restarted since the last write.
-        self._writer = self.engine.connect()
-        if self.postgres:  # Held while this process lives, which tells a starting replica whose leases to leave alone.
-            self._writer.execute(text("SELECT pg_advisory_lock_shared(7371, :owner)"), {"owner": self.owner})
-        return self._lock(self._writer)
+        try:
+            if not self._writer:
+                self._writer = self.engine.connect()
+                if self.postgres:
+                    self._writer.execute(_ALIVE, {"owner": self.owner})
+            return self._lock(self._writer)
+        except exc.DBAPIError:
+            self._roll_back()
+            raise
 
     def _lock(self, connection: Connection) -> Transaction:
-        connection.exec_driver_sql("BEGIN" if self.postgres else "BEGIN IMMEDIATE")
-        return Transaction(connection, connection.execute(_LOCK).scalar_one() if self.postgres else time.time())
+        if self.postgres:
+            return Transaction(connection, connection.exec_driver_sql(_LOCK_AND_BEGIN).scalar_one())
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        return Transaction(connection, time.time())
 
     def _roll_back(self) -> None:
         if writer := self._writer:
@@ -196,6 +203,16 @@ class Database:
         self.engine.dispose()
         if self._lock_file:
             self._lock_file.close()
+
+
+def _reconnecting(call: Callable[[], T]) -> T:
+    """Calls again if the server has dropped the connection since its last use. That spares a ping before each."""
+    try:
+        return call()
+    except exc.DBAPIError as error:
+        if not error.connection_invalidated:
+            raise
+    return call()
 
 
 @contextmanager

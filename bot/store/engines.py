@@ -32,9 +32,7 @@ def open_engine(address: str) -> Engine:
     }
     if url.get_backend_name() in ("postgresql", "postgres"):
         limits = {"connect_timeout": 3, "keepalives_idle": 10}
-        engine = create_engine(
-            url.set(drivername="postgresql+psycopg"), connect_args=limits, pool_pre_ping=True, **options
-        )
+        engine = create_engine(url.set(drivername="postgresql+psycopg"), connect_args=limits, **options)
         _limit_waiting(engine)
         # A replica that freezes inside a transaction loses the write lock before the others run out of patience.
         setup = ["SET idle_in_transaction_session_timeout = '3s'", f"SET statement_timeout = '{PATIENCE}s'"]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Double, case, delete, exists, func, select, tuple_, update
+from sqlalchemy import Boolean, Double, case, delete, exists, func, select, tuple_, update
 from sqlalchemy import bindparam as given
 
 from bot.model import LeaseLost
@@ -69,7 +69,14 @@ def _sooner(column: Any) -> Any:
 
 
 _WAKE = {"due": case((_running, job.due), else_=_sooner(job.due)), "poked": case((_running, _sooner(job.poked)))}
-_BUSY = select(job.id).where(job.lane == given("lane"), _running | ~job.background).limit(1)
+_STARTS = given("claim", type_=Boolean) & ~exists().where(
+    _other.lane == given("its_lane"), _other.owner.is_not(None) | ~_other.background
+)
+_LEASED_IF_FIRST = {
+    "owner": case((_STARTS, given("me", type_=job.owner.type))),
+    "due": case((_STARTS, given("lease", type_=Double)), else_=_AT),
+    "attempts": case((_STARTS, 1), else_=0),
+}
 _READY = (
     select(job.id, job.lane, job.background)
     .where(
@@ -124,17 +131,16 @@ class Inbox:
         self.prefix = DRY if dry_run else ""
         self._database = database
         self._first_time = database.insert(seen).on_conflict_do_nothing().returning(seen.c.key)
-        insert = database.insert(jobs)
+        insert = database.insert(jobs).values(_LEASED_IF_FIRST)
         self._insert = insert.on_conflict_do_update(
             index_elements=[job.key], set_=_WAKE | {"kind": insert.excluded.kind, "payload": insert.excluded.payload}
-        ).returning(*_CLAIMED, job.owner)
+        ).returning(*_CLAIMED, job.owner, job.poked)
 
     def add(self, tx: Transaction, new: Job, *, claim: bool = False) -> Claimed | bool:
         """False for a repeat. With `claim`, a job that nothing precedes is leased in the same write, and returned."""
         if new.once and not tx.run(self._first_time, key=new.key, at=tx.now).first():
             return False
-        claim = claim and not new.background and not new.delay and not tx.run(_BUSY, lane=new.lane).first()
-        *row, owner = tx.run(
+        *row, owner, poked = tx.run(
             self._insert,
             kind=self.prefix + new.kind,
             key=new.key,
@@ -142,14 +148,15 @@ class Inbox:
             actor=new.actor,
             payload=encode(new.payload),
             created=tx.now,
-            due=tx.now + (LEASE if claim else new.delay),
             at=tx.now + new.delay,
-            owner=self._database.owner if claim else None,
             background=new.background,
             holds_until=0 if new.background else ALWAYS,
-            attempts=int(claim),
+            claim=claim and not new.background and not new.delay,
+            its_lane=new.lane,
+            me=self._database.owner,
+            lease=tx.now + LEASE,
         ).one()
-        return Claimed(*row) if claim and owner else True
+        return Claimed(*row) if owner and poked is None else True  # One that was running already is poked.
 
     def nudge(self, lane: str) -> Write:
         """Wakes whatever waits in a lane."""

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from sqlalchemy import inspect, text
+from sqlalchemy import insert, inspect, select
 
 from bot.model import SetupError
 from bot.store.database import Database, Transaction
+from bot.store.schema import metadata, version
 
 FOLDER = Path(__file__).with_name("migrations")
 REVISIONS = sorted(file.name.partition("_")[0] for file in FOLDER.glob("versions/[0-9]*.py"))
@@ -13,9 +14,9 @@ REVISIONS = sorted(file.name.partition("_")[0] for file in FOLDER.glob("versions
 
 def revision(transaction: Transaction) -> str | None:
     """The database's format, or None if it is empty. Refuses one that a newer release wrote."""
-    if not inspect(transaction.connection).has_table("alembic_version"):
+    if not inspect(transaction.connection).has_table(version.name):
         return None
-    found: str | None = transaction.run(text("SELECT version_num FROM alembic_version")).scalar()
+    found: str | None = transaction.run(select(version)).scalar()
     if found and found not in REVISIONS:
         raise SetupError(
             f"The database was written by a newer release of prbot (format {found}; this one knows up to "
@@ -26,12 +27,19 @@ def revision(transaction: Transaction) -> str | None:
 
 def migrate(database: Database) -> None:
     """Runs under the write lock, so replicas that start together migrate once."""
-    database.write_slowly(_upgrade)
+    database.write_slowly(_bring_up_to_date)
 
 
-def _upgrade(transaction: Transaction) -> None:
-    if revision(transaction) == REVISIONS[-1]:
-        return
+def _bring_up_to_date(transaction: Transaction) -> None:
+    """Only an upgrade loads Alembic, which would otherwise slow the start and stay in memory."""
+    if (found := revision(transaction)) is None:
+        metadata.create_all(transaction.connection, checkfirst=False)
+        transaction.run(insert(version), version_num=REVISIONS[-1])
+    elif found != REVISIONS[-1]:
+        upgrade(transaction)
+
+
+def upgrade(transaction: Transaction) -> None:
     from alembic import command
     from alembic.config import Config
 

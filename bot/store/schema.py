@@ -1,6 +1,19 @@
 """The tables. Times are epoch seconds on the database's clock. A change here needs a migration."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text, text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    MetaData,
+    PrimaryKeyConstraint,
+    String,
+    Table,
+    Text,
+    event,
+)
 
 metadata = MetaData()
 Id = BigInteger().with_variant(Integer, "sqlite")
@@ -26,11 +39,11 @@ jobs = Table(
     Column("cut", Integer, nullable=False, server_default="0"),  # The last attempt that ended without a record.
     Column("crashes", Integer, nullable=False, server_default="0"),  # Such attempts in a row.
     Column("failing_since", Double),
-    Index("one_running_job_a_lane", "lane", unique=True, **{
-        f"{dialect}_where": text("owner IS NOT NULL") for dialect in ("sqlite", "postgresql")
-    }),  # type: ignore[arg-type]
     sqlite_autoincrement=True,
-)  # fmt: skip
+)
+# As an `Index`, it would load PostgreSQL's dialect on SQLite too.
+_ONE_RUNNING = "CREATE UNIQUE INDEX one_running_job_a_lane ON jobs (lane) WHERE owner IS NOT NULL"
+event.listen(jobs, "after_create", lambda _, connection, **__: connection.exec_driver_sql(_ONE_RUNNING))
 
 # The key of every job that may run only once.
 seen = Table(
@@ -72,4 +85,12 @@ spends = Table(
     Column("name", Text, nullable=False),
     Column("at", Double, nullable=False),
     Index("spends_by_name", "name", "at"),
+)
+
+# Alembic's own table: the last migration that the database has had, or needs no more.
+version = Table(
+    "alembic_version",
+    metadata,
+    Column("version_num", String(32)),
+    PrimaryKeyConstraint("version_num", name="alembic_version_pkc"),
 )

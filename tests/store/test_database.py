@@ -122,3 +122,26 @@ def test_an_outage_is_no_crash_of_the_job_but_leaves_its_writes_in_doubt(store, 
 def test_the_history_takes_a_null_character(store):
     store.write(note(store, "add [a\0b]"))
     assert history(store) == ["add [a\ufffdb]"]
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+@pytest.mark.parametrize("first", ["read", "write"])
+def test_connections_that_the_server_dropped_are_replaced_unnoticed(store, connect, first):
+    store.write(note(store, "before"))
+    assert history(store) == ["before"]
+    others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    assert len(connect().database.read(text(f"SELECT pg_terminate_backend(pid, 5000) {others}"))) >= 2
+    if first == "read":
+        assert history(store) == ["before"]
+    store.write(note(store, "after"))
+    assert history(store) == ["before", "after"]
+
+
+def test_replicas_write_one_at_a_time(store, connect):
+    def count(tx):
+        seen = tx.run(text("SELECT count(*) FROM history")).scalar()
+        note(store, str(seen))(tx)
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda one: [one.write(count) for _ in range(20)], [store, connect(), connect()]))
+    assert sorted(map(int, history(store))) == list(range(60))

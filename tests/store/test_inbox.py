@@ -112,3 +112,14 @@ def test_progress_can_be_encoded_while_another_thread_changes_it():
     finally:
         over.set()
         sys.setswitchinterval(interval)
+
+
+def test_a_job_that_is_added_again_while_it_runs_is_not_leased_twice(store):
+    def add_twice(tx):
+        return [store.inbox.add(tx, Job("work", "job", "thread", text, once=False), claim=True) for text in "ab"]
+
+    first, second = store.database.write(add_twice)
+    assert (first.attempts, second) == (1, True)
+    assert claim(store) == []
+    store.write(lambda tx: store.inbox.finish(tx, first, None))
+    assert [decode(str, job.payload) for job in claim(store)] == ["b"]

@@ -14,6 +14,7 @@ TIMES = {"seen": "at", "facts": "expires", "history": "at", "spends": "at"}
 
 def sizes(store):
     counts = {name: select(func.count()).select_from(table) for name, table in metadata.tables.items()}
+    del counts["alembic_version"]
     return {name: store.database.read(count)[0][0] for name, count in counts.items()}
 
 
