@@ -12,7 +12,7 @@ from bot import catch_up, dispatch, intake, metrics, parallel
 from bot.config import Secrets, Settings
 from bot.directory import Directory
 from bot.events import read_event
-from bot.features import jobs, pulls, reply, status_label, welcome, why
+from bot.features import jobs, labels, pulls, reply, status_label, welcome, why
 from bot.features.services import Services
 from bot.github import GitHub
 from bot.jenkins import Catalogue, Jenkins
@@ -168,6 +168,7 @@ def _handlers(services: Services) -> dict[str, Handler]:
         "reply": Handler(partial(reply.send, services), patience=DAY),  # It may be the one that says "I gave up".
         "reaction": Handler(partial(reply.react, services)),
         "welcome": Handler(partial(welcome.greet, services)),
+        "labels": Handler(partial(labels.reread, services)),
         "pull": Handler(partial(pulls.note_change, services)),
         "base-build": Handler(partial(pulls.build_base, services)),
         "commit": Handler(partial(pulls.note_check, services)),

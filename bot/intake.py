@@ -8,7 +8,7 @@ from bot.config import RepoSettings
 from bot.events import CommitChecked, Event, PullChanged, Said
 from bot.features import heard, jobs
 from bot.features.services import Services
-from bot.model import DAY, MINUTE, Thread
+from bot.model import DAY, MINUTE
 from bot.store import Job, Write
 
 MAX_AGE = DAY
@@ -23,10 +23,10 @@ def work_for(services: Services, event: Event, delivery: str = "") -> list[Job |
             return [*_pull(services.of(event.thread.repo), event, delivery or uuid.uuid4().hex)]
         case CommitChecked():
             settings = services.of(event.repo)
-            watched = settings.status_labels or settings.explain == "always" or (settings.ci and event.ended)
+            watched = jobs.refreshers(settings) or (settings.ci and event.ended)
             return [jobs.commit(event)] if watched else []
         case _:
-            return [services.new_label_edition(event.repo)]
+            return [services.new_label_edition(event.repo), jobs.labels(event.repo)]
 
 
 def concerns_the_bot(services: Services, body: str) -> bool:
@@ -47,7 +47,7 @@ def needs_work(services: Services, said: Said) -> bool:
 def _pull(settings: RepoSettings, change: PullChanged, delivery: str) -> list[Job]:
     thread, work = change.thread, []
     if change.at < time.time() - MAX_AGE:
-        return _refresh(settings, thread)
+        return jobs.refresh(settings, thread)
     welcomed = settings.welcome == "always" or (settings.welcome == "first-time" and change.newcomer)
     if welcomed and change.action == "opened" and thread.open and thread.author and not thread.author.bot:
         work.append(jobs.welcome(change))
@@ -61,8 +61,4 @@ def _pull(settings: RepoSettings, change: PullChanged, delivery: str) -> list[Jo
         if thread.open and (change.label or "").casefold() in map(str.casefold, names):
             work.append(jobs.status_label(thread, change.label if change.action == "labeled" else None, change.by))
         return work
-    return work + _refresh(settings, thread)
-
-
-def _refresh(settings: RepoSettings, thread: Thread) -> list[Job]:
-    return jobs.refresh(settings, thread) if thread.open else []
+    return work + jobs.refresh(settings, thread)

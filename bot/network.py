@@ -1,9 +1,11 @@
 """What both clients need of the network: limits on waiting, and what a failed call means."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
 import requests
@@ -17,6 +19,11 @@ T = TypeVar("T")
 CONNECT_TIMEOUT = 5.0
 READ_TIMEOUT = 15.0
 QUICKLY = 1.0  # Seconds. A slower failure goes back to the inbox, and frees its worker.
+
+
+def trusted(ca_file: Path | None) -> str:
+    """The file of certificate authorities for a service."""
+    return str(ca_file or os.environ.get("REQUESTS_CA_BUNDLE") or requests.utils.DEFAULT_CA_BUNDLE_PATH)
 
 
 class Line:

@@ -4,12 +4,13 @@ A thread's commands share the lane `thread.key`. Its replies have another, so th
 """
 
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from bot.config import RepoSettings
 from bot.events import CommitChecked, PullChanged, Said
 from bot.github import Place
-from bot.model import MINUTE, Thread, User, digest
+from bot.model import MINUTE, Repo, Thread, User, digest
 from bot.replies.builds import Line
 from bot.store import Job
 
@@ -105,8 +106,18 @@ def explain(thread: Thread) -> Job:
 
 def refresh(settings: RepoSettings, thread: Thread) -> list[Job]:
     """Whatever must be worked out again when a pull request or its builds may have changed."""
-    work = [status_label(thread)] if settings.status_labels else []
-    return [*work, explain(thread)] if settings.ci and settings.explain == "always" else work
+    return [job(thread) for job in refreshers(settings)] if thread.open else []
+
+
+def refreshers(settings: RepoSettings) -> list[Callable[[Thread], Job]]:
+    wanted = ((status_label, settings.status_labels), (explain, settings.ci and settings.explain == "always"))
+    return [job for job, on in wanted if on]
+
+
+def labels(repo: Repo) -> Job:
+    """The pause gathers the changes of a tool that sets up many labels."""
+    key = f"labels:{repo.id}"
+    return Job("labels", key, key, repo, once=False, background=True, delay=1)
 
 
 def periodic(kind: str, name: str = "", delay: float = 0) -> Job:

@@ -1,6 +1,7 @@
 """`add`, `remove`, `update` and `replace`."""
 
 import time
+from contextlib import suppress
 
 from bot import parallel
 from bot.comments import Command, Verb
@@ -8,9 +9,11 @@ from bot.features import jobs
 from bot.features.memory import EVERY
 from bot.features.progress import LabelPlan, Outcome
 from bot.features.request import Request
-from bot.model import Role
+from bot.features.services import Services
+from bot.model import Refused, Repo, Role, Unavailable
 from bot.permissions import is_protected
 from bot.replies import mistakes
+from bot.worker import Task
 
 PROMPTLY = 5  # Seconds. An `update` that runs later than this first asks what people have added meanwhile.
 
@@ -38,6 +41,12 @@ def change_labels(request: Request, command: Command) -> Outcome:
         _carry_out(request, step.labels)
     _remember(request, command, [*add, *remove], step.labels)
     return "overtaken" if wanted and not step.labels.added and not step.labels.removed else "done"
+
+
+def reread(services: Services, task: Task) -> None:
+    """After a change to the repository's labels, so that the next command need not wait for the list."""
+    with suppress(Refused, Unavailable):  # That command will try again.
+        services.labels(task.payload(Repo))
 
 
 def _named(request: Request, command: Command) -> tuple[list[str], list[str]]:

@@ -89,7 +89,7 @@ def note_check(services: Services, task: Task) -> None:
     repo, store, key = checked.repo, services.store, _pulls_of(checked.repo.id, checked.commit)
     settings = services.of(repo)
     numbers = store.facts.get(key, list[int])
-    if numbers is None and checked.number is None and (settings.status_labels or settings.explain == "always"):
+    if numbers is None and checked.number is None and jobs.refreshers(settings):
         numbers = [pull.number for pull in services.github.open_pulls(repo) if pull.head == checked.commit]
         task.stage(store.facts.put(key, numbers, keep=10 * MINUTE))
     for number in {*(numbers or ()), *filter(None, [checked.number])}:

@@ -2,19 +2,18 @@
 
 import threading
 import time
-from dataclasses import replace
 
 from bot import parallel
-from bot.features import starting, status
+from bot.features import starting
 from bot.features.memory import EVERY
 from bot.features.progress import JobRun, Start
 from bot.features.request import Request
+from bot.features.running import already_running
 from bot.jenkins import JobState
 from bot.model import MINUTE, Later, Refused, Role, Unavailable
 from bot.replies import builds, refusals
 from bot.replies.builds import Line, State
 
-GUARD = MINUTE  # A build that the bot started this recently is not started again for the same commit.
 WAIT_FOR_JOB = 10 * MINUTE
 SETTLE = 7  # A new job shows before Jenkins queues its first build, and that has a quiet period of five seconds.
 COMMIT_PARAMETER = "PRBOT_COMMIT"
@@ -128,10 +127,8 @@ class Runner:
         if not job.ever_queued and not self._may_be_first():
             request.step.complain(refusals.NOT_BUILT_YET)
             return None
-        if not run.only_if_failed and (line := self._already_running(name, job)):
+        if line := already_running(request, name, job):
             return line
-        if job.running and request.stamp.older_than(request.memory.ran.get(name)):  # It must not stop a newer build.
-            return status.with_build(Line(name, job.path, State.RUNNING, note=builds.ALREADY_RUNNING), job.running[0])
         start = starting.intend(request.task, name, job)
         start.hurry = not run.missing_since
         if run.only_if_failed:
@@ -161,30 +158,3 @@ class Runner:
                 some = is_author and any(parallel.each(built, self._ci.projects.values()))
                 self._trusted = some or self._request.has(Role.COMMITTER)
             return self._trusted
-
-    def _already_running(self, name: str, job: JobState) -> Line | None:
-        request = self._request
-        started = request.memory.started.get(job.path)
-        overtaken = request.stamp.older_than(request.memory.ran.get(name))
-        if not started or (time.time() > started.at + GUARD and not overtaken):
-            return None
-        line = Line(
-            name, job.path, State.QUEUED, note=builds.ALREADY_RUNNING, queue_id=started.queue_id, floor=started.floor
-        )
-        build = job.build_of(started.queue_id, started.floor)
-        if build is None:
-            item = self._jenkins.item(job.path, started.queue_id) if started.queue_id else None
-            if item is None or item.cancelled:
-                return None
-        elif build.result:
-            return None
-        else:
-            line = replace(line, state=State.RUNNING, number=build.number)
-        if overtaken:
-            return line
-        pull, head = request.pull(), request.memory.head
-        if build and build.commit:
-            return line if build.commit == pull.head else None
-        # Jenkins has not said yet what it fetched, so only a push since the start tells against it.
-        pushed = head.seen if head and head.commit == pull.head else pull.pushed_at or 0
-        return line if pushed < started.at and (not head or head.commit == pull.head) else None

@@ -1,6 +1,5 @@
 """One request to GitHub, through PyGithub's requester and a connection pool that all threads share."""
 
-import os
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from pydantic_core import from_json
 from bot import __version__
 from bot.config import GitHubSettings
 from bot.model import Refused, Unavailable
-from bot.network import CONNECT_TIMEOUT, READ_TIMEOUT, Line
+from bot.network import CONNECT_TIMEOUT, READ_TIMEOUT, Line, trusted
 
 _HEADERS = {"Accept": "application/vnd.github+json", "Accept-Encoding": "gzip", "X-GitHub-Api-Version": "2022-11-28"}
 _TIMEOUT = urllib3.Timeout(connect=CONNECT_TIMEOUT, read=READ_TIMEOUT)
@@ -40,11 +39,10 @@ class Transport:
         self._prefix = urlsplit(self._url).path
         self._line = Line("GitHub", width=90)  # GitHub allows 100 requests at once.
         self._local = threading.local()
-        trust = str(settings.ca_file or os.environ.get("REQUESTS_CA_BUNDLE") or requests.utils.DEFAULT_CA_BUNDLE_PATH)
         adapter = requests.adapters.HTTPAdapter(pool_maxsize=self._line.width)
         proxy = requests.utils.select_proxy(self._url, requests.utils.get_environ_proxies(self._url))
         manager = adapter.proxy_manager_for(proxy) if proxy else adapter.poolmanager
-        self._pool = manager.connection_from_url(self._url, {"ca_certs": trust})
+        self._pool = manager.connection_from_url(self._url, {"ca_certs": trusted(settings.ca_file)})
         self._through = self._url.removesuffix(self._prefix) if proxy and self._url.startswith("http:") else ""
 
     def send(

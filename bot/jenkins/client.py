@@ -113,9 +113,8 @@ class Jenkins:
         self._post("queue/cancelItem", {"id": queue_id}, (204, 302, 404, 500))
 
     def scan(self, project: str) -> None:
-        if (self.transport.get(url_of(project), "_class,name") or {}).get("_class", "").rpartition(".")[
-            2
-        ] != MULTIBRANCH:
+        found = self.transport.get(url_of(project), "_class,name") or {}
+        if not found.get("_class", "").endswith(MULTIBRANCH):
             raise Refused("Jenkins", "shows me no multibranch project for this job")
         self._post(url_of(project) + "build", {"delay": "0sec"}, (200, 201, 302))
 

@@ -1,6 +1,5 @@
 """One request to Jenkins, through python-jenkins. Its own getters are of no use: they report an outage as a 404."""
 
-import os
 import threading
 from collections.abc import Mapping
 from functools import lru_cache, partial
@@ -13,7 +12,7 @@ from pydantic_core import from_json
 
 from bot.config import JenkinsSettings, Secrets
 from bot.model import Refused, Unavailable
-from bot.network import CONNECT_TIMEOUT, READ_TIMEOUT, Line, reread
+from bot.network import CONNECT_TIMEOUT, READ_TIMEOUT, Line, reread, trusted
 
 _PERMISSIONS = {"Build": "Job/Build", "Cancel": "Job/Cancel"}
 
@@ -31,7 +30,7 @@ class _Server(jenkins.Jenkins):  # type: ignore[misc]
         self._send = partial(
             requests.adapters.HTTPAdapter(pool_maxsize=width).send,
             timeout=self.timeout,
-            verify=str(settings.ca_file or os.environ.get("REQUESTS_CA_BUNDLE", "")) or True,
+            verify=trusted(settings.ca_file),
             proxies=requests.utils.get_environ_proxies(self.server),
         )
 

@@ -93,6 +93,18 @@ def test_labels_past_the_first_page_and_ones_just_created_are_known(world):
     assert sum(call.startswith("GET") for call in world.calls(world.github)) == 3  # Each page once.
 
 
+def test_a_new_label_is_read_before_a_command_needs_it(world):
+    issue = world.repo.open_issue("asha")
+    for name in ("first", "second"):
+        world.repo.add_label(name)
+    world.calls(world.github)
+    world.wait(2)
+    assert world.calls(world.github) == ["GET /repos/apache/mxnet/labels"]
+    issue.comment("asha", "@mxnet-bot add [second]")
+    assert [call.split()[0] for call in world.calls(world.github)] == ["POST", "POST"]
+    assert issue.labels == ["second"]
+
+
 @pytest.mark.parametrize("heard", [True, False])
 def test_a_deleted_label_is_not_created_again(world, heard):
     issue = world.repo.open_issue("asha")

@@ -14,10 +14,13 @@ def labels(bench):
         last = partial(commands.label, name=sides[0].stage.repo.labels[-1])
         yield wait("Label applied, 1,000 labels", bench.turns(sides, last, bench.few))
         yield wait("Label applied, one of 1,000 just created", bench.turns(sides, _new_label, bench.few))
+        later = partial(_new_label, pause=2)
+        yield wait("Label applied, one of 1,000 created 2 seconds before", bench.turns(sides, later, bench.few))
 
 
-def _new_label(side):
+def _new_label(side, pause=0):
     side.stage.repo.add_label(name := f"for {side.stage.someone()}")
+    time.sleep(pause)
     return commands.label(side, name=name)
 
 
