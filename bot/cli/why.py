@@ -43,7 +43,7 @@ def why(pull: str, config: Path, as_json: bool) -> None:
             if error.status != 404:
                 raise
             raise click.ClickException(f"{repo.name} has no pull request {thread.number}.") from None
-        explanation = explain(archive, thread, found, list(services.builds(repo).projects))
+        explanation = explain(archive, thread, lambda: found, list(services.builds(repo).projects))
     if as_json:
         click.echo(json.dumps(_as_data(explanation, archive.jenkins.link), indent=2))
         _warn(explanation)

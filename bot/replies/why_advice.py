@@ -5,7 +5,6 @@ from enum import Enum, auto
 
 from bot.comments import Verb
 from bot.replies.text import as_text, command, names
-from bot.replies.why_evidence import persists
 from bot.triage.verdicts import Finding, Reason, Verdict
 
 NAMED = 4
@@ -46,7 +45,7 @@ def _step(finding: Finding) -> Step:
         return Step.RERUN if merged else Step.REBASE
     if finding.reason in (Reason.ABORTED, Reason.PASSED_ON_HEAD) and not finding.fault.build.timed_out:
         return Step.RERUN
-    if finding.verdict is Verdict.UNKNOWN or persists(finding):
+    if finding.verdict is Verdict.UNKNOWN or finding.persists:
         return Step.READ
     steps = {Verdict.CONFLICT: Step.RESOLVE, Verdict.NEW: Step.FIX, Verdict.BROKEN: Step.AWAIT_BASE}
     return steps.get(finding.verdict, Step.RERUN)

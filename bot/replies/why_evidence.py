@@ -5,17 +5,16 @@ from dataclasses import dataclass
 
 from bot.replies.builds import Link
 from bot.replies.text import as_text, series
-from bot.triage.summaries import Seen, Summary
-from bot.triage.verdicts import Finding, Reason
+from bot.triage.summaries import Seen, Summary, pull_number
+from bot.triage.verdicts import Finding, Reason, Verdict
 
 LINKS = 3
-SUSPICIOUS = 3  # Failures in a row that chance hardly explains.
 
 _MACHINE = {
     "agent lost": "Jenkins losing its agent",
     "shell step lost": "Jenkins losing track of a shell step",
     "disk full or broken": "a full or broken disk",
-    "out of memory": "the machine running out of memory, which a change can also cause",
+    "out of memory": "the machine running out of memory",
     "stale workspace": "a workspace that an earlier build left unusable",
     "checkout failed": "a failed checkout",
     "network": "a network error",
@@ -49,8 +48,7 @@ class Evidence:
                     f"{base} has not been built since."
                 )
             case Reason.COMES_AND_GOES:
-                times = "twice" if len(finding.failed) == 2 else f"{len(finding.failed)} times"
-                return f"The same failure has come and gone {times} on {base}, in {failed}."
+                return f"The same failure has come and gone {_times(len(finding.failed))} on {base}, in {failed}."
             case Reason.FLIPPED_ON_BASE:
                 return f"On one commit of {base}, it failed in {failed} and passed in {passed}."
             case Reason.FLIPPED_HERE | Reason.FLIPPED_ELSEWHERE:
@@ -95,11 +93,10 @@ class Evidence:
 
     def _record(self, finding: Finding) -> str:
         """How a failure that is put down to chance has fared on the base branch."""
-        flips = (Reason.COMES_AND_GOES, Reason.FLIPPED_ON_BASE, Reason.FLIPPED_ELSEWHERE, Reason.FLIPPED_HERE)
-        if finding.reason not in flips or not (record := finding.on_base):
+        if finding.verdict is not Verdict.FLAKY or not (record := finding.on_base):
             return ""
         base, runs = as_text(self.branch), plural(record.runs, "run")
-        if finding.reason in flips[:2]:
+        if finding.reason in (Reason.COMES_AND_GOES, Reason.FLIPPED_ON_BASE):
             return f"That makes {plural(len(record.failures), 'failure')} in {runs} there."
         if record.failures:
             return f"{base} has shown it in {len(record.failures)} of {runs}: {self._builds(record.failures)}."
@@ -126,20 +123,19 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def persists(finding: Finding) -> bool:
-    """It is put down to chance, and yet it keeps happening here."""
-    chance = (Reason.MACHINE, Reason.COMES_AND_GOES, Reason.FLIPPED_ON_BASE, Reason.FLIPPED_ELSEWHERE)
-    return finding.reason in (*chance, Reason.FLIPPED_HERE) and finding.in_a_row >= SUSPICIOUS
+def _times(count: int) -> str:
+    return "twice" if count == 2 else f"{count} times"
 
 
 def _warning(finding: Finding) -> str:
-    if not persists(finding):
-        return ""
-    return f"But it has now happened {finding.in_a_row} times in a row here, so this change may have a part in it."
+    if finding.persists:
+        times = _times(finding.in_a_row)
+        return f"But it has now happened {times} in a row here, so this change may have a part in it."
+    if finding.on_hearsay:
+        return "This change could cause that too, or print the same error. Suspect it if a rerun ends the same way."
+    return ""
 
 
 def _pull(build: Summary) -> str:
     """Never `#12`, which would leave a note on that pull request."""
-    kind, _, rest = build.path.rpartition("/")[2].partition("-")
-    number = rest.partition("-")[0]
-    return f"PR {number}" if kind == "PR" and number.isdecimal() else ""
+    return f"PR {number}" if (number := pull_number(build.path)) else ""

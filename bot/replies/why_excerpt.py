@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from bot.replies.text import defused
+from bot.triage.ranking import MAX_LINES
 from bot.triage.verdicts import Finding
 
-MAX_LINES = 30
 _REPORT_LINES = 15
 _GUTTER = "│ "  # No line of a log starts a line of the comment, where other bots look for their commands.
 _CLOSERS = re.compile(r"`(?=``)|~(?=~~)|<(?=/?(?:details|summary|pre|code))", re.IGNORECASE)

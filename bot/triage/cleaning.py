@@ -56,11 +56,10 @@ def clean(raw: bytes) -> bytes:
     """Removes console notes, colours, timestamps, trailing space and overwritten text, and shortens long lines."""
     if b"\x1b" in raw:
         raw = _ESCAPE.sub(b"", _NOTE.sub(b"", raw))
-    data = b"\n" + raw.translate(None, _CONTROLS)
+    lines = [b"", *map(bytes.rstrip, raw.translate(None, _CONTROLS).split(b"\n"))]
+    data = b"\n".join(lines)
     if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n")
-    if b"\r" in data or b" \n" in data or b"\t\n" in data:
-        data = b"\n".join([line.rstrip().rpartition(b"\r")[2] for line in data.split(b"\n")])
+        data = b"\n".join([line.rpartition(b"\r")[2] for line in lines])
     return _LONG_LINE.sub(_shorten, _PREFIX.sub(b"\n", data))[1:]
 
 

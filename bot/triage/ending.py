@@ -1,108 +1,22 @@
-"""Whether a build ended in a fault of the machine or network, or in a merge conflict. In doubt, neither."""
+"""Whether a build ended in a fault of the machine or network. In doubt, it did not."""
 
 import re
-from collections.abc import Iterable
 from itertools import pairwise
 
+from bot.triage.faults import SEEN_BY_JENKINS, reported
 from bot.triage.passages import FRAME, NOISE
-from bot.triage.tools.servers import CLEANING_COMMAND
+from bot.triage.tools.servers import CLEANING_COMMAND, COMMAND, SCRIPT_FAILED, SHELL_STEP
 
-FAULTS = {
-    "agent lost": (
-        "channelclosedexception",
-        "requestabortedexception",
-        "unexpected termination of the channel",
-        "' is disconnected",
-        "agent went offline during the build",
-        "agentofflineexception",
-        "removednodelistener",
-        "unable to create live filepath",
-        "agent was removed",
-        "was deleted; cancelling node body",
-        "seems to be removed or offline",
-        "timeout waiting for agent to come back",
-    ),
-    "shell step lost": (
-        "wrapper script does not seem to be touching the log file",
-        "process apparently never started",
-        "failed to exec spawn helper",
-    ),
-    "disk full or broken": (
-        "no space left on device",
-        "there is not enough space on the disk",
-        "failed to create a temp file on",
-        "unable to produce a script file",
-        "disk quota exceeded",
-        "code enospc",
-        "read-only file system",
-    ),
-    "out of memory": (
-        "oomkilled",
-        "killed signal terminated program",
-        "internal compiler error: killed",
-        "ld terminated with signal 9",
-        "cannot allocate memory",
-        "compiler is out of heap space",
-    ),
-    "stale workspace": ("index.lock': file exists", "detected dubious ownership", "ebusy: resource busy or locked"),
-    "checkout failed": (
-        "error fetching remote repo",
-        "error cloning remote repo",
-        "maximum checkout retry attempts reached",
-        "fatal: early eof",
-        "error: rpc failed",
-    ),
-    "network": (
-        "could not resolve host",
-        "temporary failure in name resolution",
-        "temporary failure resolving",
-        "connection timed out",
-        "connection reset by peer",
-        "network is unreachable",
-        "tls handshake timeout",
-        "read timed out",
-        "connect timed out",
-        "i/o timeout",
-        "etimedout",
-        "econnreset",
-        "eai_again",
-    ),
-    "registry or mirror": (
-        "toomanyrequests",
-        "hash sum mismatch",
-        "bad gateway",
-        "service unavailable",
-        "gateway timeout",
-        "gateway time-out",
-        "returned error: 502",
-        "returned error: 503",
-        "returned error: 504",
-        "could not transfer artifact",
-    ),
-}
-"""Each kind of fault, with the lower-case words that tell it."""
-
-_SEEN_BY_JENKINS = ("agent lost", "shell step lost", "checkout failed")
 _REMOTE = ("network", "registry or mirror", "checkout failed")
 
-_LOOK_ALIKE = re.compile(
-    r"(?i)localhost|127\.0\.0\.1|::1\b|\bwarn(?:ing)?\b(?!.*Retry\(total=0)|simulat|inject|\bmock|\bfake|\bexpect"
-    r"|assert|ignor|(?<!workspace/)\btest_"
-    r"|\.\.\. ok|passed|^\W*+(?:info|debug|echo|test)\b|falling back|continuing|handled"
-    r"|(?<![\w.])/(?:usr|etc|opt|proc|sys|s?bin|lib)/.*read-only file"
-)
 _WRONG_NAME = re.compile(
     r"(?i)couldn't find (?:remote ref|any revision)|repository .{0,200}not found|not our ref|could not find artifact"
     r"|pull access denied|manifest unknown|(?:code|error|status|http)\W{1,3}40[134]\b|40[134] (?:not|forb|unauth)"
     r"|blocked mirror|from versions: \d"
 )
 _STOPPED = re.compile(r"Aborted by |Superseded by |Finished: (?:SUCCESS|UNSTABLE|NOT_BUILT)")
-_STATES_AN_ERROR = re.compile(r"(?i):|err|fail|fatal|^ ++> ")
-_COMMAND = re.compile(r"\++ |\$ |[A-Za-z]:\\[^>]*+>|Step \d++/\d++ : ")
-_SHELL_STEP = re.compile(r"\[Pipeline\] (?:sh|bat|powershell|pwsh)$|\[[^\]]++\] \$ ")
 _CLEANS_UP = re.compile(rf"(?:\S++ |\S+>){CLEANING_COMMAND}")
 _NEW_STAGE = re.compile(r"\[Pipeline\] \{ \((?!(?i:.*(?:clean|post|notif|tear)))")
-_SCRIPT_FAILED = re.compile(r"(?:ERROR: |hudson\.AbortException: )?script returned exit code [1-9]")
 _TOOL_GAVE_UP = re.compile(r"\S*make(?:\[\d++\])?: \*\*\*|ninja: build stopped|The command .*non-zero code: [1-9]")
 _TESTS_GAVE_UP = re.compile(r"\S*make\S*: \*\*\* .*(?:test|check)\w*+\] Error")
 _OVER = re.compile(
@@ -131,27 +45,19 @@ _CONSEQUENCE = re.compile(
 )
 _TROUBLE = re.compile(r"(?i)error|fail|exception|expect|assert|not |n't|missing|invalid|wrong|differ|\bok\b|pass")
 _FINAL_ERROR = re.compile(r"(?:ERROR|[\w.$]+(?:Exception|Error)): (?!script returned exit code)")
-_NOT_MERGEABLE = re.compile(
-    r"(?:ERROR: |hudson\.AbortException: )?(?:Pull request \d++ ?: Not mergeable at|Branch not suitable for integ)"
-)
-_MERGE_FAILED = re.compile(r'(?:\w++: )*+hudson\.plugins\.git\.GitException: Command "\S*git(?:\.exe)? merge ')
-
-
-def names_a_fault(lines: Iterable[str]) -> bool:
-    return bool(_wordings_in("\n".join(lines).lower()))
 
 
 def infrastructure(tail: list[str], *, after: int = 0) -> str | None:
     """The kind of fault in which these last lines of a log end. Nothing before index `after` can have ended it."""
-    faults = _faults(tail, after)
+    faults = reported(tail, after)
     if not faults or any(map(_STOPPED.match, tail)):
         return None
     over = _first(_OVER, tail, 0)
     during = [index for index in faults if index < over]
     last = max(during or faults)
     kind = faults[last]
-    script_failed = _first(_SCRIPT_FAILED, tail, 0) < len(tail)
-    if script_failed and kind in _SEEN_BY_JENKINS:
+    script_failed = _first(SCRIPT_FAILED, tail, 0) < len(tail)
+    if script_failed and kind in SEEN_BY_JENKINS:
         return None
     if not during and (script_failed or not tail[over].startswith(("[Pipeline]", "Stage "))):
         return None  # Something else failed first, and the fault struck the clean-up.
@@ -167,67 +73,22 @@ def infrastructure(tail: list[str], *, after: int = 0) -> str | None:
     return kind if certain else None
 
 
-def merge_conflict(tail: list[str]) -> bool:
-    """Whether Jenkins itself, and not a script that it ran, says that the pull request cannot be merged."""
-    text = "\n".join(tail)
-    if not ("mergeable" in text or "integration" in text or "CONFLICT (" in text):
-        return False
-    in_script = False
-    for index, line in enumerate(tail):
-        if _SHELL_STEP.match(line) or _COMMAND.match(line) or line == "[Pipeline] echo":
-            in_script = True
-        elif line.startswith(("[Pipeline] ", "Build step '")):
-            in_script = False
-        elif not in_script and (
-            _NOT_MERGEABLE.match(line)
-            or (_MERGE_FAILED.match(line) and any("CONFLICT (" in it for it in tail[index : index + 200]))
-        ):
-            return not any(map(_SCRIPT_FAILED.match, tail))
-    return False
-
-
-def _wordings_in(text: str) -> list[tuple[str, str]]:
-    return [(words, kind) for kind, wordings in FAULTS.items() for words in wordings if words in text]
-
-
-def _faults(tail: list[str], after: int) -> dict[int, str]:
-    """The kind of each line that reports a fault, by index."""
-    text = "\n".join(tail[after:]).lower()
-    present = _wordings_in(text)
-    scripted = _wordings_in("\n".join(filter(_COMMAND.match, tail)).lower()) if present else []
-    return {
-        index: kind
-        for words, kind in reversed(present)
-        if (words, kind) not in scripted  # A script that spells a fault out is printing it, or looking for it.
-        for index, line in enumerate(text.split("\n"), after)
-        if words in line and _is_a_report(tail[index], kind)
-    }
-
-
-def _is_a_report(line: str, kind: str) -> bool:
-    if _COMMAND.match(line) or FRAME.match(line):
-        return False
-    if kind in _SEEN_BY_JENKINS:
-        return "assert" not in line.lower()
-    return bool(_STATES_AN_ERROR.search(line)) and not _LOOK_ALIKE.search(line)
-
-
 def _first(pattern: re.Pattern[str], lines: list[str], start: int) -> int:
     return next((index for index in range(start, len(lines)) if pattern.match(lines[index])), len(lines))
 
 
 def _something_gave_up(lines: list[str]) -> bool:
-    return any(_TOOL_GAVE_UP.match(line) or _SCRIPT_FAILED.match(line) for line in lines)
+    return any(_TOOL_GAVE_UP.match(line) or SCRIPT_FAILED.match(line) for line in lines)
 
 
 def _ends_its_step(tail: list[str], fault: int, ended: int, kind: str) -> bool:
     """Nothing but the fault's consequences stands between it and the end of its step."""
     step = tail[fault + 1 : ended]
-    if any(_COMMAND.match(line) or _SHELL_STEP.match(line) for line in step):
+    if any(COMMAND.match(line) or SHELL_STEP.match(line) for line in step):
         return False
     if kind == "checkout failed":
         return not any(line.startswith((" > git ", "Checking out ", "Retrying")) for line in step)
-    if kind not in _SEEN_BY_JENKINS and ended == len(tail):
+    if kind not in SEEN_BY_JENKINS and ended == len(tail):
         return False  # The log stops without a verdict, so the build may be going on.
     if ended < len(tail) and _TESTS_GAVE_UP.match(tail[ended]):
         return False  # A test may have provoked the fault on purpose.
@@ -252,9 +113,9 @@ def _only_clean_up_follows(tail: list[str], ended: int, over: int) -> bool:
             return False
         if line.startswith("[Pipeline] "):
             in_failed_script = False
-        if _SHELL_STEP.match(line) and not _CLEANS_UP.match(following):
+        if SHELL_STEP.match(line) and not _CLEANS_UP.match(following):
             return False
-        if _COMMAND.match(line) and not in_failed_script and not _CLEANS_UP.match(line):
+        if COMMAND.match(line) and not in_failed_script and not _CLEANS_UP.match(line):
             return False
     return True
 

@@ -3,6 +3,7 @@
 import re
 
 MASK = "****"
+WIDTH = 300
 
 _TOKEN = re.compile(
     r"""(?<![A-Za-z0-9])(?:
@@ -59,10 +60,10 @@ def mask(text: str) -> str:
     return "".join(map(_mask_lines, _SOME_LINES.findall(_mask_private_keys(text))))
 
 
-def presentable(lines: list[str], width: int = 300) -> list[str]:
-    """Log lines fit to show: without control characters, masked, and only then cut to `width`."""
+def presentable(lines: list[str]) -> list[str]:
+    """Log lines fit to show: without control characters, masked, and only then shortened."""
     masked = mask(_UNPRINTABLE.sub("", "\n".join(lines))).split("\n") if lines else []
-    return [line[: width - 1] + "…" if len(line.rstrip()) > width else line.rstrip() for line in masked]
+    return [line[: WIDTH - 1] + "…" if len(line.rstrip()) > WIDTH else line.rstrip() for line in masked]
 
 
 def _mask_lines(text: str) -> str:

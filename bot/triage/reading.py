@@ -4,19 +4,23 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from bot.triage import ending
+from bot.triage.conflicts import merge_conflict
+from bot.triage.ending import infrastructure
+from bot.triage.faults import names_a_fault
 from bot.triage.masking import presentable
+from bot.triage.passages import Passage
 from bot.triage.ranking import Candidates
 from bot.triage.results import Failure, Results
 from bot.triage.rules import Role
 from bot.triage.scanning import Window, scan
-from bot.triage.signatures import digest, essence_of
+from bot.triage.signatures import digest, essence_of, statement_of
 from bot.triage.tallies import Tally
-from bot.triage.tools import BUILDERS, CHECKERS
+from bot.triage.tools import BUILDERS, CHECKERS, RULES, TEST_RULES
 
 _TAIL_LINES = 1500
 _TEST_ROLES = (Role.PASSED, Role.FAILED, Role.DETAIL, Role.TIMED)
 _BUILD_ERRORS = frozenset(rule for tool in (*BUILDERS, *CHECKERS) for rule in tool.rules if rule.weight >= 9)
+_FINDINGS = _BUILD_ERRORS.intersection(rule for tool in CHECKERS for rule in tool.rules)
 
 
 @dataclass(frozen=True)
@@ -42,10 +46,10 @@ class Reading:
     """A signature for each of the chief errors of compilers, linters and the like."""
 
 
-def read_log(chunks: Iterable[bytes]) -> Reading:
-    """Reads a raw log, however it is cut into chunks."""
+def read_log(chunks: Iterable[bytes], *, tests_only: bool = False) -> Reading:
+    """Reads a raw log, however it is cut into chunks. `tests_only` is faster, and overlooks other tools' errors."""
     reader = _Reader()
-    for window in scan(chunks):
+    for window in scan(chunks, TEST_RULES if tests_only else RULES):
         reader.read(window)
     return reader.finish()
 
@@ -109,9 +113,6 @@ class _Reader:
         else:
             signature = digest([*map(essence_of, excerpt.causes), *(failure.name for failure in failures)])
         blameless = not green and not failures
-        own_error = any(
-            cause.rule.weight >= 10 and not ending.names_a_fault([cause.head, *cause.below]) for cause in excerpt.causes
-        )
         errors = (digest([essence_of(cause)]) for cause in excerpt.causes if cause.rule in _BUILD_ERRORS)
         return Reading(
             lines=tuple(excerpt.lines),
@@ -121,12 +122,17 @@ class _Reader:
             passed=results.passed(green=green),
             durations=results.durations(),
             infrastructure=(
-                ending.infrastructure(tail, after=max(0, results.last_pass - self._count + len(tail)))
-                if blameless and not own_error
+                infrastructure(tail, after=max(0, results.last_pass - self._count + len(tail)))
+                if blameless and not any(map(_blames_the_code, excerpt.causes))
                 else None
             ),
-            merge_conflict=blameless and not results.last_pass and ending.merge_conflict(tail),
+            merge_conflict=blameless and not results.last_pass and merge_conflict(tail),
             tested=self._tally.ran,
             skipped=self._tally.skipped,
             errors=tuple(dict.fromkeys(filter(None, errors))),
         )
+
+
+def _blames_the_code(cause: Passage) -> bool:
+    """A compiler can run into a full disk. A fault that a checker names, such as a dead link's, is what it found."""
+    return cause.rule in _FINDINGS or (cause.rule.weight >= 10 and not names_a_fault(statement_of(cause)))

@@ -15,7 +15,6 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from bot.triage.cleaning import blocks
 from bot.triage.rules import Role, Rule
-from bot.triage.tools import TOOLS
 
 MATCH_WIDTH = 600
 """Patterns see this much of a line, which bounds the cost of any backtracking."""
@@ -23,10 +22,10 @@ MATCH_WIDTH = 600
 LINES_ABOVE = 200
 LINES_BELOW = 400
 
-RULES = tuple(rule for tool in TOOLS for rule in tool.rules)
-
 _EFFORT = 60
 """Of a block full of one kind of error, only so many lines at each end are looked at. Tests are never skipped."""
+
+Match = tuple[int, Rule, re.Match[str]]
 
 
 @dataclass(frozen=True)
@@ -38,35 +37,35 @@ class Window:
     """The number of `lines[0]` in the log."""
     own: range
     """The indexes of the block's own lines."""
-    matches: list[tuple[int, Rule, re.Match[str]]]
+    matches: list[Match]
     """The block's lines that a rule fits, by index and in order."""
     block: bytes
 
 
-def scan(chunks: Iterable[bytes]) -> Iterator[Window]:
+def scan(chunks: Iterable[bytes], rules: tuple[Rule, ...]) -> Iterator[Window]:
     above: list[str] = []
     number = 1
     decoded = ((block, block.decode(errors="replace").split("\n")[:-1]) for block in blocks(chunks))
     for (block, lines), (_, below) in pairwise(chain(decoded, [(b"", [])])):
         window = above + lines + below[:LINES_BELOW]
         own = range(len(above), len(above) + len(lines))
-        yield Window(window, number - len(above), own, _matches(block, window, own.start), block)
+        yield Window(window, number - len(above), own, _matches(rules, block, window, own.start), block)
         number += len(lines)
         above = window[: own.stop][-LINES_ABOVE:]
 
 
 @cache
-def _cues() -> tuple[BytesAhoCorasick, list[list[int]]]:
+def _cues(rules: tuple[Rule, ...]) -> tuple[BytesAhoCorasick, list[list[int]]]:
     """A searcher for all cues, and for each cue the positions of its rules."""
     rules_by_cue = defaultdict(list)
-    for position, rule in enumerate(RULES):
+    for position, rule in enumerate(rules):
         for cue in rule.cues.split("|"):
             rules_by_cue[cue.encode()].append(position)
     return BytesAhoCorasick(list(rules_by_cue), implementation=Implementation.DFA), list(rules_by_cue.values())
 
 
-def _matches(block: bytes, lines: list[str], offset: int) -> list[tuple[int, Rule, re.Match[str]]]:
-    searcher, rules_of_cue = _cues()
+def _matches(rules: tuple[Rule, ...], block: bytes, lines: list[str], offset: int) -> list[Match]:
+    searcher, rules_of_cue = _cues(rules)
     text = b"\n" + block.lower()
     lines_by_cue = defaultdict(list)
     index, counted = offset - 1, 0
@@ -81,10 +80,10 @@ def _matches(block: bytes, lines: list[str], offset: int) -> list[tuple[int, Rul
         for position in rules_of_cue[cue]:
             candidates[position].update(indexes)
 
-    found: list[tuple[int, Rule, re.Match[str]]] = []
+    found: list[Match] = []
     taken: set[int] = set()
     for position in sorted(candidates):
-        rule = RULES[position]
+        rule = rules[position]
         indexes = sorted(candidates[position] - taken)
         if rule.is_hint:
             del indexes[_EFFORT:-_EFFORT]

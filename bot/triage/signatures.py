@@ -80,13 +80,13 @@ _TALLY = re.compile(r"(?<![\w:.])\d++ (?:\w++ )?(?:errors?|failures?|problems?|i
 _HEADING = re.compile(r":(?: \[[^\]]*+\])*+$")
 _GIST_LINES = 4
 _WIDTH = 600
-_ERROR_CHARS = 20_000
+ERROR_CHARS = 20_000
 
 
 def signature_of(error_text: str) -> str | None:
     """The signature of one error, such as a test report's. None if it says nothing but that something failed."""
-    if len(error_text) > 2 * _ERROR_CHARS:
-        error_text = f"{error_text[:_ERROR_CHARS]}\n{error_text[-_ERROR_CHARS:]}"
+    if len(error_text) > 2 * ERROR_CHARS:
+        error_text = f"{error_text[:ERROR_CHARS]}\n{error_text[-ERROR_CHARS:]}"
     lines = clean(error_text.encode(errors="replace")).decode(errors="replace").split("\n")
     return digest([essence(gist(lines))])
 
@@ -125,15 +125,20 @@ def essence(lines: list[str]) -> str:
 
 
 def essence_of(passage: Passage) -> str:
-    """What a passage adds to its log's signature. A heading says too little without the lines under it."""
+    """What a passage adds to its log's signature."""
+    return essence(statement_of(passage))
+
+
+def statement_of(passage: Passage) -> list[str]:
+    """The lines that state a passage's error. A heading says too little without the lines under it."""
     head = passage.head.rstrip()
     if TRACEBACK in head:
-        return essence(gist(passage.below)[:1])
+        return gist(passage.below)[:1]
     if passage.rule.weight < 9 and _TALLY.search(head):
-        return ""
+        return []
     if passage.rule.weight < 10 or passage.rule.end or _HEADING.search(head):
-        return essence([head, *gist(passage.below)])
-    return essence([head])
+        return [head, *gist(passage.below)]
+    return [head]
 
 
 def digest(essences: Iterable[str]) -> str | None:

@@ -1,7 +1,7 @@
 """What is remembered of a finished build, and what it says of one failure."""
 
 import re
-from base64 import b64encode
+from binascii import b2a_base64
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,7 +13,14 @@ _KEY_WIDTH = 8
 
 def key_of(name: str, place: str = "") -> str:
     """A short stand-in for a test's name, so that a build's 50,000 tests take little room."""
-    return b64encode(blake2b(f"{name}\0{place}".encode(errors="replace"), digest_size=6).digest()).decode()
+    hashed = blake2b(f"{name}\0{place}".encode(errors="replace"), digest_size=6).digest()
+    return b2a_base64(hashed, newline=False).decode()
+
+
+def pull_number(path: str) -> int | None:
+    """The pull request that a Jenkins job builds."""
+    found = re.search(r"/PR-(\d+)(?:-head|-merge)?$", path)
+    return int(found[1]) if found else None
 
 
 def packed(keys: Iterable[str]) -> str:
@@ -162,9 +169,8 @@ def faults_of(build: Summary) -> list[Fault]:
     if not build.report:
         return [Fault(build, key, key) for key in build.log.failed] or [Fault(build)]
     in_log = {_words(test.name): key for key, test in build.log.failed.items()}
-    return [Fault(build, key, in_log.get(_words(test.name))) for key, test in build.report.failed.items()] or [
-        Fault(build)
-    ]
+    faults = [Fault(build, key, in_log.get(_words(test.name))) for key, test in build.report.failed.items()]
+    return faults or [Fault(build)]
 
 
 def needs_green_logs(build: Summary) -> bool:

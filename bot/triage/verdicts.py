@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 from itertools import takewhile
 
+from bot.triage.faults import SEEN_BY_JENKINS
 from bot.triage.records import Record
 from bot.triage.summaries import Fault, Seen, Summary, faults_of
 
 AUTHORS = 3
+SUSPICIOUS = 3  # Failures in a row that chance hardly explains.
 
 
 class Verdict(StrEnum):
@@ -93,6 +95,17 @@ class Finding:
     def evidence(self) -> tuple[Summary, ...]:
         on_base = self.on_base.failures if self.on_base and self.verdict is Verdict.FLAKY else []
         return (*self.failed, *self.passed, *(one for one in on_base if one not in self.failed))
+
+    @property
+    def on_hearsay(self) -> bool:
+        """The machine is blamed on the word of a line that the build's own script could have printed."""
+        return self.reason is Reason.MACHINE and self.fault.build.infrastructure not in SEEN_BY_JENKINS
+
+    @property
+    def persists(self) -> bool:
+        """It is put down to chance, and yet it keeps happening here."""
+        chance = self.verdict in (Verdict.FLAKY, Verdict.INFRASTRUCTURE)
+        return chance and self.in_a_row >= (2 if self.on_hearsay else SUSPICIOUS)
 
     @property
     def depends_on_neighbours(self) -> bool:

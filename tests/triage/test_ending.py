@@ -15,6 +15,11 @@ def thrown(error, output="compiling"):
     return pipeline(output, post="", end=f"{error}\n{FRAMES}Finished: FAILURE")
 
 
+def traceback(source, file="/ws/ci/pack.py", function="save", error="OSError: [Errno 28] No space left on device"):
+    frame = f'  File "{file}", line 9, in {function}\n    {source}'
+    return f"Traceback (most recent call last):\n{frame}\n{error}"
+
+
 def scripted(steps):
     return f"[Pipeline] sh\n+ make\n{steps}\n[Pipeline] End of Pipeline\nFinished: FAILURE\n"
 
@@ -25,7 +30,13 @@ FAULTS = [
     ("disk full or broken", pipeline("a.cc:9:1: fatal error: error writing to /tmp/cc1.s: No space left on device")),
     ("disk full or broken", scripted(f"{DISK}\n[Pipeline] }}\n[Pipeline] sh\n+ rm -rf out")),
     ("disk full or broken", f"+ make\n{DISK}\nBuild step 'Execute shell' marked build as failure\nFinished: FAILURE"),
+    ("disk full or broken", pipeline(traceback("out.write(data)"))),
+    ("disk full or broken", pipeline(f"Simulating 900 circuits\n+ cp app.tar out\n{DISK}")),
     ("network", pipeline(DNS)),
+    (
+        "network",
+        pipeline(traceback('raise Late("Read timed out")', "/site-packages/a.py", error="Late: Read timed out")),
+    ),
     ("network", pipeline(f"{DNS}\nRetrying in 5 s\n{DNS}")),
     ("network", pipeline(f"{PIP_RETRY}\nERROR: No matching distribution found for numpy")),
     ("network", pipeline("npm error code ECONNRESET\nnpm error network aborted")),
@@ -58,6 +69,18 @@ LOOK_ALIKES = {
     "printed by a failing test": pipeline(f"--- FAIL: TestFullDisk (0.00s)\n    {DISK}"),
     "printed under make test": pipeline(f"{DISK}\nmake: *** [Makefile:9: test] Error 1"),
     "printed under npm test": pipeline("Error: read ECONNRESET\nnpm ERR! Test failed.  See above for more details."),
+    "raised by the script": pipeline(traceback('raise OSError(28, "No space left on device")')),
+    "raised by its number": pipeline(traceback("raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))")),
+    "raised by a mock": pipeline(traceback("raise effect", file="/usr/lib/python3.11/unittest/mock.py")),
+    "raised in a test": pipeline(traceback("out.write(data)", function="test_full_disk")),
+    "thrown by the script": pipeline("throw new Error('read ECONNRESET');\n^\nError: read ECONNRESET"),
+    "thrown in a test": pipeline("Error: read ECONNRESET\n    at reset (/ws/net.test.js:9:3)"),
+    "announced": pipeline(f"Simulating a full disk\n{DISK}"),
+    "written to the full device": pipeline("+ ./dump /dev/full\ndump: write error: No space left on device"),
+    "quoted by a compiler": pipeline(
+        'Io.java:9: error: cannot find symbol\n        log("Error: No space left on device");\n        ^'
+    ),
+    "found by a link checker": pipeline("Issues :-(\n> Links\n  1. https://gone.example/ Connection timed out"),
     "asserted on": pipeline("AssertionError: 'No space left on device' not raised"),
     "echoed": pipeline("+ grep 'error: No space left on device' build.log"),
     "after a compiler's error": pipeline(f"a.cc:9:1: error: 'x' was not declared\n{DISK}"),

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.triage import Reading, read_log
-from bot.triage.scanning import RULES
+from bot.triage.tools import RULES
 from tests.triage.logs import chatter, cmake_under_a_wrapper, dressed, nose_on_windows, pipeline, read
 
 quick = settings(derandomize=True, max_examples=60, deadline=None, database=None)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from bot.triage.scanning import RULES
+from bot.triage import read_log
+from bot.triage.tools import RULES
 from tests.triage.logs import chatter, dressed, pipeline, read, text
 
 # The failed test, a piece of its error, the tests that passed, and the output.
@@ -213,6 +214,13 @@ def test_runner(name, error, passed, output):
     assert error in reading.text
     assert failure.signature is not None
     assert list(reading.passed) == passed
+
+
+@pytest.mark.parametrize("tool", RUNNERS)
+def test_reading_for_tests_only_finds_the_same_tests(tool):
+    log = pipeline(text(RUNNERS[tool][-1]), end="Finished: SUCCESS")
+    whole, part = read(log), read_log([log.encode()], tests_only=True)
+    assert (part.failures, part.passed, part.durations) == (whole.failures, whole.passed, whole.durations)
 
 
 @pytest.mark.parametrize("tool", ["go test", "GoogleTest", "CTest", "Mocha", "minitest", "dotnet", "XCTest"])

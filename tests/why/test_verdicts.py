@@ -203,6 +203,23 @@ def test_chance_that_keeps_happening_is_doubted(stage):
     assert "3 times in a row here" in reply
 
 
+def test_a_fault_that_a_script_could_have_printed_is_doubted_and_more_so_when_it_recurs(stage):
+    stage.build(breaks(DISK))
+    reply = stage.why()
+    assert "This change could cause that too, or print the same error" in reply
+    assert "**Next:** To rerun" in reply
+
+    stage.build(breaks(DISK))
+    reply = stage.why()
+    assert verdicts(reply) == [MACHINE]
+    assert "twice in a row here, so this change may have a part in it" in reply
+    assert "**Next:** Read the log" in reply
+
+    for _ in range(2):
+        stage.build(LOST)
+    assert "change" not in stage.why()
+
+
 def test_a_broken_base_does_not_excuse_whatever_else_failed(stage):
     stage.base(F | {"stages": {"Tests": "FAILED", "Lint": "SUCCESS"}})
     stage.build(F | {"stages": {"Tests": "FAILED", "Lint": "FAILED"}})

@@ -1,10 +1,11 @@
 """Gathers the builds that the verdicts need, and no others."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bot import parallel
 from bot.features import status
+from bot.features.why.ahead import Ahead
 from bot.features.why.archive import BRANCH, PULL, Archive
 from bot.features.why.neighbours import Neighbours
 from bot.github import Pull
@@ -20,21 +21,24 @@ BASE_LISTED = 50  # How far back the build that a pull request was based on is l
 BASE_READ = 20
 
 
-def explain(archive: Archive, thread: Thread, pull: Pull, names: Sequence[str]) -> Explanation:
+def explain(archive: Archive, thread: Thread, get_pull: Callable[[], Pull], names: Sequence[str]) -> Explanation:
+    """The pull request's own builds are read while GitHub is asked for its base."""
+    pull = Ahead(get_pull)
+    pull.start()
     projects, jenkins = archive.services.builds(thread.repo).projects, archive.jenkins
-    neighbours, queue = Neighbours(archive, thread, pull.base), jenkins.queue()
+    neighbours, queue = Neighbours(archive, thread, pull), jenkins.queue()
 
     def look(name: str) -> list[Account]:
         project = projects[name]
         try:
             found = jenkins.pull_jobs(project, thread.number, queue, PULL.slots)
-            accounts = [_account(archive, neighbours, project, pull.base, status.latest(name, it), it) for it in found]
+            accounts = [_account(archive, neighbours, project, pull, status.latest(name, it), it) for it in found]
         except Refused as error:
             return [Account(Line(name, project, State.UNKNOWN, note=str(error)))]
         return accounts or [Account(Line(name, project, State.NO_JOB))]
 
     accounts = [account for found in parallel.each(look, names) for account in found]
-    return Explanation(pull.head, pull.base, accounts, len(archive.gaps))
+    return Explanation(pull.result().head, pull.result().base, accounts, len(archive.gaps))
 
 
 def branch_history(
@@ -49,7 +53,9 @@ def branch_history(
     return archive.history(BRANCH, job, ended[:count] + based_on, depth, green_logs=green_logs)
 
 
-def _account(archive: Archive, neighbours: Neighbours, project: str, branch: str, line: Line, job: JobState) -> Account:
+def _account(
+    archive: Archive, neighbours: Neighbours, project: str, pull: Ahead[Pull], line: Line, job: JobState
+) -> Account:
     if (last := _last_word(job)) is None:
         return Account(line)
     ended = [build for build in job.builds if build.result and build.number <= last.number]
@@ -63,11 +69,12 @@ def _account(archive: Archive, neighbours: Neighbours, project: str, branch: str
         if failed is latest:
             return Account(line, failed, [finding])
         failed = None
-    path = branch_job(project, branch)
+    path = branch_job(project, pull.result().base)
     if not failed:
         timed = latest.log.slow or latest.tests.slow
         base = branch_history(archive, path, trends.SAMPLES, green_logs=needs_green_logs(latest)) if timed else []
         return Account(line, slower=trends.slower(latest, base))
+    neighbours.expect()
     mended, green_logs = failed is not latest, needs_green_logs(failed) or needs_green_logs(latest)
     base = branch_history(archive, path, BASE_READ, failed.base, green_logs=green_logs)
     history = History(placed(own, base), base)

@@ -1,15 +1,16 @@
 """Other pull requests' recent builds. Jenkins is asked about a few by number, and never for a list."""
 
-import threading
 from collections import Counter
 from collections.abc import Sequence
 
 from bot import parallel
+from bot.features.why.ahead import Ahead
 from bot.features.why.archive import OTHER_PULL, PULL, Archive
+from bot.github import Pull
 from bot.github.surroundings import Authored, author_of, recently_updated
 from bot.jenkins import JobState
 from bot.model import DAY, Thread
-from bot.triage.summaries import Fault, Seen, Summary
+from bot.triage.summaries import Fault, Seen, Summary, pull_number
 from bot.triage.verdicts import Neighbour
 
 PULLS = 8
@@ -20,14 +21,17 @@ RECENT = 3 * DAY  # Before the build that is being explained.
 
 
 class Neighbours:
-    def __init__(self, archive: Archive, thread: Thread, base: str) -> None:
-        self._archive, self._thread, self._base = archive, thread, base
-        self._open: tuple[int, list[Authored]] | None = None
-        self._lock = threading.Lock()
+    def __init__(self, archive: Archive, thread: Thread, pull: Ahead[Pull]) -> None:
+        self._archive, self._thread, self._pull = archive, thread, pull
+        self._open = Ahead(self._pulls)
+
+    def expect(self) -> None:
+        """Lets GitHub list them while the base branch's builds, which may yet make them needless, are read."""
+        self._open.start()
 
     def around(self, project: str, build: Summary, faults: Sequence[Fault]) -> list[Neighbour]:
         """Builds that passed are read only once some other build is known to share a failure."""
-        me, pulls = self._pulls()
+        me, pulls = self._open.result()
         jenkins, since = self._archive.jenkins, build.started - RECENT
         listed = parallel.each(lambda pull: jenkins.pull_jobs(project, pull.number, None, BUILDS), pulls)
         jobs = [(pull, job) for pull, found in zip(pulls, listed, strict=True) for job in found]
@@ -43,7 +47,7 @@ class Neighbours:
         return found + [
             Neighbour(None, [one for one in self._archive.remembered(PULL, path) if one.started >= since])
             for path in self._explained(project)
-            if path not in asked and path.rpartition("/")[2].split("-")[1] != str(self._thread.number)
+            if path not in asked and pull_number(path) != self._thread.number
         ]
 
     def note(self, project: str, path: str) -> None:
@@ -56,18 +60,15 @@ class Neighbours:
         return self._archive.services.store.facts.get(self._key(project), list[str]) or []
 
     def _key(self, project: str) -> str:
-        return f"explained:{project}:{self._base}"
+        return f"explained:{project}:{self._pull.result().base}"
 
     def _pulls(self) -> tuple[int, list[Authored]]:
-        """This pull request's author, and the others. GitHub is asked once, however many jobs want to know."""
+        """This pull request's author, and the others."""
         github, thread = self._archive.services.github, self._thread
-        with self._lock:
-            if self._open is None:
-                taken: Counter[int] = Counter()
-                chosen = []
-                for pull in recently_updated(github, thread.repo, self._base):
-                    if pull.number != thread.number and taken[pull.author] < PULLS_AN_AUTHOR:
-                        taken[pull.author] += 1
-                        chosen.append(pull)
-                self._open = author_of(github, thread), chosen[:PULLS]
-            return self._open
+        taken: Counter[int] = Counter()
+        chosen = []
+        for pull in recently_updated(github, thread.repo, self._pull.result().base):
+            if pull.number != thread.number and taken[pull.author] < PULLS_AN_AUTHOR:
+                taken[pull.author] += 1
+                chosen.append(pull)
+        return author_of(github, thread), chosen[:PULLS]

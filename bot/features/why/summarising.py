@@ -14,22 +14,21 @@ from bot.jenkins.records import Case, TooLarge
 from bot.jenkins.transport import Transport
 from bot.model import MINUTE
 from bot.triage import Reading, read_log, signature_of
-from bot.triage.masking import presentable
-from bot.triage.results import MAX_DURATIONS, MAX_FAILURES, MAX_PASSED
-from bot.triage.signatures import digest, gist
+from bot.triage.faults import SEEN_BY_JENKINS
+from bot.triage.masking import MASK, presentable
+from bot.triage.results import MAX_DURATIONS, MAX_FAILURES, MAX_PASSED, NAME_WIDTH
+from bot.triage.signatures import ERROR_CHARS, digest, gist
 from bot.triage.summaries import FailedTest, Summary, Tests, key_of, packed
+from bot.triage.tools.servers import SCRIPT_FAILED
 from bot.triage.trends import NOTICEABLE
 
 MESSAGES = 50
 SLOW_NAMES = 100
 STAGES = 10
 
-_ERROR_CHARS = 20_000
 _TAIL_BYTES = 1 << 14
 _FINISHED = re.compile(rb"Finished: [A-Z_]+\s*\Z")
 _TIMED_OUT = re.compile(rb"Timeout has been exceeded|Build timed out")
-_SCRIPT_FAILED = re.compile(r"script returned exit code [1-9]")  # A negative code is Jenkins losing the script.
-_JENKINS_OWN_FAULTS = ("agent lost", "checkout failed")
 _turn = threading.Lock()  # One log at a time has the interpreter, however many are being downloaded.
 
 Hide = Callable[[str], str]
@@ -46,7 +45,7 @@ def summarise(
 
     def hide(text: str) -> str:
         for secret in secrets:
-            text = text.replace(secret, "****")
+            text = text.replace(secret, MASK)
         return text
 
     summary, tail = unread(path, build), bytearray()
@@ -59,10 +58,10 @@ def summarise(
         if report and summary.green and not green_logs:
             return replace(summary, read=True, report=report, report_only=True), True
         with closing(_in_turn(records.log(transport, path, build.number), tail)) as chunks:
-            reading, too_large = read_log(chunks), False
+            reading, too_large = read_log(chunks, tests_only=summary.green), False
     # A script can print what Jenkins would, but it cannot make Jenkins record that no script failed.
-    script_failed = any(map(_SCRIPT_FAILED.match, stages.values()))
-    forged = script_failed and reading.infrastructure in _JENKINS_OWN_FAULTS
+    script_failed = any(map(SCRIPT_FAILED.match, stages.values()))
+    forged = script_failed and reading.infrastructure in SEEN_BY_JENKINS
     summary = replace(
         summary,
         read=True,
@@ -138,9 +137,9 @@ def _signature(runs: list[Case]) -> str | None:
 
 
 def _message(case: Case, hide: Hide) -> str:
-    lines = presentable(hide(case.details or case.trace)[:_ERROR_CHARS].splitlines())
+    lines = presentable(hide(case.details or case.trace)[:ERROR_CHARS].splitlines())
     return "\n".join(gist(lines))
 
 
 def _shown(name: str) -> str:
-    return " ".join(presentable([name[:_ERROR_CHARS]]))[:300]
+    return " ".join(presentable([name[:ERROR_CHARS]]))[:NAME_WIDTH]

@@ -72,7 +72,7 @@ def _update(services: Services, task: Task, thread: Thread, pull: Pull, lines: l
     ci = services.builds(thread.repo)
     strict = time.time() - state.woken < STRICT_FOR
     archive = Archive(services, ci.jenkins, time.monotonic() + PATIENCE, strict=strict)
-    explanation = explain(archive, thread, pull, list(ci.projects))
+    explanation = explain(archive, thread, lambda: pull, list(ci.projects))
     complete = not (archive.gaps or archive.provisional)
     failed = [f"{build.path} {build.started}" for build in explanation.alarming]
     if not comment and not failed:

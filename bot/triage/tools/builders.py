@@ -18,7 +18,7 @@ BUILDERS = (
         error("could not find ", r"-- Could NOT find ", 0.5, after=0),
         verdict("configuring incomplete", r"-- Configuring incomplete"),
         error("configure: error", r"configure: error", before=2),
-        error(": error: ", r"\S*meson\.build:[\d:]++ ERROR", before=2),
+        error("meson.build:", r"\S*meson\.build:[\d:]++ ERROR", before=2),
     ),
     Tool(
         "linkers",

@@ -21,10 +21,13 @@ GENERAL = Tool(
     error("retrying|will retry", r"(?i:.*(?:\bretrying\b|will retry))", 1),
     error("warn", rf"{_TAGS}(?:npm )?\[?(?i:warn(?:ing)?)\b", 1),
     error(
-        "error|exception", rf"{_TAGS}(?:Uncaught )?[\w.:$\\]*(?:[a-z]Error|Exception)(?: \[\w++\])?(?::|$)", 6, before=1
+        "error:|error [|error\n|exception:|exception [|exception\n",
+        rf"{_TAGS}(?:Uncaught )?[\w.:$\\]*(?:[a-z]Error|Exception)(?: \[\w++\])?(?::|$)",
+        6,
+        before=1,
     ),
     error(
-        "error|fatal|critical",
+        "error:|error!|error]|error |fatal|critical",
         rf"(?={_TAGS}\W{{0,4}}(?i:error|fatal(?: error)?|critical)(?:[:!\]]| [^\d=])){_NOT_ZERO}",
         5,
         before=1,

@@ -1,5 +1,7 @@
 """CI servers and shells: where steps start and end, and what the server itself reports."""
 
+import re
+
 from bot.triage.rules import Role, Rule, Tool, error, harmless, verdict
 
 CLEANING_COMMAND = (
@@ -8,6 +10,11 @@ CLEANING_COMMAND = (
     r"(?:rmi?|kill|stop|down|prune|ps|logs|logout))(?: |$)"
 )
 """A shell command that tidies up or reports, and so may well follow a failure."""
+
+COMMAND = re.compile(r"\++ |\$ |[A-Za-z]:\\[^>]*+>|Step \d++/\d++ : ")
+SHELL_STEP = re.compile(r"\[Pipeline\] (?:sh|bat|powershell|pwsh)$|\[[^\]]++\] \$ ")
+SCRIPT_FAILED = re.compile(r"(?:ERROR: |hudson\.AbortException: )?script returned exit code [1-9]")
+"""A negative code is Jenkins losing the script."""
 
 SERVERS = (
     Tool(
