@@ -30,11 +30,12 @@ def entries(store: Store, names: Sequence[str], limit: int, repo: str | None, nu
 def _waiting(job: Claimed, names: Sequence[str]) -> Iterator[Entry]:
     def entry(thread: Thread, login: str, what: str) -> Entry:
         if job.failing_since:
-            detail = f"Tried {job.attempts} times, and failing. The server's log says why, under the job {job.key}."
+            detail = f"It is failing, as of attempt {job.attempts}. The server's log says why, under the job {job.key}."
         elif job.attempts:
             detail = "Begun. It is running, or waits for Jenkins or for GitHub's rate limit."
         else:
             detail = "Not begun. It is behind earlier work, or `prbot serve` is not running."
+        detail = f"Dry run. {detail}" if job.kind.startswith(DRY) else detail
         return Entry(thread.repo.key, thread.number, login, what, "waiting", detail, at=job.created)
 
     kind = job.kind.removeprefix(DRY)

@@ -54,6 +54,14 @@ def test_a_command_that_still_waits_is_shown_and_cannot_steer_the_terminal(world
     assert "waiting" not in [outcome for *_, outcome in rows(history(world, "--json"))]
 
 
+def test_what_waits_in_a_dry_run_says_so(idle, history):
+    pr = idle.start(dry_run=True).open_pr("asha")
+    idle.jenkins.fail(times=1e9)
+    pr.comment("asha", f"@{BOT} run ci [clang]")
+    (row,) = json.loads(history(idle, "--json").stdout)
+    assert row["outcome"] == "waiting" and row["detail"].startswith("Dry run. It is failing")
+
+
 def test_a_reply_that_cannot_be_posted_is_shown(world, history):
     world.github.fail("POST .*/comments", times=1e9)
     world.open_pr("asha").comment("asha", f"@{BOT} help")
