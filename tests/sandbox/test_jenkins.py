@@ -1,6 +1,5 @@
 """The simulated Jenkins answers as a real one does, over HTTP."""
 
-import json
 import threading
 import time
 import tracemalloc
@@ -12,7 +11,6 @@ import requests
 import time_machine
 
 from bot.sandbox.jenkins import VERSIONS, Case, Jenkins, Outcome, Stage, Step
-from bot.sandbox.jenkins.logs import NOTE
 
 REPO = "acme/app"
 HEAD, NEXT, BASE, MOVED = ("a" * 40, "b" * 40, "c" * 40, "d" * 40)
@@ -29,9 +27,9 @@ class Client:
         url = f"{self.server.url}/{path}"
         return self.session.get(url, params=params, headers=headers, stream=stream, allow_redirects=False)
 
-    def post(self, path, headers=None, data=None, **params):
+    def post(self, path, headers=None, **params):
         url = f"{self.server.url}/{path}"
-        return self.session.post(url, params=params, headers=headers, data=data, allow_redirects=False)
+        return self.session.post(url, params=params, headers=headers, allow_redirects=False)
 
     def api(self, path, tree=None):
         response = self.get(f"{path}api/json", tree=tree)
@@ -115,7 +113,8 @@ class TestAuthentication:
         assert http.post(JOB + "build").status_code == 201
         assert http.post("queue/cancelItem", id=2).status_code == 422
         project.permit("bot", "Discover")
-        assert http.get(JOB + "api/json").status_code == 403
+        refused = http.get(JOB + "api/json")
+        assert (refused.status_code, "X-Required-Permission" in refused.headers) == (403, False)
         project.permit("bot")
         assert http.get(JOB + "api/json").status_code == 404
         assert http.api("job/team/")["jobs"] == http.api("queue/")["items"] == []
@@ -148,9 +147,6 @@ class TestNames:
         assert http.action(PROJECT, "objectUrl") == "https://github.com/acme/app"
         assert http.action(JOB, "objectUrl") == "https://github.com/acme/app/pull/1"
         assert http.api(PROJECT, "sources[*]")["sources"] == [{}]
-        assert http.get(PROJECT + "config.xml").status_code == 403
-        project.permit("bot", "Read", "ExtendedRead")
-        assert "<repoOwner>acme</repoOwner>" in http.get(PROJECT + "config.xml").text
 
     def test_classes(self, server, http, project):
         server.add_folder("org", organization=True)
@@ -168,6 +164,8 @@ class TestTree:
             ("builds[number]{2,}", [2, 1]),
             ("builds[number]{,1}", [4]),
             ("builds[number]{1}", [3]),
+            ("builds[number]{0,0}", []),
+            ("builds[number]{9,12}", []),
             ("builds[*]{0}", [4]),
             ("builds[number]{0},builds[result]{0}", [None]),
             ("builds[result, number]{0}", [None]),
@@ -179,7 +177,7 @@ class TestTree:
         assert [build.get("number") for build in http.api(JOB, tree)["builds"]] == numbers
 
     def test_bad_syntax_is_500(self, http):
-        for tree in ["", "a[", "a]", "a[]", "a,,b", "a{x}", "a{1", "a{1}[b]"]:
+        for tree in ["", "a[", "a]", "a[]", "a,,b", "a{x}", "a{1", "a{1}[b]", "a{,}", "a}"]:
             assert http.get("api/json", tree=tree).status_code == 500, tree
 
     def test_an_object_without_brackets_is_only_its_class(self, http, build):
@@ -194,8 +192,6 @@ class TestTree:
             job.add_build()
         plain = http.api(JOB)
         assert (len(plain["builds"]), set(plain["builds"][0])) == (100, {"_class", "number", "url"})
-        assert "allBuilds" not in plain
-        assert len(http.api(JOB, "allBuilds[number]")["allBuilds"]) == 101
 
     def test_the_oldest_hides_fields_and_denies_the_queue(self, server, http, job, build):
         job.trigger(delay=5)
@@ -220,6 +216,12 @@ class TestTriggers:
         assert len(http.action("queue/item/1/", "causes")) == 2
         assert http.get("queue/item/1/").status_code == 404
 
+    @pytest.mark.parametrize(("version", "says_why"), [("oldest", True), ("2.504", False), ("2.516", False)])
+    def test_only_the_oldest_says_why_it_answers_500(self, server, http, job, version, says_why):
+        server.version, server.csrf = VERSIONS[version], False
+        response = http.post(JOB + "buildWithParameters")
+        assert (response.status_code, "not parameterized" in response.text) == (500, says_why)
+
     def test_parameters_arrive_with_the_first_build(self, server, http, project, job):
         project.parameters = {"COMMIT": "", "OS": ["linux", "mac"], "CLEAN": False}
         assert http.post(JOB + "build", delay="0sec").status_code == 201
@@ -227,8 +229,8 @@ class TestTriggers:
         assert "expects a form" in http.post(JOB + "build", delay="0sec").text
         url = JOB + "buildWithParameters"
         assert http.post(url, OS="beos").status_code == 500
-        assert http.post(url, data={"COMMIT": "x"}, COMMIT="y").status_code == 500
-        assert http.post(url, data={"CLEAN": "true"}, UNDECLARED="1").status_code == 201
+        assert http.post(url, COMMIT=["x", "y"]).status_code == 500
+        assert http.post(url, CLEAN="true", UNDECLARED="1").status_code == 201
         assert job.triggers[-1].parameters == {"COMMIT": "", "OS": "linux", "CLEAN": True}
         assert http.post(url, CLEAN="true").status_code == 303
         assert http.post(url, OS="mac").status_code == 201
@@ -240,8 +242,8 @@ class TestTriggers:
         http.post(JOB + "build", delay="30sec")
         wait(29)
         assert http.api("queue/item/1/")["why"] == "In the quiet period. Expires in 1.0 sec"
-        http.post(JOB + "build", delay="30")
-        wait(0.04)
+        assert http.post(JOB + "build", delay="1seconds").status_code == 500
+        http.post(JOB + "build", delay="999")
         assert len(job.running) == 1
         http.post(JOB + "build", delay="0sec")
         http.post(JOB + "build", delay="0sec")
@@ -252,6 +254,8 @@ class TestTriggers:
         assert http.post(JOB + "build").status_code == 302
         job.disabled = True
         assert http.post(JOB + "build").status_code == 409
+        job.permit("bot", "Read")
+        assert [http.post(JOB + verb).status_code for verb in ("build", "buildWithParameters")] == [409, 403]
         assert job.queued == job.triggers == []
 
     def test_concurrency(self, http, job):
@@ -289,6 +293,14 @@ class TestQueue:
         assert http.api(JOB + "1/")["timestamp"] == 1_800_000_007_000
         wait(1)
         assert http.get("queue/item/1/api/json").status_code == 404
+
+    def test_a_job_shows_one_item_and_the_queue_is_not_in_order_of_age(self, http, job):
+        job.parameters = {"A": ""}
+        job.hold()
+        for value, delay in enumerate([9, 0, 0, 5]):
+            job.trigger(parameters={"A": str(value)}, delay=delay)
+        assert http.api(JOB, "queueItem[id]")["queueItem"]["id"] == 2
+        assert [item["id"] for item in http.api("queue/", "items[id]")["items"]] == [4, 1, 2, 3]
 
     def test_cancel(self, server, http, job):
         job.hold("Waiting for the GPU")
@@ -363,7 +375,7 @@ class TestBuilds:
         assert build.building
         wait(2)
         assert build.result == "ABORTED"
-        assert http.post(JOB + "1/stop", {"Referer": server.url}).headers["Location"] == server.url
+        assert http.post(JOB + "1/stop").headers["Location"].endswith(JOB + "1/")
         assert "Aborted by bot" in http.get(JOB + "1/consoleText").text
         assert len(build.stops) == 2
 
@@ -414,7 +426,6 @@ class TestScans:
         server.push_pr(REPO, 1, HEAD, notify=False)
         assert http.post(PROJECT + "build", delay="0sec").status_code == 302
         assert http.get(JOB + "api/json").status_code == 404
-        assert "Finished" not in http.get(PROJECT + "indexing/consoleText").text
         wait(20)
         assert http.api(JOB)["inQueue"] is True
         wait(5)
@@ -486,63 +497,24 @@ class TestReports:
         assert [child["result"]["failCount"] for child in report["childReports"]] == [0, 1]
 
     def test_stages(self, server, http, job):
-        steps = [Step("make", "FAILED", log="x" * 20_000 + "\n<end>")] + [Step("true")] * 100
+        steps = [Step("make", "FAILED")] + [Step("true")] * 100
         job.add_build("FAILURE", stages=[Stage("Build"), Stage("Tests", "FAILED", steps)])
         run = http.get(JOB + "1/wfapi/describe").json()
         assert (run["status"], ["error" in stage for stage in run["stages"]]) == ("FAILED", [False, True])
-        node = f"{JOB}1/execution/node/"
-        shown = http.get(f"{node}{run['stages'][1]['id']}/wfapi/describe").json()["stageFlowNodes"]
-        assert len(shown) == 100
-        assert "text" not in http.get(f"{node}{run['stages'][1]['id']}/wfapi/log").json()
-        log = http.get(shown[0]["_links"]["log"]["href"].removeprefix("/jenkins/")).json()
-        assert (log["length"], log["hasMore"], log["text"][-12:]) == (10_240, True, "&lt;end&gt;\n")
-        assert http.get(f"{node}{shown[0]['id']}/log/logText/progressiveText").text.endswith("<end>\r\n")
+        assert "stageFlowNodes" not in run["stages"][1]
+        shown = http.get(JOB + "1/wfapi/describe", fullStages="true").json()["stages"][1]["stageFlowNodes"]
+        assert [step["status"] for step in shown] == ["FAILED"] + ["SUCCESS"] * 99
         server.stage_view = False
         assert http.get(JOB + "1/wfapi/describe").status_code == 404
 
 
 class TestLogs:
-    RAW = b"one\n" + NOTE + b"two\nFinished: FAILURE\n"
-    PROGRESSIVE = JOB + "1/logText/progressiveText"
-
-    def test_notes_are_removed_wherever_chunks_end(self, http, job):
-        job.add_build(log=lambda: (bytes([byte]) for byte in b"\x1b[31mred\n" + NOTE + b"two\n"))
-        assert b"\n\x1b[31mred\ntwo\n[Pipeline] End" in http.get(JOB + "1/consoleText").content
-
-    @pytest.mark.parametrize(("version", "note"), [("2.504", b""), ("2.516", NOTE), ("newest", NOTE)])
-    def test_progressive_text(self, server, http, job, version, note):
-        server.version = VERSIONS[version]
-        job.add_build("FAILURE", log=self.RAW)
-        response = http.get(self.PROGRESSIVE, start=4)
-        assert response.content == note + b"two\r\nFinished: FAILURE\r\n"
-        assert response.headers["X-Text-Size"] == str(len(self.RAW))
-        assert "X-More-Data" not in response.headers
-        assert http.get(self.PROGRESSIVE, start=10**6).text.startswith("one")
-        assert http.get(self.PROGRESSIVE, start=-5).status_code == 500
-
-    @pytest.mark.parametrize(("version", "header_is_true"), [("2.504", True), ("2.528", False)])
-    def test_a_running_build_gives_ten_thousand_lines(self, server, http, build, version, header_is_true):
-        server.version = VERSIONS[version]
-        build.report(log="line\n" * 12_000)
-        response = http.get(self.PROGRESSIVE)
-        assert (response.text.count("\n"), response.headers["X-More-Data"]) == (10_000, "true")
-        assert (int(response.headers["X-Text-Size"]) < build.log.size) is header_is_true
-
     def test_the_last_lines_land_after_the_end(self, server, http, build, wait):
         server.log_delay = 1
         build.finish()
         assert "Finished" not in http.get(JOB + "1/consoleText").text
         wait(1)
         assert http.get(JOB + "1/consoleText").text.endswith("Finished: SUCCESS\n")
-
-    def test_the_tail_is_multipart_and_starts_on_a_line(self, http, job):
-        job.add_build("FAILURE", log=self.RAW)
-        response = http.get(self.PROGRESSIVE, {"Accept": "multipart/form-data"}, start=2 - len(self.RAW))
-        boundary = response.headers["Content-Type"].partition("boundary=")[2]
-        text, meta = (part.partition("\r\n\r\n")[2][:-2] for part in response.text.split(f"--{boundary}")[1:3])
-        assert text == "two\nFinished: FAILURE\n"
-        assert json.loads(meta) == {"completed": True, "startFromNewLine": True, "start": 4, "end": len(self.RAW)}
-        assert "X-Text-Size" not in response.headers
 
     def test_a_huge_log_costs_no_memory(self, http, job):
         job.add_build(log=lambda: (b"123456789\n" * 50_000 for _ in range(100)))
@@ -553,7 +525,6 @@ class TestLogs:
         finally:
             tracemalloc.stop()
         assert size > 50_000_000 > 5 * peak
-        assert "Skipping 48,678 KB.." in http.get(JOB + "1/console").text
 
 
 class TestPythonJenkins:
@@ -573,7 +544,6 @@ class TestPythonJenkins:
         client.stop_build(self.NAME, 1)
         assert client.get_build_info(self.NAME, 1)["result"] == "ABORTED"
         assert client.get_build_stages(self.NAME, 1)["stages"] == []
-        assert client.get_whoami()["id"] == "bot"
 
     def test_a_coalesced_trigger_raises_although_it_is_queued(self, client, job):
         job.parameters = {"A": ""}

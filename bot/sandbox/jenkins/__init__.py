@@ -19,6 +19,9 @@ What to drive, and what to look at:
 
 Nothing runs in the background. Whatever has fallen due by `time.time()` happens at the next request, driver call or
 `tick()`. As on a real controller, the quiet period is five seconds, and URLs in replies name other hosts.
+
+Only what the bot calls is served. So a log is `consoleText` alone, with no tail, offsets or console notes; stages are
+`wfapi/describe` alone; and parameters come in the query.
 """
 
 from .auth import User

@@ -10,7 +10,7 @@ from typing import Literal
 from ..server import Request
 from .pages import Refusal
 
-Permission = Literal["Discover", "Read", "ExtendedRead", "Build", "Cancel"]
+Permission = Literal["Discover", "Read", "Build", "Cancel"]
 CRUMB_HEADER = "Jenkins-Crumb"
 
 
@@ -26,9 +26,12 @@ class User:
     def is_anonymous(self) -> bool:
         return self.name == "anonymous"
 
-    def refusal(self, permission: str) -> Refusal:
+    def refusal(self, permission: str | None) -> Refusal:
+        """None is for an item that the user may discover but not read, where Jenkins names no permission."""
         if self.is_anonymous:
             return Refusal(403, "Authentication required", head="<meta http-equiv='refresh' content='1;url=/login'/>")
+        if permission is None:
+            return Refusal(403, "Please login to access this job")
         required = "hudson.model." + ("Hudson.Read" if permission == "Overall" else f"Item.{permission}")
         headers = {"X-You-Are-Authenticated-As": self.name, "X-Required-Permission": required}
         return Refusal(403, f"{self.name} is missing the {required} permission", headers)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Literal, get_args
 
-from .logs import NOTE, Log, Text
+from .logs import Log, Text
 from .reports import Report, Tests
 from .scm import Revision, post_status
 from .stages import Stage, Stages, as_stages
@@ -37,7 +37,7 @@ Rule = Outcome | Callable[["Build"], Outcome | None]  # None leaves the build ru
 
 @dataclass(frozen=True)
 class Stop:
-    verb: str  # "stop", "term" or "kill".
+    verb: str  # "stop" or "kill".
     user: str
     at: float
 
@@ -141,7 +141,7 @@ class Build:
         if project := self.job.project:
             self.job.parameters = project.parameters or self.job.parameters
         if not self.job.freestyle:
-            self.log.write(NOTE + b"[Pipeline] Start of Pipeline\n")
+            self.log.write("[Pipeline] Start of Pipeline")
 
     def interrupt(self, verb: str, user: str) -> None:
         self.stops.append(Stop(verb, user, self.clock.now))
@@ -153,7 +153,7 @@ class Build:
             if self.on_stop:
                 self.clock.after(self.job.jenkins.stop_delay, partial(self._end, Outcome(self.on_stop)))
         else:
-            self.finish("ABORTED", log="Hard kill!" if verb == "kill" else "Terminating the running steps")
+            self.finish("ABORTED", log="Hard kill!")
 
     def close(self, result: Result, at: float) -> None:
         self.report(result)
@@ -164,7 +164,7 @@ class Build:
 
     def close_log(self) -> None:
         if self.has_jenkinsfile and not self.job.freestyle:
-            self.log.write(NOTE + b"[Pipeline] End of Pipeline\n")
+            self.log.write("[Pipeline] End of Pipeline")
         self.log.write(f"Finished: {self._result}", own=True)
         self.log.complete = True
 

@@ -3,10 +3,15 @@
 from html import escape
 
 from ..server import Request, Response
+from .versions import Version
 
 
 def page(status: int, text: str, headers: dict[str, str] | None = None, *, head: str = "") -> Response:
-    html = f"<html><head>{head}<title>{status} - Jenkins</title></head><body><p>{escape(text)}</p></body></html>"
+    """Like every page in Jenkins' layout, it names the crumb's header, whatever went wrong."""
+    html = (
+        f'<html><head data-crumb-header="Jenkins-Crumb">{head}<title>{status} - Jenkins</title></head>'
+        f"<body><p>{escape(text)}</p></body></html>"
+    )
     return Response(status, html.encode(), {"Content-Type": "text/html;charset=utf-8"} | (headers or {}))
 
 
@@ -24,6 +29,10 @@ class Refusal(Exception):
 
 def not_found() -> Refusal:
     return Refusal(404, "Not Found")
+
+
+def uncaught(version: Version, exception: str) -> Refusal:
+    return Refusal(500, "Oops! See the controller's log." if version.hides_exceptions else f"java.lang.{exception}")
 
 
 def require_post(request: Request) -> None:

@@ -50,7 +50,6 @@ class Project(Folder):
         self.keep_orphans = True
         self.disabled = False
         self.scans: list[Scan] = []  # Those asked for over HTTP.
-        self.scan_log = b"Started\nFinished: SUCCESS\n"
         repo.projects.append(self)
 
     def find(self, name: str) -> Job | None:
@@ -169,11 +168,9 @@ class Scanner:
                 self._due.remove(project)
                 self._asked.remove(project)
                 self._running.add(project)
-                project.scan_log = f"Started\nExamining {project.repo.name}\n".encode()
                 self._jenkins.clock.after(self._jenkins.scan_delay, partial(self._complete, project))
 
     def _complete(self, project: Project) -> None:
         project.index()
-        project.scan_log += b"Finished: SUCCESS\n"
         self._running.remove(project)
         self._dispatch()

@@ -47,6 +47,15 @@ class Queue:
     def find(self, number: str) -> QueueItem | None:
         return (self.items.get(int(number)) or self.left.get(int(number))) if number.isdecimal() else None
 
+    def listed(self) -> list[QueueItem]:
+        """In the order of `queue/api/json`, which is not that of age."""
+
+        def those(state: str) -> list[QueueItem]:
+            return [item for item in self.items.values() if item.state == state]
+
+        waiting = sorted(those("waiting"), key=lambda item: item.due)
+        return [*waiting, *those("blocked"), *reversed(those("buildable")), *reversed(those("pending"))]
+
     def take_id(self) -> int:
         if not self._saving:
             self._saving = True

@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from ..server import Request, Response
-from . import logs, tree, triggers, views
+from . import stages, tree, triggers, views
 from .auth import CRUMB_HEADER, User
 from .builds import Build
-from .items import Folder, Item, OrganizationFolder
+from .items import Folder, Item
 from .jobs import Job
-from .pages import Refusal, not_found, page, redirect, require_post
+from .pages import Refusal, not_found, page, redirect, require_post, uncaught
 from .projects import Project
 from .queue import QueueItem
-from .stages import Flow
 from .tree import Bean, Each
 
 if TYPE_CHECKING:
@@ -52,8 +51,6 @@ class _Call:
         if not user.overall_read:
             raise user.refusal("Overall")
         match path:
-            case ["me", "api", "json"] if not user.is_anonymous:
-                return self.export(Bean("hudson.model.User", {"fullName": user.name, "id": user.name}))
             case ["crumbIssuer", "api", "json"] if jenkins.csrf:
                 crumb, cookie = jenkins.security.issue_crumb(self.request, user, jenkins.context_path or "/")
                 issued = {"crumb": crumb, "crumbRequestField": CRUMB_HEADER}
@@ -67,7 +64,8 @@ class _Call:
             child = item.children.get(path[1].lower())
             if not child or not (child.allows(user, "Read") or child.allows(user, "Discover")):
                 raise not_found()
-            child.require(user, "Read")
+            if not child.allows(user, "Read"):
+                raise user.refusal(None)
             item, path = child, path[2:]
         return self.item(item, path)
 
@@ -83,15 +81,6 @@ class _Call:
                 return self.build(build, rest)
             case Project() as project, ["build"]:
                 return triggers.scan(project, self.request, self.user)
-            case Project() as project, ["indexing", "consoleText"]:
-                return logs.console_text(logs.Log(project.scan_log))
-            case Project() as project, ["config.xml"] if self.request.method == "GET":
-                project.require(self.user, "ExtendedRead")
-                return Response(200, views.config_xml(project).encode(), {"Content-Type": "application/xml"})
-            case OrganizationFolder(), ["build"]:
-                require_post(self.request)
-                item.require(self.user, "Build")
-                return self.redirect(item.path)
         raise not_found()
 
     def build(self, build: Build, path: list[str]) -> Response:
@@ -100,39 +89,30 @@ class _Call:
                 return self.export(views.build_view(build))
             case []:
                 return page(200, f"{build.job.full_name} {build.display_name}", self.jenkins.identity)
-            case ["display", "redirect"]:
-                return redirect(302, build.url)
-            case ["stop" | "term" | "kill" as verb] if verb == "stop" or not build.job.freestyle:
+            case ["stop" | "kill" as verb] if verb == "stop" or not build.job.freestyle:
                 require_post(self.request)
                 build.job.require(self.user, "Cancel")
                 build.interrupt(verb, self.user.name)
-                referer = self.request.headers.get("Referer")
-                return redirect(302, referer) if referer else self.redirect(build.path)
+                return self.redirect(build.path)
             case ["consoleText"]:
-                return logs.console_text(build.log)
-            case ["console"]:
-                return logs.console_page(build.log)
-            case ["logText", "progressiveText"]:
-                return logs.progressive_text(build.log, self.request, self.jenkins.version)
+                return Response(200, build.log.read(), {"Content-Type": "text/plain;charset=utf-8"})
             case ["testReport", "api", "json"] if build.tests:
                 return self.export(build.tests.view())
-            case ["wfapi" | "execution", *_] if not build.job.freestyle:
-                return Flow(build).answer(self.request, path)
+            case ["wfapi", "describe"] if self.jenkins.stage_view and not build.job.freestyle:
+                return Response.json(stages.describe(build, with_steps=self.request.arg("fullStages") == "true"))
         raise not_found()
 
     def queue(self, path: list[str]) -> Response:
         match path:
             case ["api", "json"]:
-                newest_first = reversed(self.jenkins.queue.items.values())
-                items = Each(
-                    [item for item in newest_first if item.job.allows(self.user, "Read")], views.queue_item_view
-                )
+                visible = [item for item in self.jenkins.queue.listed() if item.job.allows(self.user, "Read")]
+                items = Each(visible, views.queue_item_view)
                 return self.export(Bean("hudson.model.Queue", {"discoverableItems": [], "items": items}))
             case ["item", number, "api", "json"] if item := self.queue_item(number):
                 return self.export(views.queue_item_view(item))
             case ["cancelItem"]:
                 require_post(self.request)
-                response = self.cancel(self.queue_item(triggers.arguments(self.request).get("id", [""])[0]))
+                response = self.cancel(self.queue_item(self.request.arg("id")))
                 return response if self.jenkins.version.cancel_tells_outcome else self.redirect("queue/")
         raise not_found()
 
@@ -152,7 +132,7 @@ class _Call:
             pruner = tree.parse(self.request.arg("tree")) if "tree" in self.request.query else None
             depth = int(self.request.arg("depth", "0"))
         except ValueError as error:
-            raise Refusal(500, f"java.lang.IllegalArgumentException: {error}") from None
+            raise uncaught(self.jenkins.version, f"IllegalArgumentException: {error}") from None
         data = tree.by_tree(bean, pruner) if pruner else tree.by_depth(bean, depth)
         return Response.json(data, headers=self.jenkins.identity)
 

@@ -33,9 +33,8 @@ class Tree:
     span: slice
 
 
-_ONLY_BY_NAME = "allBuilds"
-_TOKEN = re.compile(r"\{[^}]*\}?|[,\[\]]|[^,\[\]{]+")
-_RANGE = re.compile(r"\{(?:(\d+)|(\d*),(\d*))\}")
+_TOKEN = re.compile(r"\{[^}]*\}?|[,\[\]}]|[^,\[\]{}]+")
+_RANGE = re.compile(r"\{(?!,\})(?:(\d+)|(\d*),(\d*))\}")
 
 
 @lru_cache(maxsize=512)
@@ -51,7 +50,7 @@ def parse(text: str) -> Tree:
 def _names(tokens: deque[str]) -> dict[str, Tree]:
     names = {}
     while True:
-        if not tokens or tokens[0][0] in ",[]{":
+        if not tokens or tokens[0][0] in ",[]{}":
             raise ValueError("expected a name")
         name, children = tokens.popleft(), {}
         if _take(tokens, "["):
@@ -98,7 +97,7 @@ def by_depth(value: Any, depth: int) -> Any:
     if isinstance(value, Bean):
         data = {"_class": value.kind} if value.kind else {}
         for name, member in value.fields.items():
-            if name != _ONLY_BY_NAME and (depth >= 0 or value.brief is None or name in value.brief):
+            if depth >= 0 or value.brief is None or name in value.brief:
                 data[name] = by_depth(member, depth - 1)
         return data
     if isinstance(value, Each):

@@ -1,48 +1,41 @@
 """`POST build` and `POST buildWithParameters`, on a job or on a project."""
 
-import json
 import re
-from urllib.parse import parse_qs
 
 from ..server import Request, Response
 from . import causes
 from .auth import User
 from .jobs import Job, Trigger, Values
-from .pages import Refusal, redirect, require_post
+from .pages import Refusal, redirect, require_post, uncaught
 from .projects import Project, Scan
-
-_UNITS = {"": 0.001, "ms": 0.001, "sec": 1, "secs": 1, "seconds": 1}
-
-
-def arguments(request: Request) -> dict[str, list[str]]:
-    """Those of the query, and of a form in the body."""
-    found = dict(request.query)
-    if request.headers.get_content_type() == "application/x-www-form-urlencoded":
-        for name, values in parse_qs(request.body.decode(errors="replace"), keep_blank_values=True).items():
-            found[name] = found.get(name, []) + values
-    return found
+from .versions import Version
 
 
 def scan(project: Project, request: Request, user: User) -> Response:
     require_post(request)
     project.require(user, "Build")
     if project.disabled:
-        raise Refusal(500, f"java.io.IOException: {project.full_name} cannot be recomputed")
-    project.scan(_delay(arguments(request)) or 0)
+        raise Refusal(500, f"{project.full_name} cannot be recomputed")
+    project.scan(_delay(request, project.jenkins.version) or 0)
     project.scans.append(Scan(user.name, project.clock.now))
     return redirect(302, project.jenkins.location(request, project.path))
 
 
 def trigger(job: Job, request: Request, user: User, *, with_parameters: bool) -> Response:
-    require_post(request)
-    job.require(user, "Build")
+    jenkins = job.jenkins
+    delay = _delay(request, jenkins.version)
+    if with_parameters or job.buildable:  # `build` says that a job is disabled before it asks who is calling.
+        require_post(request)
+        job.require(user, "Build")
     if not job.buildable:
         raise Refusal(409, f"{job.full_name} is not buildable")
-    jenkins, given = job.jenkins, arguments(request)
     if with_parameters and not job.parameters:
-        raise Refusal(400 if jenkins.version.unparameterized_is_400 else 500, f"{job.full_name} is not parameterized")
-    values = _values(job, given if with_parameters or not job.parameters else _submitted_form(given))
-    delay = _delay(given)
+        if jenkins.version.unparameterized_is_400:
+            raise Refusal(400, f"{job.full_name} is not parameterized")
+        raise uncaught(jenkins.version, "IllegalStateException: This build is not parameterized!")
+    if job.parameters and not with_parameters:  # There, `build` takes only what the web form sends.
+        raise Refusal(400, "This page expects a form submission" if request.query else "Nothing is submitted")
+    values = _values(job, request.query)
     if job.veto:
         return redirect(302, jenkins.location(request, job.path))
     item, coalesced = jenkins.queue.schedule(job, causes.by_user(user.name), values, delay)
@@ -51,31 +44,20 @@ def trigger(job: Job, request: Request, user: User, *, with_parameters: bool) ->
     return redirect(status, jenkins.location(request, f"queue/item/{item.id}/"))
 
 
-def _submitted_form(given: dict[str, list[str]]) -> dict[str, list[str]]:
-    """On a job with parameters, `build` takes only what the web form sends."""
-    if "json" not in given:
-        raise Refusal(400, "This page expects a form submission" if given else "Nothing is submitted")
-    try:
-        fields = json.loads(given["json"][0]).get("parameter", [])
-        return {field["name"]: [str(field["value"])] for field in (fields if isinstance(fields, list) else [fields])}
-    except (ValueError, AttributeError, KeyError, TypeError):
-        raise Refusal(500, "javax.servlet.ServletException: Failed to parse JSON") from None
-
-
 def _values(job: Job, given: dict[str, list[str]]) -> Values:
     values = job.defaults()
     for name in values.keys() & given.keys():
         spec, (value, *repeats) = job.parameters[name], given[name]
         if repeats or not (isinstance(spec, str | bool) or value in spec):
-            raise Refusal(500, f"java.lang.IllegalArgumentException: Illegal value for parameter {name}")
+            raise uncaught(job.jenkins.version, f"IllegalArgumentException: Illegal value for parameter {name}")
         values[name] = value.lower() == "true" if isinstance(spec, bool) else value
     return values
 
 
-def _delay(given: dict[str, list[str]]) -> float | None:
-    if "delay" not in given:
+def _delay(request: Request, version: Version) -> int | None:
+    """In whole seconds. A bare number is milliseconds."""
+    if "delay" not in request.query:
         return None
-    match = re.fullmatch(r"(\d+)([a-z]*)", given["delay"][0].strip().lower())
-    if not match or match[2] not in _UNITS:
-        raise Refusal(500, "java.lang.NumberFormatException: delay")
-    return int(match[1]) * _UNITS[match[2]]
+    if not (match := re.fullmatch(r"\s*(\d+)\s*(secs?)?\s*", request.arg("delay"))):
+        raise uncaught(version, "IllegalArgumentException: Invalid time duration value")
+    return int(match[1]) if match[2] else int(match[1]) // 1000

@@ -10,11 +10,10 @@ class Version:
     number: str
     token_skips_crumb: bool = True  # Core 2.96.
     cancel_tells_outcome: bool = True  # Core 2.211.
+    hides_exceptions: bool = True  # Core 2.221: the page of a 500 does not say what went wrong.
     coalesced_is_303: bool = True  # Core 2.308.
     exports_in_progress: bool = True  # Core 2.369.
-    streams_log: bool = True  # Core 2.509.
     unparameterized_is_400: bool = True  # Core 2.524.
-    tails_log: bool = True  # Core 2.534.
     placeholder_has_url: bool = True  # Pipeline steps that wait for an agent, 2021.
     true_queue_item: bool = True  # workflow-job 1360.
     exports_disabled: bool = True  # workflow-job 1532.
@@ -23,14 +22,14 @@ class Version:
 
 
 _NEWEST = Version("2.579")
-_LTS_528 = replace(_NEWEST, number="2.528.3", tails_log=False)
-_LTS_516 = replace(_LTS_528, number="2.516.3", unparameterized_is_400=False, plain_case_status=False)
-_LTS_504 = replace(_LTS_516, number="2.504.3", streams_log=False, exports_disabled=False)
+_LTS_516 = replace(_NEWEST, number="2.516.3", unparameterized_is_400=False, plain_case_status=False)
+_LTS_504 = replace(_LTS_516, number="2.504.3", exports_disabled=False)
 _OLDEST = replace(
     _LTS_504,
     number="2.89.4",
     token_skips_crumb=False,
     cancel_tells_outcome=False,
+    hides_exceptions=False,
     coalesced_is_303=False,
     exports_in_progress=False,
     placeholder_has_url=False,
@@ -38,4 +37,4 @@ _OLDEST = replace(
     mentions_validations=False,
 )
 
-VERSIONS = {"oldest": _OLDEST, "2.504": _LTS_504, "2.516": _LTS_516, "2.528": _LTS_528, "newest": _NEWEST}
+VERSIONS = {"oldest": _OLDEST, "2.504": _LTS_504, "2.516": _LTS_516, "newest": _NEWEST}

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any
 from urllib.parse import quote
-from xml.sax.saxutils import escape
 
 from .auth import User
 from .builds import Build
@@ -24,12 +23,8 @@ _COLORS = {"SUCCESS": "blue", "UNSTABLE": "yellow", "FAILURE": "red", "ABORTED":
 _LAST: dict[str, Callable[[Build], bool]] = {
     "lastBuild": lambda build: True,
     "lastCompletedBuild": lambda build: not build.building,
-    "lastFailedBuild": lambda build: not build.building and build.result == "FAILURE",
-    "lastStableBuild": lambda build: not build.building and build.result == "SUCCESS",
-    "lastSuccessfulBuild": lambda build: not build.building and build.result in ("SUCCESS", "UNSTABLE"),
-    "lastUnstableBuild": lambda build: not build.building and build.result == "UNSTABLE",
-    "lastUnsuccessfulBuild": lambda build: not build.building and build.result != "SUCCESS",
 }
+_FOREMOST = ("blocked", "buildable", "pending", "waiting")  # A job shows one of its items, the first in this order.
 
 
 def find_build(job: Job, name: str) -> Build | None:
@@ -61,14 +56,13 @@ def item_view(item: Item, user: User) -> Bean:
 
 def job_view(job: Job) -> Bean:
     version = job.jenkins.version
-    item = job.waiting[0] if job.waiting and (version.true_queue_item or job.freestyle) else None
+    shown = job.waiting if version.true_queue_item or job.freestyle else []
+    item = min(shown, key=lambda item: _FOREMOST.index(item.state), default=None)
     fields = _names(job) | {
         "actions": lambda: _job_actions(job),
-        "allBuilds": lambda: Each(list(reversed(job.history.values())), build_view),
         "buildable": job.buildable,
         "builds": lambda: Each(list(islice(reversed(job.history.values()), BUILDS_SHOWN)), build_view),
         "color": lambda: _color(job),
-        "firstBuild": lambda: _maybe(next(iter(job.history.values()), None)),
         **{name: lambda name=name: _maybe(find_build(job, name)) for name in _LAST},
         "inQueue": item is not None,
         "nextBuildNumber": job.next_number,
@@ -85,21 +79,17 @@ def build_view(build: Build) -> Bean:
     job, building = build.job, build.ended is None
     fields = {
         "actions": lambda: _build_actions(build),
-        "artifacts": [],
         "building": building,
         "description": None,
         "displayName": build.display_name,
-        "duration": _duration(build),
-        "estimatedDuration": lambda: _duration(last) if (last := find_build(job, "lastCompletedBuild")) else -1,
+        "duration": 0 if build.ended is None else millis(build.ended - build.started),
         "fullDisplayName": lambda: f"{_full_display_name(job)} {build.display_name}",
         "id": str(build.number),
-        "keepLog": False,
         "number": build.number,
         "queueId": build.queue_id,
         "result": lambda: build.result,
         "timestamp": millis(build.started),
         "url": lambda: build.url,
-        "changeSets": [],
     }
     if job.jenkins.version.exports_in_progress:
         fields["inProgress"] = not build.log.complete if job.freestyle else building and build.has_jenkinsfile
@@ -132,15 +122,6 @@ def queue_item_view(item: QueueItem) -> Bean:
     return Bean(f"hudson.model.Queue${kind}Item", fields)
 
 
-def config_xml(project: Project) -> str:
-    owner, _, name = escape(project.repo.name).partition("/")
-    return (
-        f"<?xml version='1.1' encoding='UTF-8'?>\n<{project.kind}><sources><data><jenkins.branch.BranchSource>"
-        f'<source class="{_BRANCH_SOURCE}.GitHubSCMSource"><repoOwner>{owner}</repoOwner>'
-        f"<repository>{name}</repository></source></jenkins.branch.BranchSource></data></sources></{project.kind}>"
-    )
-
-
 def _names(item: Item) -> dict[str, Any]:
     return {
         "description": None,
@@ -159,10 +140,6 @@ def _full_display_name(item: Item) -> str:
 
 def _maybe(build: Build | None) -> Bean | None:
     return build_view(build) if build else None
-
-
-def _duration(build: Build) -> int:
-    return 0 if build.ended is None else millis(build.ended - build.started)
 
 
 def _color(job: Job) -> str:
