@@ -4,8 +4,8 @@ from fnmatch import fnmatchcase
 
 from bot.cache import Cache
 from bot.config import CI
-from bot.jenkins.client import MULTIBRANCH, Jenkins
-from bot.jenkins.values import url_of
+from bot.jenkins.client import Jenkins
+from bot.jenkins.values import Kind, kind, url_of
 from bot.model import DAY, Refused
 
 
@@ -37,11 +37,11 @@ class Catalogue:
         data = self._jenkins.transport.get(url_of(folder), "_class,jobs[_class,name]")
         if data is None:
             raise Refused("Jenkins", "shows me no folder by the name in `ci.folder`", 404)
-        if data.get("_class", "").endswith("OrganizationFolder"):
+        if kind(data) is Kind.ORGANIZATION:
             raise OrganizationFolder
-        if data.get("_class", "").endswith(MULTIBRANCH):
+        if kind(data) is Kind.PROJECT:
             raise Refused("Jenkins", "says that `ci.folder` is a multibranch project, which belongs in `ci.project`")
-        return tuple(sorted(one["name"] for one in data.get("jobs", ()) if one.get("_class", "").endswith(MULTIBRANCH)))
+        return tuple(sorted(one["name"] for one in data.get("jobs", ()) if kind(one) is Kind.PROJECT))
 
 
 def _chosen(ci: CI, names: tuple[str, ...]) -> dict[str, str]:

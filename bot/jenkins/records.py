@@ -20,6 +20,7 @@ SECONDS = 120  # Of waiting for Jenkins, in each download.
 
 _CHUNK = 1 << 16
 _END_CHUNKS = 128
+_STEPS_SHOWN = 100  # Of each stage.
 _SUITES = "suites[enclosingBlockNames,cases[className,name,status,duration,errorDetails,errorStackTrace]]"
 _PASSED = {"PASSED": True, "FIXED": True, "FAILED": False, "REGRESSION": False}
 
@@ -71,13 +72,30 @@ def cases(raw: bytes) -> list[Case]:
 
 def failed_stages(transport: Transport, path: str, number: int) -> dict[str, str]:
     """Each failed stage's name and error. Empty without the Stage View plugin, or where it fails on this build."""
-    chunks = _download(transport, f"{url_of(path, number)}wfapi/describe", {}, JSON_BYTES, absent=(403, 404, 500))
-    stages = _json(b"".join(chunks)).get("stages") or ()
+    url = f"{url_of(path, number)}wfapi/describe"
+    chunks = _download(transport, url, {"fullStages": "true"}, JSON_BYTES, absent=(403, 404, 500))
+    stages = [one for one in _json(b"".join(chunks)).get("stages") or () if one.get("status") in ("FAILED", "UNSTABLE")]
+    # An error also fails the stages around its own, and those that a declarative Pipeline then skips.
+    traced = {_error(stage) for stage in stages if _failed_steps(stage)} - {""}
     return {
-        stage.get("name") or "": (stage.get("error") or {}).get("message") or ""
+        stage.get("name") or "": _error(stage)
         for stage in stages
-        if stage.get("status") in ("FAILED", "UNSTABLE")
+        if _error(stage) not in traced or _failed_steps(stage) or len(_steps(stage)) >= _STEPS_SHOWN
     }
+
+
+def _steps(stage: Any) -> list[Any]:
+    return stage.get("stageFlowNodes") or []
+
+
+def _failed_steps(stage: Any) -> list[Any]:
+    return [step for step in _steps(stage) if step.get("status") == "FAILED"]
+
+
+def _error(stage: Any) -> str:
+    """A stage that `catchError` marked as failed has no error of its own, so its last failed step speaks for it."""
+    nodes = [stage, *reversed(_failed_steps(stage))] if stage["status"] == "FAILED" else [stage]
+    return next((node["error"].get("message") or "" for node in nodes if node.get("error")), "")
 
 
 def _case(data: Any, place: str) -> Case:

@@ -2,26 +2,20 @@
 
 import re
 from dataclasses import dataclass
-from enum import Enum
 from typing import Any
 from urllib.parse import urlsplit
 
 from bot import parallel
 from bot.config import JenkinsSettings, Secrets
-from bot.jenkins.client import MULTIBRANCH, Jenkins
-from bot.jenkins.values import url_of
+from bot.jenkins.client import Jenkins
+from bot.jenkins.values import Kind, kind, url_of
 from bot.model import Refused
+
+__all__ = ["Kind", "Node", "Survey"]
 
 MAX_DEPTH = 6
 SAMPLE = 25  # Jobs of a project whose last build is looked at. Each costs Jenkins a read from disk.
 _NODE = "name,actions[objectUrl]"
-
-
-class Kind(Enum):
-    PROJECT = "a multibranch project"
-    ORGANIZATION = "an organization folder"
-    FOLDER = "a folder"
-    JOB = "a single job"
 
 
 @dataclass(frozen=True)
@@ -74,8 +68,6 @@ class Survey:
 
 
 def _node(path: str, data: Any, in_organization: bool = False) -> Node:
-    kinds = {MULTIBRANCH: Kind.PROJECT, "OrganizationFolder": Kind.ORGANIZATION, "Folder": Kind.FOLDER}
-    kind = next((kind for ending, kind in kinds.items() if data.get("_class", "").endswith(ending)), Kind.JOB)
     url = next(filter(None, ((action or {}).get("objectUrl") for action in data.get("actions", ()))), "")
     repo = re.search(r"/([\w.-]+/[\w.-]+?)(?:\.git)?/?$", urlsplit(url).path, re.ASCII)
-    return Node(path, kind, repo[1].lower() if repo else None, in_organization)
+    return Node(path, kind(data), repo[1].lower() if repo else None, in_organization)

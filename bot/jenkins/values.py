@@ -2,11 +2,22 @@
 
 import re
 from dataclasses import dataclass, replace
+from enum import Enum
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 BUILD_TREE = "number,queueId,building,result,timestamp,duration,actions[revision[hash,pullHash,merge,target[hash]]]"
 JOB_TREE = "buildable,disabled,nextBuildNumber,queueItem[id,why],property[parameterDefinitions[name]]"
+
+
+class Kind(Enum):
+    PROJECT = "a multibranch project"
+    ORGANIZATION = "an organization folder"
+    FOLDER = "a folder"
+    JOB = "a single job"
+
+
+_KINDS = {"WorkflowMultiBranchProject": Kind.PROJECT, "OrganizationFolder": Kind.ORGANIZATION, "Folder": Kind.FOLDER}
 
 
 @dataclass(frozen=True)
@@ -62,6 +73,10 @@ class JobState:
         return next((build for build in self.builds if build.queue_id == queue_id and build.number >= floor), None)
 
 
+def kind(data: Any) -> Kind:
+    return next((found for ending, found in _KINDS.items() if data.get("_class", "").endswith(ending)), Kind.JOB)
+
+
 def build(data: Any) -> Build:
     revision: Any = next(
         (action["revision"] for action in data.get("actions", ()) if (action or {}).get("revision")), {}
@@ -102,8 +117,8 @@ def url_of(path: str, number: int | None = None) -> str:
 
 def is_url_of(url: str, path: str) -> bool:
     """Whatever host and context path the URL names."""
-    names = re.search(r"(?:(?:^|/)job/[^/]+)*/?$", urlsplit(url).path)
-    return bool(names) and unquote(names[0]).strip("/").lower() == unquote(url_of(path)).strip("/").lower()  # type: ignore[index]
+    names = re.search(r"(?:(?:^|/)job/[^/]+)+/?$", urlsplit(url).path)
+    return names is not None and unquote(names[0]).strip("/").lower() == unquote(url_of(path)).strip("/").lower()
 
 
 def branch_job(project: str, branch: str) -> str:
