@@ -9,6 +9,7 @@ import pytest
 import requests
 
 from bot.sandbox.github import GitHub
+from bot.sandbox.github.webhooks import Attempt
 from bot.sandbox.server import Request, Response
 from tests.contract.openapi import request_problems, response_problems, webhook_problems
 from tests.contract.published import webhook_examples
@@ -79,17 +80,18 @@ def test_rest(gh):
     app = gh.add_app("helper")
     installation = app.install("acme")
     gh.webhooks.echo = False
-    gh.hook("http://127.0.0.1/webhook", "secret", app=app)
-    gh.hook("http://127.0.0.1/webhook", "secret")
+    gh.quirks.silence_has_code = False
+    for owner in (app, None):
+        gh.hook("http://127.0.0.1/webhook", "secret", app=owner).last = Attempt("", None, "refused", time.time(), 0)
     gh.manifests.codes["abc"] = app, time.time() + 60
     signed = jwt.encode(
         {"iss": str(app.id), "iat": int(time.time()) - 60, "exp": int(time.time()) + 60}, app.pem, "RS256"
     )
-    reads = f"""/user /users/asha /rate_limit /orgs/acme/teams/core /orgs/acme/teams/core/memberships/chen R R/labels
+    reads = f"""/user /users/asha /orgs/acme/teams/core /orgs/acme/teams/core/memberships/chen R R/labels
         R/labels/bug R/hooks R/collaborators/asha/permission R/issues R/issues/1 R/issues/2 R/pulls R/pulls/1
         R/issues/1/labels R/issues/comments?sort=updated&per_page=1 R/issues/1/comments R/pulls/comments
-        R/pulls/1/comments R/pulls/1/reviews R/pulls/1/reviews/{diff.review.id} R/issues/comments/{comment.id}
-        R/issues/1/reactions R/commits/{pr.sha}/status R/commits/{pr.sha}/check-runs R/commits/{pr.sha}/pulls"""
+        R/pulls/1/comments R/pulls/1/reviews R/issues/1/events R/commits/{pr.sha}/status
+        R/commits/{pr.sha}/check-runs"""
     token = gh.token("bot")
 
     def call(method, path, body=None, bearer=token):
@@ -98,7 +100,6 @@ def test_rest(gh):
 
     call("POST", "R/issues/1/labels", {"labels": ["bug", "new"]})
     call("DELETE", "R/issues/1/labels/new")
-    call("PUT", "R/issues/2/labels", {"labels": ["bug"]})
     call("POST", "R/issues/1/comments", {"body": "Hello"})
     call("POST", f"R/pulls/1/comments/{diff.id}/replies", {"body": "Because"})
     for path in (f"R/issues/comments/{comment.id}", f"R/pulls/comments/{diff.id}"):
@@ -108,11 +109,10 @@ def test_rest(gh):
     for path in reads.split():
         call("GET", path)
     call("DELETE", "R/issues/2/labels")
-    call("DELETE", f"R/issues/comments/{comment.id}")
-    for path in ("/app", "/app/hook/config", "/app/installations", "R/installation"):
+    for path in ("/app", "/app/hook/config", "/app/hook/deliveries", "R/installation"):
         call("GET", path, bearer=signed)
     minted = call("POST", f"/app/installations/{installation.id}/access_tokens", bearer=signed).json()["token"]
-    call("GET", "/installation/repositories", bearer=minted)
+    call("GET", "R", bearer=minted)
     call("POST", "/app-manifests/abc/conversions")
     assert [request.path for request in gh.requests if request.response.status >= 300] == []
 

@@ -145,14 +145,15 @@ def test_rename_and_lag(gh, repo, api):
 
 def test_rate_limits(gh, repo, api):
     repo.open_pr("asha")
-    gh.limits.enforce(writes_per_minute=2, status=429)
+    gh.limits.enforce(writes_per_minute=2)
+    gh.limits.status = 429
     answers = [api("POST R/issues/1/labels", ["Bug"]) for _ in range(3)]
     assert [answer.status_code for answer in answers] == [200, 200, 429]
     with time_machine.travel(time.time() + int(answers[2].headers["Retry-After"])):
         assert api("POST R/issues/1/labels", ["Bug"]).ok
     gh.limits.exhaust("bot")
     assert api("GET R").json()["message"].startswith("API rate limit exceeded")
-    assert api("GET /rate_limit").json()["rate"]["remaining"] == 0
+    assert api("GET R").headers["X-RateLimit-Remaining"] == "0"
 
 
 def test_an_app_on_enterprise_server():
@@ -237,3 +238,65 @@ def test_combined_status(repo, api):
         assert repo.set_status(pr.sha, context, state).payload["branches"] == []
         states.append(api(f"GET R/commits/{pr.sha}/status").json()["state"])
     assert states == ["pending", "success", "failure"]
+
+
+def test_a_token_acts_only_where_it_reaches(gh, repo, api):
+    repo.open_issue("asha")
+    repo.grant("guest", "write", outside=True)
+    tokens = {"fine": gh.token("guest", permissions={"issues": "write"}), "classic": gh.token("guest")}
+    tokens["unscoped"] = gh.token("guest", scopes=[])
+
+    def statuses(line, body=None):
+        return [api(line, body, token).status_code for token in tokens.values()]
+
+    assert statuses("GET R/issues/1") == [200, 200, 200]
+    assert statuses("POST R/issues/1/comments", {"body": "Hi"}) == [403, 201, 404]
+    assert statuses("GET R/collaborators/asha/permission") == [403, 200, 403]
+    repo.private = True
+    assert statuses("GET R") == [404, 200, 404]
+
+
+def test_bots_have_no_role(gh, repo, api):
+    gh.user("Copilot", "Bot")
+    gh.add_app("helper").install("acme")
+    assert api("GET R/collaborators/Copilot/permission").json()["message"] == "Copilot is not a user"
+    assert api("GET R/collaborators/helper[bot]/permission").json()["permission"] == "none"
+
+
+def test_issues_are_paged_by_cursor(gh, repo, api):
+    for _ in range(3):
+        repo.open_issue("asha")
+    first = api("GET R/issues?per_page=2")
+    repo.open_issue("asha")
+    second = api(f"GET {first.links['next']['url'].removeprefix(gh.url)}")
+    assert [issue["number"] for issue in first.json() + second.json()] == [3, 2, 1]
+    assert (list(first.links), second.links) == (["next"], {})
+    assert api("GET R/issues?per_page=100&page=101").status_code == 422
+
+
+@pytest.mark.parametrize("setting", [True, False])
+def test_quirks(gh, repo, api, setting):
+    quirks = gh.quirks
+    quirks.since_is_inclusive = quirks.review_edited_first = setting
+    quirks.submitting_touches = quirks.deleted_users_are_null = setting
+    pr, earlier = repo.open_pr("asha"), int(time.time()) - 100
+    pr.comment("asha", "Hi", at=earlier)
+    assert len(api(f"GET R/issues/comments?since={stamp(earlier)}").json()) == setting
+
+    review = pr.review("chen", "pending", "Good")
+    review.draft("Why?", at=earlier)
+    assert api("GET R/pulls/comments").json() == []
+    review.submit("approved")
+    first, _, drafted = list(gh.webhooks.deliveries)[-3:]
+    assert first.action == ("edited" if setting else "submitted")
+    assert (drafted.payload["comment"]["updated_at"] > stamp(earlier)) == setting
+
+    gh.delete_user("asha")
+    pull = api("GET R/pulls/1").json()
+    assert (pull["head"]["repo"], pull["user"] and pull["user"]["id"]) == (None, None if setting else 10137)
+
+
+def test_an_organizations_ping_names_no_repository(gh, repo, receiver):
+    assert "repository" in gh.ping(repo).payload
+    gh.hook(receiver.origin, "secret", scope="organization")
+    assert "repository" not in gh.ping(repo).payload

@@ -20,7 +20,7 @@ Webhooks that REST writes cause are sent in the background: `gh.webhooks.wait()`
 
     gh.webhooks   `deliveries`; `echo` switches those background webhooks; `route` drops, repeats or reroutes
     gh.limits     rate limits, out of the way until `enforce()`, `exhaust(login)` or `block(seconds)`
-    gh.quirks     `lag` hides a thread from REST for a while after `opened`
+    gh.quirks     what GitHub does only at times, or may do: `lag` hides a new thread from REST for a while
     gh.add_app    a GitHub App: `app.id`, `app.pem`, `app.install("apache")`, `gh.hook(url, secret, app=app)`
     repo.listeners   callables told ("opened" | "pushed" | "closed" | "merged" | "reopened", pull request)
 

@@ -11,6 +11,7 @@ from bot.sandbox.github.clock import now
 
 if TYPE_CHECKING:
     from bot.sandbox.github.apps import Installation
+    from bot.sandbox.github.repos import Repo
     from bot.sandbox.github.service import GitHub
     from bot.sandbox.github.webhooks import Delivery
 
@@ -22,7 +23,7 @@ class User:
     id: int
     login: str
     type: str = "User"  # Or "Bot", or "Organization".
-    name: str | None = None
+    deleted: bool = False
     created_at: int = field(default_factory=now)
     members: set[User] = field(default_factory=set, repr=False)  # Of an organization.
 
@@ -45,6 +46,9 @@ class Role:
         return {"triage": "read", "maintain": "write"}.get(self.base, self.base)
 
 
+NO_ROLE = Role("", "none")
+
+
 @dataclass(eq=False)
 class Token:
     """A classic token has `scopes`. A fine-grained or installation token has `permissions`."""
@@ -55,6 +59,14 @@ class Token:
     permissions: dict[str, str] | None = None
     installation: Installation | None = None
     expires_at: float = math.inf
+
+    def reaches(self, repo: Repo) -> bool:
+        """Elsewhere it can only read what is public. A fine-grained token is no use to an outside collaborator."""
+        if self.installation:
+            return self.installation.covers(repo)
+        if self.permissions is not None:
+            return self.user is repo.owner or self.user in repo.owner.members
+        return "repo" in self.scopes or ("public_repo" in self.scopes and not repo.private)
 
 
 class Team:

@@ -89,15 +89,20 @@ class Installation:
     suspended: bool = False
     created_at: int = field(default_factory=now)
 
+    @property
+    def selection(self) -> str:
+        return "all" if self.repos is None else "selected"
+
     def covers(self, repo: Repo) -> bool:
         return repo.owner is self.account and (self.repos is None or repo in self.repos)
 
     def hears(self, event: str) -> bool:
         return not self.suspended and event in self.app.events and EVENTS.get(event) in self.permissions
 
-    def mint(self, permissions: Mapping[str, str] | None = None) -> Token:
+    def mint(self) -> Token:
+        """A token keeps the permissions that it was made with."""
         value = f"ghs_{self.app.id}_" + ".".join(secrets.token_urlsafe(size) for size in (24, 120, 64))
-        granted = {"metadata": "read", **(permissions or self.permissions)}
+        granted = dict(self.permissions)
         token = Token(value, self.app.user, permissions=granted, installation=self, expires_at=now() + 3600)
         self.app.gh.tokens[value] = token
         return token

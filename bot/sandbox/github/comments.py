@@ -56,6 +56,8 @@ class Reactable:
                 if reaction.user is user and reaction.content == content:
                     return reaction
             self.reaction_log.append(reaction := Reaction(self.gh.next_id("reaction"), user, content, time.time()))
+            if self.gh.quirks.reactions_touch:
+                self.touch(now())
             return reaction
 
     def touch(self, at: int) -> None:
@@ -73,14 +75,13 @@ class Comment(Reactable):
         self.thread, self.body = thread, body
         self.id = self.gh.next_id(self.kind)
         self.edits: list[Edit] = []
-        self.deleted = False
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} by {self.author}: {self.body!r}>"
 
     def publish(self) -> None:
         self._list()
-        self.thread.touch(self.created_at)
+        self.thread.touch(self.updated_at)
         self.delivery = self._emit("created", self.user)
 
     def edit(self, login: str, body: str, *, at: float | None = None, deliver: bool = True) -> Delivery:
@@ -94,7 +95,6 @@ class Comment(Reactable):
     def delete(self, login: str | None = None, *, deliver: bool = True) -> Delivery:
         with self.gh.webhooks.action(deliver):
             self._unlist()
-            self.deleted = True
             return self._emit("deleted", self.gh.user(login) if login else self.user)
 
     def touch(self, at: int) -> None:
@@ -123,11 +123,9 @@ class DiffComment(Comment):
     kind = "pull_request_review_comment"
     thread: PullRequest
 
-    def __init__(self, review: Review, body: str, at: int, reply_to: DiffComment | None, path: str, line: int) -> None:
+    def __init__(self, review: Review, body: str, at: int, reply_to: DiffComment | None) -> None:
         super().__init__(review.pr, review.user, body, at)
         self.review, self.reply_to = review, reply_to
-        self.path: str = reply_to.path if reply_to else path
-        self.line: int = reply_to.line if reply_to else line
 
     def _timeline(self) -> Timeline[Any]:
         return self.thread.repo.diff_comments
@@ -147,15 +145,31 @@ class Review:
         self.gh, self.pr, self.user, self.body = pr.gh, pr, user, body
         self.id, self.sha, self.state = self.gh.next_id("review"), pr.sha, "pending"
         self.submitted_at: int | None = None
+        self._drafts: list[DiffComment] = []
         pr.reviews.append(self)
+
+    def draft(self, body: str, *, reply_to: DiffComment | None = None, at: float | None = None) -> DiffComment:
+        """A comment on the diff, which nobody else sees until the review is submitted."""
+        with self.gh.lock:
+            self._drafts.append(
+                comment := DiffComment(self, body, now(at), reply_to and (reply_to.reply_to or reply_to))
+            )
+            return comment
 
     def submit(self, state: str, *, at: float | None = None, deliver: bool = True) -> Delivery:
         with self.gh.webhooks.action(deliver):
             self.state, self.submitted_at = state.lower(), now(at)
             self.pr.touch(self.submitted_at)
-            self.delivery = self._emit("submitted", self.user)
-            if self.body:  # GitHub follows a summary's `submitted` with an empty `edited`.
+            # With a summary's `submitted`, GitHub sends an `edited` that changes nothing.
+            if self.body and self.gh.quirks.review_edited_first:
                 self._emit("edited", self.user, changes={})
+            self.delivery = self._emit("submitted", self.user)
+            if self.body and not self.gh.quirks.review_edited_first:
+                self._emit("edited", self.user, changes={})
+            for comment in self._drafts:
+                if self.gh.quirks.submitting_touches:
+                    comment.updated_at = self.submitted_at
+                comment.publish()
             return self.delivery
 
     def edit(self, login: str, body: str, *, deliver: bool = True) -> Delivery:

@@ -96,7 +96,7 @@ _REST_ONLY = ("node_id", "url")
 def status_shape(site: Site, repo: Repo, status: Status) -> Json:
     return {
         **shapes.identity("SC", status.id),
-        "url": f"{site.api}/repos/{repo.full_name}/statuses/{status.sha}",
+        "url": f"{site.of(repo)}/statuses/{status.sha}",
         "avatar_url": None,
         "state": status.state,
         "context": status.context,
@@ -108,8 +108,8 @@ def status_shape(site: Site, repo: Repo, status: Status) -> Json:
 
 
 def check_run_shape(site: Site, repo: Repo, run: CheckRun) -> Json:
-    url, page = f"{site.api}/repos/{repo.full_name}/check-runs/{run.id}", f"{site.web}/{repo.full_name}/runs/{run.id}"
-    end = {"id": repo.id, "url": f"{site.api}/repos/{repo.full_name}", "name": repo.name}
+    url, page = f"{site.of(repo)}/check-runs/{run.id}", f"{site.web}/{repo.full_name}/runs/{run.id}"
+    end = {"id": repo.id, "url": site.of(repo), "name": repo.name}
     pulls = [
         {
             "id": pr.id,
@@ -147,7 +147,7 @@ def _checks_app(site: Site, owner: User) -> Json:
 
 
 def _commit(site: Site, repo: Repo, sha: str) -> Json:
-    url = f"{site.api}/repos/{repo.full_name}"
+    url = site.of(repo)
     signature = {"name": "A. Developer", "email": "developer@example.org", "date": stamp(repo.pushed_at)}
     verification = {"verified": False, "reason": "unsigned", "signature": None, "payload": None, "verified_at": None}
     return {

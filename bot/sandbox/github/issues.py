@@ -21,10 +21,19 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class LabelWrite:
     login: str
-    action: str  # "add", "remove" or "set".
+    action: str  # "add" or "remove".
     names: tuple[str, ...]  # As they were asked for.
     changed: tuple[str, ...]  # Those that came or went, in the repository's spelling.
     at: float
+
+
+@dataclass(frozen=True)
+class LabelEvent:
+    id: int
+    what: str  # "labeled" or "unlabeled".
+    label: Label
+    user: User
+    at: int
 
 
 class Issue(Reactable):
@@ -43,7 +52,7 @@ class Issue(Reactable):
         self.visible_at = time.time() + repo.gh.quirks.lag if repo.gh.quirks.lag else 0.0
         self.applied: list[Label] = []
         self.label_log: list[LabelWrite] = []  # Every write, whether or not it changed anything.
-        self.events: list[tuple[int, str, Label, User, int]] = []  # Id, "labeled" or "unlabeled", what, who, when.
+        self.events: list[LabelEvent] = []
         self.conversation: dict[int, Comment] = {}
         repo.threads[self.number] = self
         repo.open_count += 1
@@ -111,16 +120,12 @@ class Issue(Reactable):
             going = [self.repo.find_label(name) for name in names]
             return self._relabel(login, "remove", names, [label.name for label in self.applied if label not in going])
 
-    def set_labels(self, login: str, *names: str, deliver: bool = True) -> list[Delivery]:
-        with self.gh.webhooks.action(deliver):
-            return self._relabel(login, "set", names, names)
-
     def _relabel(self, login: str, action: str, asked: tuple[str, ...], wanted: Iterable[str]) -> list[Delivery]:
         user = self.gh.user(login)
         before, self.applied = self.applied, self._resolve(wanted, user)
         changes = [("unlabeled", label) for label in before if label not in self.applied]
         changes += [("labeled", label) for label in self.applied if label not in before]
-        self.events += [(self.gh.next_id("event"), what, label, user, now()) for what, label in changes]
+        self.events += [LabelEvent(self.gh.next_id("event"), what, label, user, now()) for what, label in changes]
         changed = tuple(label.name for _, label in changes)
         self.label_log.append(LabelWrite(user.login, action, asked, changed, time.time()))
         if changes:

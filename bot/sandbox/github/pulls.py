@@ -30,7 +30,6 @@ class PullRequest(Issue):
         self.branch, self.base = f"change-{self.number}", base or repo.default_branch
         self.base_sha = repo.branches.setdefault(self.base, secrets.token_hex(20))
         self.shas: list[str] = []  # Every head that it has had, oldest first.
-        self.mergeable: bool | None = None
         self.merged_by: User | None = None
         self.merge_sha: str | None = None
         self.reviews: list[Review] = []
@@ -114,16 +113,14 @@ class PullRequest(Issue):
         body: str,
         *,
         reply_to: DiffComment | None = None,
-        path: str = "src/main.py",
-        line: int = 1,
         at: float | None = None,
         deliver: bool = True,
     ) -> DiffComment:
         """A lone comment on the diff, which GitHub wraps in a review with no summary."""
         with self.gh.webhooks.action(deliver):
-            review = self.review(login, at=at)
-            comment = DiffComment(review, body, now(at), reply_to and (reply_to.reply_to or reply_to), path, line)
-            comment.publish()
+            review = self.review(login, "pending")
+            comment = review.draft(body, reply_to=reply_to, at=at)
+            review.submit("commented", at=at)
             return comment
 
     def _move_head(self, sha: str | None, at: int) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bot.sandbox.github import commits, shapes
-from bot.sandbox.github.accounts import LEVELS, Role, Team, User
+from bot.sandbox.github.accounts import LEVELS, NO_ROLE, Role, Team, User
 from bot.sandbox.github.clock import now
 from bot.sandbox.github.comments import Comment, DiffComment, Timeline
 from bot.sandbox.github.errors import invalid
@@ -59,6 +59,10 @@ class Repo:
     def full_name(self) -> str:
         return f"{self.owner.login}/{self.name}"
 
+    @property
+    def pulls(self) -> list[PullRequest]:
+        return [thread for thread in self.threads.values() if isinstance(thread, PullRequest)]
+
     def emit(self, event: str, sender: User, **payload: object) -> Delivery:
         site = self.gh.site
         payload |= {"repository": shapes.repo(site, self), "sender": shapes.user(site, sender)}
@@ -103,7 +107,7 @@ class Repo:
             return Role("admin", "admin")
         roles = [role for team, role in self.team_grants.items() if user and team.state_of(user) == "active"]
         roles += [self.grants[user]] if user in self.grants else []
-        roles.append(Role("", "none") if self.private else Role("read", "read"))
+        roles.append(NO_ROLE if self.private else Role("read", "read"))
         return max(roles, key=lambda role: role.rank)
 
     def association(self, user: User, stranger: str = "NONE") -> str:

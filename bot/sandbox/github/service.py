@@ -2,13 +2,13 @@
 
 import secrets
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 from bot.sandbox.github import apps, rest, shapes
 from bot.sandbox.github.accounts import Team, Token, User
 from bot.sandbox.github.apps import App
 from bot.sandbox.github.limits import Limits
+from bot.sandbox.github.quirks import Quirks
 from bot.sandbox.github.repos import Repo
 from bot.sandbox.github.rest.manifests import Manifests
 from bot.sandbox.github.webhooks import Delivery, Hook, Webhooks
@@ -23,17 +23,14 @@ _FIRST_IDS = dict.fromkeys(("issue_comment", "pull_request_review_comment", "rev
 }
 
 
-@dataclass
-class Quirks:
-    lag: float = 0  # Seconds for which REST does not know a thread that was just opened.
-
-
 class GitHub(Service):
     def __init__(self, *, enterprise: bool = False) -> None:
         super().__init__()
         self.enterprise = enterprise
+        self.version = "3.21.0" if enterprise else None
         self.prefix = "/api/v3" if enterprise else ""
-        self.quirks, self.limits, self.webhooks, self.manifests = Quirks(), Limits(), Webhooks(self), Manifests(self)
+        self.quirks, self.limits = Quirks(), Limits(on=not enterprise)
+        self.webhooks, self.manifests = Webhooks(self), Manifests(self)
         self.users: dict[str, User] = {}
         self.teams: dict[str, Team] = {}
         self.tokens: dict[str, Token] = {}
@@ -42,6 +39,7 @@ class GitHub(Service):
         self.repos_by_id: dict[int, Repo] = {}
         self._ids = dict(_FIRST_IDS)
         self.operator = self.user("site-operator")  # Does whatever the driver names no one for.
+        self.ghost = self.users["ghost"] = User(10137, "ghost")  # Stands for every deleted account.
 
     @property
     def url(self) -> str:
@@ -79,6 +77,16 @@ class GitHub(Service):
             user = self.users[new.lower()] = self.users.pop(old.lower())
             user.login = new
             self.repos |= {repo.full_name.lower(): repo for repo in self.repos_by_id.values() if repo.owner is user}
+
+    def delete_user(self, login: str) -> None:
+        """Frees the login, and deletes their forks. What they wrote stays."""
+        with self.lock:
+            user = self.users.pop(login.lower())
+            user.deleted = True
+            for repo in self.repos_by_id.values():
+                for pr in repo.pulls:
+                    if pr.fork and pr.user is user:
+                        pr.head_repo = None
 
     def token(
         self, login: str, *, scopes: Iterable[str] = ("repo", "read:org"), permissions: Mapping[str, str] | None = None
@@ -163,5 +171,7 @@ class GitHub(Service):
     def ping(self, repo: Repo | None = None, *, deliver: bool = True) -> Delivery:
         with self.webhooks.action(deliver):
             hook = self.webhooks.require_hook()
-            fields = {"zen": "Small steps land.", "hook_id": hook.id, "hook": shapes.hook(self.site, hook, repo)}
-            return repo.emit("ping", self.operator, **fields) if repo else self.webhooks.emit("ping", fields, None)
+            fields = {"zen": "Small steps land.", "hook_id": hook.id, "hook": shapes.hook(self.site, self, hook, repo)}
+            if repo and hook.scope == "repository":
+                return repo.emit("ping", self.operator, **fields)
+            return self.webhooks.emit("ping", fields, None)

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from bot.sandbox.github.accounts import Role, Team, User
     from bot.sandbox.github.apps import App, Installation
     from bot.sandbox.github.repos import Label, Repo
-    from bot.sandbox.github.webhooks import Hook
+    from bot.sandbox.github.service import GitHub
+    from bot.sandbox.github.webhooks import Attempt, Hook
 
 Json = dict[str, Any]
 
@@ -22,6 +23,9 @@ class Site(NamedTuple):
 
     api: str
     web: str
+
+    def of(self, it: Repo) -> str:
+        return f"{self.api}/repos/{it.full_name}"
 
 
 _USER_LINKS = """followers following{/other_user} gists{/gist_id} starred{/owner}{/repo} subscriptions
@@ -70,14 +74,19 @@ def user(site: Site, account: User) -> Json:
     }
 
 
+def author(site: Site, gh: GitHub, account: User) -> Json | None:
+    """Someone who did a thing, and whose account may have been deleted since."""
+    if account.deleted and gh.quirks.deleted_users_are_null:
+        return None
+    return user(site, gh.ghost if account.deleted else account)
+
+
 def profile(site: Site, account: User) -> Json:
     return {
         **user(site, account),
-        **dict.fromkeys(("blog", "company", "email", "hireable", "location")),
+        **dict.fromkeys(("name", "bio", "blog", "company", "email", "hireable", "location")),
         **dict.fromkeys(("followers", "following", "public_gists", "public_repos"), 0),
         **dict.fromkeys(("created_at", "updated_at"), stamp(account.created_at)),
-        "name": account.name,
-        "bio": None,
         "user_view_type": "public",
     }
 
@@ -135,7 +144,7 @@ def repo(site: Site, it: Repo) -> Json:
         "clone_url": f"{site.web}/{name}.git",
         "git_url": f"git://{host}/{name}.git",
         "ssh_url": f"git@{host}:{name}.git",
-        **_links(f"{site.api}/repos/{name}", _REPO_LINKS),
+        **_links(site.of(it), _REPO_LINKS),
         **_REPO_CONSTANTS,
     }
 
@@ -143,7 +152,7 @@ def repo(site: Site, it: Repo) -> Json:
 def label(site: Site, owner: Repo, it: Label) -> Json:
     return {
         **identity("LA", it.id),
-        "url": f"{site.api}/repos/{owner.full_name}/labels/{quote(it.name)}",
+        "url": f"{site.of(owner)}/labels/{quote(it.name)}",
         "name": it.name,
         "color": it.color,
         "default": False,
@@ -158,15 +167,20 @@ def hook_config(it: Hook) -> Json:
     return {"url": it.url, "content_type": it.content_type, "insecure_ssl": "0", **secret}
 
 
-def hook(site: Site, it: Hook, owner: Repo | None) -> Json:
-    last: Json = {"code": None, "status": "unused", "message": None}
-    if it.last and it.last.status:
-        good = it.last.status < 400
-        message = "OK" if good else f"Invalid HTTP Response: {it.last.status}"
-        last = {"code": it.last.status, "status": "active" if good else "misconfigured", "message": message}
-    elif it.last:
-        last = {"code": 502, "status": "connection_error", "message": "failed to connect to host"}
-    url = f"{site.api}/repos/{owner.full_name}/hooks/{it.id}" if owner else f"{site.api}/app/hook"
+def outcome(gh: GitHub, attempt: Attempt | None) -> Json:
+    """How a delivery ended."""
+    if not attempt:
+        return {"code": None, "status": "unused", "message": None}
+    if not (code := attempt.status):
+        code = 502 if gh.quirks.silence_has_code else None
+        return {"code": code, "status": "connection_error", "message": "failed to connect to host"}
+    if code < 400:
+        return {"code": code, "status": "active", "message": "OK"}
+    return {"code": code, "status": "misconfigured", "message": f"Invalid HTTP Response: {code}"}
+
+
+def hook(site: Site, gh: GitHub, it: Hook, owner: Repo | None) -> Json:
+    url = f"{site.of(owner)}/hooks/{it.id}" if owner else f"{site.api}/app/hook"
     return {
         "type": "App" if it.app else it.scope.title(),
         "id": it.id,
@@ -174,7 +188,7 @@ def hook(site: Site, it: Hook, owner: Repo | None) -> Json:
         "active": it.active,
         "events": list(it.app.events if it.app else it.events),
         "config": hook_config(it),
-        "last_response": last,
+        "last_response": outcome(gh, it.last),
         **dict.fromkeys(("created_at", "updated_at"), stamp(it.created_at)),
         **_links(url, "test ping=pings deliveries"),
     }
@@ -211,7 +225,7 @@ def installation(site: Site, it: Installation) -> Json:
         "account": user(site, it.account),
         "target_id": it.account.id,
         "target_type": it.account.type,
-        "repository_selection": "all" if it.repos is None else "selected",
+        "repository_selection": it.selection,
         "permissions": it.permissions,
         "events": it.app.events,
         "single_file_name": None,

@@ -9,9 +9,8 @@ from bot.sandbox.github.clock import stamp
 from bot.sandbox.github.shapes import Json, Site
 
 if TYPE_CHECKING:
-    from bot.sandbox.github.accounts import User
     from bot.sandbox.github.comments import Comment, DiffComment, Reactable, Reaction, Review
-    from bot.sandbox.github.issues import Issue
+    from bot.sandbox.github.issues import Issue, LabelEvent
     from bot.sandbox.github.pulls import PullRequest
     from bot.sandbox.github.repos import Repo
 
@@ -19,7 +18,7 @@ REACTIONS = ("+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes
 
 
 def _url(site: Site, thread: Issue, kind: str) -> str:
-    return f"{site.api}/repos/{thread.repo.full_name}/{kind}/{thread.number}"
+    return f"{site.of(thread.repo)}/{kind}/{thread.number}"
 
 
 def _page(site: Site, thread: Issue) -> str:
@@ -37,7 +36,7 @@ def _tally(url: str, target: Reactable) -> Json:
 
 def _written(site: Site, it: Reactable, repo: Repo, stranger: str = "NONE") -> Json:
     return {
-        "user": shapes.user(site, it.user),
+        "user": shapes.author(site, it.gh, it.user),
         "author_association": repo.association(it.user, stranger),
         "created_at": stamp(it.created_at),
         "updated_at": stamp(it.updated_at),
@@ -82,7 +81,7 @@ def issue(site: Site, it: Issue) -> Json:
         **shapes.identity("I", it.issue_id),
         **_thread(site, it),
         "url": url,
-        "repository_url": f"{site.api}/repos/{it.repo.full_name}",
+        "repository_url": site.of(it.repo),
         "labels_url": f"{url}/labels{{/name}}",
         "events_url": f"{url}/events",
         "comments": len(it.conversation),
@@ -94,15 +93,16 @@ def issue(site: Site, it: Issue) -> Json:
     return shape
 
 
-def _end(site: Site, repo: Repo | None, owner: User, ref: str, sha: str) -> Json:
-    shape = repo and shapes.repo(site, repo)
-    return {"label": f"{owner.login}:{ref}", "ref": ref, "sha": sha, "user": shapes.user(site, owner), "repo": shape}
+def _end(site: Site, pr: PullRequest, repo: Repo | None, ref: str, sha: str) -> Json:
+    owner = repo.owner if repo else pr.user
+    user, shape = shapes.author(site, pr.gh, owner), repo and shapes.repo(site, repo)
+    return {"label": f"{owner.login}:{ref}", "ref": ref, "sha": sha, "user": user, "repo": shape}
 
 
 def pull(site: Site, pr: PullRequest) -> Json:
     """As lists and review events show it: without `merged` or any count."""
     url, issue_url = _url(site, pr, "pulls"), _url(site, pr, "issues")
-    repo_url = f"{site.api}/repos/{pr.repo.full_name}"
+    repo_url = site.of(pr.repo)
     links = {
         "issue": issue_url,
         "comments": f"{issue_url}/comments",
@@ -117,8 +117,8 @@ def pull(site: Site, pr: PullRequest) -> Json:
         **_pull_summary(site, pr),
         **{f"{name}_url": link for name, link in links.items()},
         "draft": pr.draft,
-        "head": _end(site, pr.head_repo, pr.user if pr.fork else pr.repo.owner, pr.branch, pr.sha),
-        "base": _end(site, pr.repo, pr.repo.owner, pr.base, pr.base_sha),
+        "head": _end(site, pr, pr.head_repo, pr.branch, pr.sha),
+        "base": _end(site, pr, pr.repo, pr.base, pr.base_sha),
         "merge_commit_sha": pr.merge_sha,
         "auto_merge": None,
         "requested_reviewers": [],
@@ -131,9 +131,9 @@ def full_pull(site: Site, pr: PullRequest) -> Json:
     return {
         **pull(site, pr),
         "merged": pr.merged,
-        "merged_by": pr.merged_by and shapes.user(site, pr.merged_by),
-        "mergeable": pr.mergeable,
-        "mergeable_state": {None: "unknown", True: "clean", False: "dirty"}[pr.mergeable],
+        "merged_by": pr.merged_by and shapes.author(site, pr.gh, pr.merged_by),
+        "mergeable": None,
+        "mergeable_state": "unknown",
         "maintainer_can_modify": pr.fork,
         "comments": len(pr.conversation),
         "review_comments": len(pr.diff_conversation),
@@ -143,7 +143,7 @@ def full_pull(site: Site, pr: PullRequest) -> Json:
 
 
 def comment(site: Site, it: Comment) -> Json:
-    url = f"{site.api}/repos/{it.thread.repo.full_name}/issues/comments/{it.id}"
+    url = f"{site.of(it.thread.repo)}/issues/comments/{it.id}"
     app = it.gh.apps.get(it.user.login.removesuffix("[bot]")) if it.user.type == "Bot" else None
     return {
         **shapes.identity("IC", it.id),
@@ -158,7 +158,7 @@ def comment(site: Site, it: Comment) -> Json:
 
 
 def diff_comment(site: Site, it: DiffComment) -> Json:
-    url = f"{site.api}/repos/{it.thread.repo.full_name}/pulls/comments/{it.id}"
+    url = f"{site.of(it.thread.repo)}/pulls/comments/{it.id}"
     page, pull_url = f"{_page(site, it.thread)}#discussion_r{it.id}", _url(site, it.thread, "pulls")
     return {
         **shapes.identity("PRRC", it.id),
@@ -169,11 +169,11 @@ def diff_comment(site: Site, it: DiffComment) -> Json:
         "html_url": page,
         "pull_request_url": pull_url,
         "pull_request_review_id": it.review.id,
-        "path": it.path,
-        "diff_hunk": f"@@ -{it.line},1 +{it.line},1 @@\n-old\n+new",
+        "path": "src/main.py",
+        "diff_hunk": "@@ -1,1 +1,1 @@\n-old\n+new",
         "side": "RIGHT",
         **dict.fromkeys(("commit_id", "original_commit_id"), it.review.sha),
-        **dict.fromkeys(("line", "original_line", "position", "original_position"), it.line),
+        **dict.fromkeys(("line", "original_line", "position", "original_position"), 1),
         **dict.fromkeys(("start_line", "original_start_line", "start_side")),
         "reactions": _tally(url, it),
         "_links": _hrefs(self=url, html=page, pull_request=pull_url),
@@ -186,7 +186,7 @@ def review(site: Site, it: Review) -> Json:
     return {
         **shapes.identity("PRR", it.id),
         **({"submitted_at": stamp(it.submitted_at)} if it.submitted_at else {}),
-        "user": shapes.user(site, it.user),
+        "user": shapes.author(site, it.gh, it.user),
         "author_association": it.pr.repo.association(it.user),
         "body": it.body,
         "state": it.state,
@@ -194,6 +194,18 @@ def review(site: Site, it: Review) -> Json:
         "html_url": page,
         "pull_request_url": pull_url,
         "_links": _hrefs(html=page, pull_request=pull_url),
+    }
+
+
+def label_event(site: Site, repo: Repo, it: LabelEvent) -> Json:
+    return {
+        **shapes.identity("LE", it.id),
+        "url": f"{site.of(repo)}/issues/events/{it.id}",
+        "actor": shapes.author(site, repo.gh, it.user),
+        "event": it.what,
+        "label": {"name": it.label.name, "color": it.label.color},
+        "created_at": stamp(it.at),
+        **dict.fromkeys(("commit_id", "commit_url", "performed_via_github_app")),
     }
 
 

@@ -111,8 +111,8 @@ class Delivery:
         if hook.secret:
             for name, digest in (("X-Hub-Signature", "sha1"), ("X-Hub-Signature-256", "sha256")):
                 headers[name] = f"{digest}={hmac.new(hook.secret.encode(), body, digest).hexdigest()}"
-        if (gh := self._webhooks.gh).enterprise:
-            headers |= {"X-GitHub-Enterprise-Version": "3.21.0", "X-GitHub-Enterprise-Host": urlsplit(gh.url).netloc}
+        if (gh := self._webhooks.gh).version:
+            headers |= {"X-GitHub-Enterprise-Version": gh.version, "X-GitHub-Enterprise-Host": urlsplit(gh.url).netloc}
         return headers, body
 
     def send(self, url: str | None = None) -> int | None:

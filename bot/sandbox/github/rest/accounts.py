@@ -1,9 +1,9 @@
-"""Users, teams and quota."""
+"""Users and teams."""
 
 from bot.sandbox.github import shapes
 from bot.sandbox.github.accounts import Team
 from bot.sandbox.github.clock import stamp
-from bot.sandbox.github.errors import ApiError, not_found
+from bot.sandbox.github.errors import not_found
 from bot.sandbox.github.rest.call import Call
 from bot.sandbox.github.rest.gateway import route
 
@@ -20,14 +20,6 @@ def profile(call: Call) -> object:
     if not (user := call.gh.users.get(call.params["login"].lower())):
         raise not_found()
     return shapes.profile(call.site, user)
-
-
-@route("GET /rate_limit")
-def rate_limit(call: Call) -> object:
-    if call.gh.enterprise:
-        raise ApiError(404, "Rate limiting is not enabled.")
-    core = call.gh.limits.report(call.quota_key)
-    return {"resources": {"core": core, "search": core | {"limit": 30, "remaining": 30, "used": 0}}, "rate": core}
 
 
 @route("GET /orgs/{org}/teams/{slug}")

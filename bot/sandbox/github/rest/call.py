@@ -1,27 +1,23 @@
-"""One REST request: who is asking, what they may reach, and how lists are paged."""
+"""One REST request: who is asking, what they may reach, and what they sent."""
 
 from __future__ import annotations
 
-import math
 import time
-from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, TypeVar
-from urllib.parse import urlencode
+from typing import TYPE_CHECKING, Any
 
 from bot.sandbox.github.errors import ApiError, invalid, not_found
 from bot.sandbox.github.pulls import PullRequest
-from bot.sandbox.github.shapes import Json, Site
-from bot.sandbox.server import Request, Response
+from bot.sandbox.github.shapes import Site
+from bot.sandbox.server import Request
 
 if TYPE_CHECKING:
     from bot.sandbox.github.accounts import Token, User
     from bot.sandbox.github.apps import App
     from bot.sandbox.github.issues import Issue
+    from bot.sandbox.github.limits import Key
     from bot.sandbox.github.repos import Repo
     from bot.sandbox.github.service import GitHub
-
-T = TypeVar("T")
 
 
 class Call:
@@ -48,40 +44,34 @@ class Call:
         return bool(self.token and self.token.installation)
 
     @property
-    def quota_key(self) -> tuple[str, int]:
-        if not self.token:
-            return "", 0
-        return self.user.login.lower(), self.token.installation.id if self.token.installation else 0
+    def quota_key(self) -> Key | None:
+        if not (token := self.token):
+            return None if self.app else ("", 0)
+        return token.user.login.lower(), token.installation.id if token.installation else 0
 
     def enter(self, repo: Repo | None, rest: str) -> None:
         """A repository that the caller may not see is answered like one that does not exist."""
         if self.app and rest != "/installation":
             raise ApiError(401, "Bad credentials")
-        if not repo or (repo.private and not self.app and not self._sees_private(repo)):
+        if not repo:
             raise not_found()
         self.repo, self.canonical_url = repo, f"{self.site.api}/repositories/{repo.id}{rest}"
-
-    def _sees_private(self, repo: Repo) -> bool:
-        if not (token := self.token):
-            return False
-        if token.installation:
-            return token.installation.covers(repo)
-        return repo.role_of(token.user).covers("read") and (token.permissions is not None or "repo" in token.scopes)
+        if repo.private and not self.app and not (self.token and self.has_role("read")):
+            raise not_found()
 
     def has_role(self, level: str) -> bool:
-        """Whether the caller has this role. An installation has none, and goes by its permissions instead."""
-        if self.token and self.token.installation:
-            return self.token.installation.covers(self.repo)
-        return self.repo.role_of(self.user).covers(level)
+        """Whether the caller can use this role here. An installation has none, and goes by its permissions instead."""
+        role = self.repo.role_of(self.user)
+        return bool(self.token and self.token.reaches(self.repo)) and (self.is_installation or role.covers(level))
 
     def need(self, *names: str) -> None:
         """Demands one of these permissions: to write if the request writes, and otherwise to read."""
         token, level = self.token, "write" if self.writes else "read"
         if token and token.permissions is not None:
-            foreign = token.installation and self.writes and not token.installation.covers(self.repo)
+            foreign = self.writes and not token.reaches(self.repo)
             if foreign or not any(token.permissions.get(name) in (level, "write") for name in names):
                 raise self.inaccessible("; ".join(f"{name}={level}" for name in names))
-        elif self.writes and self.user and token and not {"repo", "public_repo"} & set(token.scopes):
+        elif self.writes and not self.has_role("read"):
             raise not_found()
         if self.writes and self.repo.archived:
             raise ApiError(403, "Repository was archived so is read-only.")
@@ -135,27 +125,5 @@ class Call:
             moment = datetime.fromisoformat(text)
         except ValueError:
             raise ApiError(422, "The since parameter needs to be in ISO 8601 format: YYYY-MM-DDTHH:MM:SSZ") from None
-        return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
-
-    def paging(self) -> tuple[int, int]:
-        """The page's number and size."""
-        return self._positive("page", 1), min(self._positive("per_page", 30), 100)
-
-    def _positive(self, name: str, default: int) -> int:
-        text = self.request.arg(name)
-        return (int(text[:9]) if text.isdecimal() else 0) or default
-
-    def page(self, items: Sequence[T], shape: Callable[[Site, T], Json], key: str = "", **envelope: object) -> Response:
-        """One page: a bare list, or with a `key` an object that also holds `total_count`."""
-        number, size = self.paging()
-        last = math.ceil(len(items) / size)
-        pages = {"next": number + 1, "last": last} if number < last else {}
-        if number > 1:
-            pages = {"prev": number - 1, **pages, "first": 1}
-        links = ", ".join(
-            f'<{self.canonical_url}?{urlencode({**self.request.query, "page": [page]}, doseq=True)}>; rel="{name}"'
-            for name, page in pages.items()
-        )
-        shown = [shape(self.site, item) for item in items[(number - 1) * size : number * size]]
-        data = {**envelope, "total_count": len(items), key: shown} if key else shown
-        return Response.json(data, headers={"Link": links} if links else None)
+        second = int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+        return second if self.gh.quirks.since_is_inclusive else second + 1

@@ -9,6 +9,7 @@ from bot.sandbox.github.errors import ApiError, invalid, not_found
 from bot.sandbox.github.issues import Issue
 from bot.sandbox.github.rest.call import Call
 from bot.sandbox.github.rest.gateway import route
+from bot.sandbox.github.rest.paging import page
 from bot.sandbox.github.shapes import Json, Site
 from bot.sandbox.server import Response
 
@@ -32,7 +33,7 @@ def all_diff_comments(call: Call) -> object:
 def thread_comments(call: Call) -> object:
     """Always oldest first: this list has no `sort`."""
     since = call.since()
-    return call.page([it for it in call.thread().conversation.values() if it.updated_at >= since], _shape)
+    return page(call, [it for it in call.thread().conversation.values() if it.updated_at >= since], _shape)
 
 
 @route("GET R/pulls/{number}/comments")
@@ -59,28 +60,13 @@ def reply(call: Call) -> object:
     return _created(call, pr.diff_comment(call.user.login, _body(call), reply_to=parent))
 
 
-@route(*(f"GET {path}" for path in ONE))
-def read(call: Call) -> object:
-    return _shape(call.site, _comment(call))
-
-
 @route(*(f"PATCH {path}" for path in ONE))
 def edit(call: Call) -> object:
-    comment = _editable(call)
+    comment = _comment(call)
+    if comment.user is not call.user and not call.has_role("write"):
+        raise not_found()
     comment.edit(call.user.login, _body(call))
     return _shape(call.site, comment)
-
-
-@route(*(f"DELETE {path}" for path in ONE))
-def delete(call: Call) -> object:
-    _editable(call).delete(call.user.login)
-    return Response(204)
-
-
-@route(*(f"GET {path}/reactions" for path in REACTABLE))
-def reactions(call: Call) -> object:
-    content = call.request.arg("content")
-    return call.page([it for it in _target(call).reaction_log if content in ("", it.content)], thread_shapes.reaction)
 
 
 @route(*(f"POST {path}/reactions" for path in REACTABLE))
@@ -91,16 +77,6 @@ def react(call: Call) -> object:
     before = len(target.reaction_log)
     reaction = thread_shapes.reaction(call.site, target.react(call.user.login, content))
     return Response.json(reaction, 201 if len(target.reaction_log) > before else 200)
-
-
-@route(*(f"DELETE {path}/reactions/{{reaction}}" for path in REACTABLE))
-def unreact(call: Call) -> object:
-    log = _target(call).reaction_log
-    for reaction in log:
-        if str(reaction.id) == call.params["reaction"] and reaction.user is call.user:
-            log.remove(reaction)
-            return Response(204)
-    raise not_found()
 
 
 def _shape(site: Site, comment: Comment) -> Json:
@@ -119,7 +95,7 @@ def _sorted_page(call: Call, comments: Iterable[Comment]) -> Response:
     sort = call.choice("sort", "", "created", "updated")
     descending = bool(sort) and call.choice("direction", "desc", "asc") == "desc"
     key = attrgetter(f"{sort}_at", "id") if sort else attrgetter("id")
-    return call.page(sorted((it for it in comments if not it.thread.deleted), key=key, reverse=descending), _shape)
+    return page(call, sorted((it for it in comments if not it.thread.deleted), key=key, reverse=descending), _shape)
 
 
 def _comment(call: Call) -> Comment:
@@ -131,19 +107,11 @@ def _comment(call: Call) -> Comment:
     return comment
 
 
-def _editable(call: Call) -> Comment:
-    comment = _comment(call)
-    if comment.user is not call.user and not call.has_role("write"):
-        raise not_found()
-    return comment
-
-
 def _target(call: Call) -> Reactable:
     target = _comment(call) if "id" in call.params else call.thread()
     if not isinstance(target, DiffComment):
         call.need("issues")
-    if call.writes:
-        _unlocked(call, target.thread if isinstance(target, Comment) else target, "reaction")
+    _unlocked(call, target.thread if isinstance(target, Comment) else target, "reaction")
     return target
 
 
@@ -154,6 +122,7 @@ def _unlocked(call: Call, thread: Issue, what: str) -> Issue:
 
 
 def _body(call: Call) -> str:
+    """The limit is the one that GitHub's error states. It has been seen to take more, so the driver takes any."""
     if not (body := call.text("body")).strip():
         raise invalid("IssueComment", "body", "unprocessable", "Body cannot be blank")
     if len(body) > 65_536:

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import hashlib
 import re
-import time
 from collections import defaultdict
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlencode
 
-import jwt
-
-from bot.sandbox.github.errors import ApiError, not_found
+from bot.sandbox.github.errors import DOCUMENTATION, ApiError, not_found
 from bot.sandbox.github.rest.call import Call
+from bot.sandbox.github.rest.credentials import authenticate
 from bot.sandbox.server import Request, Response
 
 if TYPE_CHECKING:
-    from bot.sandbox.github.apps import App
     from bot.sandbox.github.service import GitHub
 
 Handler = Callable[[Call], object]  # Gives a Response, or the JSON of a 200.
@@ -45,26 +42,25 @@ def _group(match: re.Match[str]) -> str:
 
 
 def answer(gh: GitHub, request: Request) -> Response:
-    call, charged = Call(gh, request), False
+    call, admitted = Call(gh, request), False
     try:
         _check_headers(request)
         if not request.path.startswith(f"{gh.prefix}/"):
             raise not_found()
-        _authenticate(call)
-        if not gh.enterprise and not call.app and call.path != "/rate_limit":
-            gh.limits.admit(call.quota_key, write=call.writes)
-            charged = True
+        authenticate(call)
+        gh.limits.admit(call.quota_key, write=call.writes)
+        admitted = True
         result = _dispatch(call)
         response = _conditional(call, result if isinstance(result, Response) else Response.json(result))
     except ApiError as error:
         response = error.response()
-    if charged and response.status != 304:
-        gh.limits.charge(call.quota_key)
-    if gh.enterprise:
-        response.headers["X-GitHub-Enterprise-Version"] = "3.21.0"
-    elif not call.app:
-        report = {**gh.limits.report(call.quota_key), "resource": "core"}
+    if gh.limits.on and (key := call.quota_key):
+        if admitted and response.status != 304:
+            gh.limits.charge(key)
+        report = {**gh.limits.report(key), "resource": "core"}
         response.headers |= {f"X-RateLimit-{name.title()}": str(value) for name, value in report.items()}
+    if gh.version:
+        response.headers["X-GitHub-Enterprise-Version"] = gh.version
     if call.token and call.token.permissions is None:
         response.headers["X-OAuth-Scopes"] = ", ".join(call.token.scopes)
     return response
@@ -75,38 +71,6 @@ def _check_headers(request: Request) -> None:
         raise ApiError(403, "Request forbidden by administrative rules. A User-Agent header is required.")
     if (version := request.headers.get("X-GitHub-Api-Version", VERSIONS[0])) not in VERSIONS:
         raise ApiError(400, f"The API version {version} is not supported.")
-
-
-def _authenticate(call: Call) -> None:
-    if not (header := call.request.headers.get("Authorization")):
-        return
-    scheme, _, value = header.partition(" ")
-    token = call.gh.tokens.get(value) if scheme.lower() in ("token", "bearer") else None
-    if token and token.expires_at > time.time():
-        call.token = token
-        if token.installation and token.installation.suspended:
-            raise ApiError(403, "This installation has been suspended")
-    elif scheme.lower() == "bearer" and value.startswith("eyJ"):
-        call.app = _signer(call.gh, value)
-    else:
-        raise ApiError(401, "Bad credentials")
-
-
-def _signer(gh: GitHub, value: str) -> App:
-    try:
-        claims = jwt.decode(value, options={"verify_signature": False})
-        app = next((app for app in gh.apps.values() if str(claims.get("iss")) in (str(app.id), app.client_id)), None)
-        if not app:
-            raise ApiError(404, "Integration not found")
-        jwt.PyJWS().decode(value, app.public_key, algorithms=["RS256"])
-    except jwt.InvalidTokenError:
-        raise ApiError(401, "A JSON web token could not be decoded") from None
-    issued, expires, moment = claims.get("iat"), claims.get("exp"), time.time()
-    if not isinstance(issued, int) or issued > moment:
-        raise ApiError(401, "'Issued at' claim ('iat') must be an Integer in the past")
-    if not isinstance(expires, int) or not moment < expires <= moment + 600:
-        raise ApiError(401, "'Expiration time' claim ('exp') must be within the next ten minutes")
-    return app
 
 
 def _dispatch(call: Call) -> object:
@@ -126,7 +90,7 @@ def _dispatch(call: Call) -> object:
 def _redirect(call: Call) -> Response:
     query = urlencode(call.request.query, doseq=True)
     url = call.canonical_url + (f"?{query}" if query else "")
-    body = {"message": "Moved Permanently", "url": url, "documentation_url": "https://docs.github.com/rest"}
+    body = {"message": "Moved Permanently", "url": url, "documentation_url": DOCUMENTATION}
     return Response.json(body, 307 if call.writes else 301, {"Location": url})
 
 

@@ -1,13 +1,11 @@
 """A repository's labels, and a thread's."""
 
 from bot.sandbox.github import shapes, thread_shapes
-from bot.sandbox.github.accounts import User
-from bot.sandbox.github.clock import stamp
 from bot.sandbox.github.errors import ApiError, not_found
 from bot.sandbox.github.issues import Issue
-from bot.sandbox.github.repos import Label
 from bot.sandbox.github.rest.call import Call
 from bot.sandbox.github.rest.gateway import route
+from bot.sandbox.github.rest.paging import page
 from bot.sandbox.server import Response
 
 
@@ -15,7 +13,7 @@ from bot.sandbox.server import Response
 def repository_labels(call: Call) -> object:
     call.need("issues", "pull_requests")
     labels = [label for _, label in sorted(call.repo.label_index.items())]
-    return call.page(labels, lambda site, it: shapes.label(site, call.repo, it))
+    return page(call, labels, lambda site, it: shapes.label(site, call.repo, it))
 
 
 @route("GET R/labels/{name}")
@@ -28,27 +26,13 @@ def repository_label(call: Call) -> object:
 
 @route("GET R/issues/{number}/labels")
 def thread_labels(call: Call) -> object:
-    return call.page(call.thread().applied, lambda site, it: shapes.label(site, call.repo, it))
+    return page(call, call.thread().applied, lambda site, it: shapes.label(site, call.repo, it))
 
 
 @route("GET R/issues/{number}/events")
 def thread_events(call: Call) -> object:
     """Only those about labels."""
-
-    def shape(site: shapes.Site, event: tuple[int, str, Label, User, int]) -> shapes.Json:
-        number, what, label, user, at = event
-        return shapes.identity("LE", number) | {
-            "url": f"{site.api}/repos/{call.repo.full_name}/issues/events/{number}",
-            "actor": shapes.user(site, user),
-            "event": what,
-            "commit_id": None,
-            "commit_url": None,
-            "created_at": stamp(at),
-            "label": {"name": label.name, "color": label.color},
-            "performed_via_github_app": None,
-        }
-
-    return call.page(call.thread().events, shape)
+    return page(call, call.thread().events, lambda site, it: thread_shapes.label_event(site, call.repo, it))
 
 
 @route("POST R/issues/{number}/labels")
@@ -60,16 +44,11 @@ def add(call: Call) -> object:
     return thread_shapes.labels(call.site, thread)
 
 
-@route("PUT R/issues/{number}/labels")
-def replace(call: Call) -> object:
-    thread = _editable(call)
-    thread.set_labels(call.user.login, *_names(call))
-    return thread_shapes.labels(call.site, thread)
-
-
 @route("DELETE R/issues/{number}/labels")
 def remove_all(call: Call) -> object:
-    _editable(call).set_labels(call.user.login)
+    """What a careless removal of one label turns into."""
+    thread = _editable(call)
+    thread.remove_labels(call.user.login, *thread.labels)
     return Response(204)
 
 

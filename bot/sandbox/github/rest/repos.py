@@ -1,12 +1,11 @@
 """A repository, its collaborators, its hooks and its commits' results."""
 
-from bot.sandbox.github import commits, shapes, thread_shapes
-from bot.sandbox.github.accounts import Role
+from bot.sandbox.github import commits, shapes
+from bot.sandbox.github.accounts import NO_ROLE
 from bot.sandbox.github.errors import ApiError, not_found
 from bot.sandbox.github.rest.call import Call
 from bot.sandbox.github.rest.gateway import route
-
-NO_ROLE = Role("", "none")
+from bot.sandbox.github.rest.paging import page
 
 
 @route("GET R")
@@ -19,14 +18,14 @@ def repository(call: Call) -> object:
 
 @route("GET R/collaborators/{login}/permission")
 def permission(call: Call) -> object:
+    if call.token and call.token.permissions is not None and not call.token.reaches(call.repo):
+        raise call.inaccessible("metadata=read")
     if not call.has_role("write"):
-        if call.is_installation:
-            raise call.inaccessible("metadata=read")
         raise ApiError(403, "Must have push access to view collaborator permission.")
     user = call.gh.users.get(call.params["login"].lower())
-    if not user or user.type == "Organization":
+    if not user or (user.type != "User" and not user.login.endswith("[bot]")):  # Such as Copilot.
         raise ApiError(404, f"{call.params['login']} is not a user")
-    role = NO_ROLE if user.login.endswith("[bot]") else call.repo.role_of(user)
+    role = NO_ROLE if user.type == "Bot" else call.repo.role_of(user)
     shape = shapes.user(call.site, user) | {"permissions": shapes.permissions(role), "role_name": role.name}
     return {"permission": role.permission, "role_name": role.name, "user": shape}
 
@@ -40,7 +39,7 @@ def hooks(call: Call) -> object:
         raise not_found()
     hook = call.gh.webhooks.hook
     own = [hook] if hook and hook.scope == "repository" else []
-    return call.page(own, lambda site, it: shapes.hook(site, it, call.repo))
+    return page(call, own, lambda site, it: shapes.hook(site, call.gh, it, call.repo))
 
 
 @route("GET R/commits/{ref}/status")
@@ -50,8 +49,9 @@ def combined_status(call: Call) -> object:
     statuses = list(repo.statuses.get(sha, {}).values())
     states = {status.state for status in statuses}
     state = "failure" if states & {"error", "failure"} else "success" if states == {"success"} else "pending"
-    url = f"{call.site.api}/repos/{repo.full_name}/commits/{sha}"
-    return call.page(
+    url = f"{call.site.of(repo)}/commits/{sha}"
+    return page(
+        call,
         statuses,
         lambda site, it: commits.status_shape(site, repo, it),
         "statuses",
@@ -65,22 +65,12 @@ def combined_status(call: Call) -> object:
 
 @route("GET R/commits/{ref}/check-runs")
 def check_runs(call: Call) -> object:
+    """The latest of each name, newest first."""
     if call.token and call.token.permissions is not None and not call.is_installation:
         raise call.inaccessible("checks=read")
     call.need("checks")
-    runs = call.repo.check_runs.get(_sha(call), [])
-    if call.choice("filter", "latest", "all") == "latest":
-        runs = list({run.name: run for run in runs}.values())
-    name, status = call.request.arg("check_name"), call.request.arg("status")
-    runs = [run for run in reversed(runs) if name in ("", run.name) and status in ("", run.status)]
-    return call.page(runs, lambda site, it: commits.check_run_shape(site, call.repo, it), "check_runs")
-
-
-@route("GET R/commits/{ref}/pulls")
-def pulls_with_commit(call: Call) -> object:
-    """Includes those that merely contain the commit, and leaves out those from forks."""
-    call.need("pull_requests")
-    return call.page([pr for pr in call.repo.pulls_at.get(_sha(call), []) if not pr.fork], thread_shapes.pull)
+    runs = list({run.name: run for run in call.repo.check_runs.get(_sha(call), [])}.values())[::-1]
+    return page(call, runs, lambda site, it: commits.check_run_shape(site, call.repo, it), "check_runs")
 
 
 def _sha(call: Call) -> str:
