@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
+from bot.github import values
 from bot.github.pacing import Priority
 from bot.github.people import People
 from bot.github.rest import WHOLE_PAGES, Rest, may_lag
@@ -43,9 +44,9 @@ class Comments:
 
         def marked(data: Any) -> list[tuple[tuple[int, str], User]]:
             return [
-                ((one["id"], one["body"]), User(one["user"]["id"], one["user"]["login"]))
+                ((one["id"], one["body"]), values.user(one["user"]))
                 for one in data
-                if one.get("user") and (one.get("body") or "").rstrip().endswith(marker)
+                if (one.get("body") or "").rstrip().endswith(marker)
             ]
 
         path = f"{place.area}/{place.thread.number}/comments"

@@ -3,9 +3,9 @@
 import math
 import re
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 from bot import metrics
@@ -14,7 +14,7 @@ from bot.model import HOUR, MINUTE, Later, Unavailable
 
 Take = Callable[[str, Mapping[float, int]], float]  # The budget that replicas share: 0, or the seconds to wait.
 
-_LIMITED = re.compile(r"rate limit|temporarily blocked|submitted too quickly|abuse detection", re.IGNORECASE)
+_LIMITED = re.compile(r"rate limit|temporarily blocked|abuse detection", re.IGNORECASE)
 _HOURLY_PER_MINUTELY = 500 / 80
 
 
@@ -31,7 +31,8 @@ class _Quota:
     left: float = 1  # The share of the hour's requests.
     reset: float = 0
     blocked_until: float = 0
-    strikes: int = 0
+    # Limits in a row, for writes and for reads apart: reads go on succeeding while only writes are blocked.
+    strikes: Counter[bool] = field(default_factory=Counter)
 
 
 class Pacer:
@@ -54,7 +55,7 @@ class Pacer:
             if wait := self._take(f"writes:{account}", limits):
                 raise Later(wait + (1 - priority.value) * 10, hold=urgent)
 
-    def observe(self, account: str, answer: Answer) -> None:
+    def observe(self, account: str, answer: Answer, *, write: bool) -> None:
         """Learns from an answer, and raises if it is a rate limit."""
         quota, headers, now = self._quotas[account], answer.headers, time.time()
         remaining, limit, reset = (headers.get(f"x-ratelimit-{name}", "") for name in ("remaining", "limit", "reset"))
@@ -62,21 +63,28 @@ class Pacer:
             quota.left, quota.reset = int(remaining) / max(1, int(limit)), int(reset)
             metrics.QUOTA.labels(account).set(int(remaining))
         if answer.status < 400:
-            quota.strikes = 0
+            quota.strikes[write] = 0
             return
-        retry_after = headers.get("retry-after", "")
-        if retry_after.isdigit() and answer.status >= 500:
-            reason = f"answered with status {answer.status}"
-            raise Unavailable("GitHub", reason, maybe_done=True, retry_after=min(float(retry_after), HOUR))
-        if retry_after.isdigit():
-            wait = float(retry_after)
+        if (named := retry_after(answer)) is not None:
+            wait = named
         elif answer.status in (403, 429) and remaining == "0":
             wait = quota.reset - now
-        elif answer.status == 429 or (answer.status in (403, 422) and _LIMITED.search(str(answer.data))):
-            quota.strikes += quota.blocked_until <= now
-            wait = MINUTE * 2 ** (min(max(quota.strikes, 1), 5) - 1)
+        elif _is_secondary_limit(answer):
+            quota.strikes[write] += quota.blocked_until <= now
+            wait = MINUTE * 2 ** (min(max(quota.strikes[write], 1), 5) - 1)
         else:
             return
         wait = min(max(wait, 1), HOUR)
         quota.blocked_until = max(quota.blocked_until, now + wait)
         raise Unavailable("GitHub", "limited my requests", retry_after=wait, limit=True)
+
+
+def retry_after(answer: Answer) -> float | None:
+    seconds = answer.headers.get("retry-after", "")
+    return min(float(seconds), HOUR) if seconds.isdigit() else None
+
+
+def _is_secondary_limit(answer: Answer) -> bool:
+    if answer.status == 422:  # Its errors may quote what was sent, so a looser match could be a label's name.
+        return "was submitted too quickly" in str(answer.data)
+    return answer.status == 429 or (answer.status == 403 and bool(_LIMITED.search(answer.message)))

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 from urllib.parse import quote
 
 import structlog
 
 from bot.cache import Cache
+from bot.github.channel import understood
 from bot.github.rest import Rest
 from bot.model import DAY, MINUTE, Repo, Role, Unavailable, User
 
@@ -77,13 +79,7 @@ class People:
                 return Role.NONE
             if answer.status != 200:
                 raise Unavailable("GitHub", "could not tell me who has access")
-            who = answer.data.get("user") or {}
-            if who.get("id", user.id) != user.id:  # The login has changed hands since the comment.
-                return Role.NONE
-            if answer.data["permission"] in ("admin", "maintain", "write"):
-                return Role.COMMITTER
-            triage = (who.get("permissions") or {}).get("triage") or answer.data.get("role_name") == "triage"
-            return Role.TRIAGE if triage else Role.NONE
+            return understood(answer, partial(_role_of, user))
 
         return self._roles.get((repo.id, user.id), fetch, fresh=fresh)
 
@@ -91,13 +87,23 @@ class People:
         def fetch() -> bool:
             answer = self._rest.ask(repo.name, "GET", f"{_team_path(team)}/memberships/{quote(user.login, safe='')}")
             if answer.status == 200:
-                return bool(answer.data["state"] == "active")
+                return understood(answer, lambda data: bool(data["state"] == "active"))
             if answer.status == 404:
                 self.team_is_visible(repo.name, team)  # Waiting would not help, but the refusal must say so.
                 return False
             raise Unavailable("GitHub", "could not tell me who is in a team")
 
         return self._members.get((team, user.id), fetch, fresh=fresh)
+
+
+def _role_of(user: User, data: Any) -> Role:
+    who = data.get("user") or {}
+    if who.get("id", user.id) != user.id:  # The login has changed hands since the comment.
+        return Role.NONE
+    if data["permission"] in ("admin", "maintain", "write"):
+        return Role.COMMITTER
+    triage = (who.get("permissions") or {}).get("triage") or data.get("role_name") == "triage"
+    return Role.TRIAGE if triage else Role.NONE
 
 
 def _team_path(team: str) -> str:

@@ -15,6 +15,7 @@ from requests.utils import parse_header_links
 
 from bot import parallel
 from bot.config import GitHubSettings, Secrets
+from bot.github.channel import Channel, understood
 from bot.github.credentials import credentials
 from bot.github.pacing import Pacer, Priority, Take
 from bot.github.transport import Answer, Transport
@@ -29,8 +30,10 @@ MAX_PAGES = 100
 MAX_AHEAD = 20
 _NUMBER = re.compile(r"(?<=[?&]page=)\d+")
 _REASONS = {
-    "locked": "does not let me comment on a locked thread",
     "archived": "says that it is archived",
+    r"\blocked": "does not let me comment on a locked thread",
+    "more than 2500 comments": "allows no more than 2500 comments on a thread",
+    "was deleted": "says that the thread was deleted",
     "more than 100 labels": "allows no more than 100 labels on a thread",
     "not accessible": "says that my token lacks a permission (`prbot doctor` tells an operator which)",
 }
@@ -47,8 +50,8 @@ class _Page:
 class Rest:
     def __init__(self, settings: GitHubSettings, secrets: Secrets, take: Take, *, dry_run: bool) -> None:
         self._transport = Transport(settings)
-        self.credentials = credentials(self._transport, secrets)
-        self._pacer = Pacer(settings.pace, take)
+        self._channel = Channel(self._transport, Pacer(settings.pace, take))
+        self.credentials = credentials(self._channel, secrets)
         self._dry_run = dry_run
         self._pages: LRUCache[tuple[str, str], _Page] = LRUCache(4096)
         self._lock = threading.Lock()
@@ -69,17 +72,13 @@ class Rest:
         if write and self._dry_run:
             return Answer(204, {}, None)
 
+        def attempt() -> Answer:
+            grant = self.credentials.grant(repo)
+            return self._channel.send(grant, verb, path, priority, write=write, query=query, body=body, etag=etag)
+
         def send() -> Answer:
-            for may_renew in (True, False):
-                grant = self.credentials.grant(repo)
-                self._pacer.admit(grant.account, priority, write=write)
-                answer = self._transport.send(verb, path, grant.authorization, query=query, body=body, etag=etag)
-                if answer.status != 401 or not may_renew or not self.credentials.expire(repo):
-                    break
-            self._pacer.observe(grant.account, answer)
-            if answer.status >= 500 or answer.status in (202, 408):
-                raise Unavailable("GitHub", f"answered with status {answer.status}", maybe_done=write)
-            return answer
+            answer = attempt()
+            return attempt() if self.credentials.renew(repo, answer) else answer
 
         if (answer := send() if write else reread(send)).status == 401:
             # An operator can mend this, and no command should be lost meanwhile.
@@ -135,15 +134,11 @@ class Rest:
         answer = accepted(self.ask(repo, "GET", path, priority, etag=page.etag if page else None))
         if page and answer.status == 304:
             return page
-        try:
-            value = read(answer.data)
-        except (LookupError, TypeError, ValueError):
-            raise Unavailable("GitHub", "sent an answer that I cannot read") from None
         links = parse_header_links(answer.headers.get("link", ""))
         to = {link.get("rel"): self._transport.own(link["url"]) for link in links}
         last = _NUMBER.search(to.get("last", ""))
         later = [_NUMBER.sub(str(n), to["last"]) for n in range(2, min(int(last[0]), MAX_PAGES) + 1)] if last else []
-        page = _Page(answer.headers.get("etag"), value, to.get("next"), tuple(later))
+        page = _Page(answer.headers.get("etag"), understood(answer, read), to.get("next"), tuple(later))
         # A page that is full may gain a next one while its own content, and so its ETag, stays the same.
         full = isinstance(answer.data, list) and len(answer.data) == PAGE
         with self._lock:
@@ -167,5 +162,5 @@ def accepted(answer: Answer) -> Answer:
     if answer.status < 400:
         return answer
     said = str(answer.data).lower()
-    reason = next((ours for theirs, ours in _REASONS.items() if theirs in said), None)
+    reason = next((ours for theirs, ours in _REASONS.items() if re.search(theirs, said)), None)
     raise Refused("GitHub", reason or f"refused the request with status {answer.status}", answer.status)

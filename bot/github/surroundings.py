@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from bot.github import values
 from bot.github.client import GitHub
 from bot.model import Repo, Thread
 
@@ -33,7 +34,7 @@ def _default_branch(data: Any) -> str:
 
 
 def _authored(data: Any) -> Authored:
-    return Authored(data["number"], (data.get("user") or {}).get("id", 0))
+    return Authored(data["number"], values.user(data["user"]).id)
 
 
 def _each_authored(data: Any) -> tuple[Authored, ...]:

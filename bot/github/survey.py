@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 from bot.config import GitHubSettings, Secrets
+from bot.github.channel import check_outage, understood
 from bot.github.client import GitHub
 from bot.github.credentials import App
 from bot.github.transport import Answer, Transport
-from bot.model import Refused, Repo, Unavailable
+from bot.model import Refused, Repo
 
 T = TypeVar("T")
 
@@ -53,7 +54,7 @@ class Hook:
     signed: bool
     active: bool = True
     events: frozenset[str] | None = None  # An App's are its installation's.
-    last_status: int | None = None  # Of the latest delivery.
+    last_status: int | None = None  # Of the latest delivery. It may be 0 if nothing answered.
 
 
 class Survey:
@@ -123,12 +124,8 @@ class Visitor:
 
 
 def read(answer: Answer, make: Callable[[Any], T]) -> T | None:
-    if answer.status >= 500:
-        raise Unavailable("GitHub", f"answered with status {answer.status}")
-    try:
-        return make(answer.data) if answer.status < 300 else None
-    except (AttributeError, LookupError, TypeError):
-        raise Unavailable("GitHub", "sent an answer that I cannot read") from None
+    check_outage(answer)
+    return understood(answer, make) if answer.status < 300 else None
 
 
 def _account(data: Any) -> Account:
@@ -159,7 +156,8 @@ def _hook_config(data: Any) -> Hook:
 
 
 def _hook(data: Any) -> Hook:
-    last = (data.get("last_response") or {}).get("code")
+    response = data.get("last_response") or {}
+    last = None if response.get("status") in (None, "unused") else response.get("code") or 0
     return replace(
         _hook_config(data["config"]), active=data["active"], events=frozenset(data["events"]), last_status=last
     )

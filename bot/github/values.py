@@ -6,9 +6,15 @@ from typing import Any, Literal
 
 from bot.model import User
 
+DELETED = User(0, "ghost")  # Any deleted account. GitHub shows one as null, or under this login.
+
 
 def moment(text: str) -> float:
     return datetime.fromisoformat(text).timestamp()
+
+
+def user(data: Any) -> User:
+    return User(data["id"], data["login"]) if data and data["login"] != DELETED.login else DELETED
 
 
 @dataclass(frozen=True)
@@ -70,17 +76,17 @@ def archived_or_not(data: Any) -> dict[str, bool]:
 
 def labellings(data: Any) -> tuple[tuple[str, User, float], ...]:
     return tuple(
-        (one["label"]["name"], User(one["actor"]["id"], one["actor"]["login"]), moment(one["created_at"]))
+        (one["label"]["name"], user(one["actor"]), moment(one["created_at"]))
         for one in data
-        if one["event"] == "labeled" and one.get("actor")
+        if one["event"] == "labeled"
     )
 
 
 def verdicts(data: Any) -> tuple[Review, ...]:
     return tuple(
-        Review(one["id"], User(one["user"]["id"], one["user"]["login"]), one["state"], one.get("commit_id"))
+        Review(one["id"], reviewer, one["state"], one.get("commit_id"))
         for one in data
-        if one.get("user") and one["state"] not in ("COMMENTED", "PENDING")
+        if (reviewer := user(one["user"])) != DELETED and one["state"] not in ("COMMENTED", "PENDING")
     )
 
 

@@ -1,0 +1,108 @@
+"""Where GitHub varies, or is not documented, the bot works either way."""
+
+import time
+
+import pytest
+
+from bot.github.surroundings import author_of, recently_updated
+from bot.model import Thread
+from tests.world import BOT, REPO
+
+EITHER = pytest.mark.parametrize("setting", [True, False])
+
+
+@EITHER
+def test_a_lost_reply_is_found_whether_or_not_since_is_inclusive(world, setting):
+    world.github.quirks.since_is_inclusive = setting
+    issue = world.repo.open_issue("asha")
+    world.github.fail("POST .*/comments", when="after")
+    issue.comment("asha", f"@{BOT} help")
+    world.wait(5)
+    assert len(world.replies(issue)) == 1
+
+
+@pytest.mark.parametrize("heard", [True, False])
+def test_the_bots_reaction_does_not_pass_for_an_edit(world, heard):
+    world.github.quirks.reactions_touch = True
+    issue = world.repo.open_issue("asha", deliver=False)
+    comment = issue.comment("asha", f"@{BOT} add [Bug]", deliver=False)
+    world.wait(2)
+    if heard:
+        comment.delivery.send()
+    world.wait(190)
+    assert comment.updated_at > comment.created_at
+    assert (len(issue.label_log), world.replies(issue)) == (1, [])
+
+
+@EITHER
+def test_a_review_runs_once_whichever_of_its_events_comes_first(world, setting):
+    world.github.quirks.review_edited_first = setting
+    pr = world.open_pr()
+    pr.review("carla", "approved", f"@{BOT} run ci [clang]")
+    world.wait(70)
+    assert (world.started(pr), len(world.replies(pr))) == (["clang"], 1)
+
+
+@EITHER
+def test_a_command_drafted_in_a_review_runs_once_it_is_submitted(world, setting):
+    world.github.quirks.submitting_touches = setting
+    pr = world.open_pr()
+    review = pr.review("carla", "pending")
+    review.draft(f"@{BOT} add [Bug]")
+    world.wait(200)
+    assert pr.labels == []
+    review.submit("commented")
+    world.wait(70)
+    assert (pr.labels, len(pr.label_log), len(pr.diff_comments)) == (["Bug"], 1, 1)
+
+
+@EITHER
+def test_deleted_accounts_and_forks(make_world, setting):
+    world = make_world(repo={"status_labels": True})
+    world.github.quirks.deleted_users_are_null = setting
+    pr = world.open_pr("asha", result="SUCCESS")
+    pr.add_labels("carla", "Doc")
+    pr.review("carla", "approved")
+    assert "pr-awaiting-merge" in pr.labels
+    for login in ("asha", "carla"):
+        world.github.delete_user(login)
+    pr.comment("asha", f"@{BOT} add [Test]")  # Someone else has the login now.
+    pr.comment("adele", f"@{BOT} update [Bug]", at=time.time() - 30)
+    pr.comment("adele", f"@{BOT} run ci [clang]")
+    world.finish(pr, "SUCCESS")
+    world.wait(5)
+    assert (sorted(pr.labels), world.started(pr)) == (["Bug", "Doc", "pr-awaiting-review"], ["clang"])
+
+    github = world.bot.services.github
+    repo = github.repo(REPO)
+    assert author_of(github, Thread(repo, pr.number)) == recently_updated(github, repo, "master")[0].author == 0
+
+
+def test_a_bot_that_is_no_user_approves_nothing(make_world):
+    world = make_world(repo={"status_labels": True})
+    world.github.user("Copilot", "Bot")
+    pr = world.open_pr(result="SUCCESS")
+    pr.review("Copilot", "approved", f"@{BOT} add [Bug]")
+    pr.review("carla", "changes_requested").dismiss("carla")
+    assert pr.labels == ["pr-awaiting-review"]
+    pr.review("carla", "approved")
+    assert pr.labels == ["pr-awaiting-merge"]
+
+
+def test_missed_descriptions_are_found_past_a_cursor(world):
+    first = world.repo.open_issue("asha", body=f"@{BOT} add [Bug]", deliver=False)
+    for _ in range(65):
+        world.repo.open_issue("sam", deliver=False)
+    world.wait(61)
+    assert first.labels == ["Bug"]
+
+
+def test_members_of_a_child_team_count_and_a_secret_team_is_named(make_world):
+    world = make_world(repo={"committers": ["apache/all", "apache/hidden"]})
+    world.github.add_team("apache/few", ["mona"], parent=world.github.add_team("apache/all"))
+    world.github.add_team("apache/hidden", ["olga"], secret=True)
+    issue = world.repo.open_issue("asha")
+    issue.comment("mona", f"@{BOT} add [Bug]")
+    issue.comment("olga", f"@{BOT} add [Doc]")
+    assert issue.labels == ["Bug"]
+    assert "could not check whether you are in `apache/hidden`" in world.reply(issue)
