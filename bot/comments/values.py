@@ -39,6 +39,8 @@ class Known:
     labels: tuple[str, ...] = ()
     jobs: tuple[str, ...] = ()
     projects: tuple[str, ...] = ()
+    archived: frozenset[str] = frozenset()  # These labels,
+    protected: tuple[str, ...] = ()  # and the ones that these entries of `labels.protected` cover, make poor examples.
 
 
 @dataclass(frozen=True)

@@ -92,8 +92,9 @@ class Services:
         projects: dict[str, str] = {}
         if (ci := self.of(repo).ci) and self.jenkins:
             projects = self.jenkins[1].jobs(ci, fresh=fresh) if jobs else self.jenkins[1].at_hand(ci)
-        names = self.labels(repo, fresh=fresh).names if labels else ()
-        return Known(names, tuple(projects), tuple(projects.values()))
+        listed = self.labels(repo, fresh=fresh) if labels else RepoLabels((), frozenset())
+        protected = self.of(repo).labels.protected
+        return Known(listed.names, tuple(projects), tuple(projects.values()), listed.archived, protected)
 
     def known_if_possible(self, repo: Repo) -> Known:
         """For hints and examples, which must not wait for a service."""

@@ -11,12 +11,13 @@ from bot.replies.text import command, names
 _FOR_ONE_JOB = {Verb.RUN: "Start the build again.", Verb.CANCEL: "Stop it.", Verb.STATUS: "Show its state and link."}
 
 
-def example(handle: str, verb: Verb, known: Known, protected: Sequence[str] = ()) -> str:
-    """A line that works here, where the repository's names are known. `protected` is its `labels.protected`."""
+def example(handle: str, verb: Verb, known: Known) -> str:
+    """A line that works here, where the repository's names are known."""
     usage = VERBS[verb]
     if not usage.example or (usage.takes is Takes.JOBS and len(known.jobs) == 1):
         return command(handle, verb)
-    labels = [name for name in known.labels[:50] if not is_protected(name, protected) and not set(name) & set(",[]")]
+    listable = [name for name in known.labels[:50] if name not in known.archived and not set(name) & set(",[]")]
+    labels = [name for name in listable if not is_protected(name, known.protected)]
     label, other = labels[:2] if len(labels) > 1 else ("LABEL", "OTHER")
     listed = usage.example[1:-1].format(job=known.jobs[0] if known.jobs else "all", label=label, other=other)
     return command(handle, verb, [listed])
@@ -40,7 +41,7 @@ def help_text(handle: str, repo: RepoSettings, known: Known) -> str:
     for verb, usage in VERBS.items():
         summary = _FOR_ONE_JOB.get(verb, usage.summary) if len(known.jobs) == 1 else usage.summary
         if repo.ci or usage.takes is not Takes.JOBS:
-            lines.append(f"- {example(handle, verb, known, repo.labels.protected)}: {summary}")
+            lines.append(f"- {example(handle, verb, known)}: {summary}")
         if repo.ci and verb is Verb.RUN and len(known.jobs) != 1:
             lines.append(f"- {command(handle, verb, ['all'])}: Start every job again.")
             lines.append(f"- {command(handle, verb, ['failed'])}: Start only the jobs that failed.")

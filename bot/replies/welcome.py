@@ -24,7 +24,7 @@ def welcome(handle: str, repo: RepoSettings, author: str, known: Known, *, may_r
     if repo.ci and known.jobs:
         parts += _about_ci(handle, repo, known.jobs, may_run=may_run)
     elif may_label:
-        parts[0] += f" To label it, comment {example(handle, Verb.ADD, known, repo.labels.protected)}."
+        parts[0] += f" To label it, comment {example(handle, Verb.ADD, known)}."
     parts[-1] += f" {command(handle, Verb.HELP)} shows what else I do."
     return "\n\n".join(parts)
 

@@ -237,3 +237,13 @@ def test_a_description_that_takes_no_reaction_gets_a_comment(world, status):
     issue = world.repo.open_issue("asha", body="@mxnet-bot add [Bug]")
     world.wait(75)
     assert "Added `Bug`" in world.reply(issue)
+
+
+@pytest.mark.parametrize("typed", ["add []", "help"])
+def test_an_example_names_only_labels_that_its_reader_can_add(make_world, typed):
+    world = make_world(repo={"labels": {"protected": ["Bug"]}})
+    world.repo.archive_label("Build")
+    world.wait(121)
+    issue = world.repo.open_issue("asha")
+    issue.comment("asha", f"@mxnet-bot {typed}")
+    assert "add [C++, CI/CD]" in world.reply(issue)
