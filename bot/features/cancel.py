@@ -94,7 +94,7 @@ def _plan(name: str, found: list[JobState], memory: Memory, spare: str | None) -
 def _stop(jenkins: Jenkins, stop: Stop) -> None:
     starting = False
     for path, queue_id, floor in list(stop.items):
-        jenkins.unqueue(queue_id)
+        jenkins.unqueue(path, queue_id)
         if (item := jenkins.item(path, queue_id)) is None:  # Forgotten, so only a build can still tell.
             build = (job := jenkins.job(path)) and job.build_of(queue_id, floor)
             stop.builds += [(path, build.number)] if build else []

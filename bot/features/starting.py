@@ -43,7 +43,7 @@ def carry_out(task: Task, jenkins: Jenkins, start: Start, job: JobState | None, 
     def send() -> bool:
         assert latest
         for queue_id in start.unqueue:
-            jenkins.unqueue(queue_id)
+            jenkins.unqueue(line.path, queue_id)
         declared = {name: value for name, value in parameters.items() if name in latest.parameters}
         adopt(start, jenkins.trigger(latest, declared, hurry=start.hurry))
         return True

@@ -11,10 +11,9 @@ from bot.cache import Cache
 from bot.config import JenkinsSettings, Secrets
 from bot.jenkins import values
 from bot.jenkins.transport import Transport, trouble
-from bot.jenkins.values import BUILD_TREE, JOB_TREE, Build, Item, JobState, is_url_of, url_of
+from bot.jenkins.values import BUILD_TREE, JOB_TREE, Build, Item, JobState, Kind, is_url_of, url_of
 from bot.model import DAY, Refused
 
-MULTIBRANCH = "WorkflowMultiBranchProject"
 RECENT_BUILDS = 8
 _ONE_FORM, _TWO_FORMS = ("",), ("-head", "-merge")
 
@@ -56,7 +55,8 @@ class Jenkins:
             return None
         job = values.job(path, data)
         self._hides_queue = "disabled" not in data  # That field came after `queueItem` began to tell the truth.
-        return job.with_queue(queue.items(path) if queue and "disabled" not in data else ())
+        may_have_more = job.queued and job.parameters  # It shows one item, and other values make other items.
+        return job.with_queue(queue.items(path) if queue and ("disabled" not in data or may_have_more) else ())
 
     def job_after_queue(self, path: str, builds: int = RECENT_BUILDS) -> JobState | None:
         """Reads the queue first, so that an item which leaves it meanwhile shows among the builds."""
@@ -91,11 +91,10 @@ class Jenkins:
             return None
         query = {**parameters, **({"delay": "0sec"} if hurry else {})}
         endpoints = ["buildWithParameters", "build"] if job.parameters else ["build", "buildWithParameters"]
-        for endpoint in endpoints:  # A job gains and loses its parameters while it builds.
-            response = self.transport.send("POST", url_of(job.path) + endpoint, query)
-            if response.status_code != 400 and (
-                response.status_code != 500 or "not parameterized" not in response.text
-            ):
+        # A job gains and loses its parameters while it builds. Before 2.524 a loss gets a 500 that does not say why,
+        # so that trigger is in doubt, and the job is read again before the next.
+        for endpoint in endpoints:
+            if (response := self.transport.send("POST", url_of(job.path) + endpoint, query)).status_code != 400:
                 break
         found = re.search(r"/queue/item/(\d+)/?$", response.headers.get("Location", ""))
         if response.status_code == 201 or (response.status_code == 303 and found):
@@ -108,21 +107,24 @@ class Jenkins:
         """Safe to repeat: a build that has ended, or is gone, is no error."""
         self._post(url_of(path, number) + ("kill" if force else "stop"), {}, (200, 302, 404))
 
-    def unqueue(self, queue_id: int) -> None:
+    def unqueue(self, path: str, queue_id: int) -> None:
         """Safe to repeat. Older versions answer alike whether it worked or not, so read the item to know."""
-        self._post("queue/cancelItem", {"id": queue_id}, (204, 302, 404, 500))
+        if self.item(path, queue_id):  # After a crash, Jenkins gives the id to another job.
+            self._post("queue/cancelItem", {"id": queue_id}, (204, 302, 404, 500))
 
     def scan(self, project: str) -> None:
-        found = self.transport.get(url_of(project), "_class,name") or {}
-        if not found.get("_class", "").endswith(MULTIBRANCH):
+        if values.kind(self.transport.get(url_of(project), "_class,name") or {}) is not Kind.PROJECT:
             raise Refused("Jenkins", "shows me no multibranch project for this job")
         self._post(url_of(project) + "build", {"delay": "0sec"}, (200, 201, 302))
 
     def _post(self, path: str, query: Mapping[str, object], fine: tuple[int, ...]) -> None:
-        if not self.dry_run and (response := self.transport.send("POST", path, query)).status_code not in fine:
-            if response.status_code == 422:
-                raise Refused("Jenkins", "says that I lack the Job/Cancel permission", 422)
-            raise trouble(response)
+        if self.dry_run or (response := self.transport.send("POST", path, query)).status_code in fine:
+            return
+        if response.status_code == 422:
+            raise Refused("Jenkins", "says that I lack the Job/Cancel permission", 422)
+        if response.status_code == 500 and "cannot be recomputed" in response.text:
+            raise Refused("Jenkins", "will not scan this job's project, which may be disabled", 500)
+        raise trouble(response)
 
 
 def _task_url(item: Any) -> str:

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import requests
-from pydantic_core import from_json
 
-from bot.jenkins.transport import Transport, trouble
+from bot.jenkins.transport import Transport, parse, trouble
 from bot.jenkins.values import url_of
 from bot.model import Unavailable
 
@@ -115,10 +114,7 @@ def _axes(child_report: Any) -> str:
 
 
 def _json(raw: bytes) -> Any:
-    try:
-        return from_json(raw or b"{}")
-    except ValueError:
-        raise Unavailable("Jenkins", "sent an answer that is not JSON") from None
+    return parse(raw or b"{}")
 
 
 def _download(

@@ -11,8 +11,6 @@ from bot.jenkins.client import Jenkins
 from bot.jenkins.values import Kind, kind, url_of
 from bot.model import Refused
 
-__all__ = ["Kind", "Node", "Survey"]
-
 MAX_DEPTH = 6
 SAMPLE = 25  # Jobs of a project whose last build is looked at. Each costs Jenkins a read from disk.
 _NODE = "name,actions[objectUrl]"

@@ -78,7 +78,7 @@ class Transport:
             with self.line.call(write=write):
                 response: requests.Response = self._server.jenkins_request(request, add_crumb=write, stream=stream)
             self.line.note(response.status_code)
-            if not (may_renew and response.status_code == 403 and "crumb" in response.text):
+            if not (may_renew and response.status_code == 403 and "No valid crumb" in response.text):
                 break
             with self._crumb_lock:
                 if self._server.crumb is crumb:
@@ -103,8 +103,12 @@ def json_of(response: requests.Response) -> Any:
         return None
     if response.status_code != 200:
         raise trouble(response)
+    return parse(response.content)
+
+
+def parse(content: bytes) -> Any:
     try:
-        return from_json(response.content, cache_strings="keys")
+        return from_json(content, cache_strings="keys")
     except ValueError:
         raise Unavailable("Jenkins", "sent an answer that is not JSON") from None
 

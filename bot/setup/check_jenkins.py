@@ -5,7 +5,8 @@ from functools import partial
 
 from bot.config import CI
 from bot.jenkins import Catalogue
-from bot.jenkins.survey import Kind, Survey
+from bot.jenkins.survey import Survey
+from bot.jenkins.values import Kind
 from bot.setup.findings import Finding, fail, listed, nearest, ok, optional, run, unknown, warn
 from bot.setup.layout import who_starts
 

@@ -72,3 +72,42 @@ def test_a_queued_build_is_found_whatever_its_project_is_called(make_world, vers
     pr.comment("asha", "@mxnet-bot cancel ci")
     assert project.job("PR-1").queued == []
     assert len(world.job(pr, "clang").queued) == 1
+
+
+def test_cancel_spares_another_job_that_got_the_id_of_a_lost_item(world):
+    pr = world.open_pr()
+    world.wait(70)
+    world.jenkins.hold()
+    pr.comment("asha", "@mxnet-bot run ci [clang]")
+    world.jenkins.restart(crash=True)
+    other = world.open_pr("omar", result=None)
+    pr.comment("asha", "@mxnet-bot cancel ci")
+    assert [len(world.job(other, name).queued) for name in world.jobs] == [1, 1, 1]
+
+
+@OLD_AND_NEW
+def test_cancel_takes_every_queued_item_of_a_job(make_world, version):
+    world = make_world(jenkins={"version": version}, project={"parameters": {"OS": ["linux", "mac"]}})
+    pr = world.open_pr()
+    job = world.job(pr, "clang")
+    job.hold()
+    for system in ("linux", "mac"):
+        job.trigger(parameters={"OS": system})
+    pr.comment("asha", "@mxnet-bot cancel ci")
+    assert job.queued == []
+
+
+def test_a_missing_permission_is_not_taken_for_a_stale_crumb(world):
+    pr = world.open_pr()
+    world.projects["clang"].permit("prbot", "Read")
+    world.calls(world.jenkins)
+    pr.comment("asha", "@mxnet-bot run ci [clang]")
+    assert [call.rpartition("/")[2] for call in world.calls(world.jenkins) if call.startswith("POST")] == ["build"]
+
+
+def test_a_disabled_project_is_named_at_once(make_world):
+    world = make_world(ci={"start": "command"}, jenkins_hears=False)
+    pr = world.open_pr(result=None)
+    world.projects["clang"].disabled = True
+    pr.comment("asha", "@mxnet-bot run ci [clang]")
+    assert "disabled" in world.reply(pr)

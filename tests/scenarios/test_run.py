@@ -34,6 +34,7 @@ def test_parameters_that_change_between_the_read_and_the_trigger(make_world, ver
 
     world.jenkins.chaos = change
     pr.comment("asha", "@mxnet-bot run ci [clang]")
+    world.wait(5)
     assert world.started(pr) == ["clang"]
 
 
