@@ -8,7 +8,6 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 from bot.events.values import Kind, PullChanged, Said
 from bot.model import Repo, Thread, User
 
-GHOST = 10137  # The one user that stands for every deleted account.
 Id = Annotated[int, Field(gt=0, lt=2**63)]
 Commit = Annotated[str, Field(pattern=r"^[0-9A-Za-z]{1,64}$")]
 
@@ -24,7 +23,7 @@ class Account(Shape):
 
 
 def person(account: Account | None) -> User | None:
-    if account is None or account.id == GHOST:
+    if account is None or account.login == "ghost":  # It stands for every deleted account.
         return None
     return User(account.id, account.login, account.type == "Bot" or account.login.endswith("[bot]"))
 
@@ -51,7 +50,7 @@ class Text(Shape):
         user = person(self.user)
         if user is None or not self.body:
             return []
-        at = self.created_at.timestamp() if more.get("before") is None else self.changed
+        at = self.changed if more.keys() & {"before", "drafted"} else self.created_at.timestamp()
         return [Said(thread, kind, number, user, self.body, at, **more)]
 
 

@@ -22,6 +22,7 @@ class Said:
     editor: Literal["writer", "other", "unknown"] = "writer"
     under: int | None = None  # For a diff comment, the one that began its discussion.
     commit: str | None = None  # The head that a review was made on, or that a pull request was opened with.
+    drafted: float | None = None  # When a new diff comment was typed, which in a review is before `at`.
 
     @property
     def source(self) -> str:

@@ -60,6 +60,8 @@ class _DiffComment(_Action):
 
     def events(self, repo: Repo) -> list[Event]:
         more = self.text(self.comment.user, "created")
+        if more == {}:  # One that waited in a draft review was created then, and is updated when it is submitted.
+            more = {"drafted": self.comment.created_at.timestamp()}
         return [] if more is None else [*self.comment.said_in(self.pull_request.thread(repo), "diff", **more)]
 
 

@@ -93,6 +93,10 @@ class Survey:
         name, what = repository.repo.name, _READS[permission].format(branch=quote(repository.branch, safe=""))
         return self._ask(name, f"/repos/{name}/{what}", per_page=1).status != 403
 
+    def may_ask_about(self, repo: str, login: str) -> bool:
+        """Whether the token may ask who has access, as it must for any command by a committer."""
+        return self._ask(repo, f"/repos/{repo}/collaborators/{quote(login, safe='')}/permission").status != 403
+
     def installation(self, repo: str) -> Installation | None:
         return read(self._app.ask("GET", f"/repos/{repo}/installation"), _installation) if self._app else None
 

@@ -1,5 +1,6 @@
 """One request to GitHub, through PyGithub's requester and a connection pool that all threads share."""
 
+import re
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,7 +17,9 @@ from bot.config import GitHubSettings
 from bot.model import Refused, Unavailable
 from bot.network import CONNECT_TIMEOUT, READ_TIMEOUT, Line, trusted
 
-_HEADERS = {"Accept": "application/vnd.github+json", "Accept-Encoding": "gzip", "X-GitHub-Api-Version": "2022-11-28"}
+# No API version is named. The oldest live one then applies, whereas a named one is refused once it is retired.
+_HEADERS = {"Accept": "application/vnd.github+json", "Accept-Encoding": "gzip"}
+_REPOSITORY = re.compile(r"/(?:repos/[^/?]+|repositories)/[^/?]+([^?]*)")
 _TIMEOUT = urllib3.Timeout(connect=CONNECT_TIMEOUT, read=READ_TIMEOUT)
 
 
@@ -60,7 +63,8 @@ class Transport:
             answer = self._send(verb, path, dict(query or {}), dict(headers), body)
             if answer.status not in (301, 302, 307, 308):
                 return answer
-            if answer.status == 302 or not (path := self.own(answer.headers.get("location", ""))).startswith("/repos"):
+            old, path = path, self.own(answer.headers.get("location", ""))
+            if answer.status == 302 or not _is_rename(old, path):
                 break
         raise Refused("GitHub", "redirected the request somewhere that I do not follow", answer.status)
 
@@ -88,6 +92,12 @@ class Transport:
             if status < 300:
                 raise Unavailable("GitHub", "sent an answer that is not JSON", maybe_done=verb != "GET") from None
             return Answer(status, got, None)
+
+
+def _is_rename(old: str, new: str) -> bool:
+    """A renamed repository is named by its id. A moved issue is named by its new repository, which may not be ours."""
+    before, after = _REPOSITORY.match(old), _REPOSITORY.match(new)
+    return bool(before and after and before[1] == after[1] and (new.startswith("/repositories/") or not after[1]))
 
 
 class _Exchange:

@@ -55,7 +55,13 @@ def check_token(survey: Survey, settings: Settings, me: Account, found: Reposito
         )
     elif found.push:
         yield ok(f"{me.login} has write access.")
-    if me.scopes is None:
+    if me.scopes is None and found.push and not survey.may_ask_about(repo.name, me.login):
+        yield fail(
+            f"The token cannot use {me.login}'s access to {repo.name}.",
+            "A fine-grained token works only if its resource owner is the repository's owner, and its account is a "
+            "member there, not an outside collaborator. Otherwise use a classic token or an App.",
+        )
+    elif me.scopes is None:
         yield from _fine_grained(survey, settings, found)
     elif me.scopes & (enough := {"repo"} if repo.private else {"repo", "public_repo"}):
         yield ok(f"The token has the {min(me.scopes & enough)} scope.")

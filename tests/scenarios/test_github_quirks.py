@@ -5,7 +5,9 @@ import time
 import pytest
 
 from bot.github.surroundings import author_of, recently_updated
-from bot.model import Thread
+from bot.model import DAY, Thread
+from bot.replies import refusals
+from bot.sandbox.server import Fault, Response
 from tests.world import BOT, REPO
 
 EITHER = pytest.mark.parametrize("setting", [True, False])
@@ -106,3 +108,49 @@ def test_members_of_a_child_team_count_and_a_secret_team_is_named(make_world):
     issue.comment("olga", f"@{BOT} add [Doc]")
     assert issue.labels == ["Bug"]
     assert "could not check whether you are in `apache/hidden`" in world.reply(issue)
+
+
+def test_a_command_that_waited_in_a_draft_review_counts_from_its_submission(world):
+    pr = world.open_pr()
+    (review := pr.review("carla", "pending")).draft(f"@{BOT} add [Bug]")
+    world.jump(2 * DAY)
+    pr.comment("carla", f"@{BOT} remove [Bug]")
+    world.jump(5)
+    review.submit("commented")
+    world.wait(130)
+    assert (pr.labels, world.replies(pr), len(pr.diff_comments)) == (["Bug"], [], 1)
+
+
+def test_a_draft_does_not_approve_what_was_pushed_before_its_submission(make_world):
+    world = make_world(ci={"allow": "committer"})
+    pr = world.open_pr()
+    world.jump(5)
+    (review := pr.review("carla", "pending")).draft(f"@{BOT} run ci [clang]")
+    world.jump(5)
+    pr.push()
+    world.jump(5)
+    review.submit("commented")
+    assert world.started(pr) == []
+    assert refusals.HEAD_MOVED in pr.diff_comments[-1].body
+
+
+def test_the_ghosts_id_on_github_com_is_a_persons_on_enterprise_server(make_world):
+    world = make_world(github={"enterprise": True})
+    world.github.ghost.id, world.github.user("carla").id = 1, 10137
+    issue = world.repo.open_issue("asha")
+    issue.comment("carla", f"@{BOT} add [Bug]")
+    assert issue.labels == ["Bug"]
+
+
+@pytest.mark.parametrize(("by_id", "number"), [(False, 1), (False, 2), (True, 2)])
+def test_a_write_does_not_follow_a_moved_issue_to_another_repository(world, by_id, number):
+    other = world.github.add_repo("apache/other")
+    other.grant(BOT)
+    moved = [other.open_issue("asha"), other.open_issue("asha")]
+    issue = world.repo.open_issue("asha")
+    place = f"repositories/{other.id}" if by_id else "repos/apache/other"
+    redirect = Response(307, headers={"Location": f"{world.github.url}/{place}/issues/{number}/labels"})
+    world.github.faults.append(Fault("POST .*/mxnet/.*/labels", response=redirect))
+    issue.comment("asha", f"@{BOT} add [Bug]")
+    assert [one.labels for one in moved] == [[], []]
+    assert "redirected" in world.reply(issue)

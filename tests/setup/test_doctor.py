@@ -237,3 +237,12 @@ def test_text_from_the_services_cannot_steer_the_terminal(idle, doctor):
     result = doctor(idle)
     assert "a]0;title" in result.output
     assert not marked(result, "FAIL") and result.output.replace("\n", "").isprintable()
+
+
+def test_an_outside_collaborators_fine_grained_token_is_named(idle, doctor):
+    idle.repo.owner.members.discard(idle.github.user(BOT))
+    permissions = {"issues": "write", "pull_requests": "write", "statuses": "read"}
+    idle.secrets["github_token"] = idle.github.token(BOT, permissions=permissions)
+    result = doctor(idle)
+    assert result.exit_code == 1
+    assert "not an outside collaborator" in result.output
