@@ -42,7 +42,7 @@ class Explanation:
     accounts: Sequence[Account]
     gaps: int = 0  # Builds that could not be read.
 
-    def is_stale(self, build: Summary) -> bool:
+    def is_stale(self, build: Summary | Line) -> bool:
         return build.commit is not None and build.commit != self.head
 
     @property
@@ -187,9 +187,8 @@ def _others(explanation: Explanation, link: Link) -> str:
     lines = [one.line for one in explanation.accounts if not one.build or one.mended]
     troubled = [line for line in lines if line.note]
     counts = Counter(
-        "still to finish" if line.live else f"{line.state}{' on an older commit' * stale}"
+        "still to finish" if line.live else f"{line.state}{' on an older commit' * explanation.is_stale(line)}"
         for line in lines
-        for stale in [line.commit not in (None, explanation.head)]
         if not line.note
     )
     told = f"Other jobs: {', '.join(f'{count} {state}' for state, count in counts.items())}." if counts else ""

@@ -2,7 +2,6 @@
 
 from bot.triage.masking import mask
 from bot.triage.reading import Reading, read_log
-from bot.triage.results import Failure
 from bot.triage.signatures import signature_of
 
-__all__ = ["Failure", "Reading", "mask", "read_log", "signature_of"]
+__all__ = ["Reading", "mask", "read_log", "signature_of"]

@@ -96,6 +96,21 @@ def test_other_pull_requests_are_looked_at_only_when_the_verdict_needs_them(stag
     assert not [call for call in calls if call.endswith("/job/unix-cpu/api/json")]
 
 
+def test_the_list_of_pull_requests_is_waited_for_only_when_the_verdict_needs_it(stage):
+    world = stage.world
+    stage.base(fails())
+    stage.build(fails())
+    outage = world.github.fail("GET .*/pulls$", status=500, times=1000)
+    assert verdicts(stage.why()) == ["broken on base"]
+
+    stage.build(fails("KeyError: 'shape'"))
+    stage.pr.comment("asha", f"@{BOT} why")
+    assert len(world.replies(stage.pr)) == 1
+    outage.times = 0
+    world.jump(40)
+    assert verdicts(world.reply(stage.pr)) == ["unknown"]
+
+
 def test_a_failure_in_a_pull_request_that_has_closed_is_remembered(stage):
     stage.base(passes())
     earlier = stage.build(fails())

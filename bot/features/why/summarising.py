@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
-from heapq import nlargest
 from itertools import islice
 
 from bot.jenkins import Build, records
@@ -83,7 +82,7 @@ def summarise(
 def _in_turn(chunks: Iterable[bytes], tail: bytearray) -> Generator[bytes, None, None]:
     """Holds the turn while the reader works on a chunk, and not while the next is awaited. Keeps the log's end."""
     for chunk in chunks:
-        tail += chunk
+        tail += chunk[-_TAIL_BYTES:]
         del tail[:-_TAIL_BYTES]
         with _turn:
             yield chunk
@@ -122,7 +121,7 @@ def _from_report(cases: list[Case], hide: Hide) -> Tests | None:
 
 
 def _timed(tests: Tests, durations: dict[str, float], hide: Hide) -> Tests:
-    slowest = nlargest(MAX_DURATIONS, durations, key=durations.__getitem__)
+    slowest = sorted(durations, key=durations.__getitem__, reverse=True)[:MAX_DURATIONS]
     return replace(
         tests,
         seconds={key_of(name): round(durations[name], 2) for name in slowest},

@@ -1,9 +1,14 @@
 """`why` on 11 jobs, four of which have failed."""
 
+import time
+
 from bot.sandbox.jenkins import Case
 from tests.bench import commands
-from tests.bench.figures import wait
+from tests.bench.figures import Figure, wait
+from tests.bench.sender import packed, send
+from tests.bench.stage import PATIENCE
 from tests.triage import logs
+from tests.world import BOT
 
 LOG_LINES, TESTS, BASE_BUILDS = 10_000, 300, 10
 BROKEN_TEST = "test_operator_gpu.test_deconvolution"
@@ -27,6 +32,18 @@ def why(bench, scale):
     size = f"logs of {len(texts[0]) / 1e6:.0f} MB, {len(tests):,} tests a job{'' if scale == 1 else ', one sample'}"
     yield wait(f"`why`, cold: {size}", [cold])
     yield wait(f"`why`, warm: {size}", [warm])
+    if scale > 1:
+        with bench.sides(peer=False) as (side,):
+            slowest = max(_labels_during_why(side, _failed_pull(side, tests, *texts)))
+        yield Figure("Label applied in another thread during a cold `why`, the slowest", "ms", slowest)
+
+
+def _labels_during_why(side, pr):
+    send(side.ports, [packed(pr.comment(pr.author, f"@{BOT} why", deliver=False).delivery)])
+    began = time.time()
+    while not side.stage.replies(pr):
+        assert time.time() < began + PATIENCE, "`why` got no reply"
+        yield commands.label(side).seconds
 
 
 def _failed_pull(side, tests, good_log, test_log, build_log):
