@@ -16,21 +16,22 @@ from bot.cli.common import config_option, load
 @click.option("--dry-run", is_flag=True, help="Decide and record, but write to neither GitHub nor Jenkins.")
 def serve(config: Path, bind: str | None, dry_run: bool) -> None:
     """Run the webhook server and its workers."""
-    import structlog
-
-    from bot import logs
     from bot.web import server
 
     bind = bind or f"0.0.0.0:{os.environ.get('PORT') or 8080}"
     if not (address := re.fullmatch(r"(.*):(\d{1,5})", bind)) or int(address[2]) > 65535:
         raise click.BadParameter(f"{bind!r} is not HOST:PORT.", param_hint="--bind or $PORT")
-    settings, secrets = load(config, serving=True)
-    logs.configure(secrets.hidden)
+    loaded = server.apart(lambda: load(config, serving=True))
 
     def start() -> tuple[object, Callable[[float], None]]:
+        import structlog
+
+        from bot import logs
         from bot.app import Bot
         from bot.web.routes import create_app
 
+        settings, secrets = loaded()
+        logs.configure(secrets.hidden)
         bot = Bot(settings, secrets, dry_run=dry_run)
         bot.start()
         structlog.get_logger().info("listening", address=bind)

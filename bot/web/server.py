@@ -1,14 +1,20 @@
-"""Runs an application on gunicorn: one worker process with threads, made after the fork."""
+"""Runs an application on gunicorn: one worker process with threads, made after the fork.
+
+gunicorn's master only watches that worker, yet keeps a copy of every module that it loads. So it loads next to none.
+"""
 
 import ctypes
 import gc
 import logging
+import multiprocessing
 import os
+import pickle
 import platform
 import signal
 import sys
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
@@ -17,11 +23,23 @@ from gunicorn.workers import gthread
 
 from bot.model import SetupError
 
+T = TypeVar("T")
+
 GRACE = 10  # Seconds that running jobs get to finish at a shutdown.
 # Seconds that idle connections get then, for a request that is on its way. gunicorn has no setting for it.
 LINGER = 0.2
 _M_ARENA_MAX = -8
 Load = Callable[[], tuple[Any, Callable[[float], None]]]  # Gives the WSGI application, and the way to stop its workers.
+
+
+class _FirstWarning(logging.Handler):
+    """The master sets up the structured log only if it has something to say. The worker replaces this as it starts."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from bot import logs
+
+        logs.configure(())
+        logging.root.handle(record)
 
 
 class _Logger(Logger):  # type: ignore[misc]
@@ -79,6 +97,27 @@ class _Server(BaseApplication):  # type: ignore[misc]
             os._exit(0)  # Without waiting for calls that hang: their jobs resume at the next start.
 
 
+def apart(call: Callable[[], T]) -> Callable[[], T]:
+    """Calls now, in a process that then ends, and raises its `SetupError`. Returns a function that gives the result."""
+
+    def run() -> None:
+        try:
+            sender.send(pickle.dumps(call()))
+        except SetupError as error:
+            sender.send(error)
+
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    with sender:
+        (child := multiprocessing.get_context("fork").Process(target=run)).start()
+    with receiver:
+        outcome = receiver.recv()
+    child.join()
+    if isinstance(outcome, SetupError):
+        raise outcome
+    return partial(pickle.loads, outcome)
+
+
 def serve(bind: str, load: Load) -> None:
+    logging.root.addHandler(_FirstWarning())
     gthread.STOP_KEEPALIVE_LINGER = LINGER
     _Server(bind, load).run()

@@ -1,5 +1,7 @@
 """The process dies, freezes or is told to stop, between an effect and its record."""
 
+import json
+import os
 import signal
 import time
 from contextlib import closing, contextmanager
@@ -9,7 +11,7 @@ from sqlalchemy import text
 
 from bot.sandbox.server import Response
 from bot.store import Store
-from tests.process import Server, until
+from tests.process import Server, children, until
 
 
 class Interrupted:
@@ -122,3 +124,15 @@ def test_a_second_server_is_refused_and_sigterm_finishes_running_jobs(make_scene
     with outside(url) as store:
         assert store.database.read(text("SELECT command, outcome FROM history")) == [("add [Bug]", "done")]
         assert store.database.read(text("SELECT key FROM jobs WHERE owner IS NOT NULL")) == []
+
+
+def test_a_worker_that_dies_is_replaced_with_the_settings_of_the_start(make_scene, tmp_path):
+    scene = make_scene(f"sqlite:///{tmp_path}/prbot.db")
+    server = scene.serve()
+    work = Interrupted(scene)
+    scene.write_config().write_text("half: [edited")
+    (worker,) = children(server.process.pid)
+    os.kill(worker, signal.SIGKILL)
+    work.resumed()
+    events = [json.loads(line)["event"] for line in server.log.read_text().splitlines()]
+    assert sum("SIGKILL" in event for event in events) == 1
