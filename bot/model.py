@@ -1,6 +1,6 @@
 """Values and errors that every layer shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
@@ -9,11 +9,18 @@ from hashlib import sha256
 MINUTE = 60
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+MASK = "****"
 
 
 def digest(text: str, length: int = 16) -> str:
     """Stands for a text in a key or a comparison. Digests are stored, so this must never change."""
     return sha256(text.encode()).hexdigest()[:length]
+
+
+def masked(text: str, secrets: Iterable[str]) -> str:
+    for secret in secrets:
+        text = text.replace(secret, MASK)
+    return text
 
 
 class Role(IntEnum):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bot.model import SetupError
+from bot.model import SetupError, masked
 
 if TYPE_CHECKING:
     from bot.config import Secrets, Settings
@@ -43,9 +43,7 @@ def load(config: Path, *, serving: bool = False) -> tuple["Settings", "Secrets"]
 
 def printable(text: str, hidden: Iterable[str] = ()) -> str:
     """One line that shows no secret and cannot steer a terminal."""
-    for secret in hidden:
-        text = text.replace(secret, "****")
-    return "".join(c if c.isprintable() else " " if c.isspace() else "" for c in text)
+    return "".join(c if c.isprintable() else " " if c.isspace() else "" for c in masked(text, hidden))
 
 
 def hanging(head: str, text: str, indent: int) -> str:

@@ -28,7 +28,7 @@ class TooLarge(Exception):
     """It is past its limit in bytes, and always will be."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # A frozen one is slow to make, and a report has thousands.
 class Case:
     """One run of one test. A test that was skipped has none."""
 

@@ -1,5 +1,6 @@
 """A line for each job: in the live reply to `run ci`, in `status` and in `cancel ci`."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -124,8 +125,8 @@ def could_not_cancel(reason: str) -> str:
 
 
 def _line(line: Line, link: Link, head: str | None) -> str:
-    form = next((f" ({form})" for form in ("head", "merge") if _has_form(line.path, form)), "")
-    text = f"- {_ICONS.get(line.state, '⚪')} [{as_name(line.job)}{form}]({link(line.path, line.number)}): {line.state}"
+    title = job_title(line.job, line.path)
+    text = f"- {_ICONS.get(line.state, '⚪')} [{title}]({link(line.path, line.number)}): {line.state}"
     if line.seconds:
         text += f" {'for' if line.state is State.RUNNING else 'after'} {duration(line.seconds)}"
     if head and line.commit and line.commit != head:
@@ -134,5 +135,7 @@ def _line(line: Line, link: Link, head: str | None) -> str:
     return text + (f" ({'; '.join(filter(None, details))})" if any(details) else "")
 
 
-def _has_form(path: str, form: str) -> bool:
-    return path.rpartition("/")[2].startswith("PR-") and path.endswith(f"-{form}")
+def job_title(job: str, path: str) -> str:
+    """Where a project builds both a pull request's head and its merge, it says which this is."""
+    form = re.search(r"/PR-\d+-(head|merge)$", path)
+    return as_name(job) + (f" ({form[1]})" if form else "")

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from bot.comments.verbs import Verb
+from bot.model import masked
 
 MAX_COMMENT = 65_000
 _GAP = "\u200b"
@@ -43,8 +44,7 @@ def login(name: str) -> str:
 
 def fitted(text: str, secrets: Iterable[str]) -> str:
     """A whole comment, with none of the bot's secrets, cut between lines to what GitHub takes."""
-    for secret in secrets:
-        text = text.replace(secret, "****")
+    text = masked(text, secrets)
     if len(text) <= MAX_COMMENT:
         return text
     return text[:MAX_COMMENT].rpartition("\n")[0] + "\n\nThe rest does not fit in a comment."

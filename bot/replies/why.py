@@ -105,9 +105,7 @@ def _urgency(account: Account) -> tuple[bool, int]:
 
 
 def _title(account: Account, build: Summary, link: Link) -> str:
-    name = build.path.rpartition("/")[2]
-    form = next((f" ({form})" for form in ("head", "merge") if name.endswith(f"-{form}")), "")
-    return f"[{as_name(account.line.job)}{form} build {build.number}]({link(build.path, build.number)})"
+    return f"[{builds.job_title(account.line.job, build.path)} build {build.number}]({link(build.path, build.number)})"
 
 
 def _heading(explanation: Explanation, account: Account, build: Summary, link: Link) -> str:

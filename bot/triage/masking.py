@@ -2,7 +2,8 @@
 
 import re
 
-MASK = "****"
+from bot.model import MASK
+
 WIDTH = 300
 
 _TOKEN = re.compile(

@@ -54,7 +54,7 @@ def test_a_key_file_in_prbot_env_is_found_beside_it(tmp_path):
     [
         (None, None, "Cannot read the file that PRBOT_WEBHOOK_SECRET_FILE names"),
         (None, b"\xff\xfe", "is not UTF-8 text"),
-        (None, b"\n", "PRBOT_WEBHOOK_SECRET is not set"),
+        (None, b"\n", "PRBOT_WEBHOOK_SECRET_FILE names is empty"),
         ("one", b"another", "Both PRBOT_WEBHOOK_SECRET and PRBOT_WEBHOOK_SECRET_FILE"),
     ],
 )

@@ -46,7 +46,8 @@ def test_a_comments_text_is_gone_once_its_commands_are_done(make_world, database
     store, pr = world.bot.store, world.open_pr("asha")
 
     def rows():
-        return str([store.database.read(select(table)) for table in metadata.tables.values()])
+        found = [row for table in metadata.tables.values() for row in store.database.read(select(table))]
+        return str(list(map(tuple, found)))  # A row's own text leaves out the middle of a long value.
 
     world.jenkins.stop()
     pr.comment("asha", "My zebrafish died.\n@mxnet-bot add [Bug]\n@mxnet-bot run ci [clang]")

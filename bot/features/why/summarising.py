@@ -6,15 +6,16 @@ import time
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from bot.jenkins import Build, records
 from bot.jenkins.records import Case, TooLarge
 from bot.jenkins.transport import Transport
-from bot.model import MINUTE
+from bot.model import MINUTE, masked
 from bot.triage import Reading, read_log, signature_of
 from bot.triage.faults import SEEN_BY_JENKINS
-from bot.triage.masking import MASK, presentable
+from bot.triage.masking import presentable
 from bot.triage.results import MAX_DURATIONS, MAX_FAILURES, MAX_PASSED, NAME_WIDTH
 from bot.triage.signatures import ERROR_CHARS, digest, gist
 from bot.triage.summaries import FailedTest, Summary, Tests, key_of, packed
@@ -41,12 +42,7 @@ def summarise(
     transport: Transport, path: str, build: Build, secrets: Sequence[str], *, green_logs: bool
 ) -> tuple[Summary, bool]:
     """Also says whether the summary is final: a log's last lines can land just after its build has ended."""
-
-    def hide(text: str) -> str:
-        for secret in secrets:
-            text = text.replace(secret, MASK)
-        return text
-
+    hide = partial(masked, secrets=secrets)
     summary, tail = unread(path, build), bytearray()
     reading, report, stages, too_large = Reading(), None, dict[str, str](), True
     with suppress(TooLarge):  # The log comes last, since it is the likeliest to be too large.
