@@ -142,7 +142,7 @@ class Bot:
 
     def _warm(self, key: str) -> None:
         services = self.services
-        repo = services.github.repo(key)
+        repo = services.github.repo(key, fresh=False)  # Catching up reads it every minute too.
         services.directory.learn(repo.id, key)
         services.labels(repo, fresh=True)
         if (ci := services.of(repo).ci) and services.jenkins:

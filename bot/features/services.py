@@ -1,6 +1,7 @@
 """What every feature is given."""
 
 import uuid
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -31,7 +32,7 @@ class Builds:
     catalogue: Catalogue
 
     @property
-    def projects(self) -> dict[str, str]:
+    def projects(self) -> Mapping[str, str]:
         """Each job's name, and the path of its multibranch project."""
         return self.catalogue.jobs(self.settings)
 
@@ -89,7 +90,7 @@ class Services:
 
     def known(self, repo: Repo, *, labels: bool, jobs: bool, fresh: bool = False) -> Known:
         """The names that are asked for, with the jobs in any case if they are at hand."""
-        projects: dict[str, str] = {}
+        projects: Mapping[str, str] = {}
         if (ci := self.of(repo).ci) and self.jenkins:
             projects = self.jenkins[1].jobs(ci, fresh=fresh) if jobs else self.jenkins[1].at_hand(ci)
         listed = self.labels(repo, fresh=fresh) if labels else RepoLabels((), frozenset())

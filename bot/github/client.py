@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any, TypeVar
 
+from bot.cache import Cache
 from bot.config import GitHubSettings, Secrets
 from bot.github import values
 from bot.github.comments import Comments
@@ -12,7 +13,7 @@ from bot.github.pacing import Priority, Take
 from bot.github.people import People
 from bot.github.rest import WHOLE_PAGES, Rest, may_lag
 from bot.github.values import Check, Pull, Review
-from bot.model import Refused, Repo, Thread
+from bot.model import MINUTE, Refused, Repo, Thread
 
 T = TypeVar("T")
 
@@ -23,14 +24,15 @@ class GitHub:
         self.people = People(self.rest)
         self.labels = Labels(self.rest)
         self.comments = Comments(self.rest, self.people)
+        self._repos: Cache[Repo] = Cache(1.5 * MINUTE)
 
-    def repo(self, key: str) -> Repo:
+    def repo(self, key: str, *, fresh: bool = True) -> Repo:
         """The repository that a name in the configuration leads to today."""
 
         def read(data: Any) -> Repo:
             return Repo(data["id"], data["full_name"], key, bool(data.get("private")))
 
-        return self.rest.get(key, f"/repos/{key}", read)
+        return self._repos.get(key, lambda: self.rest.get(key, f"/repos/{key}", read), fresh=fresh)
 
     def pull(self, thread: Thread, priority: Priority = Priority.EFFECT) -> Pull:
         repo = thread.repo.name

@@ -1,6 +1,8 @@
 """Which jobs a repository has."""
 
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from bot.cache import Cache
 from bot.config import CI
@@ -23,15 +25,15 @@ class Catalogue:
         self._jenkins = jenkins
         self._folders: Cache[tuple[str, ...]] = Cache(DAY)  # Refreshed each minute, and kept through an outage.
 
-    def jobs(self, ci: CI, *, fresh: bool = False) -> dict[str, str]:
+    def jobs(self, ci: CI, *, fresh: bool = False) -> Mapping[str, str]:
         """Each job's name, and the path of its multibranch project."""
         if not (folder := ci.folder):
             return ci.named
-        return _chosen(ci, self._folders.get(folder, lambda: self._projects(folder), fresh=fresh))
+        return _chosen(folder, ci.exclude, self._folders.get(folder, lambda: self._projects(folder), fresh=fresh))
 
-    def at_hand(self, ci: CI) -> dict[str, str]:
+    def at_hand(self, ci: CI) -> Mapping[str, str]:
         """The same, as far as it is known without asking."""
-        return _chosen(ci, self._folders.peek(ci.folder) or ()) if ci.folder else ci.named
+        return _chosen(ci.folder, ci.exclude, self._folders.peek(ci.folder) or ()) if ci.folder else ci.named
 
     def _projects(self, folder: str) -> tuple[str, ...]:
         data = self._jenkins.transport.get(url_of(folder), "_class,jobs[_class,name]")
@@ -44,9 +46,8 @@ class Catalogue:
         return tuple(sorted(one["name"] for one in data.get("jobs", ()) if kind(one) is Kind.PROJECT))
 
 
-def _chosen(ci: CI, names: tuple[str, ...]) -> dict[str, str]:
-    return {
-        name: f"{ci.folder}/{name}"
-        for name in names
-        if not any(fnmatchcase(name.lower(), glob.lower()) for glob in ci.exclude)
-    }
+@lru_cache(1024)
+def _chosen(folder: str, exclude: tuple[str, ...], names: tuple[str, ...]) -> Mapping[str, str]:
+    """Kept, since a command on many jobs asks once for each."""
+    kept = [name for name in names if not any(fnmatchcase(name.lower(), glob.lower()) for glob in exclude)]
+    return {name: f"{folder}/{name}" for name in kept}
