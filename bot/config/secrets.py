@@ -89,7 +89,8 @@ def _checked(name: str, value: str) -> str:
     if re.search("[\udc80-\udcff]", value):  # How Python hands over a variable's stray bytes.
         raise SetupError(f"{name} is not UTF-8 text.")
     # What follows the first @ would be taken for the host: looked up, and shown in messages.
-    if name == variable("database_url") and re.match(r"[^:]+://[^:/]*:[^@]*@[^?]*@", value):
+    address = re.sub(r"[?&](?:user|password)=[^&]*", "", value)
+    if name == variable("database_url") and re.match(r"[^:]+://[^:/]*:[^@]*@.*@", address):
         raise SetupError(f"The password in {name} holds an @. Write it as %40.")
     return value
 

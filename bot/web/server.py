@@ -55,6 +55,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
     def __init__(self, bind: str, load: Load) -> None:
         self._bind, self._load = bind, load
         self._stop: Callable[[float], None] | None = None
+        self.listened = False
         super().__init__()
 
     def load_config(self) -> None:
@@ -68,6 +69,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
             "logger_class": _Logger,
             "control_socket_disable": True,
             "proc_name": "prbot",
+            "when_ready": self._ready,
             "worker_exit": self._exit,
         }
         for name, value in options.items():
@@ -89,6 +91,9 @@ class _Server(BaseApplication):  # type: ignore[misc]
         gc.freeze()
         gc.set_threshold(10_000)
         return application
+
+    def _ready(self, arbiter: Any) -> None:
+        self.listened = True
 
     def _exit(self, arbiter: Any, worker: Any) -> None:
         if self._stop:
@@ -120,4 +125,12 @@ def apart(call: Callable[[], T]) -> Callable[[], T]:
 def serve(bind: str, load: Load) -> None:
     logging.root.addHandler(_FirstWarning())
     gthread.STOP_KEEPALIVE_LINGER = LINGER
-    _Server(bind, load).run()
+    server = _Server(bind, load)
+    try:
+        server.run()
+    except SystemExit:
+        if server.listened:
+            raise
+        raise SetupError(
+            f"Cannot listen on {bind}. If that port is taken, choose another with --bind."
+        ) from None

@@ -57,6 +57,7 @@ def test_the_environment_wins_and_any_secret_can_come_from_a_file(load, tmp_path
         ("PRBOT_WEBHOOK_SECRET_FILE=hunter22", "Both PRBOT_WEBHOOK_SECRET and PRBOT_WEBHOOK_SECRET_FILE"),
         ("PRBOT_JENKINS_TOKEN_FILE=hunter22", "Cannot read the file that PRBOT_JENKINS_TOKEN_FILE names"),
         ("PRBOT_DATABASE_URL=postgresql://me:a@hunter22@127.0.0.1/bot", "holds an @. Write it as %40"),
+        ("PRBOT_DATABASE_URL=postgresql://me:a@hunter22?b=c@127.0.0.1/bot", "holds an @. Write it as %40"),
         (f"PRBOT_DATABASE_URL_FILE={os.devnull}", "PRBOT_DATABASE_URL_FILE names is empty"),
     ],
 )

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import time
 from contextlib import closing, contextmanager
 
@@ -136,3 +137,11 @@ def test_a_worker_that_dies_is_replaced_with_the_settings_of_the_start(make_scen
     work.resumed()
     events = [json.loads(line)["event"] for line in server.log.read_text().splitlines()]
     assert sum("SIGKILL" in event for event in events) == 1
+
+
+def test_a_port_that_is_taken_is_named(make_world):
+    world = make_world(start=False)
+    server = Server(world.write_config(), world.env)
+    with socket.create_server(("127.0.0.1", server.port)):
+        assert server.start(wait=False).process.wait(30) == 1
+    assert f"Error: Cannot listen on 127.0.0.1:{server.port}" in server.log.read_text()
