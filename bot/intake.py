@@ -38,7 +38,8 @@ def needs_work(services: Services, said: Said) -> bool:
     if said.user.bot or said.user.login.lower() in map(str.lower, services.settings.names):
         return False
     # An operator may try the bot with their own token, so its account's comments count unless the bot wrote them.
-    if jobs.MARKER in said.body and services.github.people.is_me(said.user, ask=False):
+    last_line = said.body.rstrip().rpartition("\n")[2]
+    if last_line.startswith(jobs.MARKER) and services.github.people.is_me(said.user, ask=False):
         return False
     oldest = max(time.time() - MAX_AGE, services.directory.since.get(said.thread.repo.key, 0) - LATENESS)
     return said.body != said.before and said.at >= oldest and concerns_the_bot(services, said.body)

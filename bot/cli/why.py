@@ -43,12 +43,12 @@ def why(pull: str, config: Path, as_json: bool) -> None:
             if error.status != 404:
                 raise
             raise click.ClickException(f"{repo.name} has no pull request {thread.number}.") from None
-        explanation = explain(archive, thread, lambda: found, list(services.builds(repo).projects))
+        explanation = explain(archive, thread, lambda: found, list((ci := services.builds(repo)).projects))
     if as_json:
         click.echo(json.dumps(_as_data(explanation, archive.jenkins.link), indent=2))
         _warn(explanation)
         return
-    text = reply(explanation, services.handle, archive.jenkins.link, logs=True, folded=False)
+    text = reply(explanation, services.handle, ci.settings, archive.jenkins.link, logs=True, folded=False)
     if sys.stdout.isatty():
         Console().print(Markdown(text, code_theme="ansi_dark", inline_code_theme="ansi_dark"))
     else:

@@ -59,11 +59,11 @@ def use(memory: Memory, cap: str, most: int) -> bool:
 def _labels(request: Request, command: Command) -> Command | Outcome:
     barred = [name for name in command.names if not request.may_touch(name)]
     if barred and command.verb is Verb.UPDATE:  # Naming a protected label that is there already changes nothing.
-        current = request.services.github.labels.on(request.thread)
-        barred = [name for name in barred if name not in current]
-    if not barred:
+        barred = [name for name in barred if name not in request.labels()]
+    if not (guarded := barred + (held := _held_status(request, command))):
         return command
-    _refuse(request, refusals.protected(barred))
+    _refuse(request, refusals.protected(list(dict.fromkeys(guarded))))
+    barred += filter(request.is_status, command.names if held else ())
     if command.verb in (Verb.UPDATE, Verb.REPLACE):
         request.step.complain(mistakes.all_or_nothing(command.verb))
         return "refused"
@@ -71,6 +71,14 @@ def _labels(request: Request, command: Command) -> Command | Outcome:
     if plan := request.step.labels:  # Access was taken away while the command waited.
         plan.add, plan.remove = ([name for name in left if name not in barred] for left in (plan.add, plan.remove))
     return replace(command, names=names) if names else "refused"
+
+
+def _held_status(request: Request, command: Command) -> list[str]:
+    """A new status label takes the place of the current one, which may be protected."""
+    if command.verb is Verb.REMOVE or not any(map(request.is_status, command.names)):
+        return []
+    others = [name for name in request.labels() if request.is_status(name) and name not in command.names]
+    return [name for name in others if not request.may_touch(name)]
 
 
 def _refuse(request: Request, why: str) -> None:

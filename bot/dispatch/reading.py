@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
-from bot.comments import Command, Known, Mistake, Phrase, Takes, added, resolve, scan
+from bot.comments import VERBS, Command, Known, Mistake, Phrase, Takes, added, resolve, scan
 from bot.events import Said
 from bot.features.progress import Step
 from bot.features.services import Services
 from bot.model import Repo, Unavailable
-from bot.replies import mistakes
+from bot.replies import mistakes, refusals
 
 
 class Reader:
@@ -32,14 +32,18 @@ class Reader:
 
     def _fill(self, step: Step, meaning: Command | Mistake | None) -> Step:
         if isinstance(meaning, Mistake):
-            known = self._services.known_if_possible(self._repo)
-            step.complain(mistakes.mistake(self._services.handle, meaning, known))
+            step.complain(self._correction(meaning))
             step.outcome = "mistake"
         elif meaning is None:
             step.outcome = "ignored"
         else:
             step.command = meaning
         return step
+
+    def _correction(self, mistake: Mistake) -> str:
+        if mistake.verb and VERBS[mistake.verb].takes is Takes.JOBS and not self._services.of(self._repo).ci:
+            return refusals.NO_CI
+        return mistakes.mistake(self._services.handle, mistake, self._services.known_if_possible(self._repo))
 
     def _known(self, phrase: Phrase, *, fresh: bool = False) -> Known:
         labels, jobs = Takes.LABELS in phrase.needs, Takes.JOBS in phrase.needs

@@ -25,6 +25,11 @@ class Said:
     drafted: float | None = None  # When a new diff comment was typed, which in a review is before `at`.
 
     @property
+    def written(self) -> float:
+        """Its writer could see only what had happened by then."""
+        return self.drafted or self.at
+
+    @property
     def source(self) -> str:
         return f"{self.kind}:{self.thread.repo.id}:{self.id}"
 

@@ -9,7 +9,6 @@ def could_see(said: Said, received: float, pull: Pull, head: Head | None) -> boo
     """Whether the pull request's head was there before the comment. A commit's own date proves nothing."""
     if said.commit:
         return said.commit == pull.head
-    written = said.drafted or said.at
     if head and head.commit == pull.head:
-        return head.seen < min(written + 1, received)  # GitHub's times are whole seconds.
-    return pull.pushed_at is not None and pull.pushed_at < written
+        return head.seen < min(said.written + 1, received)  # GitHub's times are whole seconds.
+    return pull.pushed_at is not None and pull.pushed_at < said.written

@@ -1,6 +1,7 @@
 """`cancel ci`, and the stopping that closing a pull request shares with it."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from bot import parallel
@@ -11,7 +12,7 @@ from bot.features.progress import Outcome, Stop
 from bot.features.request import Request
 from bot.features.services import Builds
 from bot.jenkins import Jenkins, JobState
-from bot.model import Later, Refused
+from bot.model import Later, Refused, Unavailable
 from bot.replies import builds, refusals
 from bot.replies.builds import Line, State
 
@@ -28,7 +29,7 @@ def cancel_ci(request: Request, command: Command) -> Outcome:
         return "overtaken"
     for name in names:
         request.stamp.mark(memory.cancelled, name)
-    newer = memory.head.commit if memory.head and min(memory.head.at, memory.head.seen) > request.said.at + 1 else None
+    newer = _later_head(request)
     stop_all(ci, request.thread.number, names, step.stops, memory, request.task.save, spare=newer)
     lines = [line for name in names for line in step.stops[name].lines]
     head = request.pull().head if any(line.commit for line in lines) else None
@@ -39,6 +40,17 @@ def cancel_ci(request: Request, command: Command) -> Outcome:
     request.task.stage(*request.services.look_at_builds(request.thread))
     request.task.stage(*jobs.refresh(request.settings, request.thread))
     return "done"
+
+
+def _later_head(request: Request) -> str | None:
+    """The head, if it was pushed after the comment. Whatever delayed the comment may have lost the push's webhook."""
+    head, after = request.memory.head, request.said.written + 1
+    if request.late:
+        with suppress(Unavailable):  # Stopping does not wait for GitHub.
+            pull = request.pull()
+            if (not head or head.commit != pull.head) and (pull.pushed_at or 0) > after:
+                return pull.head
+    return head.commit if head and min(head.at, head.seen) > after else None
 
 
 def stop_all(

@@ -1,6 +1,5 @@
 """`add`, `remove`, `update` and `replace`."""
 
-import time
 from contextlib import suppress
 
 from bot import parallel
@@ -12,10 +11,8 @@ from bot.features.request import Request
 from bot.features.services import Services
 from bot.model import Refused, Repo, Role, Unavailable
 from bot.permissions import is_protected
-from bot.replies import mistakes
+from bot.replies import mistakes, refusals
 from bot.worker import Task
-
-PROMPTLY = 5  # Seconds. An `update` that runs later than this first asks what people have added meanwhile.
 
 
 def change_labels(request: Request, command: Command) -> Outcome:
@@ -23,8 +20,7 @@ def change_labels(request: Request, command: Command) -> Outcome:
     add, remove = _named(request, command)
     if step.labels is None:
         if archived := [name for name in add if name in request.services.labels(request.thread.repo).archived]:
-            current = request.services.github.labels.on(request.thread)
-            if archived := [name for name in archived if name not in current]:
+            if archived := [name for name in archived if name not in request.labels()]:
                 step.complain(mistakes.archived(archived))
             add = [name for name in add if name not in archived]
         if whole and step.complaints:
@@ -33,6 +29,11 @@ def change_labels(request: Request, command: Command) -> Outcome:
         if not add and not remove:
             return "mistake"
         _plan(request, command, add, remove)
+    elif gone := _gone(request, step.labels.add):
+        step.complain(refusals.labels_gone(gone), *[mistakes.all_or_nothing(command.verb)] * whole)
+        step.labels.add = [name for name in step.labels.add if name not in gone]
+        if whole or any(map(request.is_status, gone)) or not step.labels.add:
+            return "mistake"
     assert step.labels
     wanted = len(step.labels.add) + len(step.labels.remove)
     step.labels.add = [name for name in step.labels.add if not _overtaken(request, name)]
@@ -49,23 +50,24 @@ def reread(services: Services, task: Task) -> None:
         services.labels(task.payload(Repo))
 
 
+def _gone(request: Request, names: list[str]) -> list[str]:
+    """Those that were renamed or deleted while the command waited. Adding one would create it."""
+    known = request.services.labels(request.thread.repo).names if names else ()
+    return [name for name in names if name.casefold() not in map(str.casefold, known)]
+
+
 def _named(request: Request, command: Command) -> tuple[list[str], list[str]]:
     names = list(command.names)
     if command.verb is Verb.REMOVE:
         return [], names
     if command.verb is Verb.REPLACE:
         return names[1:], [name for name in names[:1] if name not in names[1:]]
-    last_status = [name for name in names if _is_status(request, name)][-1:]
-    return [name for name in names if name in last_status or not _is_status(request, name)], []
-
-
-def _is_status(request: Request, name: str) -> bool:
-    status = request.settings.status_labels
-    return bool(status and request.thread.is_pull and name.casefold() in map(str.casefold, status.names))
+    last_status = [name for name in names if request.is_status(name)][-1:]
+    return [name for name in names if name in last_status or not request.is_status(name)], []
 
 
 def _plan(request: Request, command: Command, add: list[str], remove: list[str]) -> None:
-    new_status = any(_is_status(request, name) for name in add)
+    new_status = any(request.is_status(name) for name in add)
     if command.verb in (Verb.ADD, Verb.REMOVE) and not new_status:
         request.step.labels = LabelPlan(add, remove)
         return
@@ -73,15 +75,15 @@ def _plan(request: Request, command: Command, add: list[str], remove: list[str])
     def goes(name: str) -> bool:
         if name in add or name in remove:
             return name in remove
-        if _is_status(request, name):
+        if request.is_status(name):
             return new_status
         return command.verb is Verb.UPDATE and request.may_touch(name)
 
-    current = request.services.github.labels.on(request.thread)
+    current = request.labels()
     missing = [name for name in add if name not in current and request.may_touch(name)]
     going = list(filter(goes, current))
-    if command.verb is Verb.UPDATE and going and time.time() > request.said.at + PROMPTLY:
-        added = request.services.github.labels.added_since(request.thread, request.said.at)
+    if command.verb is Verb.UPDATE and going and request.late:
+        added = request.services.github.labels.added_since(request.thread, request.said.written)
         newer = {name for name, user in added if not request.services.github.people.is_me(user)}
         going = [name for name in going if name not in newer]
     request.step.labels = plan = LabelPlan(missing, going)
@@ -95,8 +97,8 @@ def _overtaken(request: Request, name: str) -> bool:
     memory, stamp = request.memory, request.stamp
     if stamp.older_than(memory.labels.get(name)):
         return True
-    if _is_status(request, name):
-        return any(stamp.older_than(newer) for other, newer in memory.labels.items() if _is_status(request, other))
+    if request.is_status(name):
+        return any(stamp.older_than(newer) for other, newer in memory.labels.items() if request.is_status(other))
     if not memory.updater or not stamp.older_than(memory.labels.get(EVERY)):
         return False
     protected = is_protected(name, request.settings.labels.protected)
@@ -141,6 +143,6 @@ def _remember(request: Request, command: Command, named: list[str], plan: LabelP
         stamp.mark(memory.labels, name)
     if command.verb is Verb.UPDATE and not stamp.older_than(memory.labels.get(EVERY)):
         memory.labels[EVERY], memory.updater = stamp, request.said.user
-    if request.thread.open and any(_is_status(request, name) for name in (*plan.added, *plan.removed)):
-        chosen = next((name for name in plan.added if _is_status(request, name)), None)
+    if request.thread.open and any(request.is_status(name) for name in (*plan.added, *plan.removed)):
+        chosen = next((name for name in plan.added if request.is_status(name)), None)
         request.task.stage(jobs.status_label(request.thread, chosen))

@@ -56,6 +56,7 @@ class Memory:
     cancelled: dict[str, Stamp] = field(default_factory=dict)  # By job, and EVERY for closing.
     started: dict[str, Started] = field(default_factory=dict)  # By path.
     head: Head | None = None
+    reopened: float = 0
     approved: str | None = None  # The commit that a committer last ran.
     uses: dict[str, list[float]] = field(default_factory=dict)  # Of the hourly caps.
 

@@ -36,6 +36,8 @@ def note_change(services: Services, task: Task) -> None:
         return
     seen = known.seen if known and known.commit == change.head and change.action != "synchronize" else task.job.created
     memory.head = Head(change.head, seen, change.at, open=not closed)
+    if change.action == "reopened":
+        memory.reopened = task.job.created
     task.stage(remember(store, thread, memory))
     if not closed:
         task.stage(store.facts.put(_pulls_of(thread.repo.id, change.head), _with(services, thread, change.head)))

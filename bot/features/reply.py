@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from bot.features import jobs
 from bot.features.follow import Following, follow, unverified
 from bot.features.jobs import Reaction, Reply
+from bot.features.memory import recall
 from bot.features.services import Services
 from bot.github import Place, Priority
-from bot.model import DAY, MINUTE, Later, Refused, Unavailable, digest
+from bot.model import DAY, MINUTE, Later, Refused, Thread, Unavailable, digest
 from bot.replies import builds
 from bot.replies.builds import Line
 from bot.replies.text import fitted
@@ -75,7 +76,7 @@ def _show(services: Services, task: Task, reply: Reply, state: _Progress, lines:
     """Posts or edits if that is due. Otherwise returns when it will be, or 0."""
     posting, parts = state.posting, list(reply.parts)
     if lines:
-        parts.append(builds.live_table(services.handle, lines, services.builds(reply.place.thread.repo).jenkins.link))
+        parts.append(_table(services, reply.place.thread, lines))
     text = "\n\n".join(parts)
     gist = digest(repr((reply.parts, [None if line.live else (line.state, line.note) for line in lines])))
     if posting.shown == digest(text) or (posting.deleted and not last):  # A deleted reply returns once, at the end.
@@ -92,6 +93,13 @@ def _show(services: Services, task: Task, reply: Reply, state: _Progress, lines:
         publish(services, task, reply, posting, text)
     state.gist, state.courtesies = gist, state.courtesies + courtesy
     return 0
+
+
+def _table(services: Services, thread: Thread, lines: list[Line]) -> str:
+    ci = services.builds(thread.repo)
+    advice = builds.next_step(services.handle, ci.settings, lines)
+    closed = advice and (head := recall(services.store, thread).head) and not head.open
+    return builds.live_table(lines, ci.jenkins.link, [] if closed else advice)
 
 
 def publish(services: Services, task: Task, reply: Reply, posting: Posting, text: str) -> None:

@@ -1,6 +1,7 @@
 """One permitted command, as its handler sees it."""
 
 import threading
+import time
 from dataclasses import dataclass, field
 
 from bot.comments import Command
@@ -14,6 +15,8 @@ from bot.model import Role, Thread
 from bot.permissions import is_protected
 from bot.worker import Task
 
+PROMPTLY = 5  # Seconds.
+
 
 @dataclass
 class Request:
@@ -24,6 +27,7 @@ class Request:
     steps: list[Step]
     index: int
     _pull: Pull | None = None
+    _labels: tuple[str, ...] | None = None
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
@@ -47,11 +51,26 @@ class Request:
         said = self.said
         return Stamp(said.at, self.task.job.id, self.index, said.kind if said.before is None else "", said.id)
 
+    @property
+    def late(self) -> bool:
+        """People may have done other things since the comment."""
+        return time.time() > self.said.written + PROMPTLY
+
     def has(self, role: Role) -> bool:
         return self.services.has(self.thread.repo, self.said.user, role)
 
     def may_touch(self, label: str) -> bool:
         return not is_protected(label, self.settings.labels.protected) or self.has(Role.COMMITTER)
+
+    def is_status(self, label: str) -> bool:
+        status = self.settings.status_labels
+        return bool(status and self.thread.is_pull and label.casefold() in map(str.casefold, status.names))
+
+    def labels(self) -> tuple[str, ...]:
+        """The thread's labels before this command. GitHub is asked once."""
+        if self._labels is None:
+            self._labels = self.services.github.labels.on(self.thread)
+        return self._labels
 
     def pull(self) -> Pull:
         """The pull request as it is now. GitHub is asked once, however many jobs want to know."""

@@ -101,7 +101,7 @@ class Runner:
         now = time.time()
         if run.only_if_failed:
             return [job for job in found if job.builds and job.builds[0].failed and not job.queued]
-        if found:
+        if any(job.buildable for job in found) or (found and not self._may_revive(run, now)):
             run.appeared = run.appeared or now
             if run.missing_since and now < run.appeared + SETTLE and not all(job.ever_queued for job in found):
                 raise Later(1)
@@ -113,6 +113,11 @@ class Runner:
         if self._ci.settings.start == "command" and not run.scanned:
             self._scan(name, run)
         raise Later(min(10, 1 + (now - run.missing_since) / 10))
+
+    def _may_revive(self, run: JobRun, now: float) -> bool:
+        """Closing a pull request disables its job, until Jenkins hears of the reopening or scans."""
+        expected = self._ci.settings.start == "command" or now < self._request.memory.reopened + WAIT_FOR_JOB
+        return expected and now <= (run.missing_since or now) + WAIT_FOR_JOB
 
     def _scan(self, name: str, run: JobRun) -> None:
         project = self._project(name)

@@ -28,7 +28,8 @@ def report(request: Request, names: Sequence[str]) -> str:
     lines = [
         replace(line, seconds=time.time() - line.started) if line.state is State.RUNNING else line for line in lines
     ]
-    return builds.status_table(request.services.handle, lines, request.builds.jenkins.link, pull().head)
+    advice = builds.next_step(request.services.handle, request.builds.settings, lines)
+    return builds.status_table(lines, request.builds.jenkins.link, pull().head, advice)
 
 
 def survey(ci: Builds, number: int, names: Sequence[str]) -> list[Line]:

@@ -23,7 +23,7 @@ class PersonalToken:
     def grant(self, repo: str) -> Grant:
         return self._grant
 
-    def renew(self, repo: str, answer: Answer) -> bool:
+    def renew(self, repo: str, used: Grant, answer: Answer) -> bool:
         return False
 
     def identity(self) -> User:
@@ -62,14 +62,15 @@ class App:
         installation = self._installation(repo)
         return self._grants.get(installation, mint)
 
-    def renew(self, repo: str, answer: Answer) -> bool:
+    def renew(self, repo: str, used: Grant, answer: Answer) -> bool:
         """Whether a new token may fare better than the one that got this answer. If so, `grant` gives one next."""
-        known = self._installations.peek(repo)
         if answer.status == 401:
-            self._grants.drop(known)
+            self._grants.drop(self._installations.peek(repo))
             return True
-        lacks_permission = answer.status == 403 and "not accessible" in answer.message
-        return lacks_permission and self._installation(repo, fresh=True) != known
+        if answer.status != 403 or "not accessible" not in answer.message:
+            return False
+        self._installation(repo, fresh=True)
+        return self.grant(repo) != used
 
     def identity(self) -> User:
         """An installation cannot ask for its user, so the id is unknown. The login is the App's alone."""

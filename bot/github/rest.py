@@ -15,7 +15,7 @@ from requests.utils import parse_header_links
 
 from bot import parallel
 from bot.config import GitHubSettings, Secrets
-from bot.github.channel import Channel, understood
+from bot.github.channel import Channel, Grant, understood
 from bot.github.credentials import credentials
 from bot.github.pacing import Pacer, Priority, Take
 from bot.github.transport import Answer, Transport
@@ -72,13 +72,12 @@ class Rest:
         if write and self._dry_run:
             return Answer(204, {}, None)
 
-        def attempt() -> Answer:
-            grant = self.credentials.grant(repo)
+        def attempt(grant: Grant) -> Answer:
             return self._channel.send(grant, verb, path, priority, write=write, query=query, body=body, etag=etag)
 
         def send() -> Answer:
-            answer = attempt()
-            return attempt() if self.credentials.renew(repo, answer) else answer
+            answer = attempt(grant := self.credentials.grant(repo))
+            return attempt(self.credentials.grant(repo)) if self.credentials.renew(repo, grant, answer) else answer
 
         if (answer := send() if write else reread(send)).status == 401:
             # An operator can mend this, and no command should be lost meanwhile.

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import requests
 import urllib3
@@ -97,7 +97,9 @@ class Transport:
 def _is_rename(old: str, new: str) -> bool:
     """A renamed repository is named by its id. A moved issue is named by its new repository, which may not be ours."""
     before, after = _REPOSITORY.match(old), _REPOSITORY.match(new)
-    return bool(before and after and before[1] == after[1] and (new.startswith("/repositories/") or not after[1]))
+    if not (before and after and unquote(before[1]) == unquote(after[1])):
+        return False
+    return new.startswith("/repositories/") or not after[1]
 
 
 class _Exchange:

@@ -1,7 +1,7 @@
 """What a finished build leaves behind: its log, its test report and its stages. Each is read within limits."""
 
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -73,9 +73,12 @@ def failed_stages(transport: Transport, path: str, number: int) -> dict[str, str
     """Each failed stage's name and error. Empty without the Stage View plugin, or where it fails on this build."""
     url = f"{url_of(path, number)}wfapi/describe"
     chunks = _download(transport, url, {"fullStages": "true"}, JSON_BYTES, absent=(403, 404, 500))
-    stages = [one for one in _json(b"".join(chunks)).get("stages") or () if one.get("status") in ("FAILED", "UNSTABLE")]
-    # An error also fails the stages around its own, and those that a declarative Pipeline then skips.
-    traced = {_error(stage) for stage in stages if _failed_steps(stage)} - {""}
+    every = _json(b"".join(chunks)).get("stages") or ()
+    stages = [one for one in every if one.get("status") in ("FAILED", "UNSTABLE")]
+    # An error also fails the stages around its own, and those that a declarative Pipeline then skips. They are left
+    # out, unless only they tell which stage of that name it was, as in a matrix.
+    uses, sources = Counter(one.get("name") for one in every), list(filter(_failed_steps, stages))
+    traced = {*map(_error, sources)} - {"", *(_error(stage) for stage in sources if uses[stage.get("name")] > 1)}
     return {
         stage.get("name") or "": _error(stage)
         for stage in stages

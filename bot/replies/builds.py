@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from bot.comments import Verb
+from bot.config import CI
 from bot.replies.text import as_name, as_text, command, duration, names
 
 
@@ -82,21 +83,27 @@ def table(lines: Sequence[Line], link: Link, head: str | None = None) -> str:
     return "\n".join(_line(line, link, head) for line in lines)
 
 
-def live_table(handle: str, lines: Sequence[Line], link: Link) -> str:
+def live_table(lines: Sequence[Line], link: Link, advice: Sequence[str]) -> str:
     busy = any(line.live or line.state is State.WAITING for line in lines)
-    return "\n\n".join([table(lines, link), *([] if busy else next_step(handle, lines))])
+    return "\n\n".join([table(lines, link), *([] if busy else advice)])
 
 
-def status_table(handle: str, lines: Sequence[Line], link: Link, head: str) -> str:
-    return "\n\n".join([table(lines, link, head), *next_step(handle, lines)]) or NO_JOBS
+def status_table(lines: Sequence[Line], link: Link, head: str, advice: Sequence[str]) -> str:
+    return "\n\n".join([table(lines, link, head), *advice]) or NO_JOBS
 
 
-def next_step(handle: str, lines: Sequence[Line]) -> list[str]:
+def who_reruns(ci: CI) -> str:
+    """To follow advice that names `run ci`."""
+    return " Only committers may start builds here." if ci.allow == "committer" else ""
+
+
+def next_step(handle: str, ci: CI, lines: Sequence[Line]) -> list[str]:
     if any(line.state in FAILURES for line in lines):
         rerun = command(handle, Verb.RUN, ["failed"])
-        return [f"Comment {command(handle, Verb.WHY)} to learn whether it is this change's doing, or {rerun} to retry."]
+        why = f"{command(handle, Verb.WHY)} to learn whether it is this change's doing"
+        return [f"Comment {why}, or {rerun} to retry.{who_reruns(ci)}"]
     if lost := list(dict.fromkeys(line.job for line in lines if line.note.endswith((FORGOTTEN, NO_JOB_CAME)))):
-        return [f"To try again, comment {command(handle, Verb.RUN, lost)}."]
+        return [f"To try again, comment {command(handle, Verb.RUN, lost)}.{who_reruns(ci)}"]
     return []
 
 

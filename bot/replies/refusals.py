@@ -46,6 +46,10 @@ def protected(labels: Sequence[str]) -> str:
     return f"{names(labels)} {verb} protected: only committers may add or remove such labels. Please ask one of them."
 
 
+def labels_gone(labels: Sequence[str]) -> str:
+    return f"While this waited, {names(labels)} {'was' if len(labels) == 1 else 'were'} renamed or deleted."
+
+
 def unseen_teams(teams: Sequence[str]) -> str:
     return (
         f"I could not check whether you are in {names(teams, 'or')}: GitHub shows me no such team. If you are, ask "

@@ -46,6 +46,8 @@ def _about_ci(handle: str, repo: RepoSettings, jobs: Sequence[str], *, may_run: 
             f"- {command(handle, Verb.RUN, jobs[: 1 if len(jobs) == 2 else 2])} starts just what you name.",
         ]
     who = f"{who_may(Verb.RUN, repo).capitalize()} may start {'it' if len(jobs) == 1 else 'them'}."
+    if automatic and repo.ci and repo.ci.allow == "author":
+        who += " If Jenkins holds back the first build, ask a committer."
     return [f"{state} In a comment:", "\n".join(lines), f"{job_list(jobs)} {who}"]
 
 

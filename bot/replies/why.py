@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.comments import Verb
+from bot.config import CI
 from bot.replies import builds, why_excerpt
 from bot.replies.builds import RESULTS, Line, Link, State
 from bot.replies.text import as_name, as_text, command, duration, series
@@ -57,7 +58,7 @@ class Explanation:
 
 
 def reply(
-    explanation: Explanation, handle: str, link: Link, *, logs: bool, unasked: bool = False, folded: bool = True
+    explanation: Explanation, handle: str, ci: CI, link: Link, *, logs: bool, unasked: bool = False, folded: bool = True
 ) -> str:
     accounts, branch = explanation.accounts, explanation.branch
     failed = sorted(((one, one.build) for one in accounts if one.build), key=lambda pair: _urgency(pair[0]))
@@ -91,7 +92,7 @@ def reply(
     if explanation.gaps:
         again = "" if unasked else f" Comment {command(handle, Verb.WHY)} to let me try again."
         parts.append(f"I could not read {plural(explanation.gaps, 'build')}, so I may have missed something.{again}")
-    parts.append(advice(handle, branch, steps) if steps else "")
+    parts.append(advice(handle, ci, branch, steps) if steps else "")
     parts.append("<sub>I keep this comment up to date as builds end.</sub>" if unasked else "")
     return "\n\n".join(filter(None, parts))
 

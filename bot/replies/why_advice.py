@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from bot.comments import Verb
+from bot.config import CI
+from bot.replies.builds import who_reruns
 from bot.replies.text import as_text, command, names
 from bot.triage.verdicts import Finding, Reason, Verdict
 
@@ -23,16 +25,19 @@ class Step(Enum):
     RERUN = auto()
 
 
+_RERUNS = (Step.BUILD_HEAD, Step.READ, Step.RERUN)
+
+
 def step_for(findings: Sequence[Finding], *, running: bool, stale: bool, unexplained: bool) -> Step:
     if running or stale:
         return Step.AWAIT if running else Step.BUILD_HEAD
     return min([*map(_step, findings), *[Step.READ] * unexplained], key=lambda step: step.value)
 
 
-def advice(handle: str, branch: str, steps: Sequence[tuple[str, Step]]) -> str:
+def advice(handle: str, ci: CI, branch: str, steps: Sequence[tuple[str, Step]]) -> str:
     """`steps` has a job's name and its step, for each failed build."""
     said = [
-        _sentence(step, handle, as_text(branch), jobs)
+        _sentence(step, handle, as_text(branch), jobs) + who_reruns(ci) * (step in _RERUNS)
         for step in Step
         if (jobs := list(dict.fromkeys(job for job, its in steps if its is step)))
     ]

@@ -33,7 +33,7 @@ def migrate(database: Database) -> None:
 def _bring_up_to_date(transaction: Transaction) -> None:
     """Only an upgrade loads Alembic, which would otherwise slow the start and stay in memory."""
     if (found := revision(transaction)) is None:
-        metadata.create_all(transaction.connection, checkfirst=False)
+        metadata.create_all(transaction.connection)
         transaction.run(insert(version), version_num=REVISIONS[-1])
     elif found != REVISIONS[-1]:
         upgrade(transaction)

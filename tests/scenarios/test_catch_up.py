@@ -190,3 +190,16 @@ def test_commands_that_were_overtaken_say_so(world):
     assert (pr.labels, late[0].reactions, len(world.job(pr, "clang").running)) == ([], [], 1)
     assert all("newer command" in reply for reply in world.replies(pr)[2:])
     assert len(world.replies(pr)) == 4
+
+
+@pytest.mark.parametrize("pushed", [True, False])
+def test_a_cancel_that_was_missed_spares_a_later_push_that_was_missed_too(world, pushed):
+    pr = world.open_pr(result=None)
+    world.stop()
+    pr.comment("asha", "@mxnet-bot cancel ci")
+    world.jump(300)
+    if pushed:
+        pr.push()
+    world.jump(300)
+    world.start().wait(10)
+    assert world.job(pr, "clang").builds[-1].building is pushed

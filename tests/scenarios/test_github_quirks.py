@@ -154,3 +154,13 @@ def test_a_write_does_not_follow_a_moved_issue_to_another_repository(world, by_i
     issue.comment("asha", f"@{BOT} add [Bug]")
     assert [one.labels for one in moved] == [[], []]
     assert "redirected" in world.reply(issue)
+
+
+def test_a_drafted_update_keeps_a_label_that_was_added_before_its_submission(world):
+    pr = world.open_pr()
+    (review := pr.review("carla", "pending")).draft(f"@{BOT} update [Bug]")
+    world.jump(10)
+    pr.add_labels("adele", "Doc")
+    world.jump(10)
+    review.submit("commented")
+    assert pr.labels == ["Doc", "Bug"]

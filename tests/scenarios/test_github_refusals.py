@@ -6,6 +6,7 @@ import pytest
 
 from bot.sandbox.github.errors import ApiError, invalid
 from bot.sandbox.server import Fault
+from tests.process import until
 from tests.setup.apps import use_app
 from tests.world import BOT
 
@@ -140,3 +141,15 @@ def test_a_permission_works_as_soon_as_the_owner_accepts_it(idle):
     installation.permissions["pull_requests"] = "write"
     pr.comment("asha", f"@{BOT} add [Bug]")
     assert pr.labels == ["Bug"]
+
+
+def test_an_old_tokens_refusal_that_comes_after_the_renewal_is_tried_again(idle):
+    (installation,) = use_app(idle, permissions={"issues": "write", "pull_requests": "read"}).installations.values()
+    slow, quick = idle.start().repo.open_pr("asha"), idle.repo.open_pr("omar")
+    installation.permissions["pull_requests"] = "write"
+    refusal = ApiError(403, "Resource not accessible by integration").response()
+    idle.github.faults.append(fault := Fault(f"POST .*/{slow.number}/labels", stall=0.5, response=refusal))
+    slow.comment("asha", f"@{BOT} add [Bug]", deliver=False).delivery.send()
+    until(lambda: not fault.times)
+    quick.comment("omar", f"@{BOT} add [Bug]")
+    assert (slow.labels, quick.labels) == (["Bug"], ["Bug"])

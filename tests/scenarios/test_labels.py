@@ -1,3 +1,4 @@
+import textwrap
 import time
 
 import pytest
@@ -247,3 +248,24 @@ def test_an_example_names_only_labels_that_its_reader_can_add(make_world, typed)
     issue = world.repo.open_issue("asha")
     issue.comment("asha", f"@mxnet-bot {typed}")
     assert "add [C++, CI/CD]" in world.reply(issue)
+
+
+@pytest.mark.parametrize(("command", "after"), [("add [Doc, Bug]", ["Test", "Bug"]), ("update [Doc, Bug]", ["Test"])])
+def test_a_label_that_is_renamed_while_its_command_waits_is_not_created_again(world, command, after):
+    issue = world.repo.open_issue("asha")
+    issue.add_labels("carla", "Test")
+    world.github.fail("POST .*/labels")
+    issue.comment("asha", f"@mxnet-bot {command}")
+    world.repo.rename_label("Doc", "Docs")
+    world.wait(10)
+    assert ("Doc" in world.repo.labels, issue.labels) == (False, after)
+    assert "`Doc` was renamed or deleted" in world.reply(issue)
+
+
+def test_an_operators_command_under_a_quoted_reply_is_theirs(make_world):
+    world = make_world(start=False)
+    world.secrets["github_token"] = world.github.token("carla")
+    issue = world.start().repo.open_issue("asha")
+    issue.comment("carla", "@mxnet-bot help")
+    issue.comment("carla", textwrap.indent(issue.comments[-1].body, "> ", lambda _: True) + "\n\n@mxnet-bot add [Bug]")
+    assert issue.labels == ["Bug"]

@@ -70,3 +70,23 @@ def test_without_the_stage_plugin_no_stage_is_named(make_stage):
     stage.build(fails() | {"stages": [FAILS]})
     reply = stage.why()
     assert (verdicts(reply), "`Test`" in reply) == (["broken on base"], False)
+
+
+def test_stages_of_one_name_are_told_apart_by_the_ones_around_them(stage):
+    linux = [Stage("Linux", "FAILED"), FAILS]
+    stage.base(fails() | {"stages": [*linux, Stage("Windows"), Stage("Test", steps=[GOOD])]})
+    stage.build(fails() | {"stages": [*linux, Stage("Windows", "FAILED"), FAILS]})
+    assert "failed in `Windows`, which may be this change's doing" in stage.why()
+
+
+def test_a_red_build_is_read_again_once_the_rules_have_changed(stage, monkeypatch):
+    def logs_read():
+        stage.why()
+        return sum(call.endswith("consoleText") for call in stage.world.calls(stage.world.jenkins))
+
+    stage.base(passes())
+    stage.build(fails())
+    assert (logs_read() > 0, logs_read()) == (True, 0)
+    for module in ("archive", "summarising"):
+        monkeypatch.setattr(f"bot.features.why.{module}.RULES", 99)
+    assert (logs_read(), logs_read()) == (1, 0)

@@ -10,6 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from bot.comments import scan
+from bot.config import CI
 from bot.replies import why
 from bot.replies.builds import Line, State
 from bot.sandbox.jenkins import Case
@@ -133,7 +134,8 @@ def reply_about(text):
     base = [summaries.Summary("app/main", 1, 0, "SUCCESS", read=True)]
     findings = judge(build, History([build], base))
     account = why.Account(Line("app", build.path, State.FAILED), build, findings, base, [Slower(text, 90, 9)])
-    return why.reply(why.Explanation("head", text, [account]), BOT, lambda path, _: f"https://ci/{path}", logs=True)
+    explanation = why.Explanation("head", text, [account])
+    return why.reply(explanation, BOT, CI(project="app"), lambda path, _: f"https://ci/{path}", logs=True)
 
 
 PLAIN = Page(reply_about("plain"))

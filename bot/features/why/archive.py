@@ -11,7 +11,7 @@ from bot.features.why.summarising import summarise, unread
 from bot.jenkins import Build, Jenkins, JobState
 from bot.model import DAY, Refused, Unavailable
 from bot.network import reread
-from bot.triage.summaries import Summary
+from bot.triage.summaries import RULES, Summary
 
 _being_read: Cache[tuple[Summary, bool]] = Cache(0)  # It keeps nothing, but inquiries that overlap share a download.
 
@@ -122,4 +122,6 @@ class Archive:
 
 
 def _suffices(stored: Summary | None, green_logs: bool) -> bool:
-    return stored is not None and not (green_logs and stored.report_only)
+    if stored is None or (stored.red and stored.rules < RULES):
+        return False
+    return not (green_logs and stored.report_only)

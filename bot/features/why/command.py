@@ -22,7 +22,7 @@ def show_why(request: Request, command: Command) -> Outcome:
     archive = Archive(services, jenkins, time.monotonic() + PATIENCE, strict=request.task.age < STRICT_FOR)
     explanation = explain(archive, thread, request.pull, names)
     logs = shows_logs(request.settings, thread.repo)
-    request.step.answer = why.reply(explanation, services.handle, jenkins.link, logs=logs)
+    request.step.answer = why.reply(explanation, services.handle, request.builds.settings, jenkins.link, logs=logs)
     return "done"
 
 

@@ -81,7 +81,7 @@ def _update(services: Services, task: Task, thread: Thread, pull: Pull, lines: l
     comment = comment or _Comment()
     repo = services.github.repo(thread.repo.key)  # It may have been made public since this job was stored.
     logs = shows_logs(services.of(repo), repo)
-    text = why.reply(explanation, services.handle, ci.jenkins.link, logs=logs, unasked=True)
+    text = why.reply(explanation, services.handle, ci.settings, ci.jenkins.link, logs=logs, unasked=True)
     try:
         if comment.text != digest(text):
             _write(services, task, thread, key, comment, text, news=not set(failed) <= set(comment.told))
