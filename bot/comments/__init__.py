@@ -8,7 +8,7 @@ from .edits import added
 from .meaning import resolve
 from .mentions import scan
 from .values import Command, Fault, Known, Mistake, Phrase, Unknown
-from .verbs import VERBS, Takes, Usage, Verb
+from .verbs import VERBS, Takes, Usage, Verb, listed_job
 
 __all__ = [
     "VERBS",
@@ -22,6 +22,7 @@ __all__ = [
     "Usage",
     "Verb",
     "added",
+    "listed_job",
     "resolve",
     "scan",
 ]

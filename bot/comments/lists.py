@@ -7,11 +7,20 @@ from . import limits, words
 from .characters import unmarked
 from .names import QUOTES, Catalogue, bare, catalogue
 from .values import Command, Known, Unknown
-from .verbs import ALL, FAILED, VERBS, Takes, Verb
+from .verbs import ALL, FAILED, VERBS, Takes, Verb, listed_job
 
 _OTHER_SEPARATOR = re.compile(r"[;\n|]| (?:and|&|\+) ", re.IGNORECASE)
 REPLACEMENT = re.compile(r" (?:with|by|to|[-=]+>|→) ", re.IGNORECASE)
 FEW_ITEMS = 12
+
+
+def meant(command: Command) -> tuple[str, ...]:
+    """The list to show in a reply, with each misspelling replaced by its nearest name."""
+    spelt = listed_job if VERBS[command.verb].takes is Takes.JOBS else str
+    nearest = [name for unknown in command.unknown if (name := unknown.nearest or next(iter(unknown.ambiguous), None))]
+    return tuple(
+        dict.fromkeys([*[ALL] * command.all, *[FAILED] * command.failed, *map(spelt, command.names), *nearest])
+    )
 
 
 class ListReader:
@@ -55,7 +64,7 @@ class ListReader:
         return parts if all(map(self.own.find, parts)) else [item]
 
     def command(self, items: list[str]) -> Command:
-        keywords = [self._keyword(item) for item in items]
+        keywords = [self.keyword(item) for item in items]
         if ALL in keywords:
             return Command(self.verb, all=True)
         names: dict[str, None] = {}
@@ -70,7 +79,11 @@ class ListReader:
                 unknown[typed.casefold()] = Unknown(typed, ambiguous=found) if found else self._unknown(typed)
         return Command(self.verb, tuple(names), tuple(unknown.values()), failed=FAILED in keywords)
 
-    def _keyword(self, item: str) -> str | None:
+    def likely(self, items: Iterable[str]) -> tuple[str, ...]:
+        """The names that were most likely meant, in the order typed."""
+        return tuple(dict.fromkeys(name for item in items for name in meant(self.command([item]))))
+
+    def keyword(self, item: str) -> str | None:
         """A job that is called `all` or `failed` is named in quotes."""
         word = bare(item).lower().removesuffix(" jobs")
         if word not in self.usage.keywords:
@@ -80,8 +93,10 @@ class ListReader:
 
     def _unknown(self, typed: str) -> Unknown:
         other = self._catalogue(jobs=self.usage.takes is not Takes.JOBS).find(typed)
-        nearest = self.own.nearest(typed) or catalogue(self.usage.keywords).nearest(typed)
-        return Unknown(typed, nearest, other[0] if other else None)
+        nearest = self.own.nearest(typed)
+        if nearest and self.usage.takes is Takes.JOBS:
+            nearest = listed_job(nearest)
+        return Unknown(typed, nearest or catalogue(self.usage.keywords).nearest(typed), other[0] if other else None)
 
     def has_exception(self, pieces: Iterable[str], *, broad: bool) -> bool:
         """Whether a piece takes jobs out of an `all` or `failed` before it. `broad`: one is implied at the start."""
@@ -89,7 +104,7 @@ class ListReader:
             if broad and re.match(r"[-!]\S", piece) and piece not in self.own.names and self.own.find(piece[1:]):
                 return True
             named, rest = self.own.leading(piece, self.usage.keywords)
-            broad = broad or any(map(self._keyword, named))
+            broad = broad or any(map(self.keyword, named))
             if broad and (exception := words.EXCEPTION.match(rest)):
                 tail = words.without_filler(words.without_courtesy(re.sub(r"[][()]", " ", rest[exception.end() :])))
                 jobs, more = self.own.leading(tail)

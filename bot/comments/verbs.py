@@ -7,6 +7,11 @@ ALL = "all"
 FAILED = "failed"
 
 
+def listed_job(name: str) -> str:
+    """A job's name as a list must spell it."""
+    return f'"{name}"' if name.lower() in (ALL, FAILED) else name
+
+
 class Takes(Enum):
     """What a command's list holds."""
 

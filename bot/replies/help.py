@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.comments import VERBS, Known, Takes, Verb
+from bot.comments import VERBS, Known, Takes, Verb, listed_job
 from bot.config import RepoSettings
 from bot.model import Role
 from bot.permissions import is_protected, role_needed
@@ -19,7 +19,9 @@ def example(handle: str, verb: Verb, known: Known) -> str:
     listable = [name for name in known.labels[:50] if name not in known.archived and not set(name) & set(",[]")]
     labels = [name for name in listable if not is_protected(name, known.protected)]
     label, other = labels[:2] if len(labels) > 1 else ("LABEL", "OTHER")
-    listed = usage.example[1:-1].format(job=known.jobs[0] if known.jobs else "all", label=label, other=other)
+    listed = usage.example[1:-1].format(
+        job=listed_job(known.jobs[0]) if known.jobs else "all", label=label, other=other
+    )
     return command(handle, verb, [listed])
 
 

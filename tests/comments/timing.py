@@ -68,6 +68,9 @@ def comments():
         items = ",".join([fill(unit, 250)] * each)
         yield f"items of {unit!r}", f"@bot add [{items}]\n" * limits.MAX_COMMANDS
         yield f"job items of {unit!r}", f"@bot run ci [{items}]\n" * limits.MAX_COMMANDS
+    for unit in ("a ", "a,", "[a]", "\n[a]", "\nzzqq", "\n[zzqq] a", ", zzqq", " and", "(", ". add x", ", run", "\n\n"):
+        for opening in ("update [a]", "cancel ci", "cancel ci\n"):
+            yield f"{unit!r} after {opening!r}", f"@bot {opening} {fill(unit, 3_900)}\n" * limits.MAX_COMMANDS
     yield "commas in names", f"@bot add [{'a, ' * (limits.MAX_NAMES - 1)}]"
     yield "a long reference, often used", f"[a]: {'b' * 100_000}\n\n{'[a] ' * 9_000}{COMMAND}"
     yield "deep lists", "".join(f"{'  ' * n}- a\n" for n in range(450)) + "\n" * 40_000 + COMMAND
