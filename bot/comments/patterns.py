@@ -38,19 +38,18 @@ PROFILE = re.compile(rf" ?[<({LINK}]+https?://[^\s/]+/(?:apps/)?[\w-]+/?[>){LINK
 HANDLES = _pattern(r"(?:(?:and |& )?@[\w/-]++[ ,:]*+)++")
 CLAUSE = _pattern(rf"(?:[\n,;.!?]|\b{_JOIN})(?=[ *_]*+[^\W_])")
 NEARBY = re.compile(r"[^\n]*+(?:\n[^\n]++)*+\n*+[^\n]*+")  # The rest of a paragraph, and one more line.
-_FEW_NAMES = 3
+_FEW_NAMES = re.compile(r" *+(?:[^ ]++ *+){0,3}+")
 _FEW_WORDS = re.compile(rf"(?:[\s,;\[\]]*+[^\s,;\[\]]++){{0,{limits.MAX_WORDS_AFTER}}}+[\s,;\[\]]*+")
 
 
 def connective_in(line: str) -> int | None:
     """Where a second command starts, in the words after a verb that has no list."""
+    # `but` or punctuation joins commands only close to the verb. In "status is stale, cancel ci" it joins talk.
+    names = None if words.continues_talk(line[: limits.CONTEXT]) else _FEW_NAMES.match(line)
+    reach = names.end() if names else -1
     for connective in LOOSE_CONNECTIVE.finditer(line, 0, limits.MAX_LOOSE_LENGTH):
-        if not (verb := VERB.match(line, connective.end())):
-            continue
-        if (connective["word"] or "").lower() in ("and", "then", "also", "&"):
-            return connective.start()
-        head = line[: connective.start()]
-        if words.continues_talk(head) or len(head.split()) > _FEW_NAMES:  # "status is stale, cancel ci did nothing"
+        is_firm = (connective["word"] or "").lower() in ("and", "then", "also", "&")
+        if not (is_firm or connective.start() <= reach) or not (verb := VERB.match(line, connective.end())):
             continue
         # After mere punctuation a verb needs more to tell it from a name: `add Bug, help wanted`.
         if connective["word"] or verb[0].lower().endswith("ci") or TO_LIST.match(line, verb.end()):
