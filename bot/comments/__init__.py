@@ -4,7 +4,7 @@
 command or a mistake, given those catalogues. `added` compares two versions of an edited comment.
 """
 
-from .edits import added
+from .edits import added, essence
 from .meaning import resolve
 from .mentions import scan
 from .values import Command, Fault, Known, Mistake, Phrase, Unknown
@@ -22,6 +22,7 @@ __all__ = [
     "Usage",
     "Verb",
     "added",
+    "essence",
     "listed_job",
     "resolve",
     "scan",

@@ -1,10 +1,14 @@
 """What an edit added to a comment."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from .values import Command, Mistake
+from . import words
+from .values import Command, Mistake, Phrase
 from .verbs import VERBS, Takes, Verb
+
+_MORE = re.compile(r"[\s*_,;]*+(?:[\[&+]|(?:and|also|plus|or)\b)", re.IGNORECASE)  # The list may go on.
 
 
 def added(before: Sequence[Command | Mistake], after: Sequence[Command | Mistake]) -> list[Command | Mistake]:
@@ -52,3 +56,12 @@ def _new_part(command: Command, earlier: Sequence[Command]) -> Command | None:
         failed=command.failed and not had_all and not any(old.failed for old in earlier),
     )
     return new if new.names or new.unknown or new.failed else None
+
+
+def essence(phrases: Iterable[Phrase]) -> str:
+    """The same for versions of a comment that differ only in their prose. It needs no catalogue."""
+
+    def tail(after: str) -> str:
+        return after.strip().partition("\n")[0] if _MORE.match(after) or words.EXCEPTION.match(after) else ""
+
+    return repr([(one.verb, one.listed, one.loose + tail(one.after)) for one in phrases])

@@ -16,7 +16,8 @@ PLEASE = "please|pls|plz|kindly"
 FILLER = f"{PLEASE}|label(?:s|[(]s[)])?|jobs?|ci|the|these|again|for|on|of|as"  # May stand between a verb and its list.
 # After `[all]`, the `sure` words always take jobs out of it. The others do where nothing but jobs follows.
 EXCEPTION = re.compile(
-    r"[ *_,;(–—-]*+(?:(?P<sure>except|excluding|but (?:not|keep|leave|skip)|other than|apart from)"
+    rf"(?:[ *_,;({CODE}–—-]|(?:{FILLER})\b)*+"
+    r"(?:(?P<sure>except|excluding|but (?:not|keep|leave|skip)|(?:other than|apart from)(?! that\b))"
     r"|but|without|not|minus|skip|skipping)(?![^\W_])",
     re.IGNORECASE,
 )

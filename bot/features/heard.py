@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.comments import scan
+from bot.comments import essence, scan
 from bot.events import Said
 from bot.features.services import Services
 from bot.model import DAY, digest
@@ -41,6 +41,4 @@ def nothing_missed(services: Services, said: Said) -> bool:
 
 
 def _text_key(services: Services, said: Said) -> str:
-    """The same for versions that differ only in their prose."""
-    phrases = [(one.verb, one.listed, one.loose) for one in scan(said.body, services.settings.names)]
-    return f"text:{said.source}:{digest(repr(phrases))}"
+    return f"text:{said.source}:{digest(essence(scan(said.body, services.settings.names)))}"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from bot.comments import Verb
+from bot.comments import Verb, listed_job
 from bot.config import CI
 from bot.replies.text import as_name, as_text, command, duration, names
 
@@ -103,7 +103,7 @@ def next_step(handle: str, ci: CI, lines: Sequence[Line]) -> list[str]:
         why = f"{command(handle, Verb.WHY)} to learn whether it is this change's doing"
         return [f"Comment {why}, or {rerun} to retry.{who_reruns(ci)}"]
     if lost := list(dict.fromkeys(line.job for line in lines if line.note.endswith((FORGOTTEN, NO_JOB_CAME)))):
-        return [f"To try again, comment {command(handle, Verb.RUN, lost)}.{who_reruns(ci)}"]
+        return [f"To try again, comment {command(handle, Verb.RUN, map(listed_job, lost))}.{who_reruns(ci)}"]
     return []
 
 

@@ -6,7 +6,7 @@ from itertools import product
 from jinja2 import StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from bot.comments import Known, Verb, scan
+from bot.comments import Known, Verb, listed_job, scan
 from bot.config import RepoSettings
 from bot.replies.help import example, job_list, who_may
 from bot.replies.text import command, login
@@ -40,10 +40,11 @@ def _about_ci(handle: str, repo: RepoSettings, jobs: Sequence[str], *, may_run: 
     if may_run and len(jobs) == 1:
         lines.insert(0, f"- {command(handle, Verb.RUN)} starts the build{' again' if automatic else ''}.")
     elif may_run:
+        some = map(listed_job, jobs[: 1 if len(jobs) == 2 else 2])
         lines[:0] = [
             f"- {command(handle, Verb.RUN, ['all'])} starts every job{' again' if automatic else ''}.",
             f"- {command(handle, Verb.RUN, ['failed'])} starts the ones that failed.",
-            f"- {command(handle, Verb.RUN, jobs[: 1 if len(jobs) == 2 else 2])} starts just what you name.",
+            f"- {command(handle, Verb.RUN, some)} starts just what you name.",
         ]
     who = f"{who_may(Verb.RUN, repo).capitalize()} may start {'it' if len(jobs) == 1 else 'them'}."
     if automatic and repo.ci and repo.ci.allow == "author":

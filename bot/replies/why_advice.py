@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from bot.comments import Verb
+from bot.comments import Verb, listed_job
 from bot.config import CI
 from bot.replies.builds import who_reruns
 from bot.replies.text import as_text, command, names
@@ -58,7 +58,7 @@ def _step(finding: Finding) -> Step:
 
 def _sentence(step: Step, handle: str, base: str, jobs: list[str]) -> str:
     which = names(jobs) if len(jobs) <= NAMED else f"{len(jobs)} jobs"
-    rerun = command(handle, Verb.RUN, jobs)
+    rerun = command(handle, Verb.RUN, map(listed_job, jobs))
     return {
         Step.AWAIT: f"Wait for the new build of {which}.",
         Step.BUILD_HEAD: f"The latest commit has not been built in {which}. To build it, comment {rerun}.",

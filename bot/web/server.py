@@ -131,6 +131,4 @@ def serve(bind: str, load: Load) -> None:
     except SystemExit:
         if server.listened:
             raise
-        raise SetupError(
-            f"Cannot listen on {bind}. If that port is taken, choose another with --bind."
-        ) from None
+        raise SetupError(f"Cannot listen on {bind}. If that port is taken, choose another with --bind.") from None

@@ -45,3 +45,13 @@ def test_the_build_that_was_to_be_spared_goes_on(world):
     pr.comment("asha", f"@{BOT} cancel ci [all] but keep clang")
     assert world.job(pr, "clang").running
     assert "takes no exceptions" in world.reply(pr) and "cancel ci [" not in world.reply(pr)
+
+
+@pytest.mark.parametrize("rest", ["`[all]`", "[all] jobs", "[all] again", "[all] please,", "[all] for"])
+def test_filler_does_not_hide_an_exception(read, rest):
+    assert read(f"@bot cancel ci {rest} except docs") == [Mistake(Fault.EXCEPTION, Verb.CANCEL)]
+
+
+@pytest.mark.parametrize("rest", [" - other than that LGTM", "; apart from that this looks good"])
+def test_an_idiom_is_no_exception(read, rest):
+    assert read(f"@bot run ci [all]{rest}") == read("@bot run ci [all]")

@@ -35,3 +35,11 @@ def test_a_label_only_bot_does_not_teach_ci_commands(make_world):
 def test_the_welcome_says_what_to_do_if_jenkins_starts_nothing(make_world):
     world = make_world(repo={"welcome": "always"}, project={"auto_build": False})
     assert "If Jenkins holds back the first build, ask a committer." in world.reply(world.open_pr())
+
+
+def test_a_job_that_is_called_all_is_offered_in_quotes(make_world):
+    world = make_world(jobs=["all", "clang"], repo={"welcome": "always"})
+    pr = world.open_pr(result=None)
+    world.finish(pr, "FAILURE", "all")
+    pr.comment("asha", "@mxnet-bot why")
+    assert ['run ci ["all"]' in reply for reply in world.replies(pr)] == [True, True]

@@ -203,3 +203,13 @@ def test_a_cancel_that_was_missed_spares_a_later_push_that_was_missed_too(world,
     world.jump(300)
     world.start().wait(10)
     assert world.job(pr, "clang").builds[-1].building is pushed
+
+
+@pytest.mark.parametrize(("first", "second"), [("[all] except clang", "[all]"), ("[clang]", "[clang] and sanity")])
+def test_a_missed_edit_beside_the_list_is_noticed(world, first, second):
+    pr = world.open_pr()
+    comment = pr.comment("asha", f"@mxnet-bot run ci {first}")
+    world.wait(5)
+    comment.edit("asha", f"@mxnet-bot run ci {second}", deliver=False)
+    world.wait(200)
+    assert "write it in a new comment" in world.reply(pr)
