@@ -8,7 +8,7 @@ from . import words
 from .values import Command, Mistake, Phrase
 from .verbs import VERBS, Takes, Verb
 
-_MORE = re.compile(r"[\s*_,;]*+(?:[\[&+]|(?:and|also|plus|or)\b)", re.IGNORECASE)  # The list may go on.
+_MORE = re.compile(r"[ *_,;]*+(?:[&+]|(?:and|also|plus|or)\b|\s*+\[)", re.IGNORECASE)  # The list may go on.
 
 
 def added(before: Sequence[Command | Mistake], after: Sequence[Command | Mistake]) -> list[Command | Mistake]:

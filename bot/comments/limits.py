@@ -18,7 +18,6 @@ MAX_NESTING = 8  # Brackets within brackets.
 MAX_NAME_LENGTH = 255  # Anything longer is unknown without a look-up, and is cut to this for the reply.
 MAX_LOOSE_WORDS = 40  # A line without brackets is prose if it has more words than this,
 MAX_LOOSE_LENGTH = 600  # or more characters than this.
-MAX_WORDS_AFTER = 24  # Words after a command that are looked at for names.
 MAX_MAIL_LENGTH = 12_000  # How far into the prose the heading of a quoted e-mail is looked for.
 MAX_TAIL = 6_000  # What is read past the last mention, in a comment that has more than FEW_MARKS.
 FEW_MARKS = 5_000

@@ -16,11 +16,9 @@ FEW_ITEMS = 12
 
 def meant(command: Command) -> tuple[str, ...]:
     """The list to show in a reply, with each misspelling replaced by its nearest name."""
-    spelt = listed_job if VERBS[command.verb].takes is Takes.JOBS else str
+    spelt = map(listed_job, command.names) if VERBS[command.verb].takes is Takes.JOBS else command.names
     nearest = [name for unknown in command.unknown if (name := unknown.nearest or next(iter(unknown.ambiguous), None))]
-    return tuple(
-        dict.fromkeys([*[ALL] * command.all, *[FAILED] * command.failed, *map(spelt, command.names), *nearest])
-    )
+    return tuple(dict.fromkeys([*[ALL] * command.all, *[FAILED] * command.failed, *spelt, *nearest]))
 
 
 class ListReader:
@@ -78,10 +76,6 @@ class ListReader:
             elif (typed := unmarked(bare(item))[: limits.MAX_NAME_LENGTH]).casefold() not in unknown:
                 unknown[typed.casefold()] = Unknown(typed, ambiguous=found) if found else self._unknown(typed)
         return Command(self.verb, tuple(names), tuple(unknown.values()), failed=FAILED in keywords)
-
-    def likely(self, items: Iterable[str]) -> tuple[str, ...]:
-        """The names that were most likely meant, in the order typed."""
-        return tuple(dict.fromkeys(name for item in items for name in meant(self.command([item]))))
 
     def keyword(self, item: str) -> str | None:
         """A job that is called `all` or `failed` is named in quotes."""

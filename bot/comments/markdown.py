@@ -10,7 +10,7 @@ import re
 from cmarkgfm._cmark import ffi, lib  # type: ignore[import-untyped]
 
 from . import limits
-from .characters import BLOCK, CODE, GONE, INERT_AT, INVISIBLE, LINK, QUOTE, SECTION
+from .characters import BLOCK, CODE, GONE, INERT_AT, INVISIBLE, LINK, QUOTE
 
 _free = ctypes.CDLL(None).free
 _free.argtypes, _free.restype = [ctypes.c_void_p], None
@@ -26,7 +26,6 @@ _RUNS_ON = re.compile(rf"^(?:{_QUOTE_LINE}|{_HTML_LINE})", re.MULTILINE)
 _BLANK_LINES = re.compile(r"(\n[ \t>]*+)(?:\n[ \t>]*+(?=\n[ \t>]*+\n))++")
 
 _BLOCKS = "p|div|li|ul|ol|dl|dt|dd|h1|h2|h3|h4|h5|h6|hr|table|thead|tbody|tfoot|tr|td|th|details|summary|center|section"
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "summary", "table"})
 _HIDDEN = {"blockquote": QUOTE, "pre": BLOCK, "script": BLOCK, "style": BLOCK, "textarea": BLOCK}
 _SPANS = {"code": CODE, "tt": CODE, "kbd": CODE, "samp": CODE, "a": LINK}
 _INLINE = {"em": "*", "strong": "**", "del": "~~", "s": "~~", "strike": "~~", "br": "\n", "img": GONE}
@@ -87,8 +86,6 @@ def prose(page: str) -> str:
         elif name in _SPANS:
             if not closing and not span:
                 span, span_start = name, len(parts)
-        elif name in _HEADINGS and not closing:
-            parts.append(f"\n\n{SECTION}\n\n")
         elif name:  # An unknown tag is text: `cancel ci <clang>` must not read as `cancel ci`.
             parts.append(_TAG_TEXT.get(name, tag[0].rstrip("\n")))
         if name != "br" and tag[0].endswith("\n"):

@@ -7,19 +7,22 @@ from . import limits, words
 from .characters import LINK, unmarked
 from .lists import FEW_ITEMS, REPLACEMENT, ListReader, meant
 from .names import bare
-from .strays import with_strays
+from .tails import with_tail
 from .values import Command, Fault, Known, Mistake, Phrase
 from .verbs import ALL, FAILED, Takes, Verb
 
+_NEW_CLAUSE = re.compile(
+    rf"[ *_]*(?:(?:{words.PLEASE}|again|now)\b)?(?:[.!?;,…]+[ *_]| ?[-–—]+ | ?\(| ?(?:because|since|as|so)\b)",
+    re.IGNORECASE,
+)
 _THIS_THREAD = re.compile(
     r" *(?:(?:to|from|on|for) )?(?:this|it|here)(?: (?:pr|pull request|issue|one))?", re.IGNORECASE
 )
-_OBJECT = re.compile(  # Words after a verb that say no more than "here".
-    r"(?:(?:this|it|here)(?: (?:pr|pull request|issue))?|(?:my|the) (?:pr|pull request)|pr|me|once more)"
-    r"(?: (?:as )?(?:an? )?|$)",
+_THIS_AS = re.compile(r"^(?:this|it) as (?:an? )?", re.IGNORECASE)
+_WHY_IT_FAILED = re.compile(
+    r"(?:did|does|is|are|has|was) (?:(?:the|this|my) (?:build|ci|job|pr|test)s?|(?!you )\S+) (?:fail|red\b|broken)",
     re.IGNORECASE,
 )
-_FAILURE = re.compile(r"\b(?:fail\w*|red|broken?|break|crash\w*)\b", re.IGNORECASE)
 _RESTRICTIONS = frozenset({"but", "except", "only", "just", "not", "if", "unless", "when", "after", "once"})
 _FEW_WORDS = 2  # So few words after a verb are taken for an attempt at a name.
 
@@ -33,10 +36,8 @@ def resolve(phrase: Phrase, known: Known) -> Command | Mistake | None:
     if result and _has_exception(phrase, reader, result):
         return Mistake(Fault.EXCEPTION, reader.verb)
     if isinstance(result, Command) and not phrase.fault:
-        result = with_strays(result, phrase, reader)
+        result = with_tail(result, phrase, reader)
         return _counted(result) if isinstance(result, Command) else result
-    if phrase.tentative and isinstance(result, Mistake) and not result.names and not _says_ci(phrase):
-        return None
     if phrase.listed is not None or phrase.fault is None or result is None:
         return result
     if isinstance(result, Mistake):
@@ -51,9 +52,8 @@ def _has_exception(phrase: Phrase, reader: ListReader, result: Command | Mistake
     if phrase.listed is None:
         return isinstance(result, Mistake) and reader.has_exception([phrase.loose], broad=True)
     exact = isinstance(result, Command) and not (result.all or result.failed or result.unknown)
-    return not exact and reader.has_exception(
-        [*reader.items(phrase.listed), phrase.after.partition("\n")[0]], broad=False
-    )
+    after = phrase.after.partition("\n")[0][: limits.CONTEXT]
+    return not exact and reader.has_exception([*reader.items(phrase.listed), after], broad=False)
 
 
 def _verb_for(listed: str, known: Known) -> Verb:
@@ -68,10 +68,15 @@ def _bracketed(phrase: Phrase, reader: ListReader) -> Command | Mistake:
         return Mistake(phrase.fault, verb, phrase.typed) if phrase.fault else Command(verb)
     items = reader.items(phrase.listed or "")
     if phrase.fault:
-        names = reader.likely(items)
+        names = _likely(reader, items)
         typed = unmarked(f"[{phrase.listed}") if phrase.fault is Fault.UNCLOSED_LIST else phrase.typed
         return Mistake(phrase.fault, verb if phrase.verb or names else None, typed, names)
     return _counted(reader.command(items)) if items else Mistake(Fault.EMPTY_LIST, verb, "[]")
+
+
+def _likely(reader: ListReader, items: list[str]) -> tuple[str, ...]:
+    """The names that were most likely meant, in the order typed."""
+    return tuple(dict.fromkeys(name for item in items for name in meant(reader.command([item]))))
 
 
 def _counted(command: Command) -> Command | Mistake:
@@ -90,7 +95,7 @@ def _bracketless(phrase: Phrase, reader: ListReader) -> Command | Mistake | None
     text = words.without_filler(trimmed)
     if reader.usage.takes is Takes.NOTHING:
         brief = phrase.opens_line and len(text.split()) <= _FEW_WORDS and not words.continues_talk(text)
-        return Command(reader.verb) if brief or not text or words.NEW_CLAUSE.match(line) else None
+        return Command(reader.verb) if brief or not text or _NEW_CLAUSE.match(line) else None
     readings = [line.strip(" :,"), trimmed]
     if reader.usage.takes is Takes.JOBS or "label" in trimmed.lower():  # "update the docs" names no label.
         readings.append(text)
@@ -98,18 +103,11 @@ def _bracketless(phrase: Phrase, reader: ListReader) -> Command | Mistake | None
         items, rest = reader.own.leading(reading, reader.usage.keywords)
         if items and not rest:
             return _counted(reader.command(items))
-    if here := _OBJECT.match(text):
-        rest = words.without_filler(text[here.end() :])
-        if reader.usage.takes is Takes.JOBS and not rest:
-            text = ""
-        elif reader.usage.takes is Takes.LABELS and rest:
-            text = rest
-    if not text:
+    if not text or (reader.usage.takes is Takes.JOBS and _THIS_THREAD.fullmatch(text)):
         return _without_list(phrase, reader)
-    if reader.verb is Verb.WHY and phrase.opens_line and _FAILURE.search(text) and "you" not in words.words(text):
-        jobs = [word for word in words.words(text) if len(reader.own.find(word)) == 1 and not reader.keyword(word)]
-        return reader.command(jobs or [ALL])
-    return _among_prose(phrase, reader, text)
+    if reader.verb is Verb.WHY and phrase.opens_line and _WHY_IT_FAILED.match(text):
+        return Command(Verb.WHY, all=True)
+    return _among_prose(phrase, reader, _THIS_AS.sub("", text))
 
 
 def _without_list(phrase: Phrase, reader: ListReader) -> Command | Mistake | None:
@@ -132,28 +130,24 @@ def _among_prose(phrase: Phrase, reader: ListReader, text: str) -> Command | Mis
     pieces = [piece for piece in rest.split(",", FEW_ITEMS) if piece.strip()]
     brief = all(len(piece.split()) <= _FEW_WORDS for piece in pieces)
     may_stand_alone = reader.usage.optional or reader.verb is Verb.RUN
-    new_clause = words.NEW_CLAUSE.match(phrase.loose)
+    new_clause = _NEW_CLAUSE.match(phrase.loose)
     if may_stand_alone and not items and new_clause and _is_remark(phrase, reader, text):
         return _without_list(replace(phrase, loose=""), reader)
 
     goes_on = not items and words.continues_talk(text) and not (new_clause and _says_ci(phrase))
     if goes_on or not (phrase.opens_line or _says_ci(phrase)):
         return None
-    guesses = reader.likely(pieces) if len(said) <= FEW_ITEMS or brief else ()
+    guesses = _likely(reader, pieces) if len(said) <= FEW_ITEMS or brief else ()
     if items:
-        rest = words.without_filler(rest.strip()) if rest.lower().startswith(" label") else rest
-        attempt = brief or _says_ci(phrase) or bool(words.NEW_CLAUSE.match(rest) or _THIS_THREAD.fullmatch(rest))
+        attempt = brief or _says_ci(phrase) or bool(_NEW_CLAUSE.match(rest) or _THIS_THREAD.fullmatch(rest))
     else:
         is_question = reader.verb is Verb.WHY or phrase.loose.rstrip().endswith("?")
-        is_order = _says_ci(phrase) or (reader.verb is Verb.RUN and phrase.typed.lower().startswith("re"))
-        attempt = bool(guesses) or (phrase.opens_line and (is_order or (brief and not is_question)))
+        attempt = bool(guesses) or (phrase.opens_line and (_says_ci(phrase) or (brief and not is_question)))
     if not attempt:
         return None
-    names = tuple(dict.fromkeys([*reader.likely(items), *guesses]))
-    needs_list = reader.verb is Verb.RUN and not names and len(reader.known.jobs) > 1
-    fault = Fault.NO_LIST if needs_list else Fault.NEAR_MISS
-    typed = words.without_filler(words.without_courtesy(phrase.loose))
-    return Mistake(fault, reader.verb, unmarked(typed)[: limits.MAX_NAME_LENGTH], names)
+    names = tuple(dict.fromkeys([*_likely(reader, items), *guesses]))
+    fault = Fault.NO_LIST if reader.verb is Verb.RUN and not names and len(reader.known.jobs) != 1 else Fault.NEAR_MISS
+    return Mistake(fault, reader.verb, unmarked(text)[: limits.MAX_NAME_LENGTH], names)
 
 
 def _is_remark(phrase: Phrase, reader: ListReader, text: str) -> bool:

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from . import limits, mail, markdown
-from .characters import BLOCK, INVISIBLE, QUOTE, SECTION, plain
+from .characters import ETC, INVISIBLE, plain
 from .grammar import Parser, in_backticks
 from .values import Fault, Phrase
-
-_OTHER_MATTER = re.compile(f"\n\n[{BLOCK}{QUOTE}{SECTION}]")
 
 
 @lru_cache(maxsize=16)
@@ -48,8 +46,11 @@ def _phrases(prose: str, mention: re.Pattern[str]) -> Iterator[Phrase]:
         stop = found[index + 1].start() if index + 1 < len(found) else len(prose)
         before = plain(prose[max(0, match.start() - limits.CONTEXT) : match.start()].rpartition("\n")[2])
         after = prose[match.end() : min(stop, match.end() + limits.MAX_COMMAND_LENGTH + 1)]
-        text = _OTHER_MATTER.split(after, maxsplit=1)[0]
-        if before.endswith("`") and "`" in text.partition("\n\n")[0]:  # In raw HTML, where back-ticks are not parsed.
+        text = after.partition("\n\n")[0]
+        if before.endswith("`") and "`" in text:  # In raw HTML, where back-ticks are not parsed.
             continue
         cut_short = len(text) > limits.MAX_COMMAND_LENGTH
-        yield from Parser(plain(text), before, cut_short=cut_short, goes_on="\n" in after.rstrip()).phrases()
+        below = plain(after[len(text) :][: limits.MAX_LOOSE_LENGTH + 1])
+        if stop < len(prose) and not after.endswith("\n"):  # Its last line goes on with the next mention.
+            below += ETC
+        yield from Parser(plain(text), before, below, cut_short=cut_short).phrases()

@@ -15,8 +15,7 @@ class Fault(Enum):
     IN_BACKTICKS = auto()
     NEEDS_TWO = auto()
     EXCEPTION = auto()  # `[all] except docs`
-    OUTSIDE = auto()  # `update [a] but keep b`
-    UNADDRESSED = auto()  # Other words stand between the mention and the verb.
+    OUTSIDE = auto()  # `update [a] or b`
     LIMIT = auto()
 
 
@@ -30,9 +29,8 @@ class Phrase:
     loose: str = ""  # The rest of the line, where there were no brackets.
     fault: Fault | None = None  # What is wrong with it whatever the names turn out to be.
     typed: str = ""  # The verb as it was written.
-    opens_line: bool = False  # Nothing but a greeting comes before it in its clause.
-    after: str = ""  # The first words that follow it, on its line and below.
-    tentative: bool = False  # It may be prose, so a mistake in it counts only if it names something.
+    opens_line: bool = False  # Nothing but a greeting comes before it.
+    after: str = ""  # What follows it: on its line, and below if it is its mention's last.
 
 
 @dataclass(frozen=True)
@@ -48,13 +46,12 @@ class Known:
 
 @dataclass(frozen=True)
 class Unknown:
-    """An item of a list that names nothing, or more than one thing, or may be no item."""
+    """An item of a list that names nothing, or more than one thing."""
 
     typed: str
     nearest: str | None = None
     other_kind: str | None = None  # The job that it names in a label command, or the label in a CI command.
     ambiguous: tuple[str, ...] = ()
-    outside: bool = False  # It stood beside the list, and may not have been meant as part of it.
 
 
 @dataclass(frozen=True)
@@ -74,4 +71,4 @@ class Mistake:
     fault: Fault
     verb: Verb | None = None  # With `names`, the command that was most likely meant.
     typed: str = ""  # The offending words, or for LIMIT our own phrase that names the limit.
-    names: tuple[str, ...] = ()  # Known names as a list spells them, `all` or `failed`: never the writer's own text.
+    names: tuple[str, ...] = ()  # Known names, `all` or `failed`: never the writer's own text.

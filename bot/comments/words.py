@@ -21,10 +21,6 @@ EXCEPTION = re.compile(
     r"|but|without|not|minus|skip|skipping)(?![^\W_])",
     re.IGNORECASE,
 )
-NEW_CLAUSE = re.compile(
-    rf"[ *_]*(?:(?:{PLEASE}|again|now)\b)?(?:[.!?;,…]+[ *_]| ?[-–—]+ | ?\(| ?(?:because|since|as|so)\b)",
-    re.IGNORECASE,
-)
 
 _COURTESY = _set("please pls plz kindly thanks thank thx ty tia cheers again now cc and then")
 _GREETING = _COURTESY | _set("hi hey hello dear ok okay so also x")  # `x` is a ticked box.
@@ -41,7 +37,6 @@ _CONTINUES = _AUXILIARY | _set(
 )
 _REQUEST = re.compile(r"(?:can|could|would|will) (?:you|u|we)\b", re.IGNORECASE)
 _THANKS = re.compile(r"\b(?:many thanks|thank(?:s| you))(?: (?:a lot|so much|very much|in advance))?\b", re.IGNORECASE)
-_CLAUSE_END = re.compile(r"\||(?<!e\.g)(?<!i\.e)[.!?,;…][ *_]| [-–—]+ ")
 _WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
 _DECORATION = re.compile(r":[\w+-]+:|[:;]-?[DPp]|/?@[\w/-]+\W*")  # A shortcode, a smiley or someone's handle.
 _LEADING_FILLER = re.compile(rf"(?:(?:{FILLER})(?:[ *_:,]+|$))+", re.IGNORECASE)
@@ -75,10 +70,6 @@ def without_filler(text: str) -> str:
     """`Bug` from "the Bug label"."""
     filler = _LEADING_FILLER.match(text)
     return _TRAILING_FILLER.sub("", text[filler.end() :] if filler else text)
-
-
-def last_clause(text: str) -> str:
-    return _CLAUSE_END.split(text)[-1]
 
 
 def is_greeting(text: str) -> bool:

@@ -22,8 +22,7 @@ def mistake(handle: str, wrong: Mistake, known: Known) -> str:
         Fault.IN_BACKTICKS: "a command in back-ticks is only an example; write it as plain text",
         Fault.NEEDS_TWO: "`replace` takes exactly two labels, the old one and the new one",
         Fault.EXCEPTION: "a list takes no exceptions, so name just the jobs that you mean",
-        Fault.OUTSIDE: f"I could not tell whether {as_text(wrong.typed)} belongs in its list",
-        Fault.UNADDRESSED: f"{as_text(wrong.typed)} does not come straight after a mention of me",
+        Fault.OUTSIDE: "I could not tell whether the names after it belong in its list",
     }[wrong.fault]
     if wrong.fault is Fault.EXCEPTION:  # Any example might name the job that was to be spared.
         return f"I skipped a command: {cause}. {job_list(known.jobs) if known.jobs else ''}".strip()
@@ -49,9 +48,6 @@ def unknown_names(handle: str, asked: Command, known: Known) -> list[str]:
 def _unknown(handle: str, asked: Command, one: Unknown, *, whole: bool) -> str:
     jobs = VERBS[asked.verb].takes is Takes.JOBS
     kind, typed = "job" if jobs else "label", as_text(one.typed)
-    if one.outside:
-        advice = f" If you meant it too, comment {command(handle, asked.verb, [one.nearest])}." if one.nearest else ""
-        return f"I left out {typed}, which is not in the command's list.{advice}"
     if one.ambiguous:
         return f"{typed} could mean {names(one.ambiguous, 'or')}. Please spell the {kind} exactly."
     if one.other_kind:

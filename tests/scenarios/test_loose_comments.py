@@ -20,14 +20,6 @@ def test_update_keeps_a_label_that_is_named_outside_its_list(world):
     assert sorted(issue.labels) == ["Bug", "Doc"]
 
 
-def test_a_name_that_was_left_out_is_offered(world):
-    issue = world.repo.open_issue("asha")
-    issue.comment("asha", f"@{BOT} add [Bug] or [Doc]")
-    assert list(issue.labels) == ["Bug"]
-    issue.comment("asha", offered(world, issue))
-    assert sorted(issue.labels) == ["Bug", "Doc"]
-
-
 def test_cancel_stops_only_the_job_below_it(world):
     pr = world.open_pr("asha", result=None)
     pr.comment("asha", f"@{BOT} cancel ci\n- clang")
