@@ -8,7 +8,7 @@ from bot.config import RepoSettings
 from bot.events import CommitChecked, Event, PullChanged, Said
 from bot.features import heard, jobs
 from bot.features.services import Services
-from bot.model import DAY, MINUTE
+from bot.model import DAY, MINUTE, User
 from bot.store import Job, Write
 
 MAX_AGE = DAY
@@ -19,6 +19,8 @@ def work_for(services: Services, event: Event, delivery: str = "") -> list[Job |
     match event:
         case Said():
             return [jobs.comment(event), *heard.note(services, event)] if needs_work(services, event) else []
+        case PullChanged(label=str(), by=User() as by) if services.github.people.is_me(by, ask=False):
+            return []  # Its job would replace the one that says which status label a command chose.
         case PullChanged():
             return [*_pull(services.of(event.thread.repo), event, delivery or uuid.uuid4().hex)]
         case CommitChecked():

@@ -46,7 +46,7 @@ def interim(said: Said, progress: Progress, age: float, wait: Exception) -> list
     stuck = isinstance(wait, Unavailable) and age >= HOLD and any(map(_waits_for_ci, steps))
     if stuck:
         reply.parts.append(refusals.still_trying(str(wait)))
-    awaits_job = any(line.note == builds.AWAITING_JOB for line in reply.lines)
+    awaits_job = any(line.note in (builds.AWAITING_JOB, builds.AWAITING_REVIVAL) for line in reply.lines)
     some_started = any(line.live for line in reply.lines) and (age > SLOW or bool(reply.approved))
     told = digest(repr(reply))
     if not (stuck or awaits_job or some_started or progress.told) or told == progress.told:

@@ -60,7 +60,7 @@ def _labels(request: Request, command: Command) -> Command | Outcome:
     barred = [name for name in command.names if not request.may_touch(name)]
     if barred and command.verb is Verb.UPDATE:  # Naming a protected label that is there already changes nothing.
         barred = [name for name in barred if name not in request.labels()]
-    if not (guarded := barred + (held := _held_status(request, command))):
+    if not (guarded := barred + (held := _held_status(request, command, barred))):
         return command
     _refuse(request, refusals.protected(list(dict.fromkeys(guarded))))
     barred += filter(request.is_status, command.names if held else ())
@@ -73,11 +73,12 @@ def _labels(request: Request, command: Command) -> Command | Outcome:
     return replace(command, names=names) if names else "refused"
 
 
-def _held_status(request: Request, command: Command) -> list[str]:
-    """A new status label takes the place of the current one, which may be protected."""
-    if command.verb is Verb.REMOVE or not any(map(request.is_status, command.names)):
+def _held_status(request: Request, command: Command, barred: list[str]) -> list[str]:
+    """The last status label that is named takes the place of the current one, which may be protected."""
+    named = [name for name in command.names if request.is_status(name) and name not in barred]
+    if command.verb is Verb.REMOVE or not named:
         return []
-    others = [name for name in request.labels() if request.is_status(name) and name not in command.names]
+    others = [name for name in request.labels() if request.is_status(name) and name != named[-1]]
     return [name for name in others if not request.may_touch(name)]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from bot import parallel
 from bot.comments import Command
@@ -19,6 +19,14 @@ from bot.replies.builds import Line, State
 MAX_TRIES = 6  # At an item that is neither cancelled nor a build yet.
 
 
+@dataclass(frozen=True)
+class Push:
+    """A head that came after the request to stop."""
+
+    commit: str
+    unless_built_by: float = 0  # GitHub's time of the last push covers every branch, so a build can disprove it.
+
+
 def cancel_ci(request: Request, command: Command) -> Outcome:
     step, memory, ci = request.step, request.memory, request.builds
     if not (named := request.jobs(command)) and command.unknown:
@@ -33,7 +41,7 @@ def cancel_ci(request: Request, command: Command) -> Outcome:
     stop_all(ci, request.thread.number, names, step.stops, memory, request.task.save, spare=newer)
     lines = [line for name in names for line in step.stops[name].lines]
     head = request.pull().head if any(line.commit for line in lines) else None
-    spared = [refusals.SPARED] if newer or names != named else []
+    spared = [refusals.SPARED] if names != named or any(stop.spared for stop in step.stops.values()) else []
     step.answer = (
         "\n\n".join(filter(None, [builds.table(lines, ci.jenkins.link, head), *spared])) or builds.NOTHING_TO_CANCEL
     )
@@ -42,15 +50,15 @@ def cancel_ci(request: Request, command: Command) -> Outcome:
     return "done"
 
 
-def _later_head(request: Request) -> str | None:
+def _later_head(request: Request) -> Push | None:
     """The head, if it was pushed after the comment. Whatever delayed the comment may have lost the push's webhook."""
     head, after = request.memory.head, request.said.written + 1
     if request.late:
         with suppress(Unavailable):  # Stopping does not wait for GitHub.
             pull = request.pull()
             if (not head or head.commit != pull.head) and (pull.pushed_at or 0) > after:
-                return pull.head
-    return head.commit if head and min(head.at, head.seen) > after else None
+                return Push(pull.head, after)
+    return Push(head.commit) if head and min(head.at, head.seen) > after else None
 
 
 def stop_all(
@@ -61,12 +69,9 @@ def stop_all(
     memory: Memory,
     save: Callable[[], None],
     *,
-    spare: str | None = None,
+    spare: Push | None = None,
 ) -> None:
-    """What to stop is stored first, so that a resumed job spares the builds that have started since.
-
-    `spare` is a head that was pushed after the request to stop.
-    """
+    """What to stop is stored first, so that a resumed job spares the builds that have started since."""
     queue = ci.jenkins.queue()
 
     def one(name: str) -> None:
@@ -83,14 +88,18 @@ def stop_all(
     parallel.each(one, names)
 
 
-def _plan(name: str, found: list[JobState], memory: Memory, spare: str | None) -> Stop:
+def _plan(name: str, found: list[JobState], memory: Memory, spare: Push | None) -> Stop:
     stop = Stop([], [], [])
+    if spare:
+        built = [one.started for job in found for one in job.builds if one.commit == spare.commit]
+        stop.spared = all(started >= spare.unless_built_by for started in built)
+    kept = (spare.commit, None) if spare and stop.spared else ()
     for job in found:
-        for build in (one for one in job.running if not spare or one.commit not in (spare, None)):
+        for build in (one for one in job.running if one.commit not in kept):
             line = status.with_build(Line(name, job.path, State.RUNNING), build)
             stop.lines.append(replace(line, state=State.CANCELLED))
             stop.builds.append((job.path, build.number))
-        if spare:  # Whatever is queued will fetch that head.
+        if stop.spared:  # Whatever is queued will fetch that head.
             continue
         ids = {item.id for item in job.queued}
         started = memory.started.pop(job.path, None)

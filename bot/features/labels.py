@@ -18,6 +18,10 @@ from bot.worker import Task
 def change_labels(request: Request, command: Command) -> Outcome:
     step, whole = request.step, command.verb in (Verb.UPDATE, Verb.REPLACE)
     add, remove = _named(request, command)
+    if gone := _gone(request, step.labels.add if step.labels else add):
+        step.complain(refusals.labels_gone(gone))
+        add = [name for name in add if name not in gone]
+        step.labels = None  # Nothing is removed before the labels are added, so it can be planned anew.
     if step.labels is None:
         if archived := [name for name in add if name in request.services.labels(request.thread.repo).archived]:
             if archived := [name for name in archived if name not in request.labels()]:
@@ -29,11 +33,6 @@ def change_labels(request: Request, command: Command) -> Outcome:
         if not add and not remove:
             return "mistake"
         _plan(request, command, add, remove)
-    elif gone := _gone(request, step.labels.add):
-        step.complain(refusals.labels_gone(gone), *[mistakes.all_or_nothing(command.verb)] * whole)
-        step.labels.add = [name for name in step.labels.add if name not in gone]
-        if whole or any(map(request.is_status, gone)) or not step.labels.add:
-            return "mistake"
     assert step.labels
     wanted = len(step.labels.add) + len(step.labels.remove)
     step.labels.add = [name for name in step.labels.add if not _overtaken(request, name)]
@@ -52,7 +51,7 @@ def reread(services: Services, task: Task) -> None:
 
 def _gone(request: Request, names: list[str]) -> list[str]:
     """Those that were renamed or deleted while the command waited. Adding one would create it."""
-    known = request.services.labels(request.thread.repo).names if names else ()
+    known = request.services.labels(request.thread.repo).names if names and request.task.job.attempts > 1 else names
     return [name for name in names if name.casefold() not in map(str.casefold, known)]
 
 

@@ -42,6 +42,7 @@ class JobRun:
     starts: dict[str, Start] = field(default_factory=dict)
     missing_since: float = 0
     appeared: float = 0
+    was_disabled: bool = False
     scanned: bool = False
     failed_on: list[str] = field(default_factory=list)
 
@@ -54,6 +55,7 @@ class Stop:
     builds: list[tuple[str, int]]
     items: list[tuple[str, int, int]]  # Path, queue id and lowest build number.
     tries: int = 0
+    spared: bool = False  # The builds of a later push were left alone.
 
 
 @dataclass

@@ -15,6 +15,7 @@ from bot.replies import builds, refusals
 from bot.replies.builds import Line, State
 
 WAIT_FOR_JOB = 10 * MINUTE
+WAIT_FOR_SCAN = MINUTE  # For a disabled job, in case the bot has missed a reopening.
 SETTLE = 7  # A new job shows before Jenkins queues its first build, and that has a quiet period of five seconds.
 COMMIT_PARAMETER = "PRBOT_COMMIT"
 
@@ -109,15 +110,18 @@ class Runner:
         run.missing_since = run.missing_since or now
         if now > run.missing_since + WAIT_FOR_JOB:
             raise Refused("Jenkins", builds.NO_JOB_CAME)
-        self._say(name, run, State.WAITING, builds.AWAITING_JOB)
+        run.was_disabled = bool(found)
+        self._say(name, run, State.WAITING, builds.AWAITING_REVIVAL if found else builds.AWAITING_JOB)
         if self._ci.settings.start == "command" and not run.scanned:
             self._scan(name, run)
         raise Later(min(10, 1 + (now - run.missing_since) / 10))
 
     def _may_revive(self, run: JobRun, now: float) -> bool:
         """Closing a pull request disables its job, until Jenkins hears of the reopening or scans."""
-        expected = self._ci.settings.start == "command" or now < self._request.memory.reopened + WAIT_FOR_JOB
-        return expected and now <= (run.missing_since or now) + WAIT_FOR_JOB
+        since = run.missing_since or now
+        if since < self._request.memory.reopened + WAIT_FOR_JOB:
+            return now <= since + WAIT_FOR_JOB
+        return self._ci.settings.start == "command" and now <= since + WAIT_FOR_SCAN
 
     def _scan(self, name: str, run: JobRun) -> None:
         project = self._project(name)
@@ -138,7 +142,8 @@ class Runner:
         start.hurry = not run.missing_since
         if run.only_if_failed:
             run.failed_on += filter(None, [job.builds[0].commit])
-        elif run.missing_since and job.builds and job.next_number == 2:  # Jenkins built the new job by itself.
+        elif run.missing_since and not run.was_disabled and job.builds and job.next_number == 2:
+            # Jenkins built the new job by itself.
             starting.adopt(start, job.builds[0].queue_id, job.builds[0].number)
         else:
             start.stop = [build.number for build in job.running]

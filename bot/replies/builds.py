@@ -40,6 +40,7 @@ _ICONS = {State.PASSED: "✅", State.FAILED: "❌", State.UNSTABLE: "❌", State
 _ICONS |= dict.fromkeys((State.WAITING, State.QUEUED), "⏳") | dict.fromkeys((State.NOT_STARTED, State.UNKNOWN), "❗")
 
 AWAITING_JOB = "Jenkins has not created this pull request's job yet; I will wait for up to ten minutes"
+AWAITING_REVIVAL = "the job is disabled, as after closing; I am waiting for Jenkins to bring it back"
 NO_JOB_CAME = "created no job for this pull request in ten minutes; it may filter it out, or find no Jenkinsfile"
 NO_JOBS = "I see no jobs in Jenkins for this repository. An operator can find out why with `prbot doctor`."
 ALREADY_RUNNING = "already running for this commit"

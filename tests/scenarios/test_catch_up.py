@@ -1,5 +1,6 @@
 """What GitHub failed to deliver."""
 
+import time
 from itertools import count
 
 import pytest
@@ -213,3 +214,16 @@ def test_a_missed_edit_beside_the_list_is_noticed(world, first, second):
     comment.edit("asha", f"@mxnet-bot run ci {second}", deliver=False)
     world.wait(200)
     assert "write it in a new comment" in world.reply(pr)
+
+
+def test_a_push_to_another_branch_does_not_spare_a_head_that_was_built_before_the_cancel(world):
+    world.stop()
+    pr = world.open_pr(result=None)
+    world.jump(60)
+    pr.comment("asha", "@mxnet-bot cancel ci")
+    world.jump(60)
+    pr.head_repo.pushed_at = time.time()
+    world.jump(60)
+    world.start().wait(10)
+    assert world.job(pr, "clang").running == []
+    assert not any("left alone" in reply for reply in world.replies(pr))

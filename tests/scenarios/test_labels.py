@@ -251,11 +251,12 @@ def test_an_example_names_only_labels_that_its_reader_can_add(make_world, typed)
 
 
 @pytest.mark.parametrize(("command", "after"), [("add [Doc, Bug]", ["Test", "Bug"]), ("update [Doc, Bug]", ["Test"])])
-def test_a_label_that_is_renamed_while_its_command_waits_is_not_created_again(world, command, after):
+@pytest.mark.parametrize("outage", ["GET .*/permission", "POST .*/labels"])
+def test_a_label_that_is_renamed_while_its_command_waits_is_not_created_again(world, command, after, outage):
     issue = world.repo.open_issue("asha")
     issue.add_labels("carla", "Test")
-    world.github.fail("POST .*/labels")
-    issue.comment("asha", f"@mxnet-bot {command}")
+    world.github.fail(outage, times=2)
+    issue.comment("tariq", f"@mxnet-bot {command}")
     world.repo.rename_label("Doc", "Docs")
     world.wait(10)
     assert ("Doc" in world.repo.labels, issue.labels) == (False, after)

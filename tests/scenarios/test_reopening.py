@@ -37,5 +37,20 @@ def test_a_job_that_stays_disabled_is_named_in_the_end(make_world):
     world.projects["clang"].scan = lambda *_: None
     world.job(pr, "clang").disabled = True
     pr.comment("asha", RUN)
-    world.wait(620)
-    assert "the job is disabled" in world.reply(pr)
+    assert "waiting (the job is disabled" in world.reply(pr)
+    world.wait(70)
+    assert "not started (Jenkins says that the job is disabled)" in world.reply(pr)
+
+
+def test_a_build_from_before_the_closing_does_not_pass_for_the_new_one(make_world):
+    world = make_world(ci={"start": "command"}, project={"auto_build": False})
+    pr = world.open_pr()
+    pr.comment("asha", RUN)
+    world.finish(pr, "FAILURE")
+    pr.close()
+    world.wait(70)
+    world.jenkins.event_delay = 5
+    pr.reopen()
+    pr.comment("asha", RUN)
+    world.wait(30)
+    assert world.started(pr) == ["clang", "clang"]

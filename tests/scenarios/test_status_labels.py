@@ -168,11 +168,12 @@ def test_a_change_of_label_that_was_cut_short_is_not_taken_for_a_persons_choice(
 
 
 @pytest.mark.parametrize("command", ["add", "update"])
-def test_only_a_committer_replaces_a_protected_status_label(make_world, command):
+@pytest.mark.parametrize("also", ["", "pr-awaiting-merge, "])
+def test_only_a_committer_replaces_a_protected_status_label(make_world, command, also):
     world = make_world(repo={"status_labels": True})
     pr = world.open_pr(result="SUCCESS")
     pr.comment("carla", "@mxnet-bot add [pr-awaiting-merge]")
-    pr.comment("asha", f"@mxnet-bot {command} [pr-awaiting-response, Bug]")
+    pr.comment("asha", f"@mxnet-bot {command} [{also}pr-awaiting-response, Bug]")
     world.wait(10)
     assert pr.labels == ["pr-awaiting-merge", *["Bug"] * (command == "add")]
     assert "`pr-awaiting-merge` is protected" in world.reply(pr)
