@@ -34,6 +34,14 @@ def until(check, seconds=30):
     return value
 
 
+def refused_start(config, variables):
+    """What `prbot serve` says as it refuses to start."""
+    line = [sys.executable, "-m", "bot", "serve", "--config", str(config), "--bind", "127.0.0.1:0"]
+    result = subprocess.run(line, env=environment(variables), capture_output=True, text=True, timeout=60)
+    assert result.returncode == 1, result.stderr
+    return result.stderr
+
+
 class Server:
     def __init__(self, config, variables, *arguments, command=(sys.executable, "-m", "bot")):
         self.port = free_port()

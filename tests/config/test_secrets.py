@@ -4,12 +4,11 @@ import os
 import re
 
 import pytest
-from click.testing import CliRunner
 
-from bot.cli import main
 from bot.config import load_secrets
 from bot.model import SetupError
 from bot.replies.text import fitted
+from tests.process import refused_start
 
 SAVED = "# Notes.\nPRBOT_GITHUB_PRIVATE_KEY='two\nlines'\n\nexport PRBOT_WEBHOOK_SECRET = a$b#c\n"
 
@@ -69,9 +68,8 @@ def test_a_mistake_is_named_without_its_secret(load, line, words):
 
 def test_serve_names_every_missing_secret(tmp_path):
     (config := tmp_path / "prbot.yml").write_text("names: mx\njenkins: {url: 'http://127.0.0.1'}\nrepos: {a/b: }")
-    result = CliRunner().invoke(main, ["serve", "--config", str(config), "--bind", "127.0.0.1:0"])
-    assert result.exit_code == 1
-    assert all(f"PRBOT_{name}" in result.output for name in ("WEBHOOK_SECRET", "GITHUB_TOKEN", "JENKINS_TOKEN"))
+    said = refused_start(config, {})
+    assert all(f"PRBOT_{name}" in said for name in ("WEBHOOK_SECRET", "GITHUB_TOKEN", "JENKINS_TOKEN"))
 
 
 @pytest.mark.parametrize(

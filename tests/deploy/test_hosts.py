@@ -3,12 +3,10 @@
 import os
 
 import pytest
-from click.testing import CliRunner
 
-from bot.cli import main
 from bot.config import load_secrets
 from bot.model import SetupError
-from tests.process import Server, until
+from tests.process import Server, refused_start, until
 from tests.world import SECRET
 
 
@@ -63,8 +61,6 @@ def test_a_bad_secret_file_is_named_without_its_path(tmp_path, value, content, m
     file = tmp_path / "maybe-the-secret-itself"
     if content:
         file.write_bytes(content)
-    variables = {"PRBOT_WEBHOOK_SECRET": value, "PRBOT_WEBHOOK_SECRET_FILE": str(file)}
-    result = CliRunner().invoke(main, ["serve", "--config", str(config), "--bind", "127.0.0.1:0"], env=variables)
-    assert result.exit_code == 1
-    assert message in result.output
-    assert file.name not in result.output
+    said = refused_start(config, {"PRBOT_WEBHOOK_SECRET": value or "", "PRBOT_WEBHOOK_SECRET_FILE": str(file)})
+    assert message in said
+    assert file.name not in said
