@@ -60,8 +60,7 @@ def _pull(settings: RepoSettings, change: PullChanged, delivery: str) -> list[Jo
         if change.action == "closed" and change.merged and settings.ci and settings.ci.start == "command":
             work.append(jobs.base_build(change))
     if change.action in ("labeled", "unlabeled"):
-        names = settings.status_labels.names if settings.status_labels else ()
-        if thread.open and (change.label or "").casefold() in map(str.casefold, names):
+        if thread.open and settings.status_labels and settings.status_labels.has(change.label or ""):
             work.append(jobs.status_label(thread, change.label if change.action == "labeled" else None, change.by))
         return work
     return work + jobs.refresh(settings, thread)

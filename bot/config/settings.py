@@ -124,6 +124,9 @@ class StatusLabels(Section):
     def names(self) -> tuple[str, ...]:
         return tuple(name for _, name in self)
 
+    def has(self, label: str) -> bool:
+        return label.casefold() in map(str.casefold, self.names)
+
     @model_validator(mode="after")
     def _distinct(self) -> Self:
         _once_each(self.names)

@@ -74,11 +74,11 @@ def _labels(request: Request, command: Command) -> Command | Outcome:
 
 
 def _held_status(request: Request, command: Command, barred: list[str]) -> list[str]:
-    """The last status label that is named takes the place of the current one, which may be protected."""
-    named = [name for name in command.names if request.is_status(name) and name not in barred]
-    if command.verb is Verb.REMOVE or not named:
+    """A new status label takes the place of the current one, which may be protected."""
+    new = request.last_status([name for name in command.names if name not in barred])
+    if command.verb is Verb.REMOVE or not new:
         return []
-    others = [name for name in request.labels() if request.is_status(name) and name != named[-1]]
+    others = [name for name in request.labels() if request.is_status(name) and name != new]
     return [name for name in others if not request.may_touch(name)]
 
 

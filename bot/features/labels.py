@@ -51,8 +51,10 @@ def reread(services: Services, task: Task) -> None:
 
 def _gone(request: Request, names: list[str]) -> list[str]:
     """Those that were renamed or deleted while the command waited. Adding one would create it."""
-    known = request.services.labels(request.thread.repo).names if names and request.task.job.attempts > 1 else names
-    return [name for name in names if name.casefold() not in map(str.casefold, known)]
+    if not names or request.task.job.attempts == 1:
+        return []
+    known = {name.casefold() for name in request.services.labels(request.thread.repo).names}
+    return [name for name in names if name.casefold() not in known]
 
 
 def _named(request: Request, command: Command) -> tuple[list[str], list[str]]:
@@ -61,8 +63,8 @@ def _named(request: Request, command: Command) -> tuple[list[str], list[str]]:
         return [], names
     if command.verb is Verb.REPLACE:
         return names[1:], [name for name in names[:1] if name not in names[1:]]
-    last_status = [name for name in names if request.is_status(name)][-1:]
-    return [name for name in names if name in last_status or not request.is_status(name)], []
+    status = request.last_status(names)
+    return [name for name in names if name == status or not request.is_status(name)], []
 
 
 def _plan(request: Request, command: Command, add: list[str], remove: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bot.comments import Command
@@ -64,7 +65,11 @@ class Request:
 
     def is_status(self, label: str) -> bool:
         status = self.settings.status_labels
-        return bool(status and self.thread.is_pull and label.casefold() in map(str.casefold, status.names))
+        return bool(status and self.thread.is_pull and status.has(label))
+
+    def last_status(self, labels: Sequence[str]) -> str | None:
+        """Of several status labels in a command, only this one is added."""
+        return next(filter(self.is_status, reversed(labels)), None)
 
     def labels(self) -> tuple[str, ...]:
         """The thread's labels before this command. GitHub is asked once."""

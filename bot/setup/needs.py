@@ -17,9 +17,7 @@ class Need:
     events: Mapping[str, str]  # Those that the permission lets an App hear, with their titles likewise.
     purpose: str
     used: Callable[[RepoSettings, bool], object] = lambda repo, teams: True  # `teams`: some team has a role.
-    vital: Callable[[RepoSettings], object] = lambda repo: (
-        True
-    )  # Otherwise the bot only does a little worse without it.
+    vital: Callable[[RepoSettings], object] = lambda repo: True  # If not, the bot only does a little worse without it.
 
     def __str__(self) -> str:
         return f"{self.title}: {self.level}"

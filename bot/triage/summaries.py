@@ -27,7 +27,7 @@ def packed(keys: Iterable[str]) -> str:
     return "".join(sorted(keys))
 
 
-RULES = 1  # Raise it when a change reads red builds differently. Stored ones are then read again when next needed.
+EDITION = 1  # Raise it when a change reads red builds differently. Stored ones are then read again when next needed.
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Summary:
     stages: tuple[str, ...] = ()  # Those that failed.
     errors: tuple[str, ...] = ()  # Signatures of the errors of compilers, linters and the like.
     report_only: bool = False  # It is green and has a test report, and nothing has needed its log yet.
-    rules: int = 0  # The `RULES` that it was read by.
+    rules: int = 0  # The `EDITION` of the rules that it was read by.
 
     @property
     def green(self) -> bool:

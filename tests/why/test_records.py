@@ -88,5 +88,5 @@ def test_a_red_build_is_read_again_once_the_rules_have_changed(stage, monkeypatc
     stage.build(fails())
     assert (logs_read() > 0, logs_read()) == (True, 0)
     for module in ("archive", "summarising"):
-        monkeypatch.setattr(f"bot.features.why.{module}.RULES", 99)
+        monkeypatch.setattr(f"bot.features.why.{module}.EDITION", 99)
     assert (logs_read(), logs_read()) == (1, 0)

@@ -11,7 +11,7 @@ from bot.features.why.summarising import summarise, unread
 from bot.jenkins import Build, Jenkins, JobState
 from bot.model import DAY, Refused, Unavailable
 from bot.network import reread
-from bot.triage.summaries import RULES, Summary
+from bot.triage.summaries import EDITION, Summary
 
 _being_read: Cache[tuple[Summary, bool]] = Cache(0)  # It keeps nothing, but inquiries that overlap share a download.
 
@@ -122,6 +122,6 @@ class Archive:
 
 
 def _suffices(stored: Summary | None, green_logs: bool) -> bool:
-    if stored is None or (stored.red and stored.rules < RULES):
+    if stored is None or (stored.red and stored.rules < EDITION):
         return False
     return not (green_logs and stored.report_only)

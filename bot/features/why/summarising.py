@@ -18,7 +18,7 @@ from bot.triage.faults import SEEN_BY_JENKINS
 from bot.triage.masking import presentable
 from bot.triage.results import MAX_DURATIONS, MAX_FAILURES, MAX_PASSED, NAME_WIDTH
 from bot.triage.signatures import ERROR_CHARS, digest, gist
-from bot.triage.summaries import RULES, FailedTest, Summary, Tests, key_of, packed
+from bot.triage.summaries import EDITION, FailedTest, Summary, Tests, key_of, packed
 from bot.triage.tools.servers import SCRIPT_FAILED
 from bot.triage.trends import NOTICEABLE
 
@@ -70,7 +70,7 @@ def summarise(
         too_large=too_large,
         stages=tuple(_shown(hide(name)) for name in islice(stages, STAGES)),
         errors=reading.errors[:MESSAGES],
-        rules=RULES,
+        rules=EDITION,
     )
     ended = build.started + build.seconds
     return summary, summary.too_large or bool(_FINISHED.search(tail)) or time.time() > ended + MINUTE
