@@ -8,17 +8,22 @@ from functools import partial
 
 import structlog
 
-from bot import catch_up, dispatch, intake, metrics, parallel
+from bot import dispatch, metrics, parallel
 from bot.config import Secrets, Settings
-from bot.directory import Directory
+from bot.context.repositories import Repositories
+from bot.context.services import Services
 from bot.events import read_event
-from bot.features import jobs, labels, pulls, reply, status_label, welcome, why
-from bot.features.services import Services
+from bot.features import reply, welcome, why
+from bot.features.builds import pull_events
+from bot.features.labels import commands as labels
+from bot.features.labels import status as status_label
 from bot.github import GitHub
-from bot.jenkins import Catalogue, Jenkins
+from bot.intake import catch_up, routing
+from bot.jenkins import Jenkins
 from bot.jenkins.catalogue import OrganizationFolder
 from bot.model import DAY, MINUTE, Later, Refused, SetupError, Unavailable
 from bot.replies.welcome import BadTemplate, check_template
+from bot.state import tasks
 from bot.store import Store, StoreDown
 from bot.worker import Handler, Task, Worker
 
@@ -32,12 +37,11 @@ def connect(settings: Settings, secrets: Secrets, *, dry_run: bool = False) -> S
     """Makes the clients. It sends no request and does not open the database."""
     store = Store(secrets.database_url, dry_run=dry_run)
     jenkins = Jenkins(settings.jenkins, secrets, dry_run=dry_run) if settings.jenkins else None
+    github = GitHub(settings.github, secrets, store.budget.take, dry_run=dry_run)
     return Services(
-        settings,
         store,
-        GitHub(settings.github, secrets, store.budget.take, dry_run=dry_run),
-        (jenkins, Catalogue(jenkins)) if jenkins else None,
-        Directory(settings),
+        github,
+        Repositories(settings, store, github, jenkins),
         tuple(secret for secret in secrets.hidden if len(secret) >= 12),  # Masking a mere word would give it away.
         dry_run,
     )
@@ -81,9 +85,9 @@ class Bot:
             store.database.serve_alone()
             store.migrate()
             if not services.dry_run:
-                periodic = [jobs.periodic("catch-up", key) for key in services.settings.repos]
+                periodic = [tasks.periodic("catch-up", key) for key in services.repositories.keys]
                 self.worker.submit([*catch_up.begin_serving(services), *periodic])
-            self.worker.submit([jobs.periodic("prune", delay=MINUTE)])
+            self.worker.submit([tasks.periodic("prune", delay=MINUTE)])
             self.worker.start()
         except StoreDown as error:
             raise SetupError(f"Cannot use the database {store.database.name}: {error}") from None
@@ -97,8 +101,8 @@ class Bot:
 
     def accept(self, name: str, body: bytes | str, delivery: str) -> bool:
         """Stores the work that a webhook brings, and says whether there was any. Raises `Malformed` or `StoreDown`."""
-        events = read_event(name, body, self.services.directory.served)
-        work = [one for event in events for one in intake.work_for(self.services, event, delivery)]
+        events = read_event(name, body, self.services.repositories.served)
+        work = [one for event in events for one in routing.work_for(self.services, event, delivery)]
         return bool(work) and self.worker.submit(work)
 
     def ready(self) -> bool:
@@ -117,8 +121,8 @@ class Bot:
 
         def look(key: str) -> None:
             try:
-                if (ci := self.services.settings.repos[key].ci) and self.services.jenkins:
-                    self.services.jenkins[1].jobs(ci)
+                if (ci := self.services.settings.repos[key].ci) and self.services.repositories.jenkins:
+                    self.services.repositories.jenkins[1].jobs(ci)
             except OrganizationFolder as error:
                 refused.append(f"repos.{key}: {error}.")
             except (Refused, Unavailable) as error:
@@ -132,7 +136,7 @@ class Bot:
 
     def _keep_warm(self) -> None:
         """Each replica rereads the labels and jobs every minute, so that no command waits for them."""
-        keys = list(self.services.settings.repos)
+        keys = self.services.repositories.keys
         while True:
             _tolerant(self.services.github.people.me)
             parallel.in_turns(lambda key: _tolerant(partial(self._warm, key)), keys)
@@ -143,10 +147,10 @@ class Bot:
     def _warm(self, key: str) -> None:
         services = self.services
         repo = services.github.repo(key, fresh=False)  # Catching up reads it every minute too.
-        services.directory.learn(repo.id, key)
-        services.labels(repo, fresh=True)
-        if (ci := services.of(repo).ci) and services.jenkins:
-            services.jenkins[1].jobs(ci, fresh=self.warm.is_set())
+        services.repositories.learn(repo.id, key)
+        services.open(repo).labels(fresh=True)
+        if (ci := services.open(repo).settings.ci) and services.repositories.jenkins:
+            services.repositories.jenkins[1].jobs(ci, fresh=self.warm.is_set())
 
 
 def _tolerant(call: Callable[[], object]) -> None:
@@ -169,9 +173,9 @@ def _handlers(services: Services) -> dict[str, Handler]:
         "reaction": Handler(partial(reply.react, services)),
         "welcome": Handler(partial(welcome.greet, services)),
         "labels": Handler(partial(labels.reread, services)),
-        "pull": Handler(partial(pulls.note_change, services)),
-        "base-build": Handler(partial(pulls.build_base, services)),
-        "commit": Handler(partial(pulls.note_check, services)),
+        "pull": Handler(partial(pull_events.note_change, services)),
+        "base-build": Handler(partial(pull_events.build_base, services)),
+        "commit": Handler(partial(pull_events.note_check, services)),
         "status-label": Handler(partial(status_label.refresh, services), patience=DAY),
         "explain": Handler(partial(why.keep_explained, services), patience=DAY),
         "catch-up": Handler(partial(catch_up.catch_up, services), endless=True),

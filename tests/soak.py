@@ -16,9 +16,9 @@ from pathlib import Path
 import click
 from sqlalchemy import text
 
-from bot.features.memory import Memory, Stamp
 from bot.sandbox.jenkins import Outcome
-from bot.store import Entry, Job, Store
+from bot.state.thread import Memory, Stamp
+from bot.store import Entry, NewTask, Store
 from tests.bench.usage import cpu_seconds, megabytes, processes
 from tests.postgres import Postgres
 from tests.process import Server, until
@@ -94,7 +94,7 @@ def fill(store, events):
     def write(tx, numbers):
         for number in numbers:
             thread = 1_000_000 + number // 10
-            job = store.inbox.add(tx, Job("comment", f"comment:earlier:{number}", f"0#{thread}", ""), claim=True)
+            job = store.inbox.add(tx, NewTask("comment", f"comment:earlier:{number}", f"0#{thread}", ""), claim=True)
             store.history.add(Entry(REPO, thread, "someone", "add [Bug]", "done", "", f"0:{number % 5000}"))(tx)
             store.facts.put(f"thread:0#{thread}", memory)(tx)
             store.inbox.finish(tx, job, None)

@@ -32,7 +32,7 @@ def why(pull: str, config: Path, as_json: bool) -> None:
     from rich.markdown import Markdown
 
     from bot.cli.inquiring import inquiring
-    from bot.features.why.inquiry import explain
+    from bot.features.why.evidence import explain
     from bot.replies.why import reply
 
     with inquiring(config, name) as (archive, repo):
@@ -43,7 +43,7 @@ def why(pull: str, config: Path, as_json: bool) -> None:
             if error.status != 404:
                 raise
             raise click.ClickException(f"{repo.name} has no pull request {thread.number}.") from None
-        explanation = explain(archive, thread, lambda: found, list((ci := services.builds(repo)).projects))
+        explanation = explain(archive, thread, lambda: found, list((ci := services.open(repo).ci).projects))
     if as_json:
         click.echo(json.dumps(_as_data(explanation, archive.jenkins.link), indent=2))
         _warn(explanation)

@@ -20,6 +20,17 @@ class Takes(Enum):
     NOTHING = auto()
 
 
+class Who(Enum):
+    """Who may give a command. A committer may give any."""
+
+    ANYONE = auto()
+    LABELLERS = auto()  # Triagers, and whoever `labels.allow` names.
+    READERS = auto()  # The author and triagers.
+    BUILDERS = auto()  # The author, where `ci.allow` lets them.
+    TRIAGERS = auto()
+    COMMITTERS = auto()
+
+
 class Verb(Enum):
     """A command. Its value is the words that `help` teaches."""
 
@@ -36,6 +47,8 @@ class Verb(Enum):
 
 @dataclass(frozen=True)
 class Usage:
+    who: Who
+    handler: str  # The function that carries it out, as "module:name" inside `bot.features`.
     takes: Takes
     example: str  # The list that follows the verb, with the placeholders {job}, {label} and {other}.
     summary: str
@@ -47,6 +60,8 @@ class Usage:
 
 VERBS: dict[Verb, Usage] = {
     Verb.RUN: Usage(
+        Who.BUILDERS,
+        "builds.run:run_ci",
         Takes.JOBS,
         "[{job}]",
         "Start these jobs again.",
@@ -55,6 +70,8 @@ VERBS: dict[Verb, Usage] = {
         lookalikes=("retest", "retry", "restart", "rebuild", "recheck", "retrigger", "trigger", "start", "test"),
     ),
     Verb.CANCEL: Usage(
+        Who.BUILDERS,
+        "builds.cancel:cancel_ci",
         Takes.JOBS,
         "[{job}]",
         "Stop running and queued builds: these jobs', or all with no list.",
@@ -63,6 +80,8 @@ VERBS: dict[Verb, Usage] = {
         lookalikes=("stop", "abort", "kill"),
     ),
     Verb.STATUS: Usage(
+        Who.READERS,
+        "builds.status:show_status",
         Takes.JOBS,
         "",
         "Show each job's state, duration and link.",
@@ -71,25 +90,51 @@ VERBS: dict[Verb, Usage] = {
         lookalikes=("state",),
     ),
     Verb.WHY: Usage(
-        Takes.JOBS, "", "Explain the failed builds.", optional=True, keywords=(ALL, FAILED), lookalikes=("explain",)
+        Who.READERS,
+        "why.command:show_why",
+        Takes.JOBS,
+        "",
+        "Explain the failed builds.",
+        optional=True,
+        keywords=(ALL, FAILED),
+        lookalikes=("explain",),
     ),
     Verb.ADD: Usage(
-        Takes.LABELS, "[{label}, {other}]", "Add these labels.", aliases=("label",), lookalikes=("tag", "apply", "mark")
+        Who.LABELLERS,
+        "labels.commands:change_labels",
+        Takes.LABELS,
+        "[{label}, {other}]",
+        "Add these labels.",
+        aliases=("label",),
+        lookalikes=("tag", "apply", "mark"),
     ),
     Verb.REMOVE: Usage(
+        Who.LABELLERS,
+        "labels.commands:change_labels",
         Takes.LABELS,
         "[{label}]",
         "Remove these labels.",
         lookalikes=("delete", "del", "rm", "drop", "unlabel", "untag"),
     ),
-    Verb.UPDATE: Usage(Takes.LABELS, "[{label}, {other}]", "Make these the only labels.", lookalikes=("set",)),
+    Verb.UPDATE: Usage(
+        Who.LABELLERS,
+        "labels.commands:change_labels",
+        Takes.LABELS,
+        "[{label}, {other}]",
+        "Make these the only labels.",
+        lookalikes=("set",),
+    ),
     Verb.REPLACE: Usage(
+        Who.LABELLERS,
+        "labels.commands:change_labels",
         Takes.LABELS,
         "[{label}, {other}]",
         "Remove the first label and add the second.",
         lookalikes=("swap", "change", "switch"),
     ),
     Verb.HELP: Usage(
+        Who.ANYONE,
+        "help:show_help",
         Takes.NOTHING,
         "",
         "Show the commands, the jobs and who may do what.",

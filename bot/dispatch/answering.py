@@ -6,21 +6,21 @@ from bot import permissions
 from bot.comments import VERBS, Takes, Verb
 from bot.dispatch.permit import use
 from bot.events import Said
-from bot.features import jobs
-from bot.features.jobs import Reaction, Reply
-from bot.features.memory import Memory
-from bot.features.progress import Progress, Step
 from bot.github import Place
 from bot.model import Unavailable, digest
 from bot.replies import builds, labels, refusals
 from bot.replies.text import defused
-from bot.store import Entry, Job
+from bot.state import tasks
+from bot.state.progress import Progress, Step
+from bot.state.tasks import Reaction, Reply
+from bot.state.thread import Memory
+from bot.store import Entry, NewTask
 from bot.worker import HOLD
 
 SLOW = 5  # Seconds for which the jobs that did start wait to be shown together with the others.
 
 
-def final(said: Said, progress: Progress, memory: Memory) -> list[Job]:
+def final(said: Said, progress: Progress, memory: Memory) -> list[NewTask]:
     steps = progress.steps or []
     faultless = not any(step.complaints for step in steps)
     capped = [step for step in steps if _is_refusal_or_help(step) and (step.complaints or step.answer)]
@@ -30,16 +30,16 @@ def final(said: Said, progress: Progress, memory: Memory) -> list[Job]:
     if faultless and any(step.labels and step.outcome == "done" for step in steps) and said.kind != "review":
         rest = _reply(said, [step for step in steps if not step.labels])
         instead = replace(reply, parts=[]) if rest.parts or rest.lines else reply
-        work.append(jobs.reaction(Reaction(reply.place, None if said.kind == "description" else said.id, instead)))
+        work.append(tasks.reaction(Reaction(reply.place, None if said.kind == "description" else said.id, instead)))
         reply = rest
     if reply.parts or reply.lines:
-        work.append(jobs.reply(replace(reply, refusal=not faultless and all(step in capped for step in steps))))
+        work.append(tasks.reply(replace(reply, refusal=not faultless and all(step in capped for step in steps))))
     elif progress.told:
-        work.append(jobs.reply(replace(reply, parts=[refusals.NO_LONGER_WAITING])))
+        work.append(tasks.reply(replace(reply, parts=[refusals.NO_LONGER_WAITING])))
     return work
 
 
-def interim(said: Said, progress: Progress, age: float, wait: Exception) -> list[Job]:
+def interim(said: Said, progress: Progress, age: float, wait: Exception) -> list[NewTask]:
     """Tells someone whose CI command is waiting, where there is something to tell."""
     steps = progress.steps or []
     reply = replace(_reply(said, steps), final=False)
@@ -52,7 +52,7 @@ def interim(said: Said, progress: Progress, age: float, wait: Exception) -> list
     if not (stuck or awaits_job or some_started or progress.told) or told == progress.told:
         return []
     progress.told = told
-    return [jobs.reply(reply)] if reply.parts or reply.lines else []
+    return [tasks.reply(reply)] if reply.parts or reply.lines else []
 
 
 def entry(said: Said, step: Step) -> Entry:
@@ -66,7 +66,7 @@ def entry(said: Said, step: Step) -> Entry:
     if step.outcome == "ignored":
         details.append(refusals.NO_COMMAND)
     counts = step.outcome not in ("limited", "ignored")
-    thread, actor = said.thread, jobs.actor(said) if counts else None
+    thread, actor = said.thread, tasks.actor(said) if counts else None
     detail = " ".join(filter(None, details))[:4000]
     return Entry(thread.repo.key, thread.number, said.user.login, asked, step.outcome or "", detail, actor)
 

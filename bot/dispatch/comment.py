@@ -1,42 +1,30 @@
 """Runs a comment's commands in order, from wherever the last attempt left off."""
 
+import pkgutil
 from collections.abc import Callable
 from dataclasses import replace
 
 import structlog
 
 from bot import metrics
-from bot.comments import Command, Verb
+from bot.ci import State
+from bot.comments import VERBS, Command, Verb
+from bot.context.request import Request
+from bot.context.services import Services
 from bot.dispatch import answering
 from bot.dispatch.permit import flooding, permit
 from bot.dispatch.reading import Reader
 from bot.events import Said
-from bot.features import heard, jobs
-from bot.features.cancel import cancel_ci
-from bot.features.help import show_help
-from bot.features.labels import change_labels
-from bot.features.memory import Memory, recall, remember
-from bot.features.progress import Outcome, Progress, Step
-from bot.features.request import Request
-from bot.features.run import run_ci
-from bot.features.services import Services
-from bot.features.status import show_status
-from bot.features.why import show_why
+from bot.intake import versions
 from bot.model import Later, Refused, Unavailable
 from bot.replies import refusals
-from bot.replies.builds import State
+from bot.state import tasks
+from bot.state.progress import Outcome, Progress, Step
+from bot.state.thread import Memory, recall, remember
 from bot.worker import HOLD, Task
 
 HANDLERS: dict[Verb, Callable[[Request, Command], Outcome]] = {
-    Verb.RUN: run_ci,
-    Verb.CANCEL: cancel_ci,
-    Verb.STATUS: show_status,
-    Verb.WHY: show_why,
-    Verb.ADD: change_labels,
-    Verb.REMOVE: change_labels,
-    Verb.UPDATE: change_labels,
-    Verb.REPLACE: change_labels,
-    Verb.HELP: show_help,
+    verb: pkgutil.resolve_name(f"bot.features.{usage.handler}") for verb, usage in VERBS.items()
 }
 
 log = structlog.get_logger()
@@ -47,7 +35,7 @@ def handle(services: Services, task: Task) -> None:
     if said.editor == "other":
         ignored = answering.entry(said, Step(0, outcome="ignored"))
         return task.stage(services.history(replace(ignored, detail=refusals.EDITED_BY_ANOTHER)))
-    if said.editor == "unknown" and heard.nothing_missed(services, said):
+    if said.editor == "unknown" and versions.nothing_missed(services, said):
         return None
     reader, memory = Reader(services, said), recall(services.store, said.thread)
     try:
@@ -74,7 +62,7 @@ def give_up(services: Services, task: Task, reason: str) -> None:
 
 
 def _run(services: Services, task: Task, said: Said, reader: Reader, memory: Memory, steps: list[Step]) -> None:
-    earlier = services.store.history.commands_before(jobs.actor(said), task.job.id)
+    earlier = services.store.history.commands_before(tasks.actor(said), task.row.id)
     waits: list[Later | Unavailable] = []
     for index, step in enumerate(steps):
         if step.recorded:

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from bot import permissions
 from bot.comments import VERBS, Command, Takes, Verb
-from bot.features import jobs
-from bot.features.memory import Memory
-from bot.features.progress import Outcome
-from bot.features.request import Request
+from bot.context.request import Request
 from bot.model import HOUR, Role
 from bot.replies import mistakes, refusals
+from bot.state import tasks
+from bot.state.progress import Outcome
+from bot.state.thread import Memory
 
 
 def flooding(request: Request, earlier: int) -> bool:
@@ -18,7 +18,7 @@ def flooding(request: Request, earlier: int) -> bool:
     if earlier < permissions.MAX_COMMANDS or _has_role(request):
         return False
     request.step.complaints.clear()
-    _notice(request, f"flood:{jobs.actor(request.said)}", refusals.TOO_MANY_COMMANDS)
+    _notice(request, f"flood:{tasks.actor(request.said)}", refusals.TOO_MANY_COMMANDS)
     return True
 
 
@@ -34,7 +34,7 @@ def permit(request: Request, command: Command) -> Command | Outcome:
         _refuse(request, refusals.not_permitted(user.login, command.verb, settings))
         return "refused"
     if command.unknown:
-        known = request.services.known(thread.repo, labels=False, jobs=False)
+        known = request.repository.known(labels=False, jobs=False)
         step.complain(*mistakes.unknown_names(request.services.handle, command, known))
     if command.verb is Verb.RUN and not step.counted:
         if not (command.names or command.all or command.failed):
@@ -83,13 +83,13 @@ def _held_status(request: Request, command: Command, barred: list[str]) -> list[
 
 
 def _refuse(request: Request, why: str) -> None:
-    unseen = request.services.github.people.unseen(request.services.committers(request.thread.repo))
+    unseen = request.services.github.people.unseen(request.repository.committers)
     request.step.complain(why, *[refusals.unseen_teams(unseen)] * bool(unseen))
 
 
 def _has_role(request: Request) -> bool:
     """A recent no is trusted here, or a flood would cost a lookup for each comment."""
-    return request.services.has(request.thread.repo, request.said.user, Role.TRIAGE, recheck=False)
+    return request.repository.has(request.said.user, Role.TRIAGE, recheck=False)
 
 
 def _notice(request: Request, name: str, text: str) -> None:

@@ -3,11 +3,11 @@
 from contextlib import suppress
 
 from bot.comments import VERBS, Command, Known, Mistake, Phrase, Takes, added, resolve, scan
+from bot.context.services import Services
 from bot.events import Said
-from bot.features.progress import Step
-from bot.features.services import Services
 from bot.model import Repo, Unavailable
 from bot.replies import mistakes, refusals
+from bot.state.progress import Step
 
 
 class Reader:
@@ -41,13 +41,13 @@ class Reader:
         return step
 
     def _correction(self, mistake: Mistake) -> str:
-        if mistake.verb and VERBS[mistake.verb].takes is Takes.JOBS and not self._services.of(self._repo).ci:
+        if mistake.verb and VERBS[mistake.verb].takes is Takes.JOBS and not self._services.open(self._repo).settings.ci:
             return refusals.NO_CI
-        return mistakes.mistake(self._services.handle, mistake, self._services.known_if_possible(self._repo))
+        return mistakes.mistake(self._services.handle, mistake, self._services.open(self._repo).known_if_possible())
 
     def _known(self, phrase: Phrase, *, fresh: bool = False) -> Known:
         labels, jobs = Takes.LABELS in phrase.needs, Takes.JOBS in phrase.needs
-        return self._services.known(self._repo, labels=labels, jobs=jobs, fresh=fresh)
+        return self._services.open(self._repo).known(labels=labels, jobs=jobs, fresh=fresh)
 
     def _meaning(self, phrase: Phrase) -> Command | Mistake | None:
         meaning = resolve(phrase, known := self._known(phrase))
@@ -56,5 +56,5 @@ class Reader:
         with suppress(Unavailable):  # The name may be new, or one of the other kind.
             known = self._known(phrase, fresh=not phrase.needs <= self._reread)
             self._reread |= phrase.needs
-            known = self._services.known(self._repo, labels=True, jobs=False)
+            known = self._services.open(self._repo).known(labels=True, jobs=False)
         return resolve(phrase, known)

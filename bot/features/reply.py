@@ -3,16 +3,16 @@
 import time
 from dataclasses import dataclass, field
 
-from bot.features import jobs
-from bot.features.follow import Following, follow, unverified
-from bot.features.jobs import Reaction, Reply
-from bot.features.memory import recall
-from bot.features.services import Services
+from bot.ci import BuildStatus
+from bot.context.services import Services
+from bot.features.builds.follow import Following, follow, unverified
 from bot.github import Place, Priority
 from bot.model import DAY, MINUTE, Later, Refused, Thread, Unavailable, digest
 from bot.replies import builds
-from bot.replies.builds import Line
 from bot.replies.text import fitted
+from bot.state import tasks
+from bot.state.tasks import Reaction, Reply
+from bot.state.thread import recall
 from bot.store import Entry
 from bot.worker import Attempts, Task
 
@@ -51,7 +51,7 @@ def send(services: Services, task: Task) -> None:
     follow(services, reply, state.following, task.age, hinted=hinted)
     lines, thread = state.following.current(reply), reply.place.thread
     if sum(not line.live for line in state.following.lines.values()) > ended_before:
-        task.stage(*jobs.refresh(services.of(thread.repo), thread))
+        task.stage(*tasks.refresh(services.open(thread.repo).settings, thread))
     live = any(line.live for line in lines)
     try:
         due = 0 if state.mute else _show(services, task, reply, state, lines, last=reply.final and not live)
@@ -72,7 +72,9 @@ def send(services: Services, task: Task) -> None:
         )
 
 
-def _show(services: Services, task: Task, reply: Reply, state: _Progress, lines: list[Line], *, last: bool) -> float:
+def _show(
+    services: Services, task: Task, reply: Reply, state: _Progress, lines: list[BuildStatus], *, last: bool
+) -> float:
     """Posts or edits if that is due. Otherwise returns when it will be, or 0."""
     posting, parts = state.posting, list(reply.parts)
     if lines:
@@ -95,8 +97,8 @@ def _show(services: Services, task: Task, reply: Reply, state: _Progress, lines:
     return 0
 
 
-def _table(services: Services, thread: Thread, lines: list[Line]) -> str:
-    ci = services.builds(thread.repo)
+def _table(services: Services, thread: Thread, lines: list[BuildStatus]) -> str:
+    ci = services.open(thread.repo).ci
     advice = builds.next_step(services.handle, ci.settings, lines)
     closed = advice and (head := recall(services.store, thread).head) and not head.open
     return builds.live_table(lines, ci.jenkins.link, [] if closed else advice)
@@ -114,7 +116,7 @@ def publish(services: Services, task: Task, reply: Reply, posting: Posting, text
             posting.comment, current = task.once(
                 posting.attempts,
                 lambda: (comments.post(place, body, Priority.LOW if reply.refusal else Priority.REPLY), body),
-                lambda: comments.find(place, reply.marker, task.job.created - 5 * MINUTE),
+                lambda: comments.find(place, reply.marker, task.row.created - 5 * MINUTE),
             )
             posting.deleted = False
             if current != body:  # It was posted by an earlier attempt, when there was less to say.
@@ -122,7 +124,7 @@ def publish(services: Services, task: Task, reply: Reply, posting: Posting, text
     except Refused as error:
         if error.status != 404 or not (posting.comment or place.under):
             raise
-        posting.attempts = Attempts(clear_after=task.job.cut)
+        posting.attempts = Attempts(clear_after=task.row.cut)
         if not posting.comment:
             posting.in_conversation = True
             return publish(services, task, reply, posting, text)
@@ -139,4 +141,4 @@ def react(services: Services, task: Task) -> None:
     except Refused as error:
         deleted = error.status == 404 and reaction.comment_id
         if reaction.instead.parts and not deleted:
-            task.stage(jobs.reply(reaction.instead))
+            task.stage(tasks.reply(reaction.instead))

@@ -3,13 +3,14 @@
 import structlog
 
 from bot.comments import Verb
+from bot.context.services import Services
 from bot.events import PullChanged
-from bot.features import jobs
-from bot.features.services import Services
 from bot.github import Place
-from bot.model import DAY, User
+from bot.model import User
 from bot.permissions import role_needed
 from bot.replies.welcome import BadTemplate, from_template, welcome
+from bot.state import tasks
+from bot.state.repository import GREETED
 from bot.store import Entry
 from bot.worker import Task
 
@@ -21,26 +22,26 @@ def greet(services: Services, task: Task) -> None:
     thread, author = change.thread, change.thread.author
     if not author or author.login.lower() in map(str.lower, services.settings.names):
         return
-    greeted = f"greeted:{thread.repo.id}:{author.id}"
-    first_time_only = services.of(thread.repo).welcome == "first-time"
-    if first_time_only and services.store.facts.get(greeted, bool):
+    person = f"{thread.repo.id}:{author.id}"
+    first_time_only = services.open(thread.repo).settings.welcome == "first-time"
+    if first_time_only and GREETED.get(services.store, person):
         return
     task.stage(
-        jobs.reply(jobs.Reply(Place(thread), task.job.key, [_text(services, change, author)])),
+        tasks.reply(tasks.Reply(Place(thread), task.row.key, [_text(services, change, author)])),
         services.history(Entry(thread.repo.key, thread.number, author.login, "(opened)", "done", "Welcomed.")),
     )
     if first_time_only:
-        task.stage(services.store.facts.put(greeted, True, keep=365 * DAY))
+        task.stage(GREETED.put(services.store, person, True))
 
 
 def _text(services: Services, change: PullChanged, author: User) -> str:
     repo = change.thread.repo
-    settings = services.of(repo)
+    settings = services.open(repo).settings
 
     def may(verb: Verb) -> bool:
-        return services.has(repo, author, role_needed(verb, settings, is_author=True))
+        return services.open(repo).has(author, role_needed(verb, settings, is_author=True))
 
-    known = services.known(repo, labels=not settings.ci, jobs=True)
+    known = services.open(repo).known(labels=not settings.ci, jobs=True)
     may_run = bool(settings.ci) and may(Verb.RUN)
     if settings.welcome_template:
         try:

@@ -2,40 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
 
+from bot.ci import FAILURES, BuildStatus, State
 from bot.comments import Verb, listed_job
 from bot.config import CI
 from bot.replies.text import as_name, as_text, command, duration, names
 
-
-class State(StrEnum):
-    NO_JOB = "no job in Jenkins yet"
-    NEVER = "not built yet"
-    WAITING = "waiting"
-    QUEUED = "queued"
-    RUNNING = "running"
-    PASSED = "passed"
-    FAILED = "failed"
-    UNSTABLE = "unstable"
-    ABORTED = "aborted"
-    SKIPPED = "not built"
-    SUPERSEDED = "superseded"
-    CANCELLED = "cancelled"
-    UNKNOWN = "unknown"
-    NOT_STARTED = "not started"
-
-
-RESULTS = {
-    None: State.RUNNING,
-    "SUCCESS": State.PASSED,
-    "FAILURE": State.FAILED,
-    "UNSTABLE": State.UNSTABLE,
-    "ABORTED": State.ABORTED,
-    "NOT_BUILT": State.SKIPPED,
-}
-FAILURES = (State.FAILED, State.UNSTABLE, State.ABORTED)
 _ICONS = {State.PASSED: "✅", State.FAILED: "❌", State.UNSTABLE: "❌", State.RUNNING: "🔄"}
 _ICONS |= dict.fromkeys((State.WAITING, State.QUEUED), "⏳") | dict.fromkeys((State.NOT_STARTED, State.UNKNOWN), "❗")
 
@@ -58,38 +30,19 @@ NOTHING_FAILED = "No job's last build failed, so I started nothing."
 NOTHING_TO_CANCEL = "I found nothing to cancel in Jenkins. Any earlier `run ci` that was still waiting is withdrawn."
 
 
-@dataclass
-class Line:
-    job: str
-    path: str  # In Jenkins: the pull request's job, or the project while there is none.
-    state: State
-    number: int | None = None
-    started: float = 0
-    seconds: float = 0
-    commit: str | None = None
-    why: str = ""  # Jenkins' words on why it is queued.
-    note: str = ""  # Ours.
-    queue_id: int | None = None
-    floor: int = 0  # The build that is being waited for has this number or a higher one.
-
-    @property
-    def live(self) -> bool:
-        return self.state in (State.QUEUED, State.RUNNING)
-
-
 Link = Callable[[str, int | None], str]
 
 
-def table(lines: Sequence[Line], link: Link, head: str | None = None) -> str:
+def table(lines: Sequence[BuildStatus], link: Link, head: str | None = None) -> str:
     return "\n".join(_line(line, link, head) for line in lines)
 
 
-def live_table(lines: Sequence[Line], link: Link, advice: Sequence[str]) -> str:
+def live_table(lines: Sequence[BuildStatus], link: Link, advice: Sequence[str]) -> str:
     busy = any(line.live or line.state is State.WAITING for line in lines)
     return "\n\n".join([table(lines, link), *([] if busy else advice)])
 
 
-def status_table(lines: Sequence[Line], link: Link, head: str, advice: Sequence[str]) -> str:
+def status_table(lines: Sequence[BuildStatus], link: Link, head: str, advice: Sequence[str]) -> str:
     return "\n\n".join([table(lines, link, head), *advice]) or NO_JOBS
 
 
@@ -98,7 +51,7 @@ def who_reruns(ci: CI) -> str:
     return " Only committers may start builds here." if ci.allow == "committer" else ""
 
 
-def next_step(handle: str, ci: CI, lines: Sequence[Line]) -> list[str]:
+def next_step(handle: str, ci: CI, lines: Sequence[BuildStatus]) -> list[str]:
     if any(line.state in FAILURES for line in lines):
         rerun = command(handle, Verb.RUN, ["failed"])
         why = f"{command(handle, Verb.WHY)} to learn whether it is this change's doing"
@@ -108,7 +61,7 @@ def next_step(handle: str, ci: CI, lines: Sequence[Line]) -> list[str]:
     return []
 
 
-def summary(lines: Sequence[Line]) -> str:
+def summary(lines: Sequence[BuildStatus]) -> str:
     """For the history."""
     return "; ".join(
         f"{line.path}{f' #{line.number}' if line.number else ''} {line.state}{f' ({line.note})' if line.note else ''}"
@@ -132,7 +85,7 @@ def could_not_cancel(reason: str) -> str:
     return f"I could not cancel it: {reason}"
 
 
-def _line(line: Line, link: Link, head: str | None) -> str:
+def _line(line: BuildStatus, link: Link, head: str | None) -> str:
     title = job_title(line.job, line.path)
     text = f"- {_ICONS.get(line.state, '⚪')} [{title}]({link(line.path, line.number)}): {line.state}"
     if line.seconds:

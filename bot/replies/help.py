@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from bot.comments import VERBS, Known, Takes, Verb, listed_job
 from bot.config import RepoSettings
 from bot.model import Role
-from bot.permissions import is_protected, role_needed
+from bot.permissions import role_needed
+from bot.protected_labels import is_protected
 from bot.replies.text import command, names
 
 _FOR_ONE_JOB = {Verb.RUN: "Start the build again.", Verb.CANCEL: "Stop it.", Verb.STATUS: "Show its state and link."}

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from bot.ci import RESULTS, BuildStatus, State
 from bot.comments import Verb
 from bot.config import CI
 from bot.replies import builds, why_excerpt
-from bot.replies.builds import RESULTS, Line, Link, State
+from bot.replies.builds import Link
 from bot.replies.text import as_name, as_text, command, duration, series
 from bot.replies.why_advice import advice, step_for
 from bot.replies.why_evidence import Evidence, plural
@@ -28,7 +29,7 @@ LOG_ROOM = 18_000  # Characters, for all the excerpts of a comment.
 class Account:
     """What there is to say of one job."""
 
-    line: Line  # Its state now.
+    line: BuildStatus  # Its state now.
     build: Summary | None = None  # The failed build that the findings are about.
     findings: Sequence[Finding] = ()
     base: Sequence[Summary] = ()
@@ -43,7 +44,7 @@ class Explanation:
     accounts: Sequence[Account]
     gaps: int = 0  # Builds that could not be read.
 
-    def is_stale(self, build: Summary | Line) -> bool:
+    def is_stale(self, build: Summary | BuildStatus) -> bool:
         return build.commit is not None and build.commit != self.head
 
     @property

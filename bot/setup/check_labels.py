@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bot.config import RepoSettings
 from bot.github.labels import RepoLabels
-from bot.permissions import is_protected, matches
+from bot.protected_labels import is_protected, matches
 from bot.setup.findings import Finding, fail, listed, nearest, ok, warn
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bot.events import PullChanged, Said
-from bot.features.jobs import Reaction, Reply
 from bot.model import SetupError, Thread
+from bot.state.tasks import Reaction, Reply
 from bot.store import Claimed, Entry, Store
 from bot.store.codec import decode
 from bot.store.inbox import DRY

@@ -5,11 +5,11 @@ from bot.store.database import Database, Write
 from bot.store.engines import StoreDown
 from bot.store.facts import Facts
 from bot.store.history import Entry, History
-from bot.store.inbox import Claimed, Inbox, Job, Retry
+from bot.store.inbox import Claimed, Inbox, NewTask, Retry
 from bot.store.migrate import migrate
 from bot.store.prune import prune
 
-__all__ = ["Claimed", "Entry", "Job", "Retry", "Store", "StoreDown", "Write"]
+__all__ = ["Claimed", "Entry", "NewTask", "Retry", "Store", "StoreDown", "Write"]
 
 
 class Store:

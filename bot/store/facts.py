@@ -1,13 +1,13 @@
 """What the bot remembers between jobs: typed values under a key, each with an end."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import TypeVar
 
 from sqlalchemy import bindparam, select
 
 from bot.model import DAY
 from bot.store.codec import decode, encode
-from bot.store.database import Database, Write
+from bot.store.database import Database, Transaction, Write
 from bot.store.schema import facts
 
 T = TypeVar("T")
@@ -35,3 +35,12 @@ class Facts:
     def put(self, key: str, value: object, keep: float = KEEP) -> Write:
         """The value is read when the write commits, and is pruned some time after `keep` seconds."""
         return lambda tx: tx.run(self._put, key=key, value=encode(value), expires=tx.now + keep)
+
+    def update(self, key: str, kind: type[T], change: Callable[[T | None], T], keep: float) -> Write:
+        """Stores what `change` makes of the stored value. Writes run one at a time, so no other change is lost."""
+
+        def write(tx: Transaction) -> None:
+            stored = tx.run(_GET, key=key).scalar()
+            self.put(key, change(decode(kind, stored) if stored else None), keep)(tx)
+
+        return write

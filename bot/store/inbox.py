@@ -19,7 +19,7 @@ job = jobs.c
 
 
 @dataclass(frozen=True)
-class Job:
+class NewTask:
     kind: str
     key: str
     lane: str
@@ -136,7 +136,7 @@ class Inbox:
             index_elements=[job.key], set_=_WAKE | {"kind": insert.excluded.kind, "payload": insert.excluded.payload}
         ).returning(*_CLAIMED, job.owner, job.poked)
 
-    def add(self, tx: Transaction, new: Job, *, claim: bool = False) -> Claimed | bool:
+    def add(self, tx: Transaction, new: NewTask, *, claim: bool = False) -> Claimed | bool:
         """False for a repeat. With `claim`, a job that nothing precedes is leased in the same write, and returned."""
         if new.once and not tx.run(self._first_time, key=new.key, at=tx.now).first():
             return False

@@ -11,7 +11,7 @@ import structlog
 
 from bot import metrics
 from bot.model import DAY, MINUTE, Later, LeaseLost, Refused, Unavailable, fence
-from bot.store import Claimed, Job, Retry, Store, StoreDown, Write
+from bot.store import Claimed, NewTask, Retry, Store, StoreDown, Write
 from bot.store.database import Transaction
 from bot.worker import retries
 from bot.worker.task import Handler, Task
@@ -57,24 +57,24 @@ class Worker:
     def wake(self) -> None:
         self._wake.set()
 
-    def submit(self, writes: Sequence[Write | Job]) -> bool:
+    def submit(self, writes: Sequence[Write | NewTask]) -> bool:
         """Returns once everything is on disk, and says whether it was new: False if each job is a repeat."""
         return self._commit(writes, lambda _: False)
 
-    def _commit(self, writes: Sequence[Write | Job], first: Callable[[Transaction], bool]) -> bool:
+    def _commit(self, writes: Sequence[Write | NewTask], first: Callable[[Transaction], bool]) -> bool:
         """One transaction. New jobs that can start at once are claimed in it, which spares them the dispatcher."""
         claim = self.alive and len(self._tasks) < ROOM
 
         def write(tx: Transaction) -> tuple[bool, list[object]]:
             add = self._store.inbox.add
-            return first(tx), [add(tx, one, claim=claim) if isinstance(one, Job) else one(tx) for one in writes]
+            return first(tx), [add(tx, one, claim=claim) if isinstance(one, NewTask) else one(tx) for one in writes]
 
         def stored(outcome: tuple[bool, list[object]]) -> bool:
             more, results = outcome
             self._launch([one for one in results if isinstance(one, Claimed)], began)
             if more or any(result is True for result in results):
                 self.wake()
-            added = [result for one, result in zip(writes, results, strict=True) if isinstance(one, Job)]
+            added = [result for one, result in zip(writes, results, strict=True) if isinstance(one, NewTask)]
             return any(added) or not added
 
         began = time.monotonic()
@@ -98,7 +98,7 @@ class Worker:
                 with self._changed:
                     tasks = list(self._tasks)
                 self._renew(tasks)
-                behind = sum(task.job.background for task in tasks)
+                behind = sum(task.row.background for task in tasks)
                 began = time.monotonic()
                 claimed, pause = self._store.inbox.claim(max(0, ROOM - len(tasks)), max(0, BACKGROUND_ROOM - behind))
                 self._launch(claimed, began)
@@ -112,14 +112,14 @@ class Worker:
     def _renew(self, tasks: list[Task]) -> None:
         now = time.monotonic()
         if ageing := [task for task in tasks if task.confirmed < now - TICK / 2 and not task.overdue]:
-            kept = self._store.inbox.renew([task.job for task in ageing])
+            kept = self._store.inbox.renew([task.row for task in ageing])
             for task in ageing:
-                task.confirmed = now if (task.job.id, task.job.attempts) in kept else -math.inf
+                task.confirmed = now if (task.row.id, task.row.attempts) in kept else -math.inf
 
     def _work(self) -> None:
         while task := self._queue.get():
             fence.set(task.check)
-            structlog.contextvars.bind_contextvars(job=task.job.key)
+            structlog.contextvars.bind_contextvars(job=task.row.key)
             try:
                 self._run(task)
             except LeaseLost:
@@ -132,7 +132,7 @@ class Worker:
                 crowded = len(self._tasks) >= ROOM
                 self._tasks.remove(task)
                 self._changed.notify_all()
-            if crowded or task.job.background:
+            if crowded or task.row.background:
                 self.wake()
 
     def _run(self, task: Task) -> None:
@@ -144,7 +144,7 @@ class Worker:
             end = partial(self._settle, task, self._attempt(task))
         except StoreDown as error:
             log.error("the job will resume when the database is back", reason=str(error))
-            end = partial(self._store.write, lambda tx: self._store.inbox.abandon(tx, task.job, TICK / 4))
+            end = partial(self._store.write, lambda tx: self._store.inbox.abandon(tx, task.row, TICK / 4))
         while True:
             try:
                 return end()
@@ -154,7 +154,7 @@ class Worker:
                 time.sleep(TICK / 4)
 
     def _attempt(self, task: Task) -> Retry | None:
-        job, handler = task.job, self._handlers.get(task.job.kind)
+        job, handler = task.row, self._handlers.get(task.row.kind)
         if handler is None:  # It is for a newer release, or for the other side of --dry-run.
             return Retry(MINUTE / 4, True, 0, job.cut) if task.age < DAY else None
         if job.crashes >= retries.MAX_CRASHES:
@@ -178,11 +178,11 @@ class Worker:
 
     def _give_up(self, task: Task, reason: str) -> Retry | None:
         log.error("the job is given up", reason=reason)
-        metrics.ABANDONED.labels(task.job.kind).inc()
-        handler = self._handlers[task.job.kind]
+        metrics.ABANDONED.labels(task.row.kind).inc()
+        handler = self._handlers[task.row.kind]
         if handler.endless:
-            return Retry(MINUTE, True, 0, task.job.cut)
-        if handler.give_up and task.job.crashes <= retries.MAX_CRASHES:
+            return Retry(MINUTE, True, 0, task.row.cut)
+        if handler.give_up and task.row.crashes <= retries.MAX_CRASHES:
             try:
                 handler.give_up(task, reason)
             except (LeaseLost, StoreDown):
@@ -194,8 +194,8 @@ class Worker:
     def _settle(self, task: Task, retry: Retry | None) -> None:
         def end(tx: Transaction) -> bool:
             if retry is None:
-                return self._store.inbox.finish(tx, task.job, progress)
-            self._store.inbox.release(tx, task.job, progress, retry)
+                return self._store.inbox.finish(tx, task.row, progress)
+            self._store.inbox.release(tx, task.row, progress, retry)
             return True
 
         progress = task.encoded_progress()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from bot.model import HOUR, Later, LeaseLost, Refused, Unavailable
-from bot.store import Claimed, Job, Store, Write
+from bot.store import Claimed, NewTask, Store, Write
 from bot.store.codec import decode, encode
 from bot.store.database import Transaction
 
@@ -30,11 +30,11 @@ class Attempts:
 class Task:
     """A job restarts from its top. Its progress, and whatever it stages, is stored by `save` and when it returns."""
 
-    def __init__(self, store: Store, job: Claimed, leased_at: float) -> None:
-        self.job = job
+    def __init__(self, store: Store, row: Claimed, leased_at: float) -> None:
+        self.row = row
         self.started = leased_at
         self.confirmed = leased_at  # When the lease was last known to be ours.
-        self.staged: list[Write | Job] = []
+        self.staged: list[Write | NewTask] = []
         self._store = store
         self._progress: object = None
         self._staging = threading.Lock()
@@ -42,25 +42,25 @@ class Task:
 
     @property
     def age(self) -> float:
-        return time.time() - self.job.created
+        return time.time() - self.row.created
 
     @property
     def overdue(self) -> bool:
         return time.monotonic() - self.started > TIME_LIMIT
 
     def payload(self, kind: type[T]) -> T:
-        return decode(kind, self.job.payload)
+        return decode(kind, self.row.payload)
 
     def progress(self, kind: type[T]) -> T:
         """The job's own notes, to be changed in place."""
         if not isinstance(self._progress, kind):
-            self._progress = decode(kind, self.job.progress) if self.job.progress else kind()
+            self._progress = decode(kind, self.row.progress) if self.row.progress else kind()
         return self._progress
 
     def encoded_progress(self) -> str | None:
-        return self.job.progress if self._progress is None else encode(self._progress)
+        return self.row.progress if self._progress is None else encode(self._progress)
 
-    def stage(self, *writes: Write | Job) -> None:
+    def stage(self, *writes: Write | NewTask) -> None:
         """Adds to the next commit, so that it is stored together with the progress or not at all."""
         with self._staging:
             self.staged.extend(writes)
@@ -73,28 +73,28 @@ class Task:
 
         def write(tx: Transaction) -> None:
             if self._saved_in is not tx:  # The threads whose saves share a commit had all made their changes before it.
-                inbox.save(tx, self.job, self.encoded_progress())
+                inbox.save(tx, self.row, self.encoded_progress())
                 self._saved_in = tx
             for one in staged:
-                inbox.add(tx, one) if isinstance(one, Job) else one(tx)
+                inbox.add(tx, one) if isinstance(one, NewTask) else one(tx)
 
         self._store.database.write(write)
 
     def check(self) -> None:
         """Raises `LeaseLost` unless the job is still ours."""
         while (now := time.monotonic()) > self.confirmed + SURE_FOR:
-            if self.overdue or not self._store.inbox.renew([self.job]):
+            if self.overdue or not self._store.inbox.renew([self.row]):
                 raise LeaseLost
             self.confirmed = now
 
     def in_doubt(self, attempts: Attempts) -> bool:
-        return attempts.unsure or attempts.clear_after < self.job.cut
+        return attempts.unsure or attempts.clear_after < self.row.cut
 
     def once(self, attempts: Attempts, send: Callable[[], T], find: Callable[[], T | None]) -> T:
         """Sends a write. If it may have been sent before, first looks for it twice, two seconds apart."""
         if self.in_doubt(attempts):
-            if attempts.clear_after < self.job.cut:
-                attempts.unsure, attempts.looked, attempts.clear_after = True, 0, self.job.cut
+            if attempts.clear_after < self.row.cut:
+                attempts.unsure, attempts.looked, attempts.clear_after = True, 0, self.row.cut
             began = time.time()
             if (found := find()) is not None:
                 return found

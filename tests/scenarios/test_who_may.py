@@ -1,6 +1,6 @@
 import pytest
 
-from bot.permissions import is_protected
+from bot.protected_labels import is_protected
 
 PEOPLE = {"author": "asha", "triage": "tariq", "committer": "carla", "admin": "adele", "stranger": "sam"}
 

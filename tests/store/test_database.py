@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import Connection, text
 
-from bot.store import Entry, Job, StoreDown, database
+from bot.store import Entry, NewTask, StoreDown, database
 from bot.worker import Handler, Worker
 from bot.worker.retries import MAX_CRASHES
 from tests.process import until
@@ -20,7 +20,7 @@ def work(store):
         worker = Worker(store, {"work": Handler(handler)})
         worker.start()
         try:
-            worker.submit([Job("work", "job", "thread", "")])
+            worker.submit([NewTask("work", "job", "thread", "")])
             until(lambda: not store.inbox.waiting(), 8)  # Sooner than a lease runs out.
         finally:
             worker.stop(5)
@@ -65,7 +65,7 @@ def test_a_write_that_timed_out_before_it_began_is_never_made(store, monkeypatch
 
 def test_a_job_whose_write_commits_after_its_timeout_runs_at_once(store, monkeypatch):
     ran, slow = [], threading.Event()
-    worker = Worker(store, {"work": Handler(lambda task: ran.append(task.job.attempts))})
+    worker = Worker(store, {"work": Handler(lambda task: ran.append(task.row.attempts))})
     worker.start()
     monkeypatch.setattr(database, "PATIENCE", 0.5)
     holding = threading.Event()
@@ -73,7 +73,7 @@ def test_a_job_whose_write_commits_after_its_timeout_runs_at_once(store, monkeyp
         pool.submit(store.write, lambda _: holding.set() or until(lambda: store.database._waiting))
         holding.wait()
         with pytest.raises(StoreDown):
-            worker.submit([lambda _: slow.wait(10), Job("work", "job", "thread", "")])
+            worker.submit([lambda _: slow.wait(10), NewTask("work", "job", "thread", "")])
     slow.set()
     until(lambda: ran)
     worker.stop(5)
@@ -92,7 +92,7 @@ def test_a_jobs_end_is_stored_once_though_its_commit_got_no_answer(store, work, 
         raise StoreDown("cut")
 
     def handle(task):
-        runs.append(task.job.attempts)
+        runs.append(task.row.attempts)
         task.stage(note(store, "once"), lambda _: len(runs) == 1 and runs.append(arm()))
 
     def arm():
@@ -109,9 +109,9 @@ def test_an_outage_is_no_crash_of_the_job_but_leaves_its_writes_in_doubt(store, 
     seen = []
 
     def handle(task):
-        seen.append((task.job.cut, task.job.crashes))
+        seen.append((task.row.cut, task.row.crashes))
         task.stage(note(store, "once"))
-        if task.job.attempts <= MAX_CRASHES:
+        if task.row.attempts <= MAX_CRASHES:
             raise StoreDown("gone")
 
     work(handle)

@@ -9,14 +9,14 @@ from sqlalchemy import text
 
 from bot.model import Later, LeaseLost
 from bot.replies.builds import Line, State
-from bot.store import Job
+from bot.store import NewTask
 from bot.store.codec import decode, encode
 from bot.worker import Handler, Task, Worker
 from tests.process import until
 
 
 def add(store, key, lane="thread", claim=False):
-    return store.database.write(lambda tx: store.inbox.add(tx, Job("work", key, lane, key), claim=claim))
+    return store.database.write(lambda tx: store.inbox.add(tx, NewTask("work", key, lane, key), claim=claim))
 
 
 def claim(store):
@@ -32,15 +32,15 @@ def test_two_replicas_run_each_threads_jobs_once_and_in_order(store, connect):
 
     def work(task):
         number = task.payload(int)
-        if number % 7 == 0 and task.job.attempts == 1:
+        if number % 7 == 0 and task.row.attempts == 1:
             raise Later(0.01)
-        done[task.job.lane].append(number)
+        done[task.row.lane].append(number)
 
     workers = [Worker(one, {"work": Handler(work)}) for one in (store, connect())]
 
     def send(lane):
         for number in range(20):
-            job = Job("work", f"{lane}{number}", lane, number)
+            job = NewTask("work", f"{lane}{number}", lane, number)
             assert workers[number % 2].submit([job])
             assert not workers[1 - number % 2].submit([job])
 
@@ -71,10 +71,10 @@ def test_a_replica_whose_job_was_taken_can_neither_write_nor_record(store, conne
     expire_leases(store)
     (taken,) = claim(connect())
     stale.stage(store.facts.put("stale", True))
-    for act in (stale.check, stale.save, lambda: store.write(lambda tx: store.inbox.finish(tx, stale.job, None))):
+    for act in (stale.check, stale.save, lambda: store.write(lambda tx: store.inbox.finish(tx, stale.row, None))):
         with pytest.raises(LeaseLost):
             act()
-    store.write(lambda tx: store.inbox.abandon(tx, stale.job, 0))
+    store.write(lambda tx: store.inbox.abandon(tx, stale.row, 0))
     assert store.facts.get("stale", bool) is None
     assert store.inbox.renew([taken])
 
@@ -92,7 +92,7 @@ def test_a_start_frees_the_leases_of_the_dead_only(store, connect):
 
 def test_a_save_stores_the_jobs_that_its_progress_accounts_for(store):
     task = Task(store, add(store, "job", claim=True), leased_at=0)
-    task.stage(Job("work", "follower", "thread", ""))
+    task.stage(NewTask("work", "follower", "thread", ""))
     task.save()
     assert [job.key for job in store.inbox.waiting()] == ["job", "follower"]
 
@@ -116,7 +116,7 @@ def test_progress_can_be_encoded_while_another_thread_changes_it():
 
 def test_a_job_that_is_added_again_while_it_runs_is_not_leased_twice(store):
     def add_twice(tx):
-        return [store.inbox.add(tx, Job("work", "job", "thread", text, once=False), claim=True) for text in "ab"]
+        return [store.inbox.add(tx, NewTask("work", "job", "thread", text, once=False), claim=True) for text in "ab"]
 
     first, second = store.database.write(add_twice)
     assert (first.attempts, second) == (1, True)

@@ -5,7 +5,7 @@ import importlib
 from sqlalchemy import func, select, text
 
 from bot.model import DAY
-from bot.store import Entry, Job
+from bot.store import Entry, NewTask
 from bot.store.schema import metadata
 from tests.process import until
 
@@ -27,7 +27,7 @@ def age(store, days):
 def test_pruning_empties_every_table_and_remembers_for_eight_days(store, monkeypatch):
     monkeypatch.setattr(importlib.import_module("bot.store.prune"), "BATCH", 2)
     for number in range(5):
-        job = Job("work", f"job-{number}", "thread", "")
+        job = NewTask("work", f"job-{number}", "thread", "")
         store.write(lambda tx: store.inbox.finish(tx, store.inbox.add(tx, job, claim=True), None))  # noqa: B023
         store.write(store.facts.put(job.key, number), store.history.add(Entry("acme/app", 1, "asha", "help", "done")))
         store.budget.take("writes", {60: 10})

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.ci import State
 from bot.cli.playground.stage import BOT, Stage
-from bot.replies.builds import State
 from bot.sandbox.github import Comment, PullRequest
 from bot.sandbox.jenkins import Build
 

@@ -4,7 +4,7 @@
 `command` and `unasked` post the answer. The verdicts themselves are in `bot.triage`.
 """
 
+from bot.features.why.automatic import keep_explained
 from bot.features.why.command import show_why
-from bot.features.why.unasked import keep_explained
 
 __all__ = ["keep_explained", "show_why"]

@@ -6,8 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 
 from bot.cache import Cache
-from bot.features.services import Services
-from bot.features.why.summarising import summarise, unread
+from bot.context.services import Services
+from bot.features.why.summarise import summarise, unread
 from bot.jenkins import Build, Jenkins, JobState
 from bot.model import DAY, Refused, Unavailable
 from bot.network import reread

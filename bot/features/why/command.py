@@ -4,12 +4,12 @@ import time
 
 from bot.comments import Command
 from bot.config import RepoSettings
-from bot.features.progress import Outcome
-from bot.features.request import Request
+from bot.context.request import Request
 from bot.features.why.archive import Archive
-from bot.features.why.inquiry import explain
+from bot.features.why.evidence import explain
 from bot.model import Repo
 from bot.replies import why
+from bot.state.progress import Outcome
 
 PATIENCE = 45  # Seconds for reading builds. The thread's later commands wait meanwhile.
 STRICT_FOR = 30  # Seconds for which a build that Jenkins fails to send is asked for again, and not left out.
@@ -18,11 +18,11 @@ STRICT_FOR = 30  # Seconds for which a build that Jenkins fails to send is asked
 def show_why(request: Request, command: Command) -> Outcome:
     if not (names := request.jobs(command)) and command.unknown:
         return "mistake"
-    services, jenkins, thread = request.services, request.builds.jenkins, request.thread
+    services, jenkins, thread = request.services, request.ci.jenkins, request.thread
     archive = Archive(services, jenkins, time.monotonic() + PATIENCE, strict=request.task.age < STRICT_FOR)
     explanation = explain(archive, thread, request.pull, names)
     logs = shows_logs(request.settings, thread.repo)
-    request.step.answer = why.reply(explanation, services.handle, request.builds.settings, jenkins.link, logs=logs)
+    request.step.answer = why.reply(explanation, services.handle, request.ci.settings, jenkins.link, logs=logs)
     return "done"
 
 

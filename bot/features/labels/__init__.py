@@ -1,0 +1,1 @@
+"""The label commands, and the status label."""

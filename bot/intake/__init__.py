@@ -1,0 +1,1 @@
+"""Turns what happens on GitHub into tasks, whether it comes by webhook or is found by catching up."""

@@ -1,0 +1,67 @@
+"""Decides which jobs an event needs. Webhooks and catching up both come through here."""
+
+import time
+import uuid
+
+from bot.comments import scan
+from bot.config import RepoSettings
+from bot.context.services import Services
+from bot.events import CommitChecked, Event, PullChanged, Said
+from bot.intake import versions
+from bot.model import DAY, MINUTE, User
+from bot.state import tasks
+from bot.store import NewTask, Write
+
+MAX_AGE = DAY
+LATENESS = 10 * MINUTE  # A webhook may be this much older than the first start, since deliveries and clocks lag.
+
+
+def work_for(services: Services, event: Event, delivery: str = "") -> list[NewTask | Write]:
+    match event:
+        case Said():
+            return [tasks.comment(event), *versions.note(services, event)] if needs_work(services, event) else []
+        case PullChanged(label=str(), by=User() as by) if services.github.people.is_me(by, ask=False):
+            return []  # Its job would replace the one that says which status label a command chose.
+        case PullChanged():
+            return [*_pull(services.open(event.thread.repo).settings, event, delivery or uuid.uuid4().hex)]
+        case CommitChecked():
+            settings = services.open(event.repo).settings
+            watched = tasks.refreshers(settings) or (settings.ci and event.ended)
+            return [tasks.commit(event)] if watched else []
+        case _:
+            return [services.open(event.repo).new_label_edition(), tasks.labels(event.repo)]
+
+
+def concerns_the_bot(services: Services, body: str) -> bool:
+    names, lower = services.settings.names, body.lower()
+    return any(f"@{name.lower()}" in lower for name in names) or bool(scan(body, names))
+
+
+def needs_work(services: Services, said: Said) -> bool:
+    if said.user.bot or said.user.login.lower() in map(str.lower, services.settings.names):
+        return False
+    # An operator may try the bot with their own token, so its account's comments count unless the bot wrote them.
+    last_line = said.body.rstrip().rpartition("\n")[2]
+    if last_line.startswith(tasks.MARKER) and services.github.people.is_me(said.user, ask=False):
+        return False
+    oldest = max(time.time() - MAX_AGE, services.repositories.since.get(said.thread.repo.key, 0) - LATENESS)
+    return said.body != said.before and said.at >= oldest and concerns_the_bot(services, said.body)
+
+
+def _pull(settings: RepoSettings, change: PullChanged, delivery: str) -> list[NewTask]:
+    thread, work = change.thread, []
+    if change.at < time.time() - MAX_AGE:
+        return tasks.refresh(settings, thread)
+    welcomed = settings.welcome == "always" or (settings.welcome == "first-time" and change.newcomer)
+    if welcomed and change.action == "opened" and thread.open and thread.author and not thread.author.bot:
+        work.append(tasks.welcome(change))
+    if (settings.ci or settings.status_labels) and change.action in ("opened", "reopened", "synchronize", "closed"):
+        if change.action == "closed" or not change.late:
+            work.append(tasks.pull(change, delivery))
+        if change.action == "closed" and change.merged and settings.ci and settings.ci.start == "command":
+            work.append(tasks.base_build(change))
+    if change.action in ("labeled", "unlabeled"):
+        if thread.open and settings.status_labels and settings.status_labels.has(change.label or ""):
+            work.append(tasks.status_label(thread, change.label if change.action == "labeled" else None, change.by))
+        return work
+    return work + tasks.refresh(settings, thread)

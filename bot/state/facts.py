@@ -1,0 +1,31 @@
+"""`Fact`, with which the other modules here declare what the bot remembers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from bot.store import Store, Write
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Fact(Generic[T]):
+    """One kind of remembered value. `about` names whose it is, such as a thread's key."""
+
+    prefix: str
+    kind: type[T]
+    keep: float  # Seconds from its last change until it may be pruned.
+
+    def key(self, about: object) -> str:
+        return f"{self.prefix}:{about}"
+
+    def get(self, store: Store, about: object) -> T | None:
+        return store.facts.get(self.key(about), self.kind)
+
+    def put(self, store: Store, about: object, value: T) -> Write:
+        return store.facts.put(self.key(about), value, self.keep)
+
+    def update(self, store: Store, about: object, change: Callable[[T | None], T]) -> Write:
+        """Reads and writes in one transaction, for a fact that tasks of several lanes change."""
+        return store.facts.update(self.key(about), self.kind, change, self.keep)

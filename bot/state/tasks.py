@@ -1,0 +1,125 @@
+"""Every kind of job in the inbox: its key, its lane and its payload.
+
+A thread's commands share the lane `thread.key`. Its replies have another, so that no effect waits for one.
+"""
+
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from bot.ci import BuildStatus
+from bot.config import RepoSettings
+from bot.events import CommitChecked, PullChanged, Said
+from bot.github import Place
+from bot.model import MINUTE, Repo, Thread, User, digest
+from bot.store import NewTask
+
+MARKER = "<!-- prbot:"
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One comment by the bot. Its sender may replace it until it is `final`."""
+
+    place: Place
+    key: str
+    parts: list[str]
+    lines: list[BuildStatus] = field(default_factory=list)  # Builds to follow, shown after the parts.
+    approved: str | None = None  # The only commit that those builds may fetch.
+    final: bool = True
+    refusal: bool = False
+
+    @property
+    def marker(self) -> str:
+        return f"{MARKER}{digest(self.key, 20)} -->"
+
+
+@dataclass(frozen=True)
+class Reaction:
+    place: Place
+    comment_id: int | None  # None for a description.
+    instead: Reply  # For where GitHub allows no reaction.
+
+
+@dataclass(frozen=True)
+class Refresh:
+    thread: Thread
+    chosen: str | None = None  # A status label that a person has just added.
+    id: str = ""
+    by: User | None = None  # Who added it, if a webhook says so: that may be the bot itself.
+
+
+def comment(said: Said) -> NewTask:
+    if said.editor == "unknown":  # The webhooks that would say who edited it get a minute to arrive.
+        return NewTask("comment", said.key, said.thread.key, said, background=True, delay=MINUTE)
+    return NewTask("comment", said.key, said.thread.key, said, actor=actor(said))
+
+
+def actor(said: Said) -> str:
+    return f"{said.thread.repo.id}:{said.user.id}"
+
+
+def reply_lanes(thread: Thread) -> tuple[str, str]:
+    """The second is for replies that watch for an unapproved commit, which must not wait behind one that fails."""
+    return f"replies:{thread.key}", f"watching:{thread.key}"
+
+
+def reply(what: Reply) -> NewTask:
+    return NewTask("reply", f"reply:{what.key}", reply_lanes(what.place.thread)[bool(what.approved)], what, once=False)
+
+
+def reaction(what: Reaction) -> NewTask:
+    key = f"reaction:{what.instead.key}"
+    return NewTask("reaction", key, key, what, once=False)
+
+
+def welcome(change: PullChanged) -> NewTask:
+    key = f"welcome:{change.thread.key}"
+    return NewTask("welcome", key, key, change)
+
+
+def pull(change: PullChanged, delivery: str) -> NewTask:
+    key = f"pull:{change.thread.key}:{change.action}:{change.head}:{digest(delivery)}"
+    return NewTask("pull", key, change.thread.key, change)
+
+
+def base_build(change: PullChanged) -> NewTask:
+    key = f"base-build:{change.thread.key}"
+    return NewTask("base-build", key, key, change)
+
+
+def commit(checked: CommitChecked) -> NewTask:
+    lane = f"commit:{checked.repo.id}:{checked.commit}"
+    return NewTask("commit", f"{lane}:{checked.number}:{checked.ended}", lane, checked, once=False, background=True)
+
+
+def status_label(thread: Thread, chosen: str | None = None, by: User | None = None) -> NewTask:
+    payload = Refresh(thread, chosen, uuid.uuid4().hex, by)
+    key = f"status-label:{thread.key}"
+    return NewTask("status-label", key, key, payload, once=False, background=True)
+
+
+def explain(thread: Thread) -> NewTask:
+    key = f"explain:{thread.key}"
+    return NewTask("explain", key, key, Refresh(thread, id=uuid.uuid4().hex), once=False, background=True)
+
+
+def refresh(settings: RepoSettings, thread: Thread) -> list[NewTask]:
+    """Whatever must be worked out again when a pull request or its builds may have changed."""
+    return [job(thread) for job in refreshers(settings)] if thread.open else []
+
+
+def refreshers(settings: RepoSettings) -> list[Callable[[Thread], NewTask]]:
+    wanted = ((status_label, settings.status_labels), (explain, settings.ci and settings.explain == "always"))
+    return [job for job, on in wanted if on]
+
+
+def labels(repo: Repo) -> NewTask:
+    """The pause gathers the changes of a tool that sets up many labels."""
+    key = f"labels:{repo.id}"
+    return NewTask("labels", key, key, repo, once=False, background=True, delay=1)
+
+
+def periodic(kind: str, name: str = "", delay: float = 0) -> NewTask:
+    key = f"{kind}:{name}"
+    return NewTask(kind, key, key, name, once=False, background=True, delay=delay)
