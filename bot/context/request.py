@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bot.comments import Command
@@ -12,7 +11,6 @@ from bot.context.services import Services
 from bot.events import Said
 from bot.github import Pull
 from bot.model import Role, Thread
-from bot.protected_labels import is_protected
 from bot.state.progress import Step
 from bot.state.thread import Memory, Stamp
 from bot.worker import Task
@@ -29,7 +27,6 @@ class Request:
     steps: list[Step]
     index: int
     _pull: Pull | None = None
-    _labels: tuple[str, ...] | None = None
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
@@ -64,23 +61,6 @@ class Request:
 
     def has(self, role: Role) -> bool:
         return self.repository.has(self.said.user, role)
-
-    def may_touch(self, label: str) -> bool:
-        return not is_protected(label, self.settings.labels.protected) or self.has(Role.COMMITTER)
-
-    def is_status(self, label: str) -> bool:
-        status = self.settings.status_labels
-        return bool(status and self.thread.is_pull and status.has(label))
-
-    def last_status(self, labels: Sequence[str]) -> str | None:
-        """Of several status labels in a command, only this one is added."""
-        return next(filter(self.is_status, reversed(labels)), None)
-
-    def labels(self) -> tuple[str, ...]:
-        """The thread's labels before this command. GitHub is asked once."""
-        if self._labels is None:
-            self._labels = self.services.github.labels.on(self.thread)
-        return self._labels
 
     def pull(self) -> Pull:
         """The pull request as it is now. GitHub is asked once, however many jobs want to know."""

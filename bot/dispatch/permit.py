@@ -1,7 +1,6 @@
 """The one gate that every command passes before its handler: the thread, the caps on flooding, and who may."""
 
 import time
-from dataclasses import replace
 
 from bot import permissions
 from bot.comments import VERBS, Command, Takes, Verb
@@ -43,7 +42,7 @@ def permit(request: Request, command: Command) -> Command | Outcome:
             _notice(request, f"flood:{thread.key}:{user.id}", refusals.TOO_MANY_RUNS)
             return "limited"
         step.counted = True
-    return _labels(request, command) if takes is Takes.LABELS else command
+    return command
 
 
 def use(memory: Memory, cap: str, most: int) -> bool:
@@ -54,32 +53,6 @@ def use(memory: Memory, cap: str, most: int) -> bool:
         return False
     times.append(now)
     return True
-
-
-def _labels(request: Request, command: Command) -> Command | Outcome:
-    barred = [name for name in command.names if not request.may_touch(name)]
-    if barred and command.verb is Verb.UPDATE:  # Naming a protected label that is there already changes nothing.
-        barred = [name for name in barred if name not in request.labels()]
-    if not (guarded := barred + (held := _held_status(request, command, barred))):
-        return command
-    _refuse(request, refusals.protected(list(dict.fromkeys(guarded))))
-    barred += filter(request.is_status, command.names if held else ())
-    if command.verb in (Verb.UPDATE, Verb.REPLACE):
-        request.step.complain(mistakes.all_or_nothing(command.verb))
-        return "refused"
-    names = tuple(name for name in command.names if name not in barred)
-    if plan := request.step.labels:  # Access was taken away while the command waited.
-        plan.add, plan.remove = ([name for name in left if name not in barred] for left in (plan.add, plan.remove))
-    return replace(command, names=names) if names else "refused"
-
-
-def _held_status(request: Request, command: Command, barred: list[str]) -> list[str]:
-    """A new status label takes the place of the current one, which may be protected."""
-    new = request.last_status([name for name in command.names if name not in barred])
-    if command.verb is Verb.REMOVE or not new:
-        return []
-    others = [name for name in request.labels() if request.is_status(name) and name != new]
-    return [name for name in others if not request.may_touch(name)]
 
 
 def _refuse(request: Request, why: str) -> None:

@@ -6,6 +6,7 @@ from bot import parallel
 from bot.comments import Command, Verb
 from bot.context.request import Request
 from bot.context.services import Services
+from bot.features.labels.access import LabelAccess
 from bot.model import Refused, Repo, Role, Unavailable
 from bot.protected_labels import is_protected
 from bot.replies import mistakes, refusals
@@ -16,15 +17,19 @@ from bot.worker import Task
 
 
 def change_labels(request: Request, command: Command) -> Outcome:
+    access = LabelAccess(request)
+    if not (permitted := access.permitted(command)):
+        return "refused"
+    command = permitted
     step, whole = request.step, command.verb in (Verb.UPDATE, Verb.REPLACE)
-    add, remove = _named(request, command)
+    add, remove = _named(access, command)
     if gone := _gone(request, step.labels.add if step.labels else add):
         step.complain(refusals.labels_gone(gone))
         add = [name for name in add if name not in gone]
         step.labels = None  # Nothing is removed before the labels are added, so it can be planned anew.
     if step.labels is None:
         if archived := [name for name in add if name in request.repository.labels().archived]:
-            if archived := [name for name in archived if name not in request.labels()]:
+            if archived := [name for name in archived if name not in access.current]:
                 step.complain(mistakes.archived(archived))
             add = [name for name in add if name not in archived]
         if whole and step.complaints:
@@ -32,14 +37,14 @@ def change_labels(request: Request, command: Command) -> Outcome:
             return "mistake"
         if not add and not remove:
             return "mistake"
-        _plan(request, command, add, remove)
+        _plan(access, command, add, remove)
     assert step.labels
     wanted = len(step.labels.add) + len(step.labels.remove)
-    step.labels.add = [name for name in step.labels.add if not _overtaken(request, name)]
-    step.labels.remove = [name for name in step.labels.remove if not _overtaken(request, name)]
+    step.labels.add = [name for name in step.labels.add if not _overtaken(access, name)]
+    step.labels.remove = [name for name in step.labels.remove if not _overtaken(access, name)]
     if step.labels.add or step.labels.remove:
         _carry_out(request, step.labels)
-    _remember(request, command, [*add, *remove], step.labels)
+    _remember(access, command, [*add, *remove], step.labels)
     return "overtaken" if wanted and not step.labels.added and not step.labels.removed else "done"
 
 
@@ -57,18 +62,19 @@ def _gone(request: Request, names: list[str]) -> list[str]:
     return [name for name in names if name.casefold() not in known]
 
 
-def _named(request: Request, command: Command) -> tuple[list[str], list[str]]:
+def _named(access: LabelAccess, command: Command) -> tuple[list[str], list[str]]:
     names = list(command.names)
     if command.verb is Verb.REMOVE:
         return [], names
     if command.verb is Verb.REPLACE:
         return names[1:], [name for name in names[:1] if name not in names[1:]]
-    status = request.last_status(names)
-    return [name for name in names if name == status or not request.is_status(name)], []
+    status = access.last_status(names)
+    return [name for name in names if name == status or not access.is_status(name)], []
 
 
-def _plan(request: Request, command: Command, add: list[str], remove: list[str]) -> None:
-    new_status = any(request.is_status(name) for name in add)
+def _plan(access: LabelAccess, command: Command, add: list[str], remove: list[str]) -> None:
+    request = access.request
+    new_status = any(access.is_status(name) for name in add)
     if command.verb in (Verb.ADD, Verb.REMOVE) and not new_status:
         request.step.labels = LabelPlan(add, remove)
         return
@@ -76,12 +82,12 @@ def _plan(request: Request, command: Command, add: list[str], remove: list[str])
     def goes(name: str) -> bool:
         if name in add or name in remove:
             return name in remove
-        if request.is_status(name):
+        if access.is_status(name):
             return new_status
-        return command.verb is Verb.UPDATE and request.may_touch(name)
+        return command.verb is Verb.UPDATE and access.may_touch(name)
 
-    current = request.labels()
-    missing = [name for name in add if name not in current and request.may_touch(name)]
+    current = access.current
+    missing = [name for name in add if name not in current and access.may_touch(name)]
     going = list(filter(goes, current))
     if command.verb is Verb.UPDATE and going and request.late:
         added = request.services.github.labels.added_since(request.thread, request.said.written)
@@ -93,13 +99,14 @@ def _plan(request: Request, command: Command, add: list[str], remove: list[str])
         request.task.save()
 
 
-def _overtaken(request: Request, name: str) -> bool:
+def _overtaken(access: LabelAccess, name: str) -> bool:
     """Whether a newer command has had its say on this label."""
+    request = access.request
     memory, stamp = request.memory, request.stamp
     if stamp.older_than(memory.labels.get(name)):
         return True
-    if request.is_status(name):
-        return any(stamp.older_than(newer) for other, newer in memory.labels.items() if request.is_status(other))
+    if access.is_status(name):
+        return any(stamp.older_than(newer) for other, newer in memory.labels.items() if access.is_status(other))
     if not memory.updater or not stamp.older_than(memory.labels.get(EVERY)):
         return False
     protected = is_protected(name, request.settings.labels.protected)
@@ -138,12 +145,13 @@ def _carry_out(request: Request, plan: LabelPlan) -> None:
     request.task.once(plan.attempts, send, find)
 
 
-def _remember(request: Request, command: Command, named: list[str], plan: LabelPlan) -> None:
+def _remember(access: LabelAccess, command: Command, named: list[str], plan: LabelPlan) -> None:
+    request = access.request
     memory, stamp = request.memory, request.stamp
     for name in named:
         stamp.mark(memory.labels, name)
     if command.verb is Verb.UPDATE and not stamp.older_than(memory.labels.get(EVERY)):
         memory.labels[EVERY], memory.updater = stamp, request.said.user
-    if request.thread.open and any(request.is_status(name) for name in (*plan.added, *plan.removed)):
-        chosen = next((name for name in plan.added if request.is_status(name)), None)
+    if request.thread.open and any(access.is_status(name) for name in (*plan.added, *plan.removed)):
+        chosen = next((name for name in plan.added if access.is_status(name)), None)
         request.task.stage(tasks.status_label(request.thread, chosen))
