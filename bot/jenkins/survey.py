@@ -1,9 +1,7 @@
 """What only `prbot init` and `prbot doctor` read."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
 
 from bot import parallel
 from bot.config import JenkinsSettings, Secrets
@@ -13,14 +11,14 @@ from bot.model import Refused
 
 MAX_DEPTH = 6
 SAMPLE = 25  # Jobs of a project whose last build is looked at. Each costs Jenkins a read from disk.
-_NODE = "name,actions[objectUrl]"
+_NODE = "name,sources[source[repoOwner,repository]]"
 
 
 @dataclass(frozen=True)
 class Node:
     path: str
     kind: Kind
-    repo: str | None  # What a project builds, as owner/name in lower case. None before its first scan.
+    repo: str | None  # What a project builds, as owner/name in lower case. None if no source is GitHub.
     in_organization: bool = False
 
 
@@ -66,6 +64,6 @@ class Survey:
 
 
 def _node(path: str, data: Any, in_organization: bool = False) -> Node:
-    url = next(filter(None, ((action or {}).get("objectUrl") for action in data.get("actions", ()))), "")
-    repo = re.search(r"/([\w.-]+/[\w.-]+?)(?:\.git)?/?$", urlsplit(url).path, re.ASCII)
-    return Node(path, kind(data), repo[1].lower() if repo else None, in_organization)
+    sources = (one.get("source") or {} for one in data.get("sources", ()))
+    repos = (f"{one['repoOwner']}/{one['repository']}".lower() for one in sources if one.get("repository"))
+    return Node(path, kind(data), next(repos, None), in_organization)

@@ -1,6 +1,7 @@
 """What the simulators share: HTTP on loopback, routing, a request log, latency and faults."""
 
 import json
+import math
 import re
 import socket
 import sys
@@ -9,8 +10,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.message import Message
+from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from ssl import SSLContext
 from typing import Any, Literal, Self
@@ -28,11 +30,27 @@ class Request:
     at: float = field(default_factory=time.time)
     response: "Response | None" = None  # What the service answered, whether or not it reached the client.
 
+    @cached_property
+    def arguments(self) -> dict[str, list[str]]:
+        """The query's arguments, and then the fields of a form in the body."""
+        if self.headers.get_content_type() != "application/x-www-form-urlencoded":
+            return self.query
+        form = parse_qs(self.body.decode(errors="replace"), keep_blank_values=True)
+        return {name: self.query.get(name, []) + form.get(name, []) for name in self.query | form}
+
     def arg(self, name: str, default: str = "") -> str:
-        return self.query.get(name, [default])[0]
+        return self.arguments.get(name, [default])[0]
 
     def json(self) -> Any:
         return json.loads(self.body)
+
+
+@dataclass(frozen=True)
+class Drip:
+    """Sends an answer one byte at a time, so that no single wait of the client's is long."""
+
+    every: float  # Real seconds between two bytes.
+    start: Literal["headers", "body"]
 
 
 @dataclass
@@ -40,6 +58,7 @@ class Response:
     status: int = 200
     body: bytes | Iterable[bytes] = b""  # An iterable is sent in chunks.
     headers: dict[str, str] = field(default_factory=dict)
+    drip: Drip | None = None
 
     @classmethod
     def json(cls, data: object, status: int = 200, headers: dict[str, str] | None = None) -> Self:
@@ -56,6 +75,8 @@ class Fault:
     response: Response | None = None  # None drops the connection.
     times: float = 1
     stall: float = 0  # Seconds to keep the client waiting first.
+    until: float = math.inf  # The time at which the fault passes, even if `times` is not used up.
+    drip: Drip | None = None  # Sends the service's true answer slowly, in place of `response`.
 
 
 class Service:
@@ -108,6 +129,19 @@ class Service:
         self.faults.append(fault := Fault(pattern, when, page, times, stall))
         return fault
 
+    def lose_route(self, seconds: float = math.inf) -> Fault:
+        """For that long, a proxy answers every request with a 404 page of its own. `faults.clear()` ends it early."""
+        fault = self.fail(status=404, times=math.inf)
+        fault.until = time.time() + seconds
+        return fault
+
+    def drip(
+        self, pattern: str = "", *, every: float = 5, start: Literal["headers", "body"] = "body", times: float = 1
+    ) -> Fault:
+        """Lets matching requests take effect, and sends each answer one byte `every` so many real seconds."""
+        self.faults.append(fault := Fault(pattern, "after", times=times, drip=Drip(every, start)))
+        return fault
+
     def exchange(self, request: Request) -> Response | None:
         if self.latency:
             time.sleep(self.latency / 2)
@@ -119,11 +153,14 @@ class Service:
                 request.response = self.handle(request)
         if pause := self.latency / 2 + (fault.stall if fault else 0):
             time.sleep(pause)
+        if fault and fault.drip and request.response:
+            return replace(request.response, drip=fault.drip)
         return fault.response if fault else request.response
 
     def _fault_for(self, request: Request) -> Fault | None:
         for fault in self.faults:
-            if fault.times > 0 and re.search(fault.pattern, f"{request.method} {request.path}"):
+            lasts = fault.times > 0 and request.at < fault.until
+            if lasts and re.search(fault.pattern, f"{request.method} {request.path}"):
                 fault.times -= 1
                 return fault
         return self.chaos(request) if self.chaos else None
@@ -172,6 +209,9 @@ class _Handler(BaseHTTPRequestHandler):
         if response is None:
             self.close_connection = True
             return
+        if response.drip:
+            self._drip(response, response.drip)
+            return
         self.send_response(response.status)
         for name, value in response.headers.items():
             self.send_header(name, value)
@@ -185,6 +225,16 @@ class _Handler(BaseHTTPRequestHandler):
         for chunk in filter(None, response.body):
             self.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
         self.wfile.write(b"0\r\n\r\n")
+
+    def _drip(self, response: Response, drip: Drip) -> None:
+        body = response.body if isinstance(response.body, bytes) else b"".join(response.body)
+        headers = "".join(f"{name}: {value}\r\n" for name, value in response.headers.items())
+        head = f"HTTP/1.1 {response.status} \r\n{headers}Content-Length: {len(body)}\r\n\r\n".encode()
+        at_once, slowly = (head, body) if drip.start == "body" else (b"", head + body)
+        self.connection.sendall(at_once)
+        for byte in slowly:
+            time.sleep(drip.every)
+            self.connection.sendall(bytes([byte]))
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = answer
 

@@ -10,7 +10,9 @@ import pytest
 import requests
 import time_machine
 
-from bot.sandbox.jenkins import VERSIONS, Case, Jenkins, Outcome, Stage, Step
+from bot.sandbox.github import GitHub
+from bot.sandbox.jenkins import VERSIONS, Case, Jenkins, Outcome, Parameter, Stage, Step
+from bot.sandbox.link import tell_jenkins
 
 REPO = "acme/app"
 HEAD, NEXT, BASE, MOVED = ("a" * 40, "b" * 40, "c" * 40, "d" * 40)
@@ -143,10 +145,36 @@ class TestNames:
         server.push_pr(REPO, 2, NEXT, fork=True)
         assert [job["name"] for job in http.api(PROJECT)["jobs"]] == ["PR-1", "PR-2-head", "PR-2-merge"]
 
-    def test_metadata_names_the_repository(self, http, project, job):
-        assert http.action(PROJECT, "objectUrl") == "https://github.com/acme/app"
+    def test_sources_name_the_repository_and_metadata_does_not(self, server, http, project, job):
+        assert http.action(PROJECT, "objectUrl") is None
+        project.website = "https://acme.example/docs/app"
+        assert http.action(PROJECT, "objectUrl") == project.website
         assert http.action(JOB, "objectUrl") == "https://github.com/acme/app/pull/1"
-        assert http.api(PROJECT, "sources[*]")["sources"] == [{}]
+        server.add_project("team/mixed", sources=[None, "acme/lib"])
+        listed = http.api("job/team/", "jobs[sources[source[repoOwner,repository]]]")["jobs"]
+        sources = [[one["source"] for one in each["sources"]] for each in listed]
+        assert [[(one.get("repoOwner"), one.get("repository")) for one in each] for each in sources] == [
+            [("acme", "app")],
+            [(None, None), ("acme", "lib")],
+        ]
+
+    @pytest.mark.parametrize(("version", "has_header"), [("newest", True), ("oldest", False)])
+    def test_only_some_404s_say_that_they_are_from_jenkins(self, server, http, build, version, has_header):
+        server.version = VERSIONS[version]
+        assert ("X-Jenkins" in http.get(PROJECT + "job/PR-2/api/json").headers) == has_header
+        assert "X-Jenkins" not in http.get(JOB + "1/testReport/api/json").headers
+
+    def test_a_proxy_without_a_route_answers_404_for_a_while(self, server, http, wait):
+        server.lose_route(12)
+        response = http.get("api/json")
+        assert (response.status_code, "X-Jenkins" in response.headers) == (404, False)
+        wait(12)
+        assert http.get("api/json").status_code == 200
+
+    @pytest.mark.parametrize("start", ["headers", "body"])
+    def test_an_answer_that_drips_is_the_true_one(self, server, http, start):
+        server.drip(every=0.0001, start=start)
+        assert http.api("", "mode")["mode"] == "NORMAL"
 
     def test_classes(self, server, http, project):
         server.add_folder("org", organization=True)
@@ -258,6 +286,33 @@ class TestTriggers:
         assert [http.post(JOB + verb).status_code for verb in ("build", "buildWithParameters")] == [409, 403]
         assert job.queued == job.triggers == []
 
+    @pytest.mark.parametrize("path", ["team", "team/app"])
+    def test_a_job_in_a_disabled_folder_looks_buildable_and_is_vetoed(self, server, http, job, path):
+        assert http.api(PROJECT)["buildable"] is True
+        server.item(path).disabled = True
+        assert (http.api(JOB)["buildable"], http.api(PROJECT)["buildable"]) == (True, False)
+        assert [http.post(item + "build").status_code for item in (JOB, PROJECT)] == [302, 500]
+        assert job.queued == []
+        server.version = VERSIONS["oldest"]
+        assert "buildable" not in http.api(PROJECT)
+
+    def test_typed_parameters_in_a_form(self, server, http, job):
+        job.parameters = {
+            "NAME": Parameter(trim=True),
+            "FAST": True,
+            "KEY": Parameter("Password", "hidden"),
+            "PATCH": Parameter("File"),
+        }
+        url = f"{server.url}/{JOB}buildWithParameters"
+        forms = [{"NAME": " a&b ", "FAST": "yes", "KEY": "one"}, {"NAME": "a&b", "FAST": "false", "KEY": "two"}]
+        assert [http.session.post(url, form, allow_redirects=False).status_code for form in forms] == [201, 303]
+        assert http.session.post(url, {"NAME": "a"}, params={"NAME": "b"}).status_code == 500
+        shown = http.action("queue/item/1/", "parameters", "[name,value]")
+        assert {one["name"]: one.get("value") for one in shown} == {"NAME": "a&b", "FAST": False, "KEY": None}
+        assert "hidden" not in http.get(JOB + "api/json", depth=3).text
+        types = [one["type"] for one in http.api(JOB)["property"][-1]["parameterDefinitions"]]
+        assert types == [f"{kind}ParameterDefinition" for kind in ("String", "Boolean", "Password", "File")]
+
     def test_concurrency(self, http, job):
         job.concurrency = "block"
         first, second = job.trigger(), job.trigger()
@@ -352,6 +407,17 @@ class TestBuilds:
         assert (revision["pullHash"], revision["merge"], revision["target"]["hash"]) == (NEXT, True, BASE)
         assert "hash" not in revision
 
+    @pytest.mark.parametrize(("strategy", "bases"), [("merge", ["main", "next"]), ("head", ["main"])])
+    def test_a_change_of_base_rebuilds_only_merges(self, server, http, project, strategy, bases):
+        project.auto_build, project.strategies, server.quiet_period = True, [strategy], 0
+        repo = GitHub().add_repo(REPO, default_branch="main")
+        tell_jenkins(repo, server)
+        pr = repo.open_pr("asha")
+        pr.retarget("next")
+        paths = [build.path for build in project.job("PR-1").builds]
+        revisions = [http.action(path, "revision", "[target[head[name]]]") for path in paths]
+        assert [revision["target"]["head"]["name"] for revision in revisions] == bases
+
     def test_a_conflict_fails_without_a_revision(self, server, http, job):
         server.push_pr(REPO, 1, NEXT, conflict=True)
         build = job.trigger().build
@@ -368,6 +434,15 @@ class TestBuilds:
         assert (state["building"], state["result"], state["duration"]) == (False, "UNSTABLE", 7000)
         build.discard()
         assert http.get(JOB + "1/api/json").status_code == 404
+
+    def test_a_pipeline_stops_building_before_its_result_is_final(self, http, build):
+        def state():
+            return tuple(http.api(JOB + "1/", "building,duration,result").values())[1:]
+
+        build.end_script("SUCCESS")
+        assert state() == (False, 0, "SUCCESS")
+        build.finish("FAILURE")
+        assert state() == (False, 1, "FAILURE")
 
     def test_stop_takes_time_and_always_redirects(self, server, http, build, wait):
         server.stop_delay = 2

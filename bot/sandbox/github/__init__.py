@@ -22,7 +22,7 @@ Webhooks that REST writes cause are sent in the background: `gh.webhooks.wait()`
     gh.limits     rate limits, out of the way until `enforce()`, `exhaust(login)` or `block(seconds)`
     gh.quirks     what GitHub does only at times, or may do: `lag` hides a new thread from REST for a while
     gh.add_app    a GitHub App: `app.id`, `app.pem`, `app.install("apache")`, `gh.hook(url, secret, app=app)`
-    repo.listeners   callables told ("opened" | "pushed" | "closed" | "merged" | "reopened", pull request)
+    repo.listeners   callables told ("opened" | "pushed" | "closed" | "merged" | "reopened" | "retargeted", pull)
 
 Latency, faults and the request log come from `bot.sandbox.server.Service`.
 """

@@ -87,6 +87,7 @@ class PullRequest(Issue):
         with self.gh.webhooks.action(deliver):
             changes = {"base": {"ref": {"from": self.base}, "sha": {"from": self.base_sha}}}
             self.base, self.base_sha = base, self.repo.branches.setdefault(base, secrets.token_hex(20))
+            self.tell("retargeted")
             return self.emit("edited", self._act(None, at), changes=changes)
 
     def review(

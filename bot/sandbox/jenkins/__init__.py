@@ -21,7 +21,7 @@ Nothing runs in the background. Whatever has fallen due by `time.time()` happens
 `tick()`. As on a real controller, the quiet period is five seconds, and URLs in replies name other hosts.
 
 Only what the bot calls is served. So a log is `consoleText` alone, with no tail, offsets or console notes; stages are
-`wfapi/describe` alone; and parameters come in the query.
+`wfapi/describe` alone.
 """
 
 from .auth import User
@@ -29,6 +29,7 @@ from .builds import Build, Outcome, Stop
 from .controller import Jenkins
 from .items import Folder
 from .jobs import Job, Trigger
+from .parameters import Parameter
 from .projects import Project
 from .queue import QueueItem
 from .reports import Case
@@ -43,6 +44,7 @@ __all__ = [
     "Jenkins",
     "Job",
     "Outcome",
+    "Parameter",
     "Project",
     "QueueItem",
     "Stage",

@@ -14,7 +14,8 @@ from .stages import Stage, Stages, as_stages
 from .tree import Bean
 
 if TYPE_CHECKING:
-    from .jobs import Job, Values
+    from .jobs import Job
+    from .parameters import Values
     from .queue import QueueItem
 
 Result = Literal["SUCCESS", "UNSTABLE", "FAILURE", "NOT_BUILT", "ABORTED"]
@@ -51,6 +52,7 @@ class Build:
         self.display_name = f"#{self.number}"
         self.started = self.clock.now
         self.ended: float | None = None
+        self.script_ended = False
         self.revision: Revision | None = None
         self.has_jenkinsfile = False
         self.log = Log(*(f"{cause.fields['shortDescription']}\n" for cause in causes))
@@ -108,6 +110,16 @@ class Build:
             self.clock.after(self.job.jenkins.log_delay, self.close_log)
             if self.revision:
                 post_status(self.job, self.revision.commit, self._result or result, self.url)
+
+    def end_script(self, result: Result = "SUCCESS") -> None:
+        """Enters a Pipeline's last moment: the API says that it is not building, and gives an early result.
+
+        Its `duration` stays 0, and `finish` can still make the result worse. Leave out `finish` for a build that was
+        lost in a crash.
+        """
+        with self.clock:
+            self.report(result)
+            self.script_ended = True
 
     def wait_for_agent(self, why: str | None = "Waiting for next available executor") -> None:
         """Puts a placeholder task in the queue while the build runs. None gives it its agent."""

@@ -10,7 +10,8 @@ from .auth import Permission, Security, User
 from .builds import Rule
 from .clock import Clock
 from .items import Folder, Item, OrganizationFolder, Root
-from .jobs import Concurrency, Job, Parameters, Strategy
+from .jobs import Concurrency, Job, Strategy
+from .parameters import Parameters
 from .projects import Project, Scanner, Statuses
 from .queue import Queue
 from .scm import Head, HeadKey, Repository
@@ -136,6 +137,8 @@ class Jenkins(Service):
         auto_build: bool = True,
         statuses: Statuses = "plugin",
         starts: Sequence[Project] = (),
+        sources: Sequence[str | None] | None = None,
+        website: str | None = None,
     ) -> Project:
         """A multibranch project, and any folders above it. It has no jobs until a webhook, a scan or `add_job`."""
         with self.clock:
@@ -143,6 +146,7 @@ class Jenkins(Service):
             project.strategies, project.fork_strategies = strategies, fork_strategies
             project.parameters, project.concurrency = parameters or {}, concurrency
             project.auto_build, project.statuses, project.starts = auto_build, statuses, starts
+            project.sources, project.website = (repo,) if sources is None else sources, website
             return project
 
     def add_job(self, path: str, *, parameters: Parameters | None = None, freestyle: bool = False) -> Job:

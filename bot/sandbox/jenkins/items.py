@@ -17,6 +17,7 @@ class Item:
     def __init__(self, jenkins: Jenkins, parent: Folder | None, name: str) -> None:
         self.jenkins, self.clock, self.parent, self.name = jenkins, jenkins.clock, parent, name
         self.display_name = name
+        self.disabled = False
         self.full_name: str = f"{parent.full_name}/{name}".lstrip("/") if parent else ""
         self.path: str = f"{parent.path}job/{quote(name, safe='')}/" if parent else ""  # Relative to the base URL.
         self._grants: dict[str, frozenset[Permission]] = {}
@@ -32,6 +33,10 @@ class Item:
     def url(self) -> str:
         """As Jenkins gives it: on the root URL."""
         return self.jenkins.public_url + self.path
+
+    @property
+    def in_disabled_folder(self) -> bool:
+        return self.parent is not None and (self.parent.disabled or self.parent.in_disabled_folder)
 
     def permit(self, user: str, *permissions: Permission) -> None:
         """Gives the user exactly these permissions, here and below."""
@@ -68,6 +73,10 @@ class Folder(Item):
 
 class OrganizationFolder(Folder):
     kind = "jenkins.branch.OrganizationFolder"
+
+    @property
+    def buildable(self) -> bool:
+        return not (self.disabled or self.in_disabled_folder)
 
 
 class Root(Folder):

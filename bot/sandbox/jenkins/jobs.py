@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from . import causes
 from .builds import Build, Result
 from .items import Folder, Item
+from .parameters import Parameters, Values, defaults
 from .scm import HeadKey, Revision, made_up_sha
 
 if TYPE_CHECKING:
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
 Strategy = Literal["head", "merge"]
 Concurrency = Literal["allow", "block", "abort-previous"]
-Parameters = Mapping[str, str | bool | Sequence[str]]  # Each one's default, or a list of choices led by it.
-Values = dict[str, str | bool]
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,6 @@ class Job(Item):
         self.parameters: Parameters = {}
         self.concurrency: Concurrency = "allow"
         self.quiet_period: float | None = None
-        self.disabled = False
         self.veto = False  # A plugin turns every trigger away.
         self.triggers: list[Trigger] = []  # Those accepted over HTTP, oldest first.
         self.next_number = 1
@@ -79,6 +76,11 @@ class Job(Item):
     def buildable(self) -> bool:
         return not (self.disabled or self.orphaned)
 
+    @property
+    def vetoed(self) -> bool:
+        """Whether the queue turns its builds away. A disabled folder does that, and leaves `buildable` true."""
+        return self.veto or self.in_disabled_folder
+
     def trigger(
         self, user: str = "admin", *, upstream: Build | None = None, parameters: Values | None = None, delay: float = 0
     ) -> QueueItem:
@@ -99,6 +101,7 @@ class Job(Item):
         duration: float = 60,
         ago: float = 0,
         user: str | None = None,
+        parameters: Values | None = None,
     ) -> Build:
         """Stages a build that ran for `duration` until `ago` seconds ago, or still runs if `result` is None.
 
@@ -106,12 +109,12 @@ class Job(Item):
         """
         with self.clock:
             cause = causes.by_user(user or "admin") if user or not self.project else causes.WEBHOOK
-            build = Build(self, self.jenkins.queue.take_id(), [cause], self.defaults())
+            build = Build(self, self.jenkins.queue.take_id(), [cause], self.defaults() | (parameters or {}))
             build.started = self.clock.now - ago - duration
             if self.project:
                 now = self.revision() or Revision(made_up_sha(self.full_name), made_up_sha(self.project.repo.name))
                 base = (base or now.base) if self.strategy else None
-                build.revision = Revision(commit or now.commit, base, self.strategy == "merge")
+                build.revision = Revision(commit or now.commit, base, self.strategy == "merge", now.branch)
             build.read_jenkinsfile()
             build.report(log=log, tests=tests, stages=stages)
             if result:
@@ -138,10 +141,11 @@ class Job(Item):
             super().delete()
 
     def defaults(self) -> Values:
-        return {name: spec if isinstance(spec, str | bool) else spec[0] for name, spec in self.parameters.items()}
+        return defaults(self.parameters)
 
     def revision(self) -> Revision | None:
         """What a build that started now would fetch."""
         if not self.project or not (head := self.project.repo.heads.get(self.head)):
             return None
-        return Revision(head.sha, head.base_sha if self.strategy else None, self.strategy == "merge")
+        base = head.base_sha if self.strategy else None
+        return Revision(head.sha, base, self.strategy == "merge", head.base or str(self.head))

@@ -27,8 +27,8 @@ class Refusal(Exception):
         self.response = page(status, text, headers, head=head)
 
 
-def not_found() -> Refusal:
-    return Refusal(404, "Not Found")
+def not_found(headers: dict[str, str] | None = None) -> Refusal:
+    return Refusal(404, "Not Found", headers)
 
 
 def uncaught(version: Version, exception: str) -> Refusal:

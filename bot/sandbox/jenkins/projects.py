@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Literal
 
 from . import causes
 from .items import Folder
-from .jobs import Concurrency, Job, Parameters, Strategy
+from .jobs import Concurrency, Job, Strategy
+from .parameters import Parameters
 from .scm import Head, HeadKey, Repository, made_up_sha
 from .tree import Bean
 
@@ -39,6 +40,8 @@ class Project(Folder):
     def __init__(self, jenkins: Jenkins, parent: Folder, name: str, repo: Repository) -> None:
         super().__init__(jenkins, parent, name)
         self.repo = repo
+        self.sources: Sequence[str | None] = (repo.name,)  # What the API shows. None is a source that is not GitHub.
+        self.website: str | None = None  # The repository's "Website" setting, which Jenkins shows as `objectUrl`.
         self.strategies: Sequence[Strategy] = ("merge",)
         self.fork_strategies: Sequence[Strategy] | None = None  # None is the same as `strategies`.
         self.parameters: Parameters = {}  # In the Jenkinsfile: a job gains them once a build has read it.
@@ -48,9 +51,12 @@ class Project(Folder):
         self.statuses: Statuses = "plugin"
         self.starts: Sequence[Project] = ()  # Each build triggers the job of the same name in these.
         self.keep_orphans = True
-        self.disabled = False
         self.scans: list[Scan] = []  # Those asked for over HTTP.
         repo.projects.append(self)
+
+    @property
+    def buildable(self) -> bool:
+        return bool(self.sources) and not (self.disabled or self.in_disabled_folder)
 
     def find(self, name: str) -> Job | None:
         """By the job's name or its branch's."""
@@ -90,7 +96,7 @@ class Project(Folder):
 
     def observe(self, key: HeadKey, cause: Bean) -> list[Job]:
         """Brings one head's jobs in line with the repository, and returns those that are alive."""
-        if self.disabled:
+        if not self.buildable:
             return []
         if not (head := self.repo.heads.get(key)):
             names = [job_name(key)] if isinstance(key, str) else [f"PR-{key}{end}" for end in ("", "-head", "-merge")]
@@ -110,7 +116,7 @@ class Project(Folder):
 
     def index(self) -> None:
         """The work of a scan."""
-        if self.disabled:
+        if not self.buildable:
             return
         alive = {job for key in self.repo.heads for job in self.observe(key, causes.SCAN)}
         for job in list(self.children.values()):
@@ -139,7 +145,7 @@ class Project(Folder):
 
     def _build_if_changed(self, job: Job, cause: Bean) -> None:
         revision = job.revision()
-        if self.auto_build and job.buildable and not job.veto and revision and not revision.same_as(job.last_built):
+        if self.auto_build and job.buildable and not job.vetoed and revision and not revision.same_as(job.last_built):
             job.last_built = revision
             self.jenkins.queue.schedule(job, cause, job.defaults(), None)
 

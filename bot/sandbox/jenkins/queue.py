@@ -8,12 +8,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from .builds import Build
+from .parameters import Values, are_equal
 from .scm import post_status
 from .tree import Bean
 
 if TYPE_CHECKING:
     from .controller import Jenkins
-    from .jobs import Job, Values
+    from .jobs import Job
 
 Hold = tuple[str, bool]  # Why, and whether the item counts as blocked.
 LEFT_ITEMS_LAST = 300
@@ -68,7 +69,8 @@ class Queue:
         if delay is None:
             delay = self._jenkins.quiet_period if job.quiet_period is None else job.quiet_period
         now = self._clock.now
-        twin = next((item for item in job.waiting if item.state != "pending" and item.parameters == parameters), None)
+        open_items = (item for item in job.waiting if item.state != "pending")
+        twin = next((item for item in open_items if are_equal(job.parameters, item.parameters, parameters)), None)
         if item := twin:
             item.causes.append(cause)
             item.due = min(item.due, now + delay)

@@ -63,7 +63,7 @@ class _Call:
         while isinstance(item, Folder) and len(path) > 1 and path[0] == "job":
             child = item.children.get(path[1].lower())
             if not child or not (child.allows(user, "Read") or child.allows(user, "Discover")):
-                raise not_found()
+                raise self.not_found()
             if not child.allows(user, "Read"):
                 raise user.refusal(None)
             item, path = child, path[2:]
@@ -81,7 +81,7 @@ class _Call:
                 return self.build(build, rest)
             case Project() as project, ["build"]:
                 return triggers.scan(project, self.request, self.user)
-        raise not_found()
+        raise self.not_found()
 
     def build(self, build: Build, path: list[str]) -> Response:
         match path:
@@ -100,7 +100,7 @@ class _Call:
                 return self.export(build.tests.view())
             case ["wfapi", "describe"] if self.jenkins.stage_view and not build.job.freestyle:
                 return Response.json(stages.describe(build, with_steps=self.request.arg("fullStages") == "true"))
-        raise not_found()
+        raise not_found()  # A build answers with a small page of its own, which never has `X-Jenkins`.
 
     def queue(self, path: list[str]) -> Response:
         match path:
@@ -114,7 +114,7 @@ class _Call:
                 require_post(self.request)
                 response = self.cancel(self.queue_item(self.request.arg("id")))
                 return response if self.jenkins.version.cancel_tells_outcome else self.redirect("queue/")
-        raise not_found()
+        raise self.not_found()
 
     def queue_item(self, number: str) -> QueueItem | None:
         item = self.jenkins.queue.find(number)
@@ -135,6 +135,9 @@ class _Call:
             raise uncaught(self.jenkins.version, f"IllegalArgumentException: {error}") from None
         data = tree.by_tree(bean, pruner) if pruner else tree.by_depth(bean, depth)
         return Response.json(data, headers=self.jenkins.identity)
+
+    def not_found(self) -> Refusal:
+        return not_found(self.jenkins.identity if self.jenkins.version.not_found_has_header else None)
 
     def redirect(self, path: str) -> Response:
         return redirect(302, self.jenkins.location(self.request, path))

@@ -33,6 +33,7 @@ class Revision:
     commit: str
     base: str | None = None  # None on a branch.
     merge: bool = False
+    branch: str = ""  # The branch that was built, or the pull request's base branch.
 
     def same_as(self, other: Revision | None) -> bool:
         """A moved base is a change only under the merge strategy."""

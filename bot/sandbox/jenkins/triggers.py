@@ -5,8 +5,9 @@ import re
 from ..server import Request, Response
 from . import causes
 from .auth import User
-from .jobs import Job, Trigger, Values
+from .jobs import Job, Trigger
 from .pages import Refusal, redirect, require_post, uncaught
+from .parameters import Values, definitions
 from .projects import Project, Scan
 from .versions import Version
 
@@ -14,7 +15,7 @@ from .versions import Version
 def scan(project: Project, request: Request, user: User) -> Response:
     require_post(request)
     project.require(user, "Build")
-    if project.disabled:
+    if not project.buildable:
         raise Refusal(500, f"{project.full_name} cannot be recomputed")
     project.scan(_delay(request, project.jenkins.version) or 0)
     project.scans.append(Scan(user.name, project.clock.now))
@@ -34,9 +35,9 @@ def trigger(job: Job, request: Request, user: User, *, with_parameters: bool) ->
             raise Refusal(400, f"{job.full_name} is not parameterized")
         raise uncaught(jenkins.version, "IllegalStateException: This build is not parameterized!")
     if job.parameters and not with_parameters:  # There, `build` takes only what the web form sends.
-        raise Refusal(400, "This page expects a form submission" if request.query else "Nothing is submitted")
-    values = _values(job, request.query)
-    if job.veto:
+        raise Refusal(400, "This page expects a form submission" if request.arguments else "Nothing is submitted")
+    values = _values(job, request.arguments)
+    if job.vetoed:
         return redirect(302, jenkins.location(request, job.path))
     item, coalesced = jenkins.queue.schedule(job, causes.by_user(user.name), values, delay)
     job.triggers.append(Trigger(user.name, job.clock.now, values, item.id, coalesced))
@@ -45,18 +46,20 @@ def trigger(job: Job, request: Request, user: User, *, with_parameters: bool) ->
 
 
 def _values(job: Job, given: dict[str, list[str]]) -> Values:
-    values = job.defaults()
+    values, defined = job.defaults(), definitions(job.parameters)
     for name in values.keys() & given.keys():
-        spec, (value, *repeats) = job.parameters[name], given[name]
-        if repeats or not (isinstance(spec, str | bool) or value in spec):
-            raise uncaught(job.jenkins.version, f"IllegalArgumentException: Illegal value for parameter {name}")
-        values[name] = value.lower() == "true" if isinstance(spec, bool) else value
+        try:
+            [text] = given[name]  # A repeated parameter is an error too.
+            values[name] = defined[name].accept(text)
+        except ValueError:
+            problem = f"IllegalArgumentException: Illegal value for parameter {name}"
+            raise uncaught(job.jenkins.version, problem) from None
     return values
 
 
 def _delay(request: Request, version: Version) -> int | None:
     """In whole seconds. A bare number is milliseconds."""
-    if "delay" not in request.query:
+    if "delay" not in request.arguments:
         return None
     if not (match := re.fullmatch(r"\s*(\d+)\s*(secs?)?\s*", request.arg("delay"))):
         raise uncaught(version, "IllegalArgumentException: Invalid time duration value")

@@ -13,10 +13,12 @@ class Version:
     hides_exceptions: bool = True  # Core 2.221: the page of a 500 does not say what went wrong.
     coalesced_is_303: bool = True  # Core 2.308.
     exports_in_progress: bool = True  # Core 2.369.
+    not_found_has_header: bool = True  # August 2023: Jenkins' own 404 page, which carries `X-Jenkins`.
     unparameterized_is_400: bool = True  # Core 2.524.
     placeholder_has_url: bool = True  # Pipeline steps that wait for an agent, 2021.
     true_queue_item: bool = True  # workflow-job 1360.
     exports_disabled: bool = True  # workflow-job 1532.
+    exports_project_buildable: bool = True  # The folder plugin, November 2024.
     plain_case_status: bool = True  # junit 1363: no FIXED or REGRESSION.
     mentions_validations: bool = True  # The commit status of an unstable build, 2024.
 
@@ -32,6 +34,8 @@ _OLDEST = replace(
     hides_exceptions=False,
     coalesced_is_303=False,
     exports_in_progress=False,
+    not_found_has_header=False,
+    exports_project_buildable=False,
     placeholder_has_url=False,
     true_queue_item=False,
     mentions_validations=False,

@@ -1,6 +1,6 @@
 """What folders, jobs, builds and queue items export through `api/json`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import islice
 from typing import Any
 from urllib.parse import quote
@@ -8,8 +8,9 @@ from urllib.parse import quote
 from .auth import User
 from .builds import Build
 from .clock import millis
-from .items import Folder, Item
-from .jobs import Job, Values
+from .items import Folder, Item, OrganizationFolder
+from .jobs import Job
+from .parameters import Values, definition_view, definitions, value_view
 from .projects import Project
 from .queue import QueueItem
 from .scm import Revision
@@ -48,9 +49,13 @@ def item_view(item: Item, user: User) -> Bean:
         fields = {"mode": "NORMAL", "quietingDown": quieting, "url": item.url, "useCrumbs": item.jenkins.csrf}
         return Bean(item.kind, fields | {"jobs": jobs, "useSecurity": True})
     fields = _names(item) | {"actions": [_PADDING], "jobs": jobs}
-    if isinstance(item, Project):  # A source exports no fields, so only the metadata names the repository.
-        repo = Bean(f"{_BRANCH_SOURCE}.GitHubRepoMetadataAction")
-        fields |= {"actions": [_PADDING, repo, _metadata(item, "", None), _PADDING], "sources": [Bean()]}
+    if isinstance(item, Project | OrganizationFolder) and item.jenkins.version.exports_project_buildable:
+        fields["buildable"] = item.buildable
+    if isinstance(item, Project):
+        fields["sources"] = Each(item.sources, _source)
+        if any(item.sources):
+            repo = Bean(f"{_BRANCH_SOURCE}.GitHubRepoMetadataAction")
+            fields["actions"] = lambda: [_PADDING, repo, _metadata(item.website, None), _PADDING]
     return Bean(item.kind, fields, ("name", "url"))
 
 
@@ -76,13 +81,13 @@ def job_view(job: Job) -> Bean:
 
 
 def build_view(build: Build) -> Bean:
-    job, building = build.job, build.ended is None
+    job, building = build.job, build.ended is None and not build.script_ended
     fields = {
         "actions": lambda: _build_actions(build),
         "building": building,
         "description": None,
         "displayName": build.display_name,
-        "duration": 0 if build.ended is None else millis(build.ended - build.started),
+        "duration": 0 if build.ended is None else max(1, millis(build.ended - build.started)),
         "fullDisplayName": lambda: f"{_full_display_name(job)} {build.display_name}",
         "id": str(build.number),
         "number": build.number,
@@ -99,7 +104,7 @@ def build_view(build: Build) -> Bean:
 
 def queue_item_view(item: QueueItem) -> Bean:
     fields: dict[str, Any] = {
-        "actions": lambda: _origin(item.causes, item.parameters),
+        "actions": lambda: _origin(item.job, item.causes, item.parameters),
         "blocked": item.state == "blocked",
         "buildable": item.state in ("buildable", "pending"),
         "id": item.id,
@@ -148,8 +153,14 @@ def _color(job: Job) -> str:
     return color + ("_anime" if job.active else "")
 
 
-def _metadata(project: Project, page: str, title: str | None) -> Bean:
-    url = f"{project.jenkins.github_url}/{project.repo.name}{page}"
+def _source(repo: str | None) -> Bean:
+    if repo is None:
+        return Bean("", {"source": Bean("jenkins.plugins.git.GitSCMSource")})
+    owner, _, name = repo.partition("/")
+    return Bean("", {"source": Bean(f"{_BRANCH_SOURCE}.GitHubSCMSource", {"repoOwner": owner, "repository": name})})
+
+
+def _metadata(url: str | None, title: str | None) -> Bean:
     fields = {"objectDescription": None, "objectDisplayName": title, "objectUrl": url}
     return Bean("jenkins.scm.api.metadata.ObjectMetadataAction", fields, ())
 
@@ -159,7 +170,11 @@ def _job_actions(job: Job) -> list[Bean]:
         return [_PADDING]
     head = job.project.repo.heads.get(job.head)
     page = f"/pull/{job.head}" if job.strategy else f"/tree/{quote(str(job.head))}"
-    return [_PADDING, _metadata(job.project, page, (head and head.title) or None), _PADDING]
+    return [
+        _PADDING,
+        _metadata(f"{job.jenkins.github_url}/{job.project.repo.name}{page}", (head and head.title) or None),
+        _PADDING,
+    ]
 
 
 def _properties(job: Job) -> list[Bean]:
@@ -167,35 +182,21 @@ def _properties(job: Job) -> list[Bean]:
     if job.concurrency != "allow" and not job.freestyle:
         found.append(Bean(f"{_WORKFLOW}.job.properties.DisableConcurrentBuildsJobProperty"))
     if job.parameters:
-        definitions = [_definition(name, job.parameters[name], value) for name, value in job.defaults().items()]
-        found.append(Bean("hudson.model.ParametersDefinitionProperty", {"parameterDefinitions": definitions}))
+        defined = [definition_view(*pair) for pair in definitions(job.parameters).items()]
+        found.append(Bean("hudson.model.ParametersDefinitionProperty", {"parameterDefinitions": defined}))
     return found
 
 
-def _definition(name: str, spec: str | bool | Sequence[str], default: str | bool) -> Bean:
-    kind = "Boolean" if isinstance(spec, bool) else "String" if isinstance(spec, str) else "Choice"
-    fields: dict[str, Any] = {"defaultParameterValue": _value(name, default), "description": None, "name": name}
-    fields["type"] = f"{kind}ParameterDefinition"
-    if not isinstance(spec, str | bool):
-        fields["choices"] = list(spec)
-    return Bean(f"hudson.model.{kind}ParameterDefinition", fields)
-
-
-def _value(name: str, value: str | bool) -> Bean:
-    kind = "Boolean" if isinstance(value, bool) else "String"
-    return Bean(f"hudson.model.{kind}ParameterValue", {"name": name, "value": value})
-
-
-def _origin(causes: list[Bean], parameters: Values) -> list[Bean]:
+def _origin(job: Job, causes: list[Bean], parameters: Values) -> list[Bean]:
     actions = [Bean("hudson.model.CauseAction", {"causes": causes})] if causes else []
     if parameters:
-        values = [_value(*pair) for pair in parameters.items()]
+        values = [value_view(name, value, job.parameters.get(name)) for name, value in parameters.items()]
         actions.insert(0, Bean("hudson.model.ParametersAction", {"parameters": values}))
     return actions
 
 
 def _build_actions(build: Build) -> list[Bean]:
-    actions = [*_origin(build.causes, build.parameters), _PADDING]
+    actions = [*_origin(build.job, build.causes, build.parameters), _PADDING]
     if build.revision:
         actions.append(Bean("jenkins.scm.api.SCMRevisionAction", {"revision": _revision(build.revision)}, ()))
     if build.tests:
@@ -208,9 +209,9 @@ def _build_actions(build: Build) -> list[Bean]:
 
 
 def _revision(revision: Revision) -> Bean:
-    commit = Bean(
-        "jenkins.plugins.git.AbstractGitSCMSource$SCMRevisionImpl", {"hash": revision.base or revision.commit}
-    )
+    head = Bean(f"{_BRANCH_SOURCE}.BranchSCMHead", {"name": revision.branch})
+    tip = {"head": head, "hash": revision.base or revision.commit}
+    commit = Bean("jenkins.plugins.git.AbstractGitSCMSource$SCMRevisionImpl", tip)
     if not revision.base:
         return commit
     fields = {"merge": revision.merge, "pullHash": revision.commit, "target": commit}
