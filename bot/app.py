@@ -37,7 +37,7 @@ def connect(settings: Settings, secrets: Secrets, *, dry_run: bool = False) -> S
     """Makes the clients. It sends no request and does not open the database."""
     store = Store(secrets.database_url, dry_run=dry_run)
     jenkins = Jenkins(settings.jenkins, secrets, dry_run=dry_run) if settings.jenkins else None
-    github = GitHub(settings.github, secrets, store.budget.take, dry_run=dry_run)
+    github = GitHub(settings.github, secrets, store.budget, dry_run=dry_run)
     return Services(
         store,
         github,

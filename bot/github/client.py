@@ -1,5 +1,6 @@
 """The client's parts, and the reads of repositories and pull requests."""
 
+import time
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any, TypeVar
@@ -9,7 +10,7 @@ from bot.config import GitHubSettings, Secrets
 from bot.github import values
 from bot.github.comments import Comments
 from bot.github.labels import Labels
-from bot.github.pacing import Priority, Take
+from bot.github.pacing import Priority, SharedBudget
 from bot.github.people import People
 from bot.github.rest import WHOLE_PAGES, Rest, may_lag
 from bot.github.values import Check, Pull, Review
@@ -19,12 +20,33 @@ T = TypeVar("T")
 
 
 class GitHub:
-    def __init__(self, settings: GitHubSettings, secrets: Secrets, take: Take, *, dry_run: bool = False) -> None:
-        self.rest = Rest(settings, secrets, take, dry_run=dry_run)
+    def __init__(
+        self, settings: GitHubSettings, secrets: Secrets, budget: SharedBudget | None, *, dry_run: bool = False
+    ) -> None:
+        self.rest = Rest(settings, secrets, budget, dry_run=dry_run)
         self.people = People(self.rest)
         self.labels = Labels(self.rest)
         self.comments = Comments(self.rest, self.people)
         self._repos: Cache[Repo] = Cache(1.5 * MINUTE)
+
+    def now(self) -> float:
+        """The time by GitHub's clock. Compare GitHub's times with this, never with `time.time()`. It asks nothing."""
+        return self.rest.clock.now()
+
+    def local(self, github_time: float) -> float:
+        """What our own clock showed, or will show, at one of GitHub's times."""
+        return github_time - (self.now() - time.time())
+
+    def from_local(self, our_time: float) -> float:
+        """What GitHub's clock showed at one of our times, such as when a task was stored."""
+        return our_time + (self.now() - time.time())
+
+    def require_write_budget(self, repo: Repo, priority: Priority) -> None:
+        """Raises `Later` if a write of this priority would have to wait. It spends nothing and makes no request.
+
+        A task calls it before it reads what it needs for the write.
+        """
+        self.rest.require_write_budget(repo.name, priority)
 
     def repo(self, key: str, *, fresh: bool = True) -> Repo:
         """The repository that a name in the configuration leads to today."""

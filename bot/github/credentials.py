@@ -20,6 +20,9 @@ class PersonalToken:
         self._channel = channel
         self._grant = Grant("token", f"token {token}")
 
+    def account(self, repo: str) -> str | None:
+        return self._grant.account
+
     def grant(self, repo: str) -> Grant:
         return self._grant
 
@@ -51,6 +54,11 @@ class App:
     def ask(self, verb: str, path: str) -> Answer:
         """A request in the App's own name."""
         return self._channel.send(Grant("app", f"Bearer {self._jwt.get('', self._auth.create_jwt)}"), verb, path)
+
+    def account(self, repo: str) -> str | None:
+        """Whose limits a request about the repository would count against, if that is known without asking."""
+        installation = self._installations.peek(repo)
+        return f"installation-{installation.id}" if installation else None
 
     def grant(self, repo: str) -> Grant:
         def mint() -> Grant:

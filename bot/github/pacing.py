@@ -4,18 +4,27 @@ import math
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import Protocol
 
 from bot import metrics
 from bot.github.transport import Answer
 from bot.model import HOUR, MINUTE, Later, Unavailable
 
-Take = Callable[[str, Mapping[float, int]], float]  # The budget that replicas share: 0, or the seconds to wait.
-
 _LIMITED = re.compile(r"rate limit|temporarily blocked|abuse detection", re.IGNORECASE)
 _HOURLY_PER_MINUTELY = 500 / 80
+
+
+class SharedBudget(Protocol):
+    """Counts uses for all replicas. `limits` maps a window in seconds to the most uses in it."""
+
+    def take(self, name: str, limits: Mapping[float, int]) -> float:
+        """Spends one use and returns 0, or returns the seconds to wait."""
+
+    def wait(self, name: str, limits: Mapping[float, int]) -> float:
+        """The same answer, with nothing spent."""
 
 
 class Priority(Enum):
@@ -36,23 +45,23 @@ class _Quota:
 
 
 class Pacer:
-    def __init__(self, writes_per_minute: int, take: Take) -> None:
+    def __init__(self, writes_per_minute: int, budget: SharedBudget | None) -> None:
         self._per_minute = writes_per_minute
-        self._take = take
+        self._budget = budget
         self._quotas: defaultdict[str, _Quota] = defaultdict(_Quota)
 
-    def admit(self, account: str, priority: Priority, *, write: bool) -> None:
+    def admit(self, account: str, priority: Priority, *, write: bool, spend: bool = True) -> None:
         quota, now = self._quotas[account], time.time()
         if quota.blocked_until > now:
             raise Unavailable("GitHub", "limited my requests", retry_after=quota.blocked_until - now, limit=True)
         urgent = priority is Priority.EFFECT
         if quota.reset > now and quota.left < (1 - priority.value) / 10:
             raise Later(quota.reset - now, hold=False)
-        if write and self._per_minute:
+        if write and self._per_minute and self._budget:
             share = self._per_minute * priority.value
             # The windows are a little long, since a write reaches GitHub some time after it is counted here.
             limits: dict[float, int] = {MINUTE + 2: math.ceil(share), HOUR + 2: math.ceil(share * _HOURLY_PER_MINUTELY)}
-            if wait := self._take(f"writes:{account}", limits):
+            if wait := (self._budget.take if spend else self._budget.wait)(f"writes:{account}", limits):
                 raise Later(wait + (1 - priority.value) * 10, hold=urgent)
 
     def observe(self, account: str, answer: Answer, *, write: bool) -> None:

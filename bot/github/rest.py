@@ -17,9 +17,9 @@ from bot import parallel
 from bot.config import GitHubSettings, Secrets
 from bot.github.channel import Channel, Grant, understood
 from bot.github.credentials import credentials
-from bot.github.pacing import Pacer, Priority, Take
+from bot.github.pacing import Pacer, Priority, SharedBudget
 from bot.github.transport import Answer, Transport
-from bot.model import MINUTE, Refused, Thread, Unavailable
+from bot.model import MINUTE, Later, Refused, Thread, Unavailable
 from bot.network import reread
 
 T = TypeVar("T")
@@ -48,9 +48,13 @@ class _Page:
 
 
 class Rest:
-    def __init__(self, settings: GitHubSettings, secrets: Secrets, take: Take, *, dry_run: bool) -> None:
+    def __init__(
+        self, settings: GitHubSettings, secrets: Secrets, budget: SharedBudget | None, *, dry_run: bool
+    ) -> None:
         self._transport = Transport(settings)
-        self._channel = Channel(self._transport, Pacer(settings.pace, take))
+        self.clock = self._transport.clock
+        self._pacer = Pacer(settings.pace, budget)
+        self._channel = Channel(self._transport, self._pacer)
         self.credentials = credentials(self._channel, secrets)
         self._dry_run = dry_run
         self._pages: LRUCache[tuple[str, str], _Page] = LRUCache(4096)
@@ -83,6 +87,13 @@ class Rest:
             # An operator can mend this, and no command should be lost meanwhile.
             raise Unavailable("GitHub", "did not accept my credentials")
         return answer
+
+    def require_write_budget(self, repo: str, priority: Priority) -> None:
+        if not self._dry_run and (account := self.credentials.account(repo)):
+            try:
+                self._pacer.admit(account, priority, write=True, spend=False)
+            except Unavailable as limit:
+                raise Later(limit.retry_after, hold=priority is Priority.EFFECT) from None
 
     def write(self, repo: str, verb: str, path: str, priority: Priority, body: object = None) -> Any:
         return accepted(self.ask(repo, verb, path, priority, body=body)).data

@@ -61,7 +61,7 @@ class Survey:
     """It reads only. An App's installation token is the one thing that it asks GitHub to make."""
 
     def __init__(self, settings: GitHubSettings, secrets: Secrets) -> None:
-        self.github = GitHub(settings, secrets, lambda name, limits: 0, dry_run=True)
+        self.github = GitHub(settings, secrets, None, dry_run=True)
         credentials = self.github.rest.credentials
         self._app = credentials if isinstance(credentials, App) else None
         self.is_app = self._app is not None

@@ -14,6 +14,7 @@ from pydantic_core import from_json
 
 from bot import __version__
 from bot.config import GitHubSettings
+from bot.github.clock import Clock
 from bot.model import Refused, Unavailable
 from bot.network import CONNECT_TIMEOUT, READ_TIMEOUT, Line, trusted
 
@@ -38,6 +39,7 @@ class Transport:
     """Sends only to `api_url`: of any URL that GitHub hands back, it keeps the path and the query."""
 
     def __init__(self, settings: GitHubSettings) -> None:
+        self.clock = Clock()
         self._url = settings.api_url
         self._prefix = urlsplit(self._url).path
         self._line = Line("GitHub", width=90)  # GitHub allows 100 requests at once.
@@ -82,10 +84,12 @@ class Transport:
                 seconds_between_writes=None,
             ).requester
         exchange = _Exchange(self._pool, self._through)
-        with self._line.call(write=verb != "GET"):
+        with self._line.call(write=verb != "GET"), self.clock.timing() as learn:
             _, got, _ = self._local.requester.requestJson(verb, path, query, headers, body, cnx=exchange)
         status, content = exchange.response.status, exchange.response.data
         self._line.note(status)
+        if status < 500:  # Any other may be a proxy's page, with the proxy's time.
+            learn(got.get("date", ""))
         try:
             return Answer(status, got, from_json(content, cache_strings="keys") if content else None)
         except ValueError:

@@ -32,6 +32,15 @@ class Budget:
 
         return self._database.write(take)
 
+    def wait(self, name: str, limits: Mapping[float, int]) -> float:
+        """The seconds that `take` would ask to wait now. It spends nothing."""
+        now, waits = self._database.now(), [0.0]
+        for window, most in limits.items():
+            waits += [
+                at + window - now for (at,) in self._database.read(_NTH_LATEST, {"which": name, "skip": most - 1})
+            ]
+        return max(waits)
+
     def book(self, name: str, seconds: float) -> float:
         """Books the next free stretch of a timetable, and returns the seconds until it begins."""
 
