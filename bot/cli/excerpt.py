@@ -47,6 +47,9 @@ def _as_json(file: str, reading: "Reading") -> str:
             "signature": reading.signature,
             "tests": [failure.name for failure in reading.failures],
             "infrastructure": reading.infrastructure,
+            "machine_suspected": reading.machine_suspected,
+            "has_error": reading.has_error,
+            "downstream": [{"name": build.name, "number": build.number} for build in reading.downstream],
             "merge_conflict": reading.merge_conflict,
         }
     )

@@ -73,6 +73,11 @@ def infrastructure(tail: list[str], *, after: int = 0) -> str | None:
     return kind if certain else None
 
 
+def machine_suspected(tail: list[str], shown: dict[int, str]) -> bool:
+    """Whether a fault is reported among the lines that explain the failure, or among the log's very last."""
+    return bool(reported(list(shown.values()), 0) or reported(tail, max(0, len(tail) - 60)))
+
+
 def _first(pattern: re.Pattern[str], lines: list[str], start: int) -> int:
     return next((index for index in range(start, len(lines)) if pattern.match(lines[index])), len(lines))
 

@@ -1,13 +1,16 @@
 """Reads a build log in one pass, in memory that does not grow with the log."""
 
+import re
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from bot.triage.conflicts import merge_conflict
-from bot.triage.ending import infrastructure
+from bot.triage.ending import infrastructure, machine_suspected
 from bot.triage.faults import names_a_fault
+from bot.triage.interruptions import Interruption, interruption, running_test
 from bot.triage.masking import presentable
+from bot.triage.names import PassedTests
 from bot.triage.passages import Passage
 from bot.triage.ranking import Candidates
 from bot.triage.results import Failure, Results
@@ -16,15 +19,33 @@ from bot.triage.scanning import Window, scan
 from bot.triage.signatures import digest, essence_of, statement_of
 from bot.triage.tallies import Tally
 from bot.triage.tools import BUILDERS, CHECKERS, RULES, TEST_RULES
+from bot.triage.tools.servers import OTHER_BUILD_FAILED, OTHER_BUILD_PASSED, OTHER_BUILD_STARTED, SCRIPT_FAILED
 
 _TAIL_LINES = 1500
 _TEST_ROLES = (Role.PASSED, Role.FAILED, Role.DETAIL, Role.TIMED)
 _BUILD_ERRORS = frozenset(rule for tool in (*BUILDERS, *CHECKERS) for rule in tool.rules if rule.weight >= 9)
 _FINDINGS = _BUILD_ERRORS.intersection(rule for tool in CHECKERS for rule in tool.rules)
+_MAX_DOWNSTREAM = 100
+_STEP_FAILED = re.compile(
+    rf"{SCRIPT_FAILED.pattern}|Build step '.*' marked build as failure|\S*make\S*: \*\*\* "
+    r"|\S*+ ?Process completed with exit code [1-9]|The command .* exited with [1-9]"
+)
+
+
+@dataclass(frozen=True)
+class DownstreamBuild:
+    """Another build that a log says has failed. A script can print such a line too, so check before following it."""
+
+    name: str
+    """As the log spells it: a job's full name, display names joined by ` » `, or a matrix configuration."""
+    number: int | None
+    """None for a matrix configuration, which has its parent's number."""
 
 
 @dataclass(frozen=True)
 class Reading:
+    """What one log tells of its build."""
+
     lines: tuple[int, ...] = ()
     """The numbers of the lines that explain the failure: at most 30, counted from 1. Only a line feed ends a line."""
     text: str = ""
@@ -32,7 +53,9 @@ class Reading:
     signature: str | None = None
     """The same for two logs of one fault. None where the log gives no more than a verdict."""
     failures: tuple[Failure, ...] = ()
-    passed: tuple[str, ...] = ()
+    passed: PassedTests = field(default_factory=PassedTests)
+    passed_incomplete: bool = False
+    """More tests passed than are kept, so one that is missing from `passed` may still have run."""
     durations: dict[str, float] = field(default_factory=dict)
     """The slowest tests' seconds."""
     infrastructure: str | None = None
@@ -44,6 +67,15 @@ class Reading:
     skipped: int = 0
     errors: tuple[str, ...] = ()
     """A signature for each of the chief errors of compilers, linters and the like."""
+    has_error: bool = False
+    """There is an error to point at: a failed test, a tool's error or a failed script. False if the build just died."""
+    machine_suspected: bool = False
+    """There is some sign of a machine's fault, but too little for `infrastructure`."""
+    downstream: tuple[DownstreamBuild, ...] = ()
+    interrupted: bool = False
+    """A timeout, a kill or a crash ended the build, so its failed tests are not the whole story."""
+    running_test: str | None = None
+    """The test that was running when the build was interrupted."""
 
 
 def read_log(chunks: Iterable[bytes], *, tests_only: bool = False) -> Reading:
@@ -64,6 +96,8 @@ class _Reader:
         self._step_start = 0
         self._attempt_start: int | None = None
         self._parallel = False
+        self._downstream: dict[DownstreamBuild, int] = {}  # With the number of the line that names it.
+        self._awaited = 0  # Other builds that were started, and are not said to have passed.
 
     def read(self, window: Window) -> None:
         candidates, results = self._candidates, self._results
@@ -75,6 +109,8 @@ class _Reader:
                     candidates.add(window, index, rule)
             elif role is Role.ERROR:
                 results.note_error(match.string)
+                if rule in OTHER_BUILD_FAILED:
+                    self._note_downstream(match, number)
                 candidates.add(window, index, rule)
             elif role is Role.RETRY:
                 results.note_retry(window, index)
@@ -82,13 +118,21 @@ class _Reader:
             elif role is Role.STEP_PASSED:
                 candidates.forget_between(self._step_start, number)
                 self._step_start = number + 1
-            elif role is not Role.HARMLESS:
+            elif role is Role.HARMLESS:
+                self._awaited += (rule is OTHER_BUILD_STARTED) - (rule is OTHER_BUILD_PASSED)
+            else:
                 results.note_boundary()
                 candidates.add(window, index, rule)
                 self._note_boundary(role, match.string, number)
         self._tally.read(window.block)
         self._tail.extend(window.lines[window.own.start : window.own.stop])
         self._count += len(window.own)
+
+    def _note_downstream(self, match: re.Match[str], line_number: int) -> None:
+        if len(self._downstream) < _MAX_DOWNSTREAM:
+            number = match.groupdict().get("number")
+            build = DownstreamBuild(presentable([match["name"]])[0], int(number) if number else None)
+            self._downstream[build] = line_number
 
     def _note_boundary(self, role: Role, line: str, number: int) -> None:
         if role is Role.STEP_FAILED:
@@ -102,35 +146,66 @@ class _Reader:
         if line == "Retrying" and self._attempt_start and not self._parallel:
             self._candidates.forget_between(self._attempt_start, number)
             self._results.forget_between(self._attempt_start, number)
+            self._downstream = {build: at for build, at in self._downstream.items() if at < self._attempt_start}
 
     def finish(self) -> Reading:
         tail, results = list(self._tail), self._results
         green = "Finished: SUCCESS" in tail[-3:]
         failures = results.failures(green=green)
         excerpt = self._candidates.excerpt(tail, self._count)
-        if any(failure.signature for failure in failures):
-            signature = digest(f"{failure.name} {failure.signature}" for failure in failures)
-        else:
-            signature = digest([*map(essence_of, excerpt.causes), *(failure.name for failure in failures)])
+        causes = [cause for cause in excerpt.causes if cause.rule not in OTHER_BUILD_FAILED]
+        first = self._count - len(tail) + 1
+        cut_short = None if green else interruption(tail, first, causes)
+        script_failed = any(map(_STEP_FAILED.match, tail))
+        # Where a parent does not take its child's result, its script fails later in words of its own.
+        passes_on = bool(self._downstream) or (self._awaited > 0 and not script_failed and not failures)
         blameless = not green and not failures
-        errors = (digest([essence_of(cause)]) for cause in excerpt.causes if cause.rule in _BUILD_ERRORS)
+        fault = None
+        if blameless and not self._downstream and not any(map(_blames_the_code, causes)):
+            fault = infrastructure(tail, after=max(0, results.last_pass - first + 1))
+        errors = [digest([essence_of(cause)]) for cause in causes if cause.rule in _BUILD_ERRORS]
+        ran_out_of_time = cut_short is not None and cut_short.kind == "timeout"
+        own_error = not passes_on and not ran_out_of_time and (script_failed or any(map(_is_an_error, causes)))
+        killed = cut_short is not None and cut_short.kind == "kill"
         return Reading(
             lines=tuple(excerpt.lines),
             text="\n".join(presentable(list(excerpt.lines.values()))),
-            signature=None if green else signature,
+            signature=None if green or passes_on else _signature(failures, causes, cut_short, tail),
             failures=failures,
             passed=results.passed(green=green),
+            passed_incomplete=results.passed_incomplete,
             durations=results.durations(),
-            infrastructure=(
-                infrastructure(tail, after=max(0, results.last_pass - self._count + len(tail)))
-                if blameless and not any(map(_blames_the_code, excerpt.causes))
-                else None
-            ),
+            infrastructure=fault,
             merge_conflict=blameless and not results.last_pass and merge_conflict(tail),
             tested=self._tally.ran,
             skipped=self._tally.skipped,
             errors=tuple(dict.fromkeys(filter(None, errors))),
+            has_error=not green and bool(failures or errors or own_error),
+            machine_suspected=not green and not fault and (killed or machine_suspected(tail, excerpt.lines)),
+            downstream=() if green else tuple(self._downstream),
+            interrupted=cut_short is not None,
+            running_test=presentable([cut_short.test])[0] if cut_short and cut_short.test else None,
         )
+
+
+def _signature(
+    failures: tuple[Failure, ...], causes: list[Passage], cut_short: Interruption | None, tail: list[str]
+) -> str | None:
+    if cut_short and not cut_short.test:
+        return None
+    if any(failure.signature for failure in failures):
+        parts = [f"{failure.name} {failure.signature}" for failure in failures]
+    else:
+        parts = [*map(essence_of, causes), *(failure.name for failure in failures)]
+    if cut_short:
+        return digest([*parts, f"{cut_short.kind} in {cut_short.test}"])
+    # An error that ends the whole runner, as a panic or a sanitizer's does, belongs to the running test too.
+    return digest([*parts, running_test(tail) or ""]) if any(parts) else None
+
+
+def _is_an_error(cause: Passage) -> bool:
+    """Healthy builds print hints too, such as `could not`, so one of those is nothing to point at."""
+    return not cause.rule.is_hint and bool(essence_of(cause))
 
 
 def _blames_the_code(cause: Passage) -> bool:

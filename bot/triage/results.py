@@ -6,16 +6,18 @@ from heapq import nlargest
 from textwrap import dedent
 
 from bot.triage.masking import presentable
+from bot.triage.names import PassedTests, compressed
 from bot.triage.passages import Passage, indent
 from bot.triage.rules import Role, Rule
 from bot.triage.scanning import LINES_ABOVE, Window
-from bot.triage.signatures import digest, essence, gist
+from bot.triage.signatures import gist, signature_of_lines
 from bot.triage.tools import TOOLS
 
 MAX_FAILURES = 1000
-MAX_PASSED = 50_000
+MAX_PASSED = 1_000_000
 MAX_DURATIONS = 2000
 NAME_WIDTH = 300
+_BATCH = 5000  # How many names are compressed together.
 
 _SILENT_RETRIES = frozenset(rule for tool in TOOLS if tool.retries_silently for rule in tool.rules)
 _WORD = re.compile(r"\w++")
@@ -39,6 +41,7 @@ class _Failed:
     """The line of its latest failure."""
     error: list[str] = field(default_factory=list)
     weight: float = -1
+    signature: str | None = None
 
 
 class Results:
@@ -50,7 +53,9 @@ class Results:
         self._recovered: list[str] = []
         self._failed: dict[str, _Failed] = {}
         self._details: dict[str, _Failed] = {}
-        self._passed: dict[str, None] = {}
+        self._passed: dict[str, None] = {}  # Those not yet in a batch.
+        self._batches: list[bytes] = []
+        self._pass_count = 0
         self._passed_later: set[str] = set()
         self._durations: dict[str, float] = {}
         self._last_retry = 0
@@ -121,15 +126,32 @@ class Results:
         # A Go test fails when one of its subtests does, and has nothing of its own to say.
         parents = {name.rpartition("/")[0] for name in failed}
         return tuple(
-            Failure(presentable([name])[0], digest([essence(it.error)]), dedent("\n".join(presentable(it.error))))
+            Failure(presentable([name])[0], it.signature, dedent("\n".join(presentable(it.error))))
             for name, it in failed.items()
             if it.error or name not in parents
         )[:MAX_FAILURES]
 
-    def passed(self, *, green: bool) -> tuple[str, ...]:
+    def passed(self, *, green: bool) -> PassedTests:
         """A name that both failed and passed, with no retry between, did not pass."""
         failed = set(_masked(list({*self._failed, *self._details} - (self._passed_later if green else set()))))
-        return tuple(name for name in dict.fromkeys(_masked(list(self._passed))) if name not in failed)
+        self._close_batch()
+        return PassedTests(tuple(self._batches), frozenset(failed))
+
+    @property
+    def passed_incomplete(self) -> bool:
+        return self._pass_count > MAX_PASSED
+
+    def _note_passed(self, name: str) -> None:
+        self._pass_count += name not in self._passed
+        if self._pass_count <= MAX_PASSED:
+            self._passed[name] = None
+            if len(self._passed) >= _BATCH:
+                self._close_batch()
+
+    def _close_batch(self) -> None:
+        if self._passed:
+            self._batches.append(compressed(_masked(list(self._passed))))
+            self._passed.clear()
 
     def durations(self) -> dict[str, float]:
         slowest = nlargest(MAX_DURATIONS, self._durations, key=self._durations.__getitem__)
@@ -149,13 +171,12 @@ class Results:
             else:
                 self._passed_later.add(name)
         self.last_pass = number
-        if len(self._passed) < MAX_PASSED:
-            self._passed[name] = None
+        self._note_passed(name)
 
     def _recover(self, name: str) -> None:
         self._failed.pop(name, None)
         self._details.pop(name, None)
-        self._passed[name] = None
+        self._note_passed(name)
         if len(self._recovered) < MAX_FAILURES:
             self._recovered.append(name)
 
@@ -176,7 +197,8 @@ class Results:
             name, lines = _whole_title(name, lines)
         elif passage.head.lstrip().startswith("--- FAIL") and not gist(lines):
             lines = _go_output(name, window.lines[max(0, index - LINES_ABOVE) : index])
-        found[name] = _Failed(passage.number, gist([message, *lines] if message else lines), rule.weight)
+        lines = [message, *lines] if message else lines
+        found[name] = _Failed(passage.number, gist(lines), rule.weight, signature_of_lines(lines))
         self._passed_later.discard(name)
         return True
 

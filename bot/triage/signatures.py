@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 from itertools import pairwise, takewhile
 
+from bot.triage.assertions import asserting_source, own_functions, own_line_numbers, sizes
 from bot.triage.cleaning import clean
 from bot.triage.masking import mask
 from bot.triage.passages import FRAME, NOISE, TRACEBACK, Passage
@@ -47,7 +48,7 @@ _VARIABLE = tuple(
         # An absolute path keeps only its end: the rest says where the workspace was.
         (r"(?<![\w.@/-])(?:[A-Za-z]:|~|\.\.?)?/(?:(?:Program Files(?: \(x86\))?|[^\s/:'\"(),]*+)/)*+", _source_folders),
         (
-            r"(?<![\w.])(?<!\w-)(?<!==)-?\d++(?:[.,:T-]\d++)*+(?:e[-+]?\d++)?"
+            r"(?<![\w.])(?<!\w-)(?<!==)-?\d++(?:[.,:T-]\d++)*+(?:\.?e[-+]?\d++)?"
             r"(?: (?:[nuµm]?s|[kKMG]i?B)\b|[a-zµA-Z]{1,3}(?:\d[\d.]*+[a-z]{1,2})*+)?(?!\w)",
             "#",
         ),
@@ -75,10 +76,24 @@ _VERDICT_WORDS = """
     the there to total unstable was were with zero
 """
 _EMPTY_WORDS = frozenset(_VERDICT_WORDS.split())
+_TRUTH_WORDS = """
+    assert asserted assertion assertionerror assertionfailederror assertionfailure be but condition e err_assertion
+    evaluated expect expected expression false falsy framework got is it java junit lang nil not opentest4j org
+    received should that tobe true truthy value
+"""
+_COMPARING_WORDS = """
+    actual comparisonfailure deeply diff equal equality equals greater left less object panicked right
+    strictly than thread toequal trace values want
+"""
+_BARE_WORDS = _EMPTY_WORDS.union(_TRUTH_WORDS.split())
+"""An error in these words alone, such as `False is not true`, could come from any assertion."""
+_GENERIC_WORDS = _BARE_WORDS.union(_COMPARING_WORDS.split())
+_NAMES_A_PLACE = re.compile(r"(?m)\S+\.[A-Za-z]{1,6}:\d++\S*+|^\s*+Test:\s.*|^thread '[^']*+'")
 _EXIT = re.compile(r"(?i:.*(?:returned non-zero exit|exit(?:ed with)? (?:code|status):? -?\d++\W*+$))")
 _TALLY = re.compile(r"(?<![\w:.])\d++ (?:\w++ )?(?:errors?|failures?|problems?|issues?|offenses?|violations?|links)\b")
 _HEADING = re.compile(r":(?: \[[^\]]*+\])*+$")
 _GIST_LINES = 4
+_SIZE_LINES = 12
 _WIDTH = 600
 ERROR_CHARS = 20_000
 
@@ -88,12 +103,34 @@ def signature_of(error_text: str) -> str | None:
     if len(error_text) > 2 * ERROR_CHARS:
         error_text = f"{error_text[:ERROR_CHARS]}\n{error_text[-ERROR_CHARS:]}"
     lines = clean(error_text.encode(errors="replace")).decode(errors="replace").split("\n")
-    return digest([essence(gist(lines))])
+    return signature_of_lines(lines)
 
 
-def gist(lines: list[str]) -> list[str]:
+def signature_of_lines(lines: list[str]) -> str | None:
+    """The signature of one test's error: its words, the assertion that raised it, and how far off the result was."""
+    lines = _before_captured_output([line[:_WIDTH] for line in lines])
+    stated = gist(lines)
+    words = essence(stated)
+    place = asserting_source(lines)
+    if not words and not place:
+        return None
+    message = _NAMES_A_PLACE.sub("", "\n".join(stated)).lower()
+    vocabulary = set(_WORD.findall(message))
+    if not place:
+        # Lines move, so their numbers count only where nothing else tells one assertion from the next.
+        place = own_functions(lines) + (own_line_numbers(lines) if vocabulary <= _GENERIC_WORDS else [])
+    if not place and vocabulary <= _BARE_WORDS and len(re.findall(r"\b\d++", message)) < 2:
+        return None
+    return digest(["\n".join([words, *place, *sizes(gist(lines, _SIZE_LINES))])])
+
+
+def _before_captured_output(lines: list[str]) -> list[str]:
+    return list(takewhile(lambda line: not _CAPTURED_OUTPUT.match(line), lines))
+
+
+def gist(lines: list[str], length: int = _GIST_LINES) -> list[str]:
     """The few lines of an error that state it, without stack frames or quoted source."""
-    lines = list(takewhile(lambda line: not _CAPTURED_OUTPUT.match(line), lines))
+    lines = _before_captured_output(lines)
     lines = [line.lstrip()[4:] for line in lines if line.lstrip().startswith("E   ")] or lines
     told, source = [], []
     for previous, line in pairwise(["", *lines]):
@@ -104,9 +141,9 @@ def gist(lines: list[str]) -> list[str]:
             told += [line, *source] if line.strip() == "AssertionError" else [line]
     statements = [index for index, line in enumerate(told) if _STATEMENT.match(line)]
     if not statements:
-        return told[:_GIST_LINES] + told[_GIST_LINES:][-1:]
+        return told[:length] + told[length:][-1:]
     first, last = statements[0], statements[-1]
-    return told[first : first + _GIST_LINES] + ([told[last]] if last >= first + _GIST_LINES else [])
+    return told[first : first + length] + ([told[last]] if last >= first + length else [])
 
 
 def essence(lines: list[str]) -> str:
@@ -126,7 +163,13 @@ def essence(lines: list[str]) -> str:
 
 def essence_of(passage: Passage) -> str:
     """What a passage adds to its log's signature."""
-    return essence(statement_of(passage))
+    statement = statement_of(passage)
+    words = essence(statement)
+    if not words:
+        return ""
+    if TRACEBACK in passage.head:
+        return "\n".join([words, *asserting_source(passage.below), *sizes(gist(passage.below, _SIZE_LINES))])
+    return "\n".join([words, *sizes(statement)])
 
 
 def statement_of(passage: Passage) -> list[str]:

@@ -1,6 +1,5 @@
 import json
 import tracemalloc
-from dataclasses import asdict
 from itertools import pairwise
 
 import pytest
@@ -22,7 +21,7 @@ def test_a_tolerance_missed_under_nose_on_windows():
     assert failure.name == "test_operator_gpu.test_deconvolution"
     assert "exceeds tolerance" in failure.message
     assert "exceeds tolerance" in reading.text
-    assert reading.passed == ("test_operator_gpu.test_convolution", "test_operator_gpu.test_pooling")
+    assert tuple(reading.passed) == ("test_operator_gpu.test_convolution", "test_operator_gpu.test_pooling")
 
     again = read(nose_on_windows(workspace="ut-python-gpu@2", error="17.04", place="(0, 12, 3, 3)", seed=42))
     assert again.failures[0].signature == failure.signature is not None
@@ -134,7 +133,7 @@ def test_any_bytes_give_a_well_formed_reading(pieces):
     assert all(1 <= number <= b"".join(pieces).count(b"\n") + 1 for number in reading.lines)
     assert reading.text.count("\n") == max(0, len(reading.lines) - 1)
     assert not set(reading.text) & set("\x1b\r\0\x9b")
-    assert json.loads(json.dumps(asdict(reading)))["text"] == reading.text
+    assert json.loads(json.dumps(reading.text, ensure_ascii=False).encode()) == reading.text
 
 
 def test_a_huge_line_is_cut_and_counts_as_one():

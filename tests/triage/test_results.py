@@ -28,12 +28,12 @@ PASSED = "--- PASS: TestSum (0.00s)"
 )
 def test_a_test_that_passed_on_a_retry_did_not_fail(output, name):
     reading = read(pipeline(output))
-    assert (reading.failures, reading.passed) == ((), (name,))
+    assert (reading.failures, tuple(reading.passed)) == ((), (name,))
 
 
 def test_a_green_build_needs_no_word_of_the_retry():
     reading = read(pipeline(f"{FAILED}\n{PASSED}", end="Finished: SUCCESS"))
-    assert (reading.failures, reading.passed) == ((), ("TestSum",))
+    assert (reading.failures, tuple(reading.passed)) == ((), ("TestSum",))
 
 
 @pytest.mark.parametrize(
@@ -47,12 +47,12 @@ def test_a_green_build_needs_no_word_of_the_retry():
 )
 def test_a_pass_in_another_package_or_branch_excuses_nothing(output):
     reading = read(pipeline(output))
-    assert ([failure.name for failure in reading.failures], reading.passed) == (["TestSum"], ())
+    assert ([failure.name for failure in reading.failures], tuple(reading.passed)) == (["TestSum"], ())
 
 
 def test_an_attempt_that_jenkins_threw_away_is_forgotten():
     reading = read(pipeline(f"[Pipeline] retry\n{FAILED}\n[Pipeline] }}\nRetrying\nok\n+ lint\nlint: missing licence"))
-    assert (reading.failures, reading.passed) == ((), ())
+    assert (reading.failures, tuple(reading.passed)) == ((), ())
     assert reading.signature == read(pipeline("lint: missing licence")).signature
 
 
@@ -72,5 +72,13 @@ def test_results_are_bounded_and_the_slowest_tests_are_kept(monkeypatch):
     for bound in ("MAX_FAILURES", "MAX_PASSED", "MAX_DURATIONS"):
         monkeypatch.setattr(results, bound, 3)
     reading = read("".join(f"--- PASS: TestP{n} ({n}.00s)\n--- FAIL: TestF{n} (0.00s)\n" for n in range(50)))
-    assert (len(reading.failures), len(reading.passed)) == (3, 3)
+    assert (len(reading.failures), len(tuple(reading.passed))) == (3, 3)
     assert reading.durations == {"TestP49": 49, "TestP48": 48, "TestP47": 47}
+    assert reading.passed_incomplete
+
+
+def test_every_passing_test_of_a_huge_suite_is_kept():
+    reading = read("".join(f"--- PASS: TestCase{n} (0.00s)\n" for n in range(60_000)) + "--- FAIL: TestCase7 (0.00s)")
+    assert set(reading.passed) == {f"TestCase{n}" for n in range(60_000) if n != 7}
+    assert not reading.passed_incomplete
+    assert sum(map(len, reading.passed.batches)) < 500_000

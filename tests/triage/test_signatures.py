@@ -20,7 +20,7 @@ from tests.triage.logs import pipeline, read
         ("IllegalStateException: shop.Cart@{}", "1b6d3586", "abcdef"),
         ("OSError: cannot bind {}", "10.0.0.7:45802", "172.17.0.12:8080"),
         ("ValueError: no job {}", "0523bc03-e8b2-43fc-aafa-d246cee6800d", "aaaabbbb-cccc-4ddd-8eee-ffffffffffff"),
-        ("AssertionError: maximum error: {}", "3.25", "1e-07"),
+        ("AssertionError: maximum error: {}", "0.003", "1e-07"),
         ("AssertionError: got {}", "[1.5, -2, 3]", "[-7.25]"),
         ("AssertionError: falsified with seed={}", "12345", "k9x2"),
         ("NullPointerException: cart\n\tat shop.Cart.sum({})", "Cart.java:9", "Basket.java:120"),
@@ -92,3 +92,70 @@ def test_the_order_of_parallel_output_is_ignored(lines):
 
 def test_one_more_error_is_another_fault():
     assert read(pipeline("\n".join(ERRORS))).signature != read(pipeline("\n".join(ERRORS[:3]))).signature
+
+
+def unittest_trace(source, error="AssertionError: False is not true", line=9):
+    return f'Traceback (most recent call last):\n  File "/ws/t.py", line {line}, in test_order\n    {source}\n{error}'
+
+
+def in_a_log(trace):
+    [failure] = read(pipeline(f"FAIL: test_order (t.Cart)\n{'-' * 70}\n{trace}\n\nRan 1 test in 0.1s")).failures
+    return failure.signature
+
+
+TRACES = {
+    "unittest": lambda source, line: unittest_trace(source, line=line),
+    "pytest": lambda source, line: (
+        f"    def test_order():\n>       {source}\nE       assert False\n\nt.py:{line}: Error"
+    ),
+    "short pytest": lambda source, line: f"t.py:{line}: in test_order\n    {source}\nE   assert False",
+    "jest": lambda source, line: f"Expected: true\nReceived: false\n    > {line} |   {source}\n         |   ^",
+    "vitest": lambda source, line: f"AssertionError: expected false to be true\n  {line}|  {source}\n   |  ^",
+}
+
+
+@pytest.mark.parametrize("sign", [signature_of, in_a_log])
+@pytest.mark.parametrize("trace", TRACES.values(), ids=TRACES)
+def test_the_assertion_counts_and_its_line_number_does_not(trace, sign):
+    ready = sign(trace("check(server.ready())", 9))
+    assert ready == sign(trace("check(server.ready())", 31))
+    assert len({ready, sign(trace("check(is_sorted(out))", 9)), None}) == 3
+
+
+@pytest.mark.parametrize(
+    "trace",
+    [
+        "java.lang.AssertionError\n\tat org.junit.Assert.fail(Assert.java:87)\n\tat a.CartTest.sum(CartTest.java:{})",
+        "AssertionFailedError: expected: <1> but was: <0>\n\tat a.CartTest.sum(CartTest.java:{})",
+        "    cart_test.go:{}: got 1, want 2",
+    ],
+)
+def test_where_only_the_line_tells_two_assertions_apart_it_counts(trace):
+    assert len({signature_of(trace.format(9)), signature_of(trace.format(12)), None}) == 3
+
+
+@pytest.mark.parametrize("words", ["AssertionError: False is not true", "assert False", "assert 0", "AssertionError"])
+def test_words_that_any_assertion_could_say_have_no_signature(words):
+    assert signature_of(words) is None
+
+
+@pytest.mark.parametrize("sign", [signature_of, in_a_log])
+@pytest.mark.parametrize(
+    ("template", "slight", "also_slight", "gross"),
+    [
+        ("Mismatched elements: {} / 4096", "1", "17", "4096"),
+        ("Not close\n\nMismatched elements: 1 / 9\nGreatest absolute difference: {}", "0.00002", "3.e-04", "731.5"),
+        ("Not close\nMax relative difference: 900\nMax absolute difference: {}", "2e-05", "0.001", "nan"),
+        ("(mismatch {}%)", "0.02", "1.5", "100.0"),
+        ("{} != 0.3 within 7 places", "0.30001", "0.2998", "0.9"),
+        ("{} not less than 1.0", "1.01", "2.7", "640.0"),
+        ("expected:<100> but was:<{}>", "99", "97", "0"),
+    ],
+)
+def test_the_size_of_a_miss_counts(template, slight, also_slight, gross, sign):
+    one, two, three = (
+        sign(unittest_trace("compare(a, b)", f"AssertionError: {template.format(size)}"))
+        for size in (slight, also_slight, gross)
+    )
+    assert one == two
+    assert len({one, three, None}) == 3

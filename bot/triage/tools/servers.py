@@ -16,7 +16,26 @@ SHELL_STEP = re.compile(r"\[Pipeline\] (?:sh|bat|powershell|pwsh)$|\[[^\]]++\] \
 SCRIPT_FAILED = re.compile(r"(?:ERROR: |hudson\.AbortException: )?script returned exit code [1-9]")
 """A negative code is Jenkins losing the script."""
 
+_RED = r"(?:FAILURE|UNSTABLE|ABORTED)\b"
+_OTHER_BUILD = r"(?P<name>\S.*?) #(?P<number>\d{1,9})\b.*?"
+OTHER_BUILD_FAILED = (
+    error(" completed: ", rf"Build {_OTHER_BUILD} completed: {_RED}", 8, after=0),
+    error(" completed with status", rf"(?:[\w.]++: )*+{_OTHER_BUILD} completed with status {_RED}", 8, after=0),
+    error(" completed. result was", rf"{_OTHER_BUILD} completed\. Result was {_RED}", 8, after=0),
+    error(" completed with result", rf"(?P<name>\S.*?) completed with result {_RED}", 8, after=0),
+    error(
+        "finished build : ",
+        rf"Finished Build : #?(?P<number>\d{{1,9}})\b.*? of Job : (?P<name>.+?) with status ?: ?{_RED}",
+        8,
+        after=0,
+    ),
+)
+"""What the `build` step (twice), a parameterized trigger, a matrix parent and a MultiJob say of a child build."""
+OTHER_BUILD_STARTED = harmless("starting building: ", r"Starting building: ")
+OTHER_BUILD_PASSED = harmless(" completed: success", r"Build .* completed: SUCCESS")
+
 SERVERS = (
+    Tool("Jenkins, about other builds", *OTHER_BUILD_FAILED, OTHER_BUILD_STARTED, OTHER_BUILD_PASSED),
     Tool(
         "Jenkins",
         harmless("reference path|no rebase in", r"ERROR: Reference path does not exist|.*No rebase in progress"),
