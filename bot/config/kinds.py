@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
+from bot.config.placeholders import taking
+
 
 def _shaped(pattern: str, wanted: str, strip: str) -> AfterValidator:
     def check(value: str) -> str:
@@ -60,15 +62,20 @@ def _list_of_one(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-_listed = BeforeValidator(_list_of_one)
+as_list = BeforeValidator(_list_of_one)
 Handle = Annotated[str, _shaped(r"[A-Za-z0-9][\w-]*", "a GitHub login", "@ ")]
 Person = Annotated[str, _shaped(r"[A-Za-z0-9][\w-]*(/\w[\w.-]*)?", "a login or an org/team", "@ ")]
 RepoName = Annotated[str, _shaped(r"[\w.-]+/(?!\.\.?$)[\w.-]+", "a repository's owner/name", "/ ")]
 Url = Annotated[str, AfterValidator(_url)]
-JenkinsPath = Annotated[str, AfterValidator(_jenkins_path)]
+JenkinsPath = Annotated[str, AfterValidator(_jenkins_path), taking("name")]
+BaseJobPath = Annotated[str, AfterValidator(_jenkins_path), taking("base", "name")]
+Trusted = Annotated[
+    str, _shaped(r"[A-Za-z0-9][\w-]*(/\w[\w.-]*|/\*|\[bot\])?", "a login, an org/team, an org/* or an app[bot]", "@ ")
+]
+Text = Annotated[str, Field(min_length=1)]
 Authority = Annotated[Path, AfterValidator(_authority)]
-Names = Annotated[tuple[str, ...], _listed]
-Handles = Annotated[tuple[Handle, ...], Field(min_length=1), _listed]
-People = Annotated[tuple[Person, ...], _listed]
+Names = Annotated[tuple[str, ...], as_list]
+Handles = Annotated[tuple[Handle, ...], Field(min_length=1), as_list]
+People = Annotated[tuple[Person, ...], as_list]
 Label = Annotated[str, Field(min_length=1, max_length=50)]
 Template = Annotated[str, AfterValidator(_template)]

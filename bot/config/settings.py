@@ -1,32 +1,14 @@
 """The shape of `prbot.yml`. The docstrings of the fields become the JSON Schema's descriptions."""
 
-from collections import Counter
-from collections.abc import Iterable
+import glob
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationInfo, field_validator, model_validator
+from pydantic import Field, TypeAdapter, ValidationInfo, field_validator, model_validator
 
-from bot.config.kinds import Authority, Handles, JenkinsPath, Label, Names, People, RepoName, Template, Url
-
-
-def _once_each(names: Iterable[str]) -> None:
-    for name, count in Counter(name.casefold() for name in names).items():
-        if count > 1:
-            raise ValueError(f"{name!r} is there twice; letter case makes no difference")
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", str_strip_whitespace=True, frozen=True, use_attribute_docstrings=True, defer_build=True
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _blank_means_default(cls, data: Any) -> Any:
-        if isinstance(data, dict):
-            return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
-        return {} if data is None else data
+from bot.config.ci import CI
+from bot.config.kinds import Authority, Handles, Label, Names, People, RepoName, Template, Url
+from bot.config.section import Section, once_each
 
 
 class GitHubSettings(Section):
@@ -70,42 +52,6 @@ class JenkinsSettings(Section):
     """A PEM file with the private certificate authority to trust."""
 
 
-class CI(Section):
-    project: JenkinsPath | None = None
-    """The repository's one multibranch project."""
-    folder: JenkinsPath | None = None
-    """A folder in which each multibranch project is a job."""
-    jobs: dict[str, JenkinsPath] = {}
-    """Each job's name, and its multibranch project."""
-    exclude: Names = ()
-    """Globs for projects in the folder that are not jobs."""
-    all: Names = ()
-    """What `[all]` starts, where one job starts the others. Default: every job."""
-    allow: Literal["author", "committer"] = "author"
-    """Who may start and cancel builds, besides committers."""
-    start: Literal["jenkins", "command"] = "jenkins"
-    """Whether Jenkins builds each push itself, or builds start only on command."""
-    cancel_on_close: bool = True
-    """Closing a pull request without merging stops its builds."""
-
-    @property
-    def named(self) -> dict[str, str]:
-        """The jobs that need no discovery."""
-        return {self.project.rpartition("/")[2]: self.project} if self.project else self.jobs
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if sum(map(bool, (self.project, self.folder, self.jobs))) != 1:
-            raise ValueError("give exactly one of project, folder and jobs")
-        if self.exclude and not self.folder:
-            raise ValueError("exclude works only with folder")
-        _once_each(self.jobs)
-        _once_each(self.jobs.values())
-        if not self.folder and (stray := [name for name in self.all if name not in self.named]):
-            raise ValueError(f"all names {stray[0]!r}, but the jobs are {', '.join(self.named)}")
-        return self
-
-
 class Labels(Section):
     allow: Literal["author", "anyone", "committer"] = "author"
     """Who may set ordinary labels, besides committers and people with the triage role."""
@@ -129,7 +75,7 @@ class StatusLabels(Section):
 
     @model_validator(mode="after")
     def _distinct(self) -> Self:
-        _once_each(self.names)
+        once_each(self.names)
         return self
 
 
@@ -150,6 +96,11 @@ class RepoSettings(Section):
     show_logs: Literal["if-private", "always", "never"] = "if-private"
     """Where text from build logs may be posted."""
 
+    @property
+    def protected_labels(self) -> tuple[str, ...]:
+        """Every glob for `is_protected`: those of `labels.protected`, and the labels that start a job."""
+        return (*self.labels.protected, *map(glob.escape, self.ci.job_labels if self.ci else ()))
+
     @field_validator("status_labels", mode="before", json_schema_input_type=bool | StatusLabels)
     @classmethod
     def _switch(cls, value: Any) -> Any:
@@ -160,7 +111,7 @@ class RepoSettings(Section):
 
 class Settings(Section):
     names: Handles
-    """The handles that the bot answers to. It teaches the first."""
+    """The handles that the bot answers to. Replies and examples use the first."""
     admins: People = ()
     """Logins and org/team names that may do everything in every repository."""
     github: GitHubSettings = Field(default_factory=GitHubSettings)
@@ -171,7 +122,7 @@ class Settings(Section):
     @field_validator("repos")
     @classmethod
     def _servable(cls, repos: dict[str, RepoSettings], info: ValidationInfo) -> dict[str, RepoSettings]:
-        _once_each(repos)
+        once_each(repos)
         for name, repo in repos.items():
             if repo.ci and info.data.get("jenkins", "invalid, and reported already") is None:
                 raise ValueError(f"{name} has ci, so the file needs a jenkins section with its url")

@@ -1,22 +1,24 @@
 """Reads `prbot.yml`, and names each mistake with its place in the file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from bot.config.settings import Section, Settings
+from bot.config.section import KeyMistake, Section
+from bot.config.settings import Settings
 from bot.model import SetupError
 
 MAX_BYTES = 1 << 20
 _PLAIN_WORDS = {
     "missing": "this key is required",
     "too_short": "this must not be empty",
+    "string_too_short": "this must not be empty",
     "model_type": "this must be a section of `key: value` lines",
     "dict_type": "this must be a section of `key: value` lines",
     "tuple_type": "this must be a list, such as [a, b]",
@@ -73,7 +75,7 @@ def load_settings(path: Path) -> Settings:
     except ValidationError as error:
         found = error.errors()
         causes = [e for e in found if not any(o["loc"][:-1] == e["loc"] != () for o in found)]
-        lines = "\n".join(f"{path}:{_line(root, e['loc'])}: {_explain(e)}" for e in causes)
+        lines = "\n".join(f"{path}:{_line(root, _place(e))}: {_explain(e)}" for e in causes)
         raise SetupError(lines + _pasted(path, source)) from None
 
 
@@ -95,6 +97,13 @@ def _syntax(error: yaml.MarkedYAMLError) -> str:
     return f"{error.problem_mark.line + 1 if error.problem_mark else 1}: {problem}"
 
 
+def _place(error: ErrorDetails) -> list[str | int]:
+    """The keys that lead from the top of the file to the mistake."""
+    cause = error.get("ctx", {}).get("error")
+    below = cause.place if isinstance(cause, KeyMistake) else ()
+    return [step for step in (*error["loc"], *below) if step != "[key]"]
+
+
 def _line(node: yaml.Node | None, place: Sequence[str | int]) -> int:
     line = 0
     for step in place:
@@ -113,14 +122,21 @@ def _keys(place: Sequence[str | int]) -> list[str]:
     steps = iter(place)
     for step in steps:
         kind = section.model_fields[str(step)].annotation
-        section = next(k for k in (kind, *get_args(kind)) if isinstance(k, type) and issubclass(k, Section))
-        if step == "repos":
+        section = next(_sections_in(kind))
+        if get_origin(kind) is dict:  # The next step is a name that the operator chose, and no field.
             next(steps)
     return list(section.model_fields)
 
 
+def _sections_in(kind: Any) -> Iterator[type[Section]]:
+    if isinstance(kind, type) and issubclass(kind, Section):
+        yield kind
+    for inner in get_args(kind):
+        yield from _sections_in(inner)
+
+
 def _explain(error: ErrorDetails) -> str:
-    place = [step for step in error["loc"] if step != "[key]"]
+    place = _place(error)
     where = ".".join(map(str, place)) or "the file"
     if error["type"] == "extra_forbidden":
         return f"{where}: unknown key. {_suggest(str(place[-1]), _keys(place[:-1]))}"

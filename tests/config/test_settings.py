@@ -37,19 +37,18 @@ repos:
       Hello,
       {{ author }}
     status_labels: false
+  apache/tvm:
+    ci:
+      jobs:
+        check: pulls
+        bench: {job: perf/bench, parameters: {PR: "{number}"}, arguments: [SUITE], status: Speed, label: slow}
+      groups: {both: [check, bench]}
+      trusted: [apache/*]
+      retry: [infrastructure]
 """
 seeded = settings(
     derandomize=True, database=None, deadline=None, max_examples=120, suppress_health_check=list(HealthCheck)
 )
-
-
-@pytest.fixture
-def load(tmp_path):
-    def load(source):
-        (path := tmp_path / "prbot.yml").write_bytes(source.encode() if isinstance(source, str) else source)
-        return load_settings(path)
-
-    return load
 
 
 @pytest.mark.parametrize(
@@ -71,7 +70,7 @@ def load(tmp_path):
         ("https://ci", "https://me:hunter22@ci", ":6: jenkins.url: a URL must not hold credentials"),
         ("  url: https://ci.example.org\n", "", "needs a jenkins section"),
         ("folder: validation", "folder: job/validation", ":10: repos.apache/mxnet.ci.folder: 'job/validation' is not"),
-        ("allow: author", "project: app", ":9: repos.apache/mxnet.ci: give exactly one of"),
+        ("allow: author", "project: app", ":9: repos.apache/mxnet.ci: give only one of"),
         ("allow: author", "folder: other", ":11: 'folder' is there twice"),
         ("url: ", "url:\u00a0", ":6: this line has a no-break space"),
         ("names", "```yaml\nnames", ":1: YAML does not allow a back-tick"),
@@ -144,6 +143,9 @@ def test_the_manual_lists_every_key():
         ("true", '"No"', True),
         ("80", '"80"', True),
         ("false", "{awaiting_merge: ready}", True),
+        ("Speed", "false", True),
+        ('"{number}"', "", True),
+        ("Speed", "[a]", False),
         ("repos:", "repos:\n  acme/labels-only:", True),
         ("admins", "admin", False),
         ("allow: author", "allow: anyone", False),
