@@ -1,0 +1,46 @@
+"""The type that today's code reads each stored value as. When a type moves, only this file changes."""
+
+from bot.events import CommitChecked, PullChanged, Said
+from bot.features import reply
+from bot.features.builds import pull_events
+from bot.features.labels import status
+from bot.features.why import automatic
+from bot.intake import versions
+from bot.intake.catch_up import Served
+from bot.model import Repo
+from bot.state.progress import Progress
+from bot.state.tasks import Reaction, Refresh, Reply
+from bot.state.thread import Memory
+from bot.triage.summaries import Summary
+
+# By kind of task: the payload, and the progress if it keeps any.
+TASKS = {
+    "comment": (Said, Progress),
+    "reply": (Reply, reply._Progress),
+    "reaction": (Reaction, None),
+    "welcome": (PullChanged, None),
+    "labels": (Repo, None),
+    "pull": (PullChanged, pull_events._Closing),
+    "base-build": (PullChanged, pull_events._Merged),
+    "commit": (CommitChecked, None),
+    "status-label": (Refresh, status._Progress),
+    "explain": (Refresh, automatic._Progress),
+    "catch-up": (str, None),
+    "prune": (str, None),
+}
+
+# By the part of a fact's key before the first colon.
+FACTS = {
+    "build": Summary,
+    "edited": versions._Edited,
+    "explained": list[str],
+    "explanation": automatic._Comment,
+    "greeted": bool,
+    "labels": str,
+    "pulls-of": list[int],
+    "ready": str,
+    "served": Served,
+    "status-label": status._Last,
+    "text": bool,
+    "thread": Memory,
+}

@@ -1,0 +1,102 @@
+"""A released database opens with every value intact."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+from click.testing import CliRunner
+from sqlalchemy import text
+
+from bot.cli import main
+from bot.store import Store
+from bot.store.codec import decode, encode
+from tests.released import dump
+from tests.released.stored_types import FACTS, TASKS
+
+JSON_COLUMNS = {"payload", "progress", "value"}
+
+
+@pytest.fixture
+def tables(database_url):
+    """Each table's rows, `before` and `after` the migrations."""
+
+    def read(tasks_table):
+        names = {"tasks": tasks_table} | {name: name for name in ("seen", "facts", "history", "spends")}
+        return {
+            name: [row._asdict() for row in store.database.read(text(f"SELECT * FROM {table} ORDER BY 1"))]
+            for name, table in names.items()
+        }
+
+    dump.load(database_url)
+    store = Store(database_url)
+    before = read("jobs")
+    store.migrate()
+    yield SimpleNamespace(before=before, after=read("jobs"))
+    store.database.close()
+
+
+def leaves(value, path=()):
+    """Each innermost value of some JSON, with the keys that lead to it. An empty list or mapping counts as one."""
+    if value and isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(inner, (*path, key))
+    else:
+        yield path, value
+
+
+def lost_in_reading(kind, stored):
+    written_back = dict(leaves(json.loads(encode(decode(kind, stored)))))
+    return {path: value for path, value in leaves(json.loads(stored)) if written_back.get(path, ...) != value}
+
+
+def numbers(row):
+    found = [value for name in JSON_COLUMNS & set(row) for _, value in leaves(json.loads(row[name] or "null"))]
+    return {value for value in found if type(value) in (int, float) and value}
+
+
+def test_the_dump_has_every_kind_of_task_and_fact(tables):
+    assert {row["kind"] for row in tables.after["tasks"]} == set(TASKS)
+    assert {row["key"].partition(":")[0] for row in tables.after["facts"]} == set(FACTS)
+
+
+def test_todays_types_read_every_stored_field(tables):
+    """This fails if a field is renamed or dropped, and no migration converts the rows that hold it."""
+    for row in tables.after["tasks"]:
+        payload, progress = TASKS[row["kind"]]
+        assert not lost_in_reading(payload, row["payload"]), row["key"]
+        assert not (row["progress"] and lost_in_reading(progress, row["progress"])), row["key"]
+    for row in tables.after["facts"]:
+        assert not lost_in_reading(FACTS[row["key"].partition(":")[0]], row["value"]), row["key"]
+
+
+@pytest.mark.parametrize("table", ["tasks", "facts"])
+def test_migrations_lose_no_row_column_or_number(tables, table):
+    """A migration may reshape the JSON and turn words into ids, but each time, id and count must still be there."""
+    after = {row["key"]: row for row in tables.after[table]}
+    for old in tables.before[table]:
+        new = after[old["key"]]
+        columns = set(old) - JSON_COLUMNS
+        assert {name: new[name] for name in columns} == {name: old[name] for name in columns}
+        assert numbers(old) <= numbers(new), old["key"]
+
+
+def test_history_seen_keys_and_spends_come_out_unchanged(tables, database_url, tmp_path):
+    for table in ("history", "seen", "spends"):
+        old = tables.before[table]
+        assert old and [{name: row[name] for name in old[0]} for row in tables.after[table]] == old
+
+    (config := tmp_path / "prbot.yml").write_text("names: [mxnet-bot]\nrepos: {apache/mxnet: {}}")
+    result = CliRunner().invoke(
+        main, ["history", "--json", "--config", str(config)], env={"PRBOT_DATABASE_URL": database_url}
+    )
+    shown = [(row["number"], row["login"], row["command"], row["outcome"]) for row in json.loads(result.stdout)]
+    assert shown[:8] == [
+        (2, "carla", "run ci [clang]", "done"),
+        (13, "noor", "(opened)", "done"),
+        (11, "asha", "add [Flaky]", "done"),
+        (11, "asha", "add [Test]", "done"),
+        (11, "sam", "add [naïve 'label' 100%]", "refused"),
+        (3, "asha", "run ci [clang, sanity]", "done"),
+        (12, "asha", "add [Build]", "done"),
+        (12, "asha", "help", "done"),
+    ]
