@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-import requests
-import urllib3
 from github import Github
 from pydantic_core import from_json
 
@@ -16,12 +14,11 @@ from bot import __version__
 from bot.config import GitHubSettings
 from bot.github.clock import Clock
 from bot.model import Refused, Unavailable
-from bot.network import CONNECT_TIMEOUT, READ_TIMEOUT, Line, trusted
+from bot.network import HttpClient
 
 # No API version is named. The oldest live one then applies, whereas a named one is refused once it is retired.
 _HEADERS = {"Accept": "application/vnd.github+json", "Accept-Encoding": "gzip"}
 _REPOSITORY = re.compile(r"/(?:repos/[^/?]+|repositories)/[^/?]+([^?]*)")
-_TIMEOUT = urllib3.Timeout(connect=CONNECT_TIMEOUT, read=READ_TIMEOUT)
 
 
 @dataclass(frozen=True)
@@ -42,13 +39,9 @@ class Transport:
         self.clock = Clock()
         self._url = settings.api_url
         self._prefix = urlsplit(self._url).path
-        self._line = Line("GitHub", width=90)  # GitHub allows 100 requests at once.
+        origin = self._url.removesuffix(self._prefix)
+        self._http = HttpClient("GitHub", origin, settings.ca_file, width=90)  # GitHub allows 100 requests at once.
         self._local = threading.local()
-        adapter = requests.adapters.HTTPAdapter(pool_maxsize=self._line.width)
-        proxy = requests.utils.select_proxy(self._url, requests.utils.get_environ_proxies(self._url))
-        manager = adapter.proxy_manager_for(proxy) if proxy else adapter.poolmanager
-        self._pool = manager.connection_from_url(self._url, {"ca_certs": trusted(settings.ca_file)})
-        self._through = self._url.removesuffix(self._prefix) if proxy and self._url.startswith("http:") else ""
 
     def send(
         self,
@@ -83,11 +76,10 @@ class Transport:
                 seconds_between_requests=None,
                 seconds_between_writes=None,
             ).requester
-        exchange = _Exchange(self._pool, self._through)
-        with self._line.call(write=verb != "GET"), self.clock.timing() as learn:
+        exchange = _Exchange(self._http)
+        with self.clock.timing() as learn:
             _, got, _ = self._local.requester.requestJson(verb, path, query, headers, body, cnx=exchange)
         status, content = exchange.response.status, exchange.response.data
-        self._line.note(status)
         if status < 500:  # Any other may be a proxy's page, with the proxy's time.
             learn(got.get("date", ""))
         try:
@@ -111,14 +103,11 @@ class _Exchange:
 
     status = 200  # PyGithub would follow a 301 and repeat a 202 without end. `Transport` reads the true status.
 
-    def __init__(self, pool: urllib3.HTTPConnectionPool, through: str) -> None:
-        self._pool = pool
-        self._through = through  # A plain HTTP proxy wants the whole URL.
+    def __init__(self, http: HttpClient) -> None:
+        self._http = http
 
     def request(self, verb: str, url: str, body: str | None, headers: dict[str, str], stream: bool) -> None:
-        self.response = self._pool.urlopen(
-            verb, self._through + url, body, headers, False, redirect=False, assert_same_host=False, timeout=_TIMEOUT
-        )
+        self.response = self._http.request(verb, url, headers, body, write=verb != "GET")
 
     def getresponse(self) -> "_Exchange":
         return self

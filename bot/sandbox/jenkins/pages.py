@@ -31,6 +31,12 @@ def not_found(headers: dict[str, str] | None = None) -> Refusal:
     return Refusal(404, "Not Found", headers)
 
 
+def no_such_action() -> Response:
+    """A build's own answer for a test report, or anything else, that it lacks. It never carries `X-Jenkins`."""
+    html = b"<html><head><meta http-equiv='refresh' content='1;url=..'/></head><body>Not found</body></html>"
+    return Response(404, html, {"Content-Type": "text/html;charset=UTF-8"})
+
+
 def uncaught(version: Version, exception: str) -> Refusal:
     return Refusal(500, "Oops! See the controller's log." if version.hides_exceptions else f"java.lang.{exception}")
 

@@ -12,7 +12,7 @@ from .auth import CRUMB_HEADER, User
 from .builds import Build
 from .items import Folder, Item
 from .jobs import Job
-from .pages import Refusal, not_found, page, redirect, require_post, uncaught
+from .pages import Refusal, no_such_action, not_found, page, redirect, require_post, uncaught
 from .projects import Project
 from .queue import QueueItem
 from .tree import Bean, Each
@@ -100,7 +100,7 @@ class _Call:
                 return self.export(build.tests.view())
             case ["wfapi", "describe"] if self.jenkins.stage_view and not build.job.freestyle:
                 return Response.json(stages.describe(build, with_steps=self.request.arg("fullStages") == "true"))
-        raise not_found()  # A build answers with a small page of its own, which never has `X-Jenkins`.
+        return no_such_action()
 
     def queue(self, path: list[str]) -> Response:
         match path:
