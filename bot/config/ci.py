@@ -6,10 +6,11 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
-from bot.config.jobs import Allow, JobOptions, JobOrPath, Start
+from bot.config.jobs import Allow, JobEntry, JobOptions, JobOrPath, Start
 from bot.config.kinds import JenkinsPath, Names, Text, Trusted, as_list
+from bot.config.placeholders import fill, placeholders
 from bot.config.section import KeyMistake, Section, once_each
 
 
@@ -61,6 +62,17 @@ class CI(Section):
     downstream: Annotated[tuple[JenkinsPath, ...], as_list] = ()
     """Folders, besides a job's own, whose builds `why` may read when that job started them."""
 
+    _unconfirmed: frozenset[str] = PrivateAttr(frozenset())
+
+    @property
+    def unconfirmed(self) -> frozenset[str]:
+        """The paths of `folder` and `named` that came from a pattern.
+
+        Whoever creates a repository chooses its name, and so could aim a pattern at any job. Such a path therefore
+        yields only multibranch projects whose source is that very repository, and may well yield none.
+        """
+        return self._unconfirmed
+
     @property
     def named(self) -> dict[str, str]:
         """The name and Jenkins path of each job that the file names. Those of `folder` must be asked of Jenkins."""
@@ -71,6 +83,27 @@ class CI(Section):
     def job_labels(self) -> tuple[str, ...]:
         """The labels that start a job."""
         return tuple(dict.fromkeys(entry.label for entry in self.jobs.values() if entry.label))
+
+    def for_repo(self, key: str, *, by_pattern: bool) -> Self:
+        """This section for one repository, with `{name}` filled in. `by_pattern`: the file does not name it."""
+
+        def filled(path: str | None) -> str | None:
+            return path and fill(path, {"name": key.partition("/")[2]})
+
+        def filled_entry(entry: JobEntry) -> JobEntry:
+            paths = entry.model_fields_set & {"job", "base_job"}
+            return entry.model_copy(update={option: filled(getattr(entry, option)) for option in paths})
+
+        values = dict(self) | {
+            "project": filled(self.project),
+            "folder": filled(self.folder),
+            "jobs": {name: filled_entry(entry) for name, entry in self.jobs.items()},
+            "downstream": tuple(map(filled, self.downstream)),
+        }
+        ci = self.model_construct(self.model_fields_set, **values)
+        paths = filter(None, (self.folder, *self.named.values()))
+        ci._unconfirmed = frozenset(str(filled(path)) for path in paths if by_pattern or placeholders(path))
+        return ci
 
     def expand(self, names: Iterable[str], jobs: Collection[str]) -> list[str]:
         """Those of `jobs` that these names of jobs and groups stand for."""
@@ -152,7 +185,7 @@ class CI(Section):
         for group in self.groups:
             if group.casefold() in ("all", "failed", *map(str.casefold, self.named)):
                 raise KeyMistake(("groups", group), f"in a command, {group} means something else already")
-        if self.folder or "{name}" in (self.project or ""):  # The jobs are not known yet, so `doctor` checks these.
+        if self.folder or placeholders(self.project or ""):  # The jobs are not known yet, so `doctor` checks these.
             return self
         used: list[tuple[tuple[str, ...], str]] = [(("jobs", key), key) for key in self.jobs]
         used += [(("groups", group), name) for group, names in self.groups.items() for name in names]

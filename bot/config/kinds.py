@@ -66,6 +66,9 @@ as_list = BeforeValidator(_list_of_one)
 Handle = Annotated[str, _shaped(r"[A-Za-z0-9][\w-]*", "a GitHub login", "@ ")]
 Person = Annotated[str, _shaped(r"[A-Za-z0-9][\w-]*(/\w[\w.-]*)?", "a login or an org/team", "@ ")]
 RepoName = Annotated[str, _shaped(r"[\w.-]+/(?!\.\.?$)[\w.-]+", "a repository's owner/name", "/ ")]
+RepoOrPattern = Annotated[
+    str, _shaped(r"[\w.-]+/(?!\.\.?$)[\w.*-]+", "a repository's owner/name, or a pattern such as owner/*", "/ ")
+]
 Url = Annotated[str, AfterValidator(_url)]
 JenkinsPath = Annotated[str, AfterValidator(_jenkins_path), taking("name")]
 BaseJobPath = Annotated[str, AfterValidator(_jenkins_path), taking("base", "name")]

@@ -18,7 +18,8 @@ class Section(BaseModel):
     @classmethod
     def _blank_means_default(cls, data: Any) -> Any:
         if isinstance(data, dict):
-            return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+            keys = {field.alias or name for name, field in cls.model_fields.items()}
+            return {key: value for key, value in data.items() if value is not None or key not in keys}
         return {} if data is None else data
 
 

@@ -1,14 +1,16 @@
 """The shape of `prbot.yml`. The docstrings of the fields become the JSON Schema's descriptions."""
 
 import glob
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, TypeAdapter, ValidationInfo, field_validator, model_validator
+from pydantic import Field, TypeAdapter, ValidationInfo, ValidatorFunctionWrapHandler, field_validator, model_validator
 
-from bot.config.ci import CI
-from bot.config.kinds import Authority, Handles, Label, Names, People, RepoName, Template, Url
-from bot.config.section import Section, once_each
+from bot.config.ci import CI, specificity
+from bot.config.kinds import Authority, Handles, Label, Names, People, RepoOrPattern, Template, Url
+from bot.config.patterns import covering, is_pattern, with_inherited
+from bot.config.section import KeyMistake, Section, once_each
 
 
 class GitHubSettings(Section):
@@ -83,7 +85,7 @@ class RepoSettings(Section):
     committers: People = ()
     """Logins and org/team names that count as committers, besides everyone with write access."""
     ci: CI | None = None
-    """Where Jenkins builds this repository. Leave it out for labels only."""
+    """Where Jenkins builds this repository. Leave it out for labels only, or give false to undo a pattern's."""
     labels: Labels = Field(default_factory=Labels)
     welcome: Literal["always", "first-time", "never"] = "always"
     """Which new pull requests get the welcome."""
@@ -101,6 +103,15 @@ class RepoSettings(Section):
         """Every glob for `is_protected`: those of `labels.protected`, and the labels that start a job."""
         return (*self.labels.protected, *map(glob.escape, self.ci.job_labels if self.ci else ()))
 
+    def for_repo(self, key: str, *, by_pattern: bool) -> Self:
+        """These settings with `{name}` filled in for one repository."""
+        return self.model_copy(update={"ci": self.ci.for_repo(key, by_pattern=by_pattern)}) if self.ci else self
+
+    @field_validator("ci", mode="before", json_schema_input_type=CI | Literal[False, "false"] | None)
+    @classmethod
+    def _false_is_none(cls, value: Any) -> Any:
+        return None if str(value).lower() == "false" else value
+
     @field_validator("status_labels", mode="before", json_schema_input_type=bool | StatusLabels)
     @classmethod
     def _switch(cls, value: Any) -> Any:
@@ -116,14 +127,42 @@ class Settings(Section):
     """Logins and org/team names that may do everything in every repository."""
     github: GitHubSettings = Field(default_factory=GitHubSettings)
     jenkins: JenkinsSettings | None = None
-    repos: Annotated[dict[RepoName, RepoSettings], Field(min_length=1)]
-    """The repositories to serve, by owner/name."""
+    sections: Annotated[dict[RepoOrPattern, RepoSettings], Field(min_length=1, alias="repos")]
+    """The repositories to serve, by owner/name or by a pattern such as owner/*."""
 
-    @field_validator("repos")
+    @cached_property
+    def repos(self) -> dict[str, RepoSettings]:
+        """The repositories that the file names outright, in lower case. `repo` also knows those of patterns."""
+        named = (key for key in self.sections if not is_pattern(key))
+        return {key: self.sections[key].for_repo(key, by_pattern=False) for key in named}
+
+    @cached_property
+    def patterns(self) -> tuple[str, ...]:
+        return tuple(filter(is_pattern, self.sections))
+
+    def repo(self, key: str) -> RepoSettings | None:
+        """The settings of any owner/name in lower case, or None if the file does not cover it."""
+        if key in self.repos:
+            return self.repos[key]
+        if key not in self._by_pattern and (patterns := covering(key, self.patterns)):
+            self._by_pattern[key] = self.sections[patterns[-1]].for_repo(key, by_pattern=True)
+        return self._by_pattern.get(key)
+
+    @cached_property
+    def _by_pattern(self) -> dict[str, RepoSettings]:
+        return {}
+
+    @field_validator("sections", mode="wrap")
     @classmethod
-    def _servable(cls, repos: dict[str, RepoSettings], info: ValidationInfo) -> dict[str, RepoSettings]:
-        once_each(repos)
-        for name, repo in repos.items():
-            if repo.ci and info.data.get("jenkins", "invalid, and reported already") is None:
-                raise ValueError(f"{name} has ci, so the file needs a jenkins section with its url")
-        return {name.lower(): repo for name, repo in repos.items()}
+    def _inherit(cls, typed: Any, validate: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
+        if isinstance(typed, dict):
+            typed = with_inherited(typed)
+            # Patterns go first, so that a mistake in one is not reported again for each section that inherits it.
+            for pattern in sorted((key for key in typed if is_pattern(str(key))), key=specificity):
+                validate({pattern: typed[pattern]})
+        sections: dict[str, RepoSettings] = validate(typed)
+        once_each(sections)
+        for name, section in sections.items():
+            if section.ci and info.data.get("jenkins", "invalid, and reported already") is None:
+                raise KeyMistake((name, "ci"), "with this, the file needs a jenkins section with its url")
+        return {name.lower(): section for name, section in sections.items()}

@@ -8,13 +8,14 @@ from typing import Any, get_args, get_origin
 
 import yaml
 from pydantic import ValidationError
+from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from bot.config.section import KeyMistake, Section
 from bot.config.settings import Settings
 from bot.model import SetupError
 
-MAX_BYTES = 1 << 20
+MAX_BYTES = 4 << 20
 _PLAIN_WORDS = {
     "missing": "this key is required",
     "too_short": "this must not be empty",
@@ -58,7 +59,7 @@ def load_settings(path: Path) -> Settings:
         with path.open("rb") as file:
             source = file.read(MAX_BYTES + 1)
         if len(source) > MAX_BYTES:
-            raise SetupError(f"{path} is larger than 1 MB.")
+            raise SetupError(f"{path} is larger than 4 MB.")
         loader = _Loader(source)
         root = loader.get_single_node()
         data = loader.construct_document(root) if root else None
@@ -121,11 +122,15 @@ def _keys(place: Sequence[str | int]) -> list[str]:
     section: type[Section] = Settings
     steps = iter(place)
     for step in steps:
-        kind = section.model_fields[str(step)].annotation
+        kind = _fields(section)[str(step)].annotation
         section = next(_sections_in(kind))
         if get_origin(kind) is dict:  # The next step is a name that the operator chose, and no field.
             next(steps)
-    return list(section.model_fields)
+    return list(_fields(section))
+
+
+def _fields(section: type[Section]) -> dict[str, FieldInfo]:
+    return {field.alias or name: field for name, field in section.model_fields.items()}
 
 
 def _sections_in(kind: Any) -> Iterator[type[Section]]:
