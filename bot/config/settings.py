@@ -93,6 +93,8 @@ class RepoSettings(Section):
     """The project's own wording of the welcome, as a Jinja template."""
     status_labels: StatusLabels | None = None
     """true keeps one status label on each open pull request. A mapping also renames them."""
+    ignore_checks: Names = ()
+    """Globs for the statuses, check runs and workflows that never count, such as an optional coverage report."""
     explain: Literal["on-request", "always"] = "on-request"
     """Whether failed builds are explained without being asked."""
     show_logs: Literal["if-private", "always", "never"] = "if-private"

@@ -6,6 +6,6 @@ Every call raises `Unavailable` where a retry may help, `Refused` where it will 
 from bot.github.client import GitHub
 from bot.github.comments import Place
 from bot.github.pacing import Priority
-from bot.github.values import Check, Pull, Review
+from bot.github.values import Pull, Review
 
-__all__ = ["Check", "GitHub", "Place", "Priority", "Pull", "Review"]
+__all__ = ["GitHub", "Place", "Priority", "Pull", "Review"]

@@ -8,13 +8,14 @@ from typing import Any, TypeVar
 from bot.cache import Cache
 from bot.config import GitHubSettings, Secrets
 from bot.github import values
+from bot.github.checks import Checks
 from bot.github.comments import Comments
 from bot.github.labels import Labels
 from bot.github.pacing import Priority, SharedBudget
 from bot.github.people import People
 from bot.github.rest import WHOLE_PAGES, Rest, may_lag
-from bot.github.values import Check, Pull, Review
-from bot.model import MINUTE, Refused, Repo, Thread
+from bot.github.values import Pull, Review
+from bot.model import MINUTE, Repo, Thread
 
 T = TypeVar("T")
 
@@ -26,6 +27,7 @@ class GitHub:
         self.rest = Rest(settings, secrets, budget, dry_run=dry_run)
         self.people = People(self.rest)
         self.labels = Labels(self.rest)
+        self.checks = Checks(self.rest)
         self.comments = Comments(self.rest, self.people)
         self._repos: Cache[Repo] = Cache(1.5 * MINUTE)
 
@@ -71,16 +73,6 @@ class GitHub:
     def reviews_as(self, thread: Thread, read: Callable[[Any], tuple[T, ...]]) -> list[T]:
         with may_lag(thread):
             return self._all(thread.repo, f"pulls/{thread.number}/reviews", read)
-
-    def statuses(self, repo: Repo, commit: str) -> list[Check]:
-        return self._all(repo, f"commits/{commit}/status", values.statuses)
-
-    def check_runs(self, repo: Repo, commit: str) -> list[Check]:
-        """Empty for a token that may not read them, as no fine-grained one may."""
-        try:
-            return self._all(repo, f"commits/{commit}/check-runs", values.check_runs)
-        except Refused:
-            return []
 
     def issue(self, repo: Repo, number: int, read: Callable[[Any], T]) -> T:
         return self.rest.get(repo.name, f"/repos/{repo.name}/issues/{number}", read, Priority.LOW, keep=False)

@@ -31,6 +31,7 @@ class Priority(Enum):
     """The share of each limit that a kind of call may use, so that what is left goes to the more urgent ones."""
 
     EFFECT = 1.0
+    STATUS = 0.95  # A commit status. These are counted apart from other writes, and only by the minute.
     REPLY = 0.9  # A first reply, or a reaction.
     LOW = 0.75  # Edits, refusals and looking around.
 
@@ -61,7 +62,10 @@ class Pacer:
             share = self._per_minute * priority.value
             # The windows are a little long, since a write reaches GitHub some time after it is counted here.
             limits: dict[float, int] = {MINUTE + 2: math.ceil(share), HOUR + 2: math.ceil(share * _HOURLY_PER_MINUTELY)}
-            if wait := (self._budget.take if spend else self._budget.wait)(f"writes:{account}", limits):
+            name = f"writes:{account}"
+            if priority is Priority.STATUS:
+                name, limits = f"statuses:{account}", {MINUTE + 2: limits[MINUTE + 2]}
+            if wait := (self._budget.take if spend else self._budget.wait)(name, limits):
                 raise Later(wait + (1 - priority.value) * 10, hold=urgent)
 
     def observe(self, account: str, answer: Answer, *, write: bool) -> None:

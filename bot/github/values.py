@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from bot.model import User
 
@@ -36,15 +36,6 @@ class Review:
     user: User
     state: str  # APPROVED, CHANGES_REQUESTED or DISMISSED.
     commit: str | None
-
-
-@dataclass(frozen=True)
-class Check:
-    """A commit status or a check run."""
-
-    name: str
-    state: Literal["pending", "passed", "failed"]
-    url: str
 
 
 def pull(data: Any) -> Pull:
@@ -87,21 +78,4 @@ def verdicts(data: Any) -> tuple[Review, ...]:
         Review(one["id"], reviewer, one["state"], one.get("commit_id"))
         for one in data
         if (reviewer := user(one["user"])) != DELETED and one["state"] not in ("COMMENTED", "PENDING")
-    )
-
-
-def statuses(data: Any) -> tuple[Check, ...]:
-    states: dict[str, Any] = {"pending": "pending", "success": "passed"}
-    return tuple(
-        Check(one["context"], states.get(one["state"], "failed"), one.get("target_url") or "")
-        for one in data["statuses"] or ()
-    )
-
-
-def check_runs(data: Any) -> tuple[Check, ...]:
-    states: dict[str | None, Any] = dict.fromkeys(("success", "neutral", "skipped"), "passed")
-    states |= dict.fromkeys((None, "action_required", "stale"), "pending")
-    return tuple(
-        Check(one["name"], states.get(one.get("conclusion"), "failed"), one.get("details_url") or "")
-        for one in data["check_runs"]
     )

@@ -57,13 +57,17 @@ def test_webhooks(gh, as_app):
     repo.set_status(pr.sha, "ci", "failure")
     repo.check_run(pr.sha, "lint")
     repo.check_run(pr.sha, "lint", "success")
+    gh.add_team("acme/reviewers", ["chen"])
+    for reviewer in ("chen", "acme/reviewers"):
+        pr.request_review(reviewer)
+        pr.request_review(reviewer, withdraw=True)
     pr.merge()
     repo.rename_label("Bug", "Defect")
     repo.delete_label("Defect")
     repo.rename("tool")
 
     deliveries = gh.webhooks.deliveries
-    assert len({delivery.event for delivery in deliveries}) == 12
+    assert len({delivery.event for delivery in deliveries}) == 13
     assert sorted({problem for d in deliveries for problem in webhook_problems(d.event, d.payload)}) == []
 
 
@@ -77,6 +81,8 @@ def test_rest(gh):
     pr.review("chen", "pending")
     repo.set_status(pr.sha, "ci", "success")
     repo.check_run(pr.sha, "lint")
+    repo.workflow_run(pr.sha, "Tests", needs_approval=True)
+    pr.request_review("chen"), pr.request_review("acme/core")
     app = gh.add_app("helper")
     installation = app.install("acme")
     gh.webhooks.echo = False
@@ -91,7 +97,7 @@ def test_rest(gh):
         R/labels/bug R/hooks R/collaborators/asha/permission R/issues R/issues/1 R/issues/2 R/pulls R/pulls/1
         R/issues/1/labels R/issues/comments?sort=updated&per_page=1 R/issues/1/comments R/pulls/comments
         R/pulls/1/comments R/pulls/1/reviews R/issues/1/events R/commits/{pr.sha}/status
-        R/commits/{pr.sha}/check-runs"""
+        R/commits/{pr.sha}/check-runs R/commits/{pr.sha}/check-suites R/actions/runs?head_sha={pr.sha}"""
     token = gh.token("bot")
 
     def call(method, path, body=None, bearer=token):
@@ -100,6 +106,7 @@ def test_rest(gh):
 
     call("POST", "R/issues/1/labels", {"labels": ["bug", "new"]})
     call("DELETE", "R/issues/1/labels/new")
+    call("POST", f"R/statuses/{pr.sha}", {"state": "pending", "context": "ci/app"})
     call("POST", "R/issues/1/comments", {"body": "Hello"})
     call("POST", f"R/pulls/1/comments/{diff.id}/replies", {"body": "Because"})
     for path in (f"R/issues/comments/{comment.id}", f"R/pulls/comments/{diff.id}"):

@@ -6,7 +6,7 @@ from typing import Literal
 
 from bot.ci import FAILURES, BuildStatus, State
 from bot.config import StatusLabels
-from bot.github import Check, Pull, Review
+from bot.github import Pull, Review
 
 Result = Literal["pending", "passed", "failed"]
 
@@ -29,17 +29,6 @@ def result_of(line: BuildStatus, head: str, head_since: float) -> Result:
         return "pending"
     return (
         "failed" if line.state in (*FAILURES, State.SKIPPED) else "passed" if line.state is State.PASSED else "pending"
-    )
-
-
-def is_jenkins(check: Check, urls: Sequence[str], projects: Sequence[str]) -> bool:
-    """Jenkins' own statuses overwrite each other and can stay pending for good, so Jenkins is asked instead."""
-    name = check.name.lower()
-    return (
-        name.startswith("continuous-integration/jenkins")
-        or check.url.startswith(tuple(f"{url}/" for url in urls))
-        or any(name.endswith(f"jenkins/{project.lower()}") for project in projects)
-        or bool(re.search(r"/job/PR-\d+", check.url))
     )
 
 

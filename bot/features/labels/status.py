@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 from bot import parallel
 from bot.ci import BuildStatus
+from bot.context.checks import other_checks
 from bot.context.services import Services
 from bot.features.builds import status
-from bot.features.labels.rules import Result, choose, is_jenkins, result_of, status_of
+from bot.features.labels.rules import Result, choose, result_of, status_of
 from bot.github import Priority, Pull, Review
 from bot.model import DAY, MINUTE, Later, Role, Thread, Unavailable, digest
 from bot.state.tasks import Refresh
@@ -83,12 +84,8 @@ def _jenkins(services: Services, thread: Thread) -> list[BuildStatus]:
 
 
 def _other_checks(services: Services, thread: Thread, pull: Pull) -> list[Result]:
-    runs = parallel.start(services.github.check_runs, thread.repo, pull.head)
-    checks = services.github.statuses(thread.repo, pull.head) + runs()
-    if services.open(thread.repo).settings.ci:
-        ci = services.open(thread.repo).ci
-        checks = [check for check in checks if not is_jenkins(check, ci.jenkins.urls, list(ci.projects.values()))]
-    return [check.state for check in checks]
+    states = [check.state for check in other_checks(services, thread.repo, pull.head)]
+    return ["failed" if state == "failed" else "passed" if state.finished else "pending" for state in states]
 
 
 def _committers_latest(services: Services, thread: Thread, pull: Pull, reviews: list[Review]) -> list[Review]:

@@ -160,6 +160,7 @@ class Review:
         with self.gh.webhooks.action(deliver):
             self.state, self.submitted_at = state.lower(), now(at)
             self.pr.touch(self.submitted_at)
+            self.pr.requested = [name for name in self.pr.requested if name != self.user.login]
             # With a summary's `submitted`, GitHub sends an `edited` that changes nothing.
             if self.body and self.gh.quirks.review_edited_first:
                 self._emit("edited", self.user, changes={})

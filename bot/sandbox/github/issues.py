@@ -28,10 +28,10 @@ class LabelWrite:
 
 
 @dataclass(frozen=True)
-class LabelEvent:
+class ThreadEvent:
     id: int
-    what: str  # "labeled" or "unlabeled".
-    label: Label
+    what: str  # "labeled", "unlabeled", "review_requested" or "review_request_removed".
+    subject: Label | str  # The label, or the reviewer's login or org/team.
     user: User
     at: int
 
@@ -52,7 +52,7 @@ class Issue(Reactable):
         self.visible_at = time.time() + repo.gh.quirks.lag if repo.gh.quirks.lag else 0.0
         self.applied: list[Label] = []
         self.label_log: list[LabelWrite] = []  # Every write, whether or not it changed anything.
-        self.events: list[LabelEvent] = []
+        self.events: list[ThreadEvent] = []
         self.conversation: dict[int, Comment] = {}
         repo.threads[self.number] = self
         repo.open_count += 1
@@ -125,7 +125,7 @@ class Issue(Reactable):
         before, self.applied = self.applied, self._resolve(wanted, user)
         changes = [("unlabeled", label) for label in before if label not in self.applied]
         changes += [("labeled", label) for label in self.applied if label not in before]
-        self.events += [LabelEvent(self.gh.next_id("event"), what, label, user, now()) for what, label in changes]
+        self.events += [ThreadEvent(self.gh.next_id("event"), what, label, user, now()) for what, label in changes]
         changed = tuple(label.name for _, label in changes)
         self.label_log.append(LabelWrite(user.login, action, asked, changed, time.time()))
         if changes:

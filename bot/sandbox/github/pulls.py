@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import secrets
+import time
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from bot.sandbox.github import thread_shapes
 from bot.sandbox.github.clock import now
 from bot.sandbox.github.comments import DiffComment, Review
-from bot.sandbox.github.issues import Issue
+from bot.sandbox.github.issues import Issue, ThreadEvent
 
 if TYPE_CHECKING:
     from bot.sandbox.github.accounts import User
@@ -34,6 +36,9 @@ class PullRequest(Issue):
         self.merge_sha: str | None = None
         self.reviews: list[Review] = []
         self.diff_conversation: dict[int, DiffComment] = {}
+        self.conflicts = False  # With the base branch. No webhook tells when this changes.
+        self.requested: list[str] = []  # The logins, and teams as org/team, whose review is awaited.
+        self._first_read: dict[tuple[str, str], float] = {}  # By head and base.
         self._move_head(None, at)
 
     @property
@@ -48,6 +53,13 @@ class PullRequest(Issue):
     def diff_comments(self) -> list[DiffComment]:
         with self.gh.lock:
             return list(self.diff_conversation.values())
+
+    def mergeable(self) -> bool | None:
+        """GitHub begins to work this out when it is asked, and says null until it knows."""
+        asked = self._first_read.setdefault((self.sha, self.base_sha), time.time())
+        return (
+            None if self.state != "open" or time.time() < asked + self.gh.quirks.mergeable_lag else not self.conflicts
+        )
 
     def emit(self, action: str, sender: User, **extra: object) -> Delivery:
         shape = thread_shapes.full_pull(self.gh.site, self)
@@ -90,6 +102,16 @@ class PullRequest(Issue):
             self.tell("retargeted")
             return self.emit("edited", self._act(None, at), changes=changes)
 
+    def request_review(
+        self, reviewer: str, *, by: str | None = None, withdraw: bool = False, deliver: bool = True
+    ) -> Delivery:
+        """Asks a login or an org/team for a review, or takes that back. A person's review ends their request."""
+        with self.gh.webhooks.action(deliver):
+            self.requested = [name for name in self.requested if name != reviewer] + [reviewer] * (not withdraw)
+            what, user = "review_request_removed" if withdraw else "review_requested", self._act(by, None)
+            self.events.append(ThreadEvent(self.gh.next_id("event"), what, reviewer, user, self.updated_at))
+            return self.emit(what, user, **thread_shapes.requested(self.gh.site, self.repo, reviewer))
+
     def review(
         self,
         login: str,
@@ -123,6 +145,17 @@ class PullRequest(Issue):
             comment = review.draft(body, reply_to=reply_to, at=at)
             review.submit("commented", at=at)
             return comment
+
+    def _relabel(self, login: str, action: str, asked: tuple[str, ...], wanted: Iterable[str]) -> list[Delivery]:
+        """Each change sets off the repository's `label_workflows`, and cancels their runs that are under way."""
+        deliveries = super()._relabel(login, action, asked, wanted)
+        for name in self.repo.label_workflows * len(deliveries):
+            earlier = [run for run in self.repo.workflow_runs.get(self.sha, ()) if run.name == name]
+            new = self.repo.workflow_run(self.sha, name, [name])
+            for run in earlier:
+                run.finish("cancelled")
+            new.start()
+        return deliveries
 
     def _move_head(self, sha: str | None, at: int) -> None:
         self.shas.append(sha or secrets.token_hex(20))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from bot.sandbox.github import commits, shapes
+from bot.sandbox.github import actions, commits, shapes
 from bot.sandbox.github.accounts import LEVELS, NO_ROLE, Role, Team, User
 from bot.sandbox.github.clock import now
 from bot.sandbox.github.comments import Comment, DiffComment, Timeline
@@ -50,7 +50,8 @@ class Repo:
         self.comments: Timeline[Comment] = Timeline()
         self.diff_comments: Timeline[DiffComment] = Timeline()
         self.statuses: dict[str, dict[str, commits.Status]] = {}
-        self.check_runs: dict[str, list[commits.CheckRun]] = {}
+        self.workflow_runs: dict[str, list[actions.WorkflowRun]] = {}  # By commit.
+        self.label_workflows: list[str] = []  # These run whenever a pull request gains or loses a label.
 
     def __repr__(self) -> str:
         return f"<Repo {self.full_name}>"
@@ -200,7 +201,8 @@ class Repo:
             return pr
 
     set_status = commits.set_status
-    check_run = commits.check_run
+    check_run = actions.check_run
+    workflow_run = actions.workflow_run
 
     def _fork(self, user: User) -> Repo:
         name = f"{user.login}/{self.name}"

@@ -10,7 +10,7 @@ from bot.sandbox.github.shapes import Json, Site
 
 if TYPE_CHECKING:
     from bot.sandbox.github.comments import Comment, DiffComment, Reactable, Reaction, Review
-    from bot.sandbox.github.issues import Issue, LabelEvent
+    from bot.sandbox.github.issues import Issue, ThreadEvent
     from bot.sandbox.github.pulls import PullRequest
     from bot.sandbox.github.repos import Repo
 
@@ -102,7 +102,7 @@ def _end(site: Site, pr: PullRequest, repo: Repo | None, ref: str, sha: str) -> 
 def pull(site: Site, pr: PullRequest) -> Json:
     """As lists and review events show it: without `merged` or any count."""
     url, issue_url = _url(site, pr, "pulls"), _url(site, pr, "issues")
-    repo_url = site.of(pr.repo)
+    repo_url, awaited = site.of(pr.repo), [requested(site, pr.repo, name) for name in pr.requested]
     links = {
         "issue": issue_url,
         "comments": f"{issue_url}/comments",
@@ -121,8 +121,8 @@ def pull(site: Site, pr: PullRequest) -> Json:
         "base": _end(site, pr, pr.repo, pr.base, pr.base_sha),
         "merge_commit_sha": pr.merge_sha,
         "auto_merge": None,
-        "requested_reviewers": [],
-        "requested_teams": [],
+        "requested_reviewers": [one["requested_reviewer"] for one in awaited if "requested_reviewer" in one],
+        "requested_teams": [one["requested_team"] for one in awaited if "requested_team" in one],
         "_links": _hrefs(self=url, html=_page(site, pr), **links),
     }
 
@@ -197,13 +197,24 @@ def review(site: Site, it: Review) -> Json:
     }
 
 
-def label_event(site: Site, repo: Repo, it: LabelEvent) -> Json:
+def requested(site: Site, repo: Repo, reviewer: str) -> Json:
+    """The field that names a person or a team in an event about a request for a review."""
+    if "/" not in reviewer:
+        return {"requested_reviewer": shapes.user(site, repo.gh.user(reviewer))}
+    return {"requested_team": shapes.team(site, repo.gh.teams[reviewer.lower()]) | {"parent": None}}
+
+
+def thread_event(site: Site, repo: Repo, it: ThreadEvent) -> Json:
+    if isinstance(it.subject, str):
+        subject = requested(site, repo, it.subject) | {"review_requester": shapes.user(site, it.user)}
+    else:
+        subject = {"label": {"name": it.subject.name, "color": it.subject.color}}
     return {
         **shapes.identity("LE", it.id),
         "url": f"{site.of(repo)}/issues/events/{it.id}",
         "actor": shapes.author(site, repo.gh, it.user),
         "event": it.what,
-        "label": {"name": it.label.name, "color": it.label.color},
+        **subject,
         "created_at": stamp(it.at),
         **dict.fromkeys(("commit_id", "commit_url", "performed_via_github_app")),
     }

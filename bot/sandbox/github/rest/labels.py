@@ -31,8 +31,8 @@ def thread_labels(call: Call) -> object:
 
 @route("GET R/issues/{number}/events")
 def thread_events(call: Call) -> object:
-    """Only those about labels."""
-    return page(call, call.thread().events, lambda site, it: thread_shapes.label_event(site, call.repo, it))
+    """Only those about labels and requests for reviews."""
+    return page(call, call.thread().events, lambda site, it: thread_shapes.thread_event(site, call.repo, it))
 
 
 @route("POST R/issues/{number}/labels")

@@ -1,6 +1,6 @@
 """A repository, its collaborators, its hooks and its commits' results."""
 
-from bot.sandbox.github import commits, shapes
+from bot.sandbox.github import shapes
 from bot.sandbox.github.accounts import NO_ROLE
 from bot.sandbox.github.errors import ApiError, not_found
 from bot.sandbox.github.rest.call import Call
@@ -40,38 +40,3 @@ def hooks(call: Call) -> object:
     hook = call.gh.webhooks.hook
     own = [hook] if hook and hook.scope == "repository" else []
     return page(call, own, lambda site, it: shapes.hook(site, call.gh, it, call.repo))
-
-
-@route("GET R/commits/{ref}/status")
-def combined_status(call: Call) -> object:
-    call.need("statuses")
-    repo, sha = call.repo, _sha(call)
-    statuses = list(repo.statuses.get(sha, {}).values())
-    states = {status.state for status in statuses}
-    state = "failure" if states & {"error", "failure"} else "success" if states == {"success"} else "pending"
-    url = f"{call.site.of(repo)}/commits/{sha}"
-    return page(
-        call,
-        statuses,
-        lambda site, it: commits.status_shape(site, repo, it),
-        "statuses",
-        state=state,
-        sha=sha,
-        repository=shapes.repo(call.site, repo),
-        commit_url=url,
-        url=f"{url}/status",
-    )
-
-
-@route("GET R/commits/{ref}/check-runs")
-def check_runs(call: Call) -> object:
-    """The latest of each name, newest first."""
-    if call.token and call.token.permissions is not None and not call.is_installation:
-        raise call.inaccessible("checks=read")
-    call.need("checks")
-    runs = list({run.name: run for run in call.repo.check_runs.get(_sha(call), [])}.values())[::-1]
-    return page(call, runs, lambda site, it: commits.check_run_shape(site, call.repo, it), "check_runs")
-
-
-def _sha(call: Call) -> str:
-    return call.repo.branches.get(call.params["ref"], call.params["ref"])

@@ -23,7 +23,10 @@ def issue(call: Call) -> object:
 
 @route("GET R/pulls/{number}")
 def pull(call: Call) -> object:
-    return thread_shapes.full_pull(call.site, call.pull())
+    pr = call.pull()
+    mergeable = pr.mergeable()
+    state = {None: "unknown", True: "clean", False: "dirty"}[mergeable]
+    return thread_shapes.full_pull(call.site, pr) | {"mergeable": mergeable, "mergeable_state": state}
 
 
 @route("GET R/issues")
