@@ -168,9 +168,10 @@ def _handlers(services: Services) -> dict[str, Handler]:
         raise Later(10 * MINUTE, hold=False)
 
     return {
-        "comment": Handler(partial(dispatch.handle, services), partial(dispatch.give_up, services)),
-        "reply": Handler(partial(reply.send, services), patience=DAY),  # It may be the one that says "I gave up".
-        "reaction": Handler(partial(reply.react, services)),
+        "comment": Handler(partial(dispatch.handle, services), partial(dispatch.give_up, services), share=128),
+        # A reply outlasts its command, since it may be the one that says "I gave up".
+        "reply": Handler(partial(reply.send, services), patience=DAY, share=32),
+        "reaction": Handler(partial(reply.react, services), share=32),
         "welcome": Handler(partial(welcome.greet, services)),
         "labels": Handler(partial(labels.reread, services)),
         "pull": Handler(partial(pull_events.note_change, services)),

@@ -87,17 +87,17 @@ class Refused(Exception):
 
 
 class Later(Exception):
-    """Nothing is wrong, but the job must go on at a later time."""
+    """Nothing is wrong, but the task must go on at a later time."""
 
     def __init__(self, seconds: float, *, hold: bool = True) -> None:
         super().__init__(f"in {seconds:.1f} s")
         self.seconds = seconds
-        self.hold = hold  # Later jobs of its lane wait for it.
+        self.hold = hold  # Later tasks of its lane wait for it.
 
 
 class LeaseLost(Exception):
-    """Another worker has taken the job over."""
+    """Another worker has taken the task over."""
 
 
-# Both clients call this just before each write. In a worker it raises `LeaseLost` if the job has been taken over.
+# Both clients call this just before each write. In a worker it raises `LeaseLost` if the task has been taken over.
 fence: ContextVar[Callable[[], None]] = ContextVar("fence", default=lambda: None)

@@ -34,10 +34,10 @@ LABELS = [
 
 # Work that runs, or that nothing stands before; and the next moment at which time alone changes that.
 _BUSY = text("""
-    SELECT count(*) FROM jobs j WHERE owner IS NOT NULL OR (due <= :now AND NOT EXISTS (
-        SELECT 1 FROM jobs o WHERE o.lane = j.lane AND o.id < j.id AND o.holds_until > :now))
+    SELECT count(*) FROM tasks j WHERE owner IS NOT NULL OR (due <= :now AND NOT EXISTS (
+        SELECT 1 FROM tasks o WHERE o.lane = j.lane AND o.id < j.id AND o.holds_until > :now))
 """)
-_NEXT = text("SELECT min(t) FROM (SELECT due t FROM jobs UNION ALL SELECT holds_until FROM jobs) x WHERE t > :now")
+_NEXT = text("SELECT min(t) FROM (SELECT due t FROM tasks UNION ALL SELECT holds_until FROM tasks) x WHERE t > :now")
 
 
 class _Quiet(WSGIRequestHandler):

@@ -30,7 +30,9 @@ def entries(store: Store, names: Sequence[str], limit: int, repo: str | None, nu
 def _waiting(job: Claimed, names: Sequence[str]) -> Iterator[Entry]:
     def entry(thread: Thread, login: str, what: str) -> Entry:
         if job.failing_since:
-            detail = f"It is failing, as of attempt {job.attempts}. The server's log says why, under the job {job.key}."
+            detail = (
+                f"It is failing, as of attempt {job.attempts}. The server's log says why, under the task {job.key}."
+            )
         elif job.attempts:
             detail = "Begun. It is running, or waits for Jenkins or for GitHub's rate limit."
         else:

@@ -1,4 +1,4 @@
-"""The database: the inbox of jobs, what the bot remembers, and the history. SQL stops here."""
+"""The database: the inbox of tasks, what the bot remembers, and the history. SQL stops here."""
 
 from bot.store.budget import Budget
 from bot.store.database import Database, Write
@@ -25,6 +25,10 @@ class Store:
 
     def prune(self) -> None:
         prune(self.database)
+
+    def rewind(self) -> None:
+        """Call after the clock may have been put back, so that nothing waits for a time from the fast clock."""
+        self.write(self.inbox.rewind, self.budget.rewind)
 
     def write(self, *writes: Write) -> None:
         self.database.write(lambda tx: [write(tx) for write in writes])

@@ -12,6 +12,7 @@ _NTH_LATEST = select(spends.c.at).where(_NAMED).order_by(spends.c.at.desc()).lim
 _LATEST = select(func.max(spends.c.at)).where(_NAMED)
 _SPEND = insert(spends)
 _CLEAR = delete(spends).where(_NAMED)
+_FORGET_FUTURE = delete(spends).where(spends.c.at > bindparam("now"))
 
 
 class Budget:
@@ -51,3 +52,7 @@ class Budget:
             return begins - tx.now
 
         return self._database.write(book)
+
+    def rewind(self, tx: Transaction) -> None:
+        """Forgets the uses that lie in the future. The clock was put back, so their real times are unknown."""
+        tx.run(_FORGET_FUTURE, now=tx.now)

@@ -28,8 +28,9 @@ def _plain(value: Any) -> object:
 
 
 def encode(value: object) -> str:
-    """A job's threads change its progress while it is encoded. `json` bears that, and pydantic's encoder does not."""
-    return json.dumps(value, default=_plain, ensure_ascii=False, separators=(",", ":"))
+    """Uses `json`, because a task's threads may change its progress meanwhile, and pydantic's encoder then fails."""
+    encoded = json.dumps(value, default=_plain, ensure_ascii=False, separators=(",", ":"))
+    return encoded.encode(errors="replace").decode()  # Neither database takes a lone surrogate.
 
 
 def decode(kind: type[T], stored: str) -> T:

@@ -20,10 +20,13 @@ from bot.store.engines import PATIENCE, StoreDown, open_engine
 
 T = TypeVar("T")
 
-PATIENCE_WHILE_DOWN = 0.5  # For all but the write that tries the database, so that requests do not pile up behind it.
-# One round trip. PostgreSQL's BEGIN takes in the statements that came before it in the same message.
+# Seconds that a write waits for its turn while the database is down. It is short, so that requests do not pile up.
+PATIENCE_WHILE_DOWN = 0.5
+BATCH = 8  # The most writes in one commit, besides urgent ones. An urgent write waits for one such commit at worst.
+# Takes the lock that all replicas share, reads the clock and opens a transaction, in one round trip. The lock is held
+# until the commit, because PostgreSQL's BEGIN takes in the statements that came before it in the same message.
 _LOCK_AND_BEGIN = "SELECT extract(epoch FROM clock_timestamp())::float8 FROM pg_advisory_xact_lock(7370, 1); BEGIN"
-# Held while this process lives, which tells a starting replica whose leases to leave alone.
+# Each process holds this lock while it lives, so that a replica that starts can tell whose leases to leave alone.
 _ALIVE = text("SELECT pg_advisory_lock_shared(7371, :owner)")
 _CLOCK = text("SELECT extract(epoch FROM clock_timestamp())::float8")
 
@@ -43,7 +46,7 @@ Write = Callable[[Transaction], object]
 class Database:
     """Writes run one at a time across all replicas, so none needs a lock of its own.
 
-    Whichever thread gets the turn commits every write that is waiting, so a burst shares its disk flushes.
+    Whichever thread gets the write lock also commits the writes that are queued, so a burst shares its disk flushes.
     """
 
     def __init__(self, url: str) -> None:
@@ -52,8 +55,9 @@ class Database:
         self.name = self.engine.url.set(query={}).render_as_string(hide_password=True)
         self.owner = secrets.randbits(30) + 1  # This process, as the owner of leases.
         self._waiting: deque[tuple[Write, Future[Any]]] = deque()
-        self._turn = threading.Lock()
-        self._relief = ThreadPoolExecutor(1, "commits")
+        self._urgent: deque[tuple[Write, Future[Any]]] = deque()
+        self._write_lock = threading.Lock()
+        self._committer = ThreadPoolExecutor(1, "commits")
         self._down = False
         self._writer: Connection | None = None
         self._lock_file: IO[str] | None = None
@@ -77,14 +81,17 @@ class Database:
     def now(self) -> float:
         return float(self.read(_CLOCK)[0][0]) if self.postgres else time.time()
 
-    def write(self, write: Callable[[Transaction], T], late: Callable[[T], object] = lambda _: None) -> T:
-        """Returns once `write` is on disk. It is called again if its transaction was rolled back for another's sake.
+    def write(
+        self, write: Callable[[Transaction], T], late: Callable[[T], object] = lambda _: None, *, urgent: bool = False
+    ) -> T:
+        """Calls `write` in a transaction, and returns its result once that is on disk. An `urgent` one goes first.
 
-        If it has begun when patience runs out, it may yet commit, before any later write. Then `late` gets its result.
+        `write` is called a second time if another write in its transaction fails. If `StoreDown` is raised after
+        `write` has begun, it may still commit, before any later write. Then `late` is called with its result.
         """
         result: Future[T] = Future()
-        self._waiting.append((write, result))
-        if self._turn.acquire(blocking=False):
+        (self._urgent if urgent else self._waiting).append((write, result))
+        if self._write_lock.acquire(blocking=False):
             self._commit_waiting()
         try:
             return result.result(PATIENCE_WHILE_DOWN if self._down else PATIENCE)
@@ -95,7 +102,7 @@ class Database:
             raise StoreDown("the database did not answer in time") from None
 
     def write_slowly(self, write: Write) -> None:
-        """For a migration, which may take long, or wait long for another replica's."""
+        """Writes with no time limit. A migration may take long, or wait long for another replica's."""
         with _translated(), self.engine.connect() as connection:
             try:
                 if self.postgres:
@@ -108,14 +115,15 @@ class Database:
                 connection.invalidate()
 
     def _commit_waiting(self) -> None:
-        """Holds the turn. Commits one batch, and leaves what arrived meanwhile to the relief thread."""
-        batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        """Call with the write lock held. Commits a batch of queued writes, and hands the rest to another thread."""
+        batch = [self._urgent.popleft() for _ in range(len(self._urgent))]
+        batch += [self._waiting.popleft() for _ in range(min(len(self._waiting), BATCH))]
         try:
             self._commit([(write, result) for write, result in batch if result.set_running_or_notify_cancel()])
         finally:
-            self._turn.release()
-        if self._waiting and self._turn.acquire(blocking=False):
-            self._relief.submit(self._commit_waiting)
+            self._write_lock.release()
+        if (self._urgent or self._waiting) and self._write_lock.acquire(blocking=False):
+            self._committer.submit(self._commit_waiting)
 
     def _commit(self, batch: list[tuple[Write, Future[Any]]]) -> None:
         if not batch:
@@ -166,7 +174,10 @@ class Database:
                 writer.close()
 
     def empty_log(self) -> None:
-        """Finished comments stay in SQLite's write-ahead log until this. It stops writes, so it waits for no backup."""
+        """Empties SQLite's write-ahead log, which still holds the text of finished comments.
+
+        All writes wait meanwhile, so it gives up at once if a long reader, such as a backup, is in the way.
+        """
         with _translated(), self.engine.connect() as connection:
             try:
                 connection.exec_driver_sql("PRAGMA busy_timeout = 200")
@@ -175,7 +186,7 @@ class Database:
                 connection.invalidate()
 
     def living_owners(self, transaction: Transaction) -> list[int]:
-        """The other processes that may be running jobs."""
+        """The other processes that may be running tasks."""
         if not self.postgres:
             return []
         held = text("SELECT objid::bigint FROM pg_locks WHERE locktype = 'advisory' AND classid = 7371")
@@ -196,7 +207,7 @@ class Database:
         raise SetupError(f"Another `prbot serve` is using {self.name}. Replicas need PostgreSQL.")
 
     def close(self) -> None:
-        with self._turn:
+        with self._write_lock:
             if self._writer:
                 self._writer.close()
                 self._writer = None

@@ -39,7 +39,6 @@ def open_engine(address: str) -> Engine:
     elif url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
         engine = create_engine(url, connect_args={"timeout": PATIENCE}, **options)
         setup = ["PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL", "PRAGMA secure_delete = ON"]
-        setup.append("PRAGMA cache_size = -256")  # In kB, for each connection. The system caches the file as well.
     else:
         raise wrong
 
@@ -52,7 +51,10 @@ def open_engine(address: str) -> Engine:
 
 
 def _limit_waiting(engine: Engine) -> None:
-    """A frozen server keeps its connections open and enforces no timeout, so only the client can give up."""
+    """Gives every exchange with PostgreSQL a deadline.
+
+    A frozen server keeps its connections open and enforces no timeout, so only the client can give up.
+    """
     import psycopg
 
     class Impatient(psycopg.Connection[Any]):
@@ -69,7 +71,7 @@ def _limit_waiting(engine: Engine) -> None:
 
 
 def _within(seconds: float, exchange: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
-    """psycopg resumes an exchange ten times a second, with nothing if its socket is not ready."""
+    """Passes an exchange through until the deadline. psycopg resumes it ten times a second, even on a quiet socket."""
     deadline, ready = time.monotonic() + seconds, None
     while True:
         try:

@@ -1,4 +1,4 @@
-"""What the bot remembers between jobs: typed values under a key, each with an end."""
+"""What the bot remembers between tasks: typed values under a key, each with a time when it expires."""
 
 from collections.abc import Callable, Collection
 from typing import TypeVar

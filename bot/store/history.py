@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, func, insert, select
 
 from bot.model import HOUR
 from bot.store.database import Database, Write
-from bot.store.schema import history, jobs
+from bot.store.schema import history, tasks
 
 
 @dataclass(frozen=True)
@@ -23,10 +23,10 @@ class Entry:
 
 
 _ADD = insert(history)
-_ACTOR = bindparam("who", type_=jobs.c.actor.type)
+_ACTOR = bindparam("who", type_=tasks.c.actor.type)
 _RECENT = select(
     select(func.count()).where(history.c.actor == _ACTOR, history.c.at > bindparam("since")).scalar_subquery()
-    + select(func.count()).where(jobs.c.actor == _ACTOR, jobs.c.id < bindparam("job")).scalar_subquery()
+    + select(func.count()).where(tasks.c.actor == _ACTOR, tasks.c.id < bindparam("task")).scalar_subquery()
 )
 
 
@@ -35,14 +35,13 @@ class History:
         self._database = database
 
     def add(self, entry: Entry) -> Write:
-        typed = {
-            name: getattr(entry, name).replace("\0", "\ufffd") for name in ("command", "detail")
-        }  # For PostgreSQL.
+        # PostgreSQL refuses a null character, which people can type.
+        typed = {name: getattr(entry, name).replace("\0", "\ufffd") for name in ("command", "detail")}
         return lambda tx: tx.run(_ADD, **vars(entry) | typed | {"at": tx.now})
 
-    def commands_before(self, actor: str, job_id: int) -> int:
+    def commands_before(self, actor: str, task_id: int) -> int:
         """The actor's commands in the last hour, with one for each earlier comment that is still in the inbox."""
-        return int(self._database.read(_RECENT, {"who": actor, "since": time.time() - HOUR, "job": job_id})[0][0])
+        return int(self._database.read(_RECENT, {"who": actor, "since": time.time() - HOUR, "task": task_id})[0][0])
 
     def latest(self, limit: int, repo: str | None = None, number: int | None = None) -> list[Entry]:
         """Oldest first."""

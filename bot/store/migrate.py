@@ -31,7 +31,7 @@ def migrate(database: Database) -> None:
 
 
 def _bring_up_to_date(transaction: Transaction) -> None:
-    """Only an upgrade loads Alembic, which would otherwise slow the start and stay in memory."""
+    """Creates the tables, or migrates them. Alembic is slow to import, so only a migration does that."""
     if (found := revision(transaction)) is None:
         metadata.create_all(transaction.connection)
         transaction.run(insert(version), version_num=REVISIONS[-1])

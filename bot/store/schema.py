@@ -12,40 +12,43 @@ from sqlalchemy import (
     String,
     Table,
     Text,
-    event,
+    text,
 )
 
 metadata = MetaData()
 Id = BigInteger().with_variant(Integer, "sqlite")
+_HAS_OWNER = text("owner IS NOT NULL")
 
-# Unfinished work. A finished job is deleted, and the comment's text goes with it.
-jobs = Table(
-    "jobs",
+# Unfinished work. A finished task is deleted, and the comment's text goes with it.
+tasks = Table(
+    "tasks",
     metadata,
     Column("id", Id, primary_key=True),
     Column("key", Text, nullable=False, unique=True),
     Column("kind", Text, nullable=False),
-    Column("lane", Text, nullable=False, index=True),  # The jobs of a lane run one at a time, in order.
+    Column("lane", Text, nullable=False, index=True),  # The tasks of a lane run one at a time, in order.
     Column("actor", Text, index=True),  # Whose comment it is, for the caps on flooding.
     Column("payload", Text, nullable=False),
     Column("progress", Text),
-    Column("created", Double, nullable=False),
+    Column("created", Double, nullable=False),  # When it was first stored. None of its writes can be older.
     Column("due", Double, nullable=False, index=True),  # The earliest start, or the lease's end while it has an owner.
-    Column("owner", BigInteger),
+    Column("owner", BigInteger),  # The process that is running it.
     Column("background", Boolean, nullable=False),  # Nobody is waiting for it.
-    Column("holds_until", Double, nullable=False),  # Until then, later jobs of its lane wait for it.
-    Column("poked", Double),  # It was asked to run again while it ran.
+    Column("holds_until", Double, nullable=False),  # Until then, later tasks of its lane wait for it.
+    Column("poked", Double),  # Set if it was woken while it ran: the time at which it must run again.
     Column("attempts", Integer, nullable=False),
-    Column("cut", Integer, nullable=False, server_default="0"),  # The last attempt that ended without a record.
-    Column("crashes", Integer, nullable=False, server_default="0"),  # Such attempts in a row.
-    Column("failing_since", Double),
+    # The number of the last attempt that crashed. A write from that attempt may or may not have happened.
+    Column("cut", Integer, nullable=False, server_default="0"),
+    Column("crashes", Integer, nullable=False, server_default="0"),  # How many attempts have crashed since it rested.
+    Column("failing_since", Double),  # When a service that it needs first failed to answer.
+    Column("added", Double, nullable=False, server_default="0"),  # When it was last added. Its age counts from this.
+    # When `due` was last set. If this is in the future, the clock has been put back since.
+    Column("touched", Double, nullable=False, server_default="0"),
+    Index("one_running_task_a_lane", "lane", unique=True, sqlite_where=_HAS_OWNER, postgresql_where=_HAS_OWNER),
     sqlite_autoincrement=True,
 )
-# As an `Index`, it would load PostgreSQL's dialect on SQLite too.
-_ONE_RUNNING = "CREATE UNIQUE INDEX one_running_job_a_lane ON jobs (lane) WHERE owner IS NOT NULL"
-event.listen(jobs, "after_create", lambda _, connection, **__: connection.exec_driver_sql(_ONE_RUNNING))
 
-# The key of every job that may run only once.
+# The key of every task that may run only once.
 seen = Table(
     "seen",
     metadata,
@@ -87,7 +90,7 @@ spends = Table(
     Index("spends_by_name", "name", "at"),
 )
 
-# Alembic's own table: the last migration that the database has had, or needs no more.
+# Alembic's own table: the number of the database's format.
 version = Table(
     "alembic_version",
     metadata,

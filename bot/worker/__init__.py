@@ -1,4 +1,4 @@
-"""Runs the inbox's jobs with the handlers that it is given."""
+"""Runs the inbox's tasks with the handlers that it is given."""
 
 from bot.worker.pool import Worker
 from bot.worker.retries import HOLD

@@ -1,53 +1,65 @@
-"""Claims jobs, runs each on a thread, keeps its lease alive, and stores how it ended."""
+"""Claims tasks from the inbox, runs each on a thread, keeps its lease alive, and stores how it ended."""
 
 import math
 import queue
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 import structlog
 
-from bot import metrics
-from bot.model import DAY, MINUTE, Later, LeaseLost, Refused, Unavailable, fence
+from bot.model import LeaseLost, fence
 from bot.store import Claimed, NewTask, Retry, Store, StoreDown, Write
 from bot.store.database import Transaction
-from bot.worker import retries
-from bot.worker.task import Handler, Task
+from bot.worker.attempt import attempt
+from bot.worker.task import SHARE, Handler, Task
 
-ROOM = 128
-BACKGROUND_ROOM = 16
-TICK = 2.0  # Seconds between renewals, and between looks for what other replicas left.
+TICK = 2.0  # Seconds between renewals of leases, and between looks for what other replicas left.
+STUCK_AFTER = 30  # Seconds without a finished round of the dispatcher, after which the worker is not ready.
+GIVE_WAY_FOR = 0.25  # The most seconds that a task's start waits for deliveries, so that no flood stops all work.
+
+Sort = tuple[str, bool]  # A kind of task, and whether it is in the background. Each sort has its own share of threads.
 
 log = structlog.get_logger()
 
 
 class Worker:
     def __init__(self, store: Store, handlers: Mapping[str, Handler]) -> None:
+        self.handlers = handlers  # By kind. It may be replaced at any time.
         self._store = store
-        self._handlers = {store.inbox.prefix + kind: handler for kind, handler in handlers.items()}
+        self._changed = threading.Condition()  # Guards the next three.
         self._tasks: set[Task] = set()
-        self._queue: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
         self._threads = 0
-        self._changed = threading.Condition()
+        self._deliveries = 0  # Those that are being stored.
+        self._no_deliveries = threading.Event()
+        self._no_deliveries.set()
+        self._backlog: set[Sort] = set()  # The sorts that may have more due tasks than their share.
+        self._queue: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
         self._wake = threading.Event()
         self._stopping = False
+        self._last_round = -math.inf  # On the monotonic clock.
+        self._latest_time = math.inf  # On the database's clock. It may have been put back before this process began.
         self._dispatcher = threading.Thread(target=self._dispatch, name="dispatcher", daemon=True)
 
     @property
     def alive(self) -> bool:
-        return self._dispatcher.is_alive() and not self._stopping
+        """Whether stored tasks are being started."""
+        return self._dispatcher.is_alive() and not self._stopping and time.monotonic() < self._last_round + STUCK_AFTER
 
     def start(self) -> None:
+        self._look_at_the_clock()
         self._store.inbox.free_dead_leases()
+        self._last_round = time.monotonic()
         self._dispatcher.start()
 
     def stop(self, patience: float) -> None:
-        """Starts nothing more, and waits for the jobs that are running. Any that outlast it resume later."""
+        """Starts nothing more, and waits for the running tasks. Any that outlast `patience` resume later."""
         self._stopping = True
         self.wake()
-        if self._dispatcher.is_alive():  # It may be claiming jobs just now.
+        if self._dispatcher.is_alive():  # It may be claiming tasks just now.
             self._dispatcher.join(TICK)
         with self._changed:
             self._changed.wait_for(lambda: not self._tasks, patience)
@@ -55,53 +67,92 @@ class Worker:
                 self._queue.put(None)
 
     def wake(self) -> None:
+        """Makes the dispatcher look for due tasks now."""
         self._wake.set()
 
     def submit(self, writes: Sequence[Write | NewTask]) -> bool:
-        """Returns once everything is on disk, and says whether it was new: False if each job is a repeat."""
-        return self._commit(writes, lambda _: False)
+        """Stores a delivery's work ahead of all other writes. Returns False if each of its tasks is a repeat."""
+        with self._holding_back_starts():
+            return self._commit(writes, lambda _: False, urgent=True)
 
-    def _commit(self, writes: Sequence[Write | NewTask], first: Callable[[Transaction], bool]) -> bool:
-        """One transaction. New jobs that can start at once are claimed in it, which spares them the dispatcher."""
-        claim = self.alive and len(self._tasks) < ROOM
+    @contextmanager
+    def _holding_back_starts(self) -> Iterator[None]:
+        """Python runs one thread at a time, so each task that starts now would delay the delivery's answer."""
+        with self._changed:
+            self._deliveries += 1
+            self._no_deliveries.clear()
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._deliveries -= 1
+                if not self._deliveries:
+                    self._no_deliveries.set()
+
+    def _handler(self, kind: str) -> Handler | None:
+        prefix = self._store.inbox.prefix
+        return self.handlers.get(kind.removeprefix(prefix)) if kind.startswith(prefix) else None
+
+    def _room(self, kind: str, background: bool) -> int:
+        """How many more tasks of this sort may start. One that is past its time limit has lost its lease and place."""
+        handler = self._handler(kind)
+        with self._changed:
+            same = [task for task in self._tasks if task.row.kind == kind and task.row.background == background]
+        return (handler.share if handler else SHARE) - sum(not task.overdue for task in same)
+
+    def _commit(
+        self, writes: Sequence[Write | NewTask], first: Callable[[Transaction], bool], *, urgent: bool = False
+    ) -> bool:
+        """Runs `first` and `writes` in one transaction, and starts the new tasks that need not wait."""
+        inbox, began = self._store.inbox, time.monotonic()
 
         def write(tx: Transaction) -> tuple[bool, list[object]]:
-            add = self._store.inbox.add
-            return first(tx), [add(tx, one, claim=claim) if isinstance(one, NewTask) else one(tx) for one in writes]
+            lane_has_more, results = first(tx), []
+            leased: Counter[str] = Counter()
+            for one in writes:
+                if isinstance(one, NewTask):
+                    claim = self.alive and self._room(inbox.prefix + one.kind, False) > leased[one.kind]
+                    result: object = inbox.add(tx, one, claim=claim)
+                    leased[one.kind] += isinstance(result, Claimed)
+                else:
+                    result = one(tx)
+                results.append(result)
+            return lane_has_more, results
 
         def stored(outcome: tuple[bool, list[object]]) -> bool:
-            more, results = outcome
+            lane_has_more, results = outcome
             self._launch([one for one in results if isinstance(one, Claimed)], began)
-            if more or any(result is True for result in results):
+            if lane_has_more or any(result is True for result in results):
                 self.wake()
             added = [result for one, result in zip(writes, results, strict=True) if isinstance(one, NewTask)]
             return any(added) or not added
 
-        began = time.monotonic()
-        return stored(self._store.database.write(write, late=stored))
+        return stored(self._store.database.write(write, late=stored, urgent=urgent))
 
     def _launch(self, claimed: list[Claimed], leased_at: float) -> None:
+        """Queues leased tasks, and makes sure that there is a thread for each."""
         with self._changed:
-            for job in claimed:
-                self._tasks.add(task := Task(self._store, job, leased_at))
+            for row in claimed:
+                self._tasks.add(task := Task(self._store, row, leased_at, self.wake))
                 self._queue.put(task)
             missing = max(0, len(self._tasks) - self._threads)
             self._threads += missing
         for _ in range(missing):
-            threading.Thread(target=self._work, name="worker", daemon=True).start()
+            try:
+                threading.Thread(target=self._work, name="worker", daemon=True).start()
+            except RuntimeError as error:  # The task waits for a busy thread, or for the dispatcher's next round.
+                log.error("no thread can be started", reason=str(error))
+                with self._changed:
+                    self._threads -= 1
 
     def _dispatch(self) -> None:
         while not self._stopping:
             self._wake.clear()
             pause = TICK
             try:
-                with self._changed:
-                    tasks = list(self._tasks)
-                self._renew(tasks)
-                behind = sum(task.row.background for task in tasks)
-                began = time.monotonic()
-                claimed, pause = self._store.inbox.claim(max(0, ROOM - len(tasks)), max(0, BACKGROUND_ROOM - behind))
-                self._launch(claimed, began)
+                self._renew()
+                pause = self._start_due_tasks()
+                self._last_round = time.monotonic()
             except StoreDown as error:
                 log.error("the database is unavailable", reason=str(error))
                 pause = TICK / 4
@@ -109,41 +160,67 @@ class Worker:
                 log.exception("the dispatcher failed")
             self._wake.wait(min(pause, TICK))
 
-    def _renew(self, tasks: list[Task]) -> None:
+    def _start_due_tasks(self) -> float:
+        """Returns the seconds until time alone makes another task ready."""
+        rooms: dict[Sort, int] = {}
+
+        def room(kind: str, background: bool) -> int:
+            self._backlog.add((kind, background))  # From now on, the end of such a task wakes the dispatcher again.
+            return rooms.setdefault((kind, background), self._room(kind, background))
+
+        self._no_deliveries.wait(GIVE_WAY_FOR)
+        began, now = time.monotonic(), self._look_at_the_clock()
+        claimed = self._store.inbox.claim(now, room)
+        taken = Counter((row.kind, row.background) for row in claimed)
+        self._backlog = {sort for sort, free in rooms.items() if taken[sort] >= free}
+        self._launch(claimed, began)
+        return self._store.inbox.next_timer(now) - now - (time.monotonic() - began)
+
+    def _look_at_the_clock(self) -> float:
+        """Returns the database's time. If that has gone backwards, first frees what would wait for the old time."""
+        if (now := self._store.database.now()) < self._latest_time:
+            self._store.rewind()
+        self._latest_time = now
+        return now
+
+    def _renew(self) -> None:
         now = time.monotonic()
-        if ageing := [task for task in tasks if task.confirmed < now - TICK / 2 and not task.overdue]:
+        with self._changed:
+            ageing = [task for task in self._tasks if task.confirmed < now - TICK / 2 and not task.overdue]
+        if ageing:
             kept = self._store.inbox.renew([task.row for task in ageing])
             for task in ageing:
                 task.confirmed = now if (task.row.id, task.row.attempts) in kept else -math.inf
 
     def _work(self) -> None:
+        """The loop of a worker thread. Nothing that a task raises ends it."""
         while task := self._queue.get():
+            self._no_deliveries.wait(GIVE_WAY_FOR)
             fence.set(task.check)
-            structlog.contextvars.bind_contextvars(job=task.row.key)
+            structlog.contextvars.bind_contextvars(task=task.row.key)
             try:
                 self._run(task)
             except LeaseLost:
-                log.warning("the job was taken over")
+                log.warning("the task was taken over")
             except StoreDown as error:
-                log.error("the job will resume when the database is back", reason=str(error))
-            except Exception:
-                log.exception("the job's end could not be stored")
+                log.error("the task will resume when the database is back", reason=str(error))
+            except BaseException:  # Its lease will run out, which counts as a crash.
+                log.exception("the task's end could not be stored")
             with self._changed:
-                crowded = len(self._tasks) >= ROOM
                 self._tasks.remove(task)
                 self._changed.notify_all()
-            if crowded or task.row.background:
+            if (task.row.kind, task.row.background) in self._backlog:
                 self.wake()
 
     def _run(self, task: Task) -> None:
-        """An outage of the database is no crash of the job, so the job's end is kept until it can be stored.
+        """Makes one attempt, and stores how it ended. If the database is down, that is tried until it is back.
 
-        Storing it twice does no harm: once it is stored the lease is gone, and the repeat raises `LeaseLost`.
+        Storing the end twice does no harm: once it is stored the lease is gone, and the repeat raises `LeaseLost`.
         """
         try:
-            end = partial(self._settle, task, self._attempt(task))
-        except StoreDown as error:
-            log.error("the job will resume when the database is back", reason=str(error))
+            end = partial(self._settle, task, attempt(task, self._handler(task.row.kind)))
+        except StoreDown as error:  # This is no crash of the task, and is not counted as one.
+            log.error("the task will resume when the database is back", reason=str(error))
             end = partial(self._store.write, lambda tx: self._store.inbox.abandon(tx, task.row, TICK / 4))
         while True:
             try:
@@ -153,45 +230,9 @@ class Worker:
                     raise
                 time.sleep(TICK / 4)
 
-    def _attempt(self, task: Task) -> Retry | None:
-        job, handler = task.row, self._handlers.get(task.row.kind)
-        if handler is None:  # It is for a newer release, or for the other side of --dry-run.
-            return Retry(MINUTE / 4, True, 0, job.cut) if task.age < DAY else None
-        if job.crashes >= retries.MAX_CRASHES:
-            return self._give_up(task, "I kept being interrupted while working on it")
-        if retry := retries.apart(job):
-            return retry
-        try:
-            handler.run(task)
-        except (LeaseLost, StoreDown):
-            raise
-        except Refused as error:
-            return self._give_up(task, str(error))
-        except Exception as error:
-            if isinstance(error, Unavailable):
-                log.warning("a service is unavailable", reason=str(error))
-            elif not isinstance(error, Later):
-                log.exception("the job crashed")
-            reason = f"{error} for an hour" if isinstance(error, Unavailable) else "it ran into a fault of mine"
-            return retries.after(error, job, time.time(), handler.patience) or self._give_up(task, reason)
-        return None
-
-    def _give_up(self, task: Task, reason: str) -> Retry | None:
-        log.error("the job is given up", reason=reason)
-        metrics.ABANDONED.labels(task.row.kind).inc()
-        handler = self._handlers[task.row.kind]
-        if handler.endless:
-            return Retry(MINUTE, True, 0, task.row.cut)
-        if handler.give_up and task.row.crashes <= retries.MAX_CRASHES:
-            try:
-                handler.give_up(task, reason)
-            except (LeaseLost, StoreDown):
-                raise
-            except Exception:
-                log.exception("nobody could be told")
-        return None
-
     def _settle(self, task: Task, retry: Retry | None) -> None:
+        """Ends or reschedules a task, in one commit with whatever it staged."""
+
         def end(tx: Transaction) -> bool:
             if retry is None:
                 return self._store.inbox.finish(tx, task.row, progress)

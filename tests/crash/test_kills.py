@@ -70,7 +70,7 @@ def test_work_resumes_once_as_soon_as_the_bot_restarts(make_scene, database_url)
         server.process.wait()
         until(lambda: port_is_free(server), 5)
         with outside(database_url) as store:  # So that only the restart, and no lease's end, can free the work.
-            store.write(lambda tx: tx.run(text("UPDATE jobs SET due = due + 3600 WHERE owner IS NOT NULL")))
+            store.write(lambda tx: tx.run(text("UPDATE tasks SET due = due + 3600 WHERE owner IS NOT NULL")))
         server.start()
         work.resumed()
 
@@ -86,7 +86,7 @@ def test_a_dead_or_frozen_replicas_work_is_taken_over_once(make_scene, postgres)
     until(lambda: not lookup.times)
     frozen.signal(signal.SIGSTOP)
     with outside(url) as store:
-        assert store.database.read(text("SELECT max(due) FROM jobs WHERE owner > 0"))[0][0] < time.time() + 11
+        assert store.database.read(text("SELECT max(due) FROM tasks WHERE owner > 0"))[0][0] < time.time() + 11
 
     dead = scene.serve()
     killed = Interrupted(scene)
@@ -124,7 +124,7 @@ def test_a_second_server_is_refused_and_sigterm_finishes_running_jobs(make_scene
     assert server.process.wait(8) == 0  # The idle connections that are open would last 75 seconds.
     with outside(url) as store:
         assert store.database.read(text("SELECT command, outcome FROM history")) == [("add [Bug]", "done")]
-        assert store.database.read(text("SELECT key FROM jobs WHERE owner IS NOT NULL")) == []
+        assert store.database.read(text("SELECT key FROM tasks WHERE owner IS NOT NULL")) == []
 
 
 def test_a_worker_that_dies_is_replaced_with_the_settings_of_the_start(make_scene, tmp_path):

@@ -37,7 +37,7 @@ def test_a_command_that_crashes_at_each_write(make_world, database_url, monkeypa
 
     def hurry():
         """Ends the pauses, and the lease of an attempt that is gone. PostgreSQL's clock cannot be moved."""
-        due = text("UPDATE jobs SET due = 0 WHERE payload LIKE '%[Bug]%' AND (owner IS NULL OR attempts = :gone)")
+        due = text("UPDATE tasks SET due = 0 WHERE payload LIKE '%[Bug]%' AND (owner IS NULL OR attempts = :gone)")
         world.bot.store.write(lambda tx: tx.run(due, gone=tries[-1] if crash is LeaseLost else -1))
         world.bot.worker.wake()
         return world.replies(issue) and later.reactions

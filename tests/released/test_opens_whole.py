@@ -31,7 +31,7 @@ def tables(database_url):
     store = Store(database_url)
     before = read("jobs")
     store.migrate()
-    yield SimpleNamespace(before=before, after=read("jobs"))
+    yield SimpleNamespace(before=before, after=read("tasks"))
     store.database.close()
 
 

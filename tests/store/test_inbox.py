@@ -20,11 +20,11 @@ def add(store, key, lane="thread", claim=False):
 
 
 def claim(store):
-    return store.inbox.claim(10, 10)[0]
+    return store.inbox.claim(store.database.now(), lambda *_: 10)
 
 
 def expire_leases(store):
-    store.write(lambda tx: tx.run(text("UPDATE jobs SET due = 0 WHERE owner IS NOT NULL")))
+    store.write(lambda tx: tx.run(text("UPDATE tasks SET due = 0 WHERE owner IS NOT NULL")))
 
 
 def test_two_replicas_run_each_threads_jobs_once_and_in_order(store, connect):

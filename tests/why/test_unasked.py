@@ -83,7 +83,7 @@ def test_a_crash_just_after_posting_makes_no_second_comment(make):
     # Put back what a `kill -9` during that request would have left: the intent, and a lease that nobody holds.
     key, value = on_disk["facts"]
     database.write(lambda tx: tx.run(text("UPDATE facts SET value = :v WHERE key = :k"), k=key, v=value))
-    database.write(lambda tx: tx.run(text("UPDATE jobs SET owner = 1 WHERE kind = 'explain'")))
+    database.write(lambda tx: tx.run(text("UPDATE tasks SET owner = 1 WHERE kind = 'explain'")))
     database.close()
     world.finish(pr, "FAILURE", "edge")
     world.start()
