@@ -143,7 +143,7 @@ _REWIND = _RESCHEDULE.where(task.touched > _NOW).values(
     due=case((_running, _NOW + LEASE), else_=_NOW),
     poked=case((task.poked.is_not(None), _NOW)),
     **{name: task[name] - _ahead for name in ("created", "added", "failing_since")},
-    holds_until=case((task.holds_until.in_([0, ALWAYS]), task.holds_until), else_=task.holds_until - _ahead),
+    holds_until=case((task.holds_until.in_([0.0, ALWAYS]), task.holds_until), else_=task.holds_until - _ahead),
 )
 
 

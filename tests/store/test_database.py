@@ -14,13 +14,13 @@ from tests.process import until
 
 @pytest.fixture
 def work(store):
-    """Runs one job to its end with a handler."""
+    """Runs one task to its end with a handler."""
 
     def work(handler):
         worker = Worker(store, {"work": Handler(handler)})
         worker.start()
         try:
-            worker.submit([NewTask("work", "job", "thread", "")])
+            worker.submit([NewTask("work", "task", "thread", "")])
             until(lambda: not store.inbox.waiting(), 8)  # Sooner than a lease runs out.
         finally:
             worker.stop(5)
@@ -63,17 +63,17 @@ def test_a_write_that_timed_out_before_it_began_is_never_made(store, monkeypatch
     assert history(store) == ["next"]
 
 
-def test_a_job_whose_write_commits_after_its_timeout_runs_at_once(store, monkeypatch):
+def test_a_task_whose_write_commits_after_its_timeout_runs_at_once(store, monkeypatch):
     ran, slow = [], threading.Event()
     worker = Worker(store, {"work": Handler(lambda task: ran.append(task.row.attempts))})
     worker.start()
     monkeypatch.setattr(database, "PATIENCE", 0.5)
     holding = threading.Event()
-    with ThreadPoolExecutor(1) as pool:  # So that another thread than the sender's commits the job.
-        pool.submit(store.write, lambda _: holding.set() or until(lambda: store.database._waiting))
+    with ThreadPoolExecutor(1) as pool:  # So that another thread than the sender's commits the task.
+        pool.submit(store.write, lambda _: holding.set() or until(lambda: store.database._urgent))
         holding.wait()
         with pytest.raises(StoreDown):
-            worker.submit([lambda _: slow.wait(10), NewTask("work", "job", "thread", "")])
+            worker.submit([lambda _: slow.wait(10), NewTask("work", "task", "thread", "")])
     slow.set()
     until(lambda: ran)
     worker.stop(5)
@@ -81,7 +81,7 @@ def test_a_job_whose_write_commits_after_its_timeout_runs_at_once(store, monkeyp
 
 
 @pytest.mark.parametrize("stored", [True, False])
-def test_a_jobs_end_is_stored_once_though_its_commit_got_no_answer(store, work, monkeypatch, stored):
+def test_a_tasks_end_is_stored_once_though_its_commit_got_no_answer(store, work, monkeypatch, stored):
     runs, execute = [], Connection.exec_driver_sql
 
     def lose_the_answer(connection, statement):
@@ -104,7 +104,7 @@ def test_a_jobs_end_is_stored_once_though_its_commit_got_no_answer(store, work, 
     assert history(store) == ["once"]
 
 
-def test_an_outage_is_no_crash_of_the_job_but_leaves_its_writes_in_doubt(store, work, monkeypatch):
+def test_an_outage_is_no_crash_of_the_task_but_leaves_its_writes_in_doubt(store, work, monkeypatch):
     monkeypatch.setattr("bot.worker.pool.TICK", 0.04)
     seen = []
 

@@ -8,10 +8,9 @@ import pytest
 from sqlalchemy import text
 
 from bot.model import Later, LeaseLost
-from bot.replies.builds import Line, State
 from bot.store import NewTask
 from bot.store.codec import decode, encode
-from bot.worker import Handler, Task, Worker
+from bot.worker import Attempts, Handler, Task, Worker
 from tests.process import until
 
 
@@ -27,7 +26,7 @@ def expire_leases(store):
     store.write(lambda tx: tx.run(text("UPDATE tasks SET due = 0 WHERE owner IS NOT NULL")))
 
 
-def test_two_replicas_run_each_threads_jobs_once_and_in_order(store, connect):
+def test_two_replicas_run_each_threads_tasks_once_and_in_order(store, connect):
     done = {lane: [] for lane in "abcd"}
 
     def work(task):
@@ -40,9 +39,9 @@ def test_two_replicas_run_each_threads_jobs_once_and_in_order(store, connect):
 
     def send(lane):
         for number in range(20):
-            job = NewTask("work", f"{lane}{number}", lane, number)
-            assert workers[number % 2].submit([job])
-            assert not workers[1 - number % 2].submit([job])
+            task = NewTask("work", f"{lane}{number}", lane, number)
+            assert workers[number % 2].submit([task])
+            assert not workers[1 - number % 2].submit([task])
 
     for worker in workers:
         worker.start()
@@ -65,8 +64,8 @@ def test_a_lease_keeps_the_thread_from_others_until_it_runs_out(store, connect):
     assert (taken.key, taken.cut, taken.crashes) == ("first", first.attempts, 1)
 
 
-def test_a_replica_whose_job_was_taken_can_neither_write_nor_record(store, connect):
-    stale = Task(store, add(store, "job", claim=True), leased_at=0)
+def test_a_replica_whose_task_was_taken_can_neither_write_nor_record(store, connect):
+    stale = Task(store, add(store, "task", claim=True), leased_at=0)
     stale.started = float("inf")
     expire_leases(store)
     (taken,) = claim(connect())
@@ -80,25 +79,25 @@ def test_a_replica_whose_job_was_taken_can_neither_write_nor_record(store, conne
 
 
 def test_a_start_frees_the_leases_of_the_dead_only(store, connect):
-    add(store, "job", claim=True)
+    add(store, "task", claim=True)
     starting = connect()
     if store.database.postgres:
         starting.inbox.free_dead_leases()
         assert claim(starting) == []
     store.database.close()
     (taken,) = until(lambda: starting.inbox.free_dead_leases() or claim(starting), 5)
-    assert taken.key == "job"
+    assert taken.key == "task"
 
 
-def test_a_save_stores_the_jobs_that_its_progress_accounts_for(store):
-    task = Task(store, add(store, "job", claim=True), leased_at=0)
+def test_a_save_stores_the_tasks_that_its_progress_accounts_for(store):
+    task = Task(store, add(store, "task", claim=True), leased_at=0)
     task.stage(NewTask("work", "follower", "thread", ""))
     task.save()
-    assert [job.key for job in store.inbox.waiting()] == ["job", "follower"]
+    assert [task.key for task in store.inbox.waiting()] == ["task", "follower"]
 
 
 def test_progress_can_be_encoded_while_another_thread_changes_it():
-    lines, over = {str(n): Line("job", "path", State.QUEUED) for n in range(20)}, threading.Event()
+    lines, over = {str(n): Attempts() for n in range(20)}, threading.Event()
 
     def change():
         while not over.wait(0):
@@ -108,18 +107,18 @@ def test_progress_can_be_encoded_while_another_thread_changes_it():
     sys.setswitchinterval(1e-5)
     threading.Thread(target=change).start()
     try:
-        assert all(len(decode(dict[str, Line], encode(lines))) >= 20 for _ in range(100))
+        assert all(len(decode(dict[str, Attempts], encode(lines))) >= 20 for _ in range(100))
     finally:
         over.set()
         sys.setswitchinterval(interval)
 
 
-def test_a_job_that_is_added_again_while_it_runs_is_not_leased_twice(store):
+def test_a_task_that_is_added_again_while_it_runs_is_not_leased_twice(store):
     def add_twice(tx):
-        return [store.inbox.add(tx, NewTask("work", "job", "thread", text, once=False), claim=True) for text in "ab"]
+        return [store.inbox.add(tx, NewTask("work", "task", "thread", text, once=False), claim=True) for text in "ab"]
 
     first, second = store.database.write(add_twice)
     assert (first.attempts, second) == (1, True)
     assert claim(store) == []
     store.write(lambda tx: store.inbox.finish(tx, first, None))
-    assert [decode(str, job.payload) for job in claim(store)] == ["b"]
+    assert [decode(str, task.payload) for task in claim(store)] == ["b"]

@@ -32,11 +32,11 @@ def test_pruning_empties_every_table_and_remembers_for_eight_days(store, monkeyp
         store.write(store.facts.put(job.key, number), store.history.add(Entry("acme/app", 1, "asha", "help", "done")))
         store.budget.take("writes", {60: 10})
     age(store, 0)
-    assert sizes(store) == {"jobs": 0, "seen": 5, "facts": 5, "history": 5, "spends": 5}
+    assert sizes(store) == {"tasks": 0, "seen": 5, "facts": 5, "history": 5, "spends": 5}
     age(store, 7.9)
-    assert sizes(store) == {"jobs": 0, "seen": 5, "facts": 5, "history": 5, "spends": 0}
+    assert sizes(store) == {"tasks": 0, "seen": 5, "facts": 5, "history": 5, "spends": 0}
     age(store, 0.2)
-    assert sizes(store) == {"jobs": 0, "seen": 0, "facts": 0, "history": 5, "spends": 0}
+    assert sizes(store) == {"tasks": 0, "seen": 0, "facts": 0, "history": 5, "spends": 0}
     age(store, 22)
     assert set(sizes(store).values()) == {0}
 
