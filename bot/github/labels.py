@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 from urllib.parse import quote
 
 from bot.cache import Cache
@@ -16,6 +17,14 @@ from bot.model import MINUTE, Refused, Repo, Thread, User
 class RepoLabels:
     names: tuple[str, ...]
     archived: frozenset[str]  # These can be removed, but not added.
+
+
+@dataclass(frozen=True)
+class HistoryEntry:
+    kind: str  # "labeled", "unlabeled" or "review_requested".
+    subject: str  # The label's name at the time, or the reviewer's as in `Pull.requested`.
+    user: User | None  # Who did it. None if the account is gone.
+    at: float
 
 
 class Labels:
@@ -38,13 +47,14 @@ class Labels:
         with may_lag(thread):
             return tuple(chain(*pages))
 
-    def added_since(self, thread: Thread, since: float) -> list[tuple[str, User]]:
-        """Each label that was added after that second, and by whom."""
+    def history(self, thread: Thread) -> list[HistoryEntry]:
+        """Who changed the thread's labels and asked for reviews, oldest first. Empty where the server has no record."""
         path = f"/repos/{thread.repo.name}/issues/{thread.number}/events"
-        pages = self._rest.pages(thread.repo.name, path, values.labellings, keep=False, query=WHOLE_PAGES)
         try:
-            return [(name, user) for name, user, at in chain(*pages) if at > since]
-        except Refused:  # The record only refines what the caller does.
+            return list(chain(*self._rest.pages(thread.repo.name, path, _history, query=WHOLE_PAGES)))
+        except Refused as error:
+            if error.status != 404:
+                raise
             return []
 
     def add(self, thread: Thread, names: Sequence[str], priority: Priority = Priority.EFFECT) -> tuple[str, ...]:
@@ -65,3 +75,13 @@ class Labels:
 
 def _path(thread: Thread) -> str:
     return f"/repos/{thread.repo.name}/issues/{thread.number}/labels"
+
+
+def _history(data: Any) -> tuple[HistoryEntry, ...]:
+    def entry(one: Any) -> HistoryEntry:
+        user, reviewer = values.user(one["actor"]), one.get("requested_reviewer") or one.get("requested_team")
+        subject = one["label"]["name"] if one.get("label") else values.reviewer(reviewer) if reviewer else ""
+        known = None if user == values.DELETED else user
+        return HistoryEntry(one["event"], subject, known, values.moment(one["created_at"]))
+
+    return tuple(entry(one) for one in data if one["event"] in ("labeled", "unlabeled", "review_requested"))

@@ -28,6 +28,8 @@ class Pull:
     pushed_at: float | None  # The latest push to any branch of the head's repository.
     labels: tuple[str, ...]
     updated: float
+    mergeable: bool | None = None  # False for a conflict. None in lists, and while GitHub works it out.
+    requested: tuple[str, ...] = ()  # The people and teams who were asked for a review, and have not given it.
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,12 @@ class Review:
     user: User
     state: str  # APPROVED, CHANGES_REQUESTED or DISMISSED.
     commit: str | None
+    at: float
 
 
 def pull(data: Any) -> Pull:
     pushed_at = (data["head"].get("repo") or {}).get("pushed_at")
+    asked = [*(data.get("requested_reviewers") or ()), *(data.get("requested_teams") or ())]
     return Pull(
         number=data["number"],
         open=data["state"] == "open",
@@ -50,6 +54,8 @@ def pull(data: Any) -> Pull:
         pushed_at=moment(pushed_at) if pushed_at else None,
         labels=label_names(data.get("labels")),
         updated=moment(data["updated_at"]) if data.get("updated_at") else 0,
+        mergeable=data.get("mergeable"),
+        requested=tuple(reviewer(one) for one in asked if one),
     )
 
 
@@ -65,17 +71,16 @@ def archived_or_not(data: Any) -> dict[str, bool]:
     return {label["name"]: bool(label.get("archived_at")) for label in data}
 
 
-def labellings(data: Any) -> tuple[tuple[str, User, float], ...]:
-    return tuple(
-        (one["label"]["name"], user(one["actor"]), moment(one["created_at"]))
-        for one in data
-        if one["event"] == "labeled"
-    )
+def reviewer(data: Any) -> str:
+    """A person's login, or "/" and a team's slug."""
+    return str(data.get("login") or f"/{data.get('slug')}")
 
 
 def verdicts(data: Any) -> tuple[Review, ...]:
     return tuple(
-        Review(one["id"], reviewer, one["state"], one.get("commit_id"))
+        Review(
+            one["id"], writer, one["state"], one.get("commit_id"), moment(at) if (at := one.get("submitted_at")) else 0
+        )
         for one in data
-        if (reviewer := user(one["user"])) != DELETED and one["state"] not in ("COMMENTED", "PENDING")
+        if (writer := user(one["user"])) != DELETED and one["state"] not in ("COMMENTED", "PENDING")
     )

@@ -1,4 +1,4 @@
-"""What a label command did. It is said only beside a complaint, or where GitHub allows no reaction."""
+"""What a label command did, and why it left some labels alone."""
 
 from collections.abc import Sequence
 
@@ -6,5 +6,20 @@ from bot.replies.text import names
 
 
 def changed(added: Sequence[str], removed: Sequence[str]) -> str:
+    """Said only beside a complaint, or where GitHub allows no reaction."""
     said = [f"{verb} {names(labels)}." for verb, labels in (("Added", added), ("Removed", removed)) if labels]
     return " ".join(said) or "The labels were already as you asked."
+
+
+def protected(labels: Sequence[str]) -> str:
+    verb = "is" if len(labels) == 1 else "are"
+    return f"{names(labels)} {verb} protected: only committers may add or remove such labels. Please ask one of them."
+
+
+def set_by_others(labels: Sequence[str]) -> str:
+    it = "it" if len(labels) == 1 else "them"
+    return f"I left {names(labels)}, since someone else set {it}. Please ask a committer or triager to remove {it}."
+
+
+def gone(labels: Sequence[str]) -> str:
+    return f"While this waited, {names(labels)} {'was' if len(labels) == 1 else 'were'} renamed or deleted."

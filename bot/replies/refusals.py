@@ -41,15 +41,6 @@ def not_permitted(who: str, verb: Verb, repo: RepoSettings) -> str:
     return f"Sorry, {login(who)}: only {who_may(verb, repo)} may use `{verb.value}` here. Please ask one of them."
 
 
-def protected(labels: Sequence[str]) -> str:
-    verb = "is" if len(labels) == 1 else "are"
-    return f"{names(labels)} {verb} protected: only committers may add or remove such labels. Please ask one of them."
-
-
-def labels_gone(labels: Sequence[str]) -> str:
-    return f"While this waited, {names(labels)} {'was' if len(labels) == 1 else 'were'} renamed or deleted."
-
-
 def unseen_teams(teams: Sequence[str]) -> str:
     return (
         f"I could not check whether you are in {names(teams, 'or')}: GitHub shows me no such team. If you are, ask "

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.comments import Command, Known, Mistake, resolve, scan
-from bot.replies import builds, labels, mistakes, refusals
+from bot.replies import builds, labels, mistakes
 from bot.replies.text import as_text, fitted
 
 HANDLE = "mxnet-bot"
@@ -45,7 +45,7 @@ def test_replies_to_any_command(verb, typed, bracketed):
 def test_names_and_reasons_from_github_and_jenkins(name, why):
     line = builds.Line(name, "f/x/PR-1", builds.State.QUEUED, why=why, commit=why)
     assert_inert(builds.table([line, line], lambda *_: "https://ci.example/job/x/", "head"))
-    assert_inert(f"{labels.changed([name], [why])}\n\n{refusals.protected([name, why])}")
+    assert_inert(f"{labels.changed([name], [why])}\n\n{labels.protected([name, why])}")
 
 
 def test_other_bots_phrases_are_broken_up():

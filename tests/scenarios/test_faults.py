@@ -29,7 +29,7 @@ def test_a_build_starts_once_and_is_not_stopped_by_its_own_command(make_world, w
 @pytest.mark.parametrize("request_", ["POST .*/comments$", "POST .*/labels$", "DELETE", "POST .*/reactions$"])
 def test_labels_and_replies_take_effect_once(world, when, status, request_):
     issue = world.repo.open_issue("asha")
-    issue.add_labels("carla", "Doc")
+    issue.add_labels("asha", "Doc")
     world.github.fail(request_, when=when, status=status)
     comment = issue.comment("asha", "@mxnet-bot replace [Doc, Bug]")
     issue.comment("asha", "@mxnet-bot help").delivery.redeliver()

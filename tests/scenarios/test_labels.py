@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from bot.protected_labels import is_protected
 from tests.world import BOT, LABELS
 
 
@@ -31,7 +32,7 @@ def test_a_warm_add_costs_two_requests_and_the_first_applies_it(world):
 )
 def test_a_label_command_gets_a_reaction_and_no_comment(world, before, command, after):
     issue = world.repo.open_issue("asha")
-    issue.add_labels("carla", *before)
+    issue.add_labels("asha", *before)
     comment = issue.comment("asha", f"@mxnet-bot {command}")
     assert (issue.labels, comment.reactions, world.replies(issue)) == (after, ["+1"], [])
     assert not [call for call in world.calls(world.github) if call.startswith("PUT")]
@@ -72,7 +73,7 @@ def test_a_committers_update_takes_protected_labels_too(world):
 
 def test_update_keeps_a_label_that_was_added_meanwhile(world):
     issue = world.repo.open_issue("asha")
-    issue.add_labels("carla", "Doc")
+    issue.add_labels("asha", "Doc")
     world.github.fail("POST .*/labels")
     issue.comment("asha", "@mxnet-bot update [Bug]")
     issue.add_labels("carla", "Flaky")
@@ -118,7 +119,7 @@ def test_a_deleted_label_is_not_created_again(world, heard):
 
 def test_an_archived_label_can_be_removed_but_not_added(world):
     old, new = world.repo.open_issue("asha"), world.repo.open_issue("asha")
-    old.add_labels("carla", "Doc")
+    old.add_labels("asha", "Doc")
     world.repo.archive_label("Doc")
     world.wait(121)
     old.comment("asha", "@mxnet-bot remove [Doc]")
@@ -129,7 +130,7 @@ def test_an_archived_label_can_be_removed_but_not_added(world):
 
 def test_a_label_named_with_dots_cannot_remove_the_others(world):
     issue = world.repo.open_issue("asha")
-    issue.add_labels("carla", ".", "Bug")
+    issue.add_labels("asha", ".", "Bug")
     issue.comment("asha", '@mxnet-bot remove ["."]')
     assert "Bug" in issue.labels
     assert world.replies(issue)
@@ -224,7 +225,7 @@ def test_one_bot_serves_many_repositories_and_ignores_the_rest(make_world):
 
 def test_a_late_update_keeps_a_label_that_someone_added_by_hand_since(world):
     issue = world.repo.open_issue("asha")
-    issue.add_labels("carla", "Test")
+    issue.add_labels("asha", "Test")
     issue.comment("asha", "@mxnet-bot update [Bug]", deliver=False)
     world.wait(10)
     issue.add_labels("carla", "Doc", deliver=False)
@@ -270,3 +271,103 @@ def test_an_operators_command_under_a_quoted_reply_is_theirs(make_world):
     issue.comment("carla", "@mxnet-bot help")
     issue.comment("carla", textwrap.indent(issue.comments[-1].body, "> ", lambda _: True) + "\n\n@mxnet-bot add [Bug]")
     assert issue.labels == ["Bug"]
+
+
+@pytest.mark.parametrize(
+    ("command", "after"),
+    [
+        ("remove [Doc, Test]", ["Doc"]),
+        ("update [Bug]", ["Doc", "Bug"]),
+        ("replace [Doc, Bug]", ["Doc", "Test"]),
+        ("add [Doc] and remove [Doc]", ["Doc", "Test"]),
+    ],
+)
+def test_someone_with_no_role_cannot_remove_a_label_that_another_set(world, command, after):
+    for set_it in (
+        lambda issue: issue.add_labels("tariq", "Doc"),
+        lambda issue: issue.add_labels("labeler[bot]", "Doc", deliver=False),
+        lambda issue: issue.comment("carla", "@mxnet-bot add [Doc]"),
+    ):
+        issue = world.repo.open_issue("asha")
+        set_it(issue)
+        issue.comment("asha", "@mxnet-bot add [Test]")
+        comment = issue.comment("asha", f"@mxnet-bot {command}")
+        assert issue.labels == after
+        assert "I left `Doc`, since someone else set it" in world.reply(issue)
+        assert "+1" not in comment.reactions or " and " in command
+
+
+@pytest.mark.parametrize("pause", [0, 5])
+@pytest.mark.parametrize(("first", "second", "after"), [("asha", "carla", ["Doc"]), ("carla", "asha", [])])
+def test_a_label_that_came_back_is_whoevers_brought_it_back(world, first, second, after, pause):
+    issue = world.repo.open_issue("asha")
+    issue.comment(first, "@mxnet-bot add [Doc]")
+    world.wait(pause)
+    issue.remove_labels("tariq", "Doc", deliver=False)
+    world.wait(pause)
+    issue.comment(second, "@mxnet-bot add [Doc]")
+    issue.comment("asha", "@mxnet-bot remove [Doc]")
+    assert issue.labels == after
+
+
+def test_who_set_a_label_is_remembered_for_years(world):
+    issue = world.repo.open_issue("asha")
+    issue.comment("carla", "@mxnet-bot add [Doc]")
+    world.jump(2 * 365 * 86400)
+    issue.comment("asha", "@mxnet-bot remove [Doc]")
+    assert issue.labels == ["Doc"]
+
+
+@pytest.mark.parametrize("why", ["a role", "anyone may", "no record", "no record of the command"])
+def test_when_an_author_may_remove_a_label_that_they_did_not_set(make_world, why):
+    world = make_world(ci=False, repo={"labels": {"allow": "anyone" if why == "anyone may" else "author"}})
+    issue = world.repo.open_issue("tariq" if why == "a role" else "asha")
+    issue.add_labels(BOT if why == "no record of the command" else "carla", "Doc")
+    if why == "no record":
+        issue.events.clear()
+    issue.comment(issue.user.login, "@mxnet-bot remove [Doc]")
+    assert (issue.labels, world.replies(issue)) == ([], [])
+
+
+def test_an_author_cannot_pass_a_gate_or_start_work_with_a_label(world):
+    pr = world.open_pr()
+    pr.add_labels("carla", "blocked", "cla: no")
+    for name in ("cla: yes", "security-reviewed", "run-gpu"):
+        world.repo.add_label(name)
+    comment = pr.comment("asha", "@mxnet-bot update [cla: yes, security-reviewed, run-gpu]")
+    assert (pr.labels, comment.reactions) == (["blocked", "cla: no"], [])
+    assert "`cla: yes`, `security-reviewed` and `run-gpu` are protected" in world.reply(pr)
+
+
+def test_labels_that_record_a_gate_or_start_work_are_protected_and_their_lookalikes_are_not():
+    gates = """cla: yes, CLA Signed, dco-signed, dco-signoff: no, signed-off, security-reviewed, Verified, qa-passed,
+        blocked, status: blocked, release-blocker, do not land, DoNotSubmit, don't land, DNM, needs-approval,
+        ready to land, ship it, cherry-pick, run-gpu, runBenchmarks, ci:run, CI: full, allow-ci, ready-for-ci,
+        ciflow/trunk, trigger: nightly, force-build, preview, docs-preview"""
+    ordinary = """CI, CI/CD, area/ci, ci failure, Build, Test, class loader, clang, blockchain, code blocks, runtime,
+        run-time error, dry run, needs review, needs triage, pr-awaiting-review, signed integers, landing page, docs"""
+    assert [name for name in gates.split(",") if not is_protected(name.strip(), ())] == []
+    assert [name for name in ordinary.split(",") if is_protected(name.strip(), ())] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "after"),
+    [
+        ("add [approved, Bug]", ["Doc", "lgtm", "Bug"]),
+        ("remove [lgtm]", ["Doc", "lgtm"]),
+        ("remove [Doc]", ["Doc", "lgtm"]),
+        ("update [Bug]", ["Doc", "lgtm", "Bug"]),
+    ],
+)
+def test_a_waiting_plan_does_not_outlive_its_writers_access(world, command, after):
+    world.repo.add_label("approved")
+    issue = world.repo.open_issue("carla")
+    issue.add_labels("adele", "Doc", "lgtm")
+    outage = world.github.fail("(POST|DELETE) .*/labels", times=float("inf"))
+    issue.comment("carla", f"@mxnet-bot {command}")
+    world.repo.revoke("carla")
+    world.wait(65)
+    outage.times = 0
+    world.wait(20)
+    assert issue.labels == after
+    assert "Please ask" in world.reply(issue)

@@ -13,7 +13,7 @@ def offered(world, thread):
 
 def test_update_keeps_a_label_that_is_named_outside_its_list(world):
     issue = world.repo.open_issue("asha")
-    issue.add_labels("carla", "Doc")
+    issue.add_labels("asha", "Doc")
     issue.comment("asha", f"@{BOT} update [Bug] but keep Doc")
     assert list(issue.labels) == ["Doc"]
     issue.comment("asha", offered(world, issue))

@@ -6,9 +6,14 @@ from functools import cached_property
 
 from bot.comments import Command, Verb
 from bot.context.request import Request
-from bot.model import Role
+from bot.features.labels import setters
+from bot.github.labels import HistoryEntry
+from bot.model import Role, User
 from bot.protected_labels import is_protected
+from bot.replies import labels as wording
 from bot.replies import mistakes, refusals
+from bot.state.labels import COMMANDED, CommandedLabels
+from bot.state.progress import LabelPlan
 
 
 class LabelAccess:
@@ -22,8 +27,15 @@ class LabelAccess:
         """The thread's labels before this command."""
         return self.request.services.github.labels.on(self.request.thread)
 
+    @cached_property
+    def history(self) -> list[HistoryEntry]:
+        return self.request.services.github.labels.history(self.request.thread)
+
+    def is_protected(self, label: str) -> bool:
+        return is_protected(label, self.request.settings.protected_labels)
+
     def may_touch(self, label: str) -> bool:
-        return not is_protected(label, self.request.settings.labels.protected) or self.request.has(Role.COMMITTER)
+        return not self.is_protected(label) or self.request.has(Role.COMMITTER)
 
     def is_status(self, label: str) -> bool:
         status = self.request.settings.status_labels
@@ -35,28 +47,77 @@ class LabelAccess:
 
     def permitted(self, command: Command) -> Command | None:
         """The part of the command that may go ahead, if any. The reply gets the reason for the rest."""
-        request = self.request
         barred = [name for name in command.names if not self.may_touch(name)]
-        if barred and command.verb is Verb.UPDATE:  # Naming a protected label that is there already changes nothing.
+        if command.verb is Verb.UPDATE:  # Naming a protected label that is there already changes nothing.
             barred = [name for name in barred if name not in self.current]
-        if not (guarded := barred + (held := self._held_status(command, barred))):
+        held = self._protected_status_in_the_way(command, barred)
+        self._refuse_protected([*barred, *held])
+        if held:
+            barred += filter(self.is_status, command.names)
+        barred += self._refuse_others([name for name in named_for_removal(command) if name not in barred])
+        if not barred:
             return command
-        unseen = request.services.github.people.unseen(request.repository.committers)
-        request.step.complain(
-            refusals.protected(list(dict.fromkeys(guarded))), *[refusals.unseen_teams(unseen)] * bool(unseen)
-        )
-        barred += filter(self.is_status, command.names if held else ())
         if command.verb in (Verb.UPDATE, Verb.REPLACE):
-            request.step.complain(mistakes.all_or_nothing(command.verb))
+            self.request.step.complain(mistakes.all_or_nothing(command.verb))
             return None
         names = tuple(name for name in command.names if name not in barred)
-        if plan := request.step.labels:  # Access was taken away while the command waited.
-            plan.add, plan.remove = ([name for name in left if name not in barred] for left in (plan.add, plan.remove))
         return replace(command, names=names) if names else None
 
-    def _held_status(self, command: Command, barred: list[str]) -> list[str]:
+    def restrict(self, plan: LabelPlan, adding: Sequence[str]) -> None:
+        """Takes out of a plan whatever its writer may not do now, and says so. `adding` is what they may still add.
+
+        This covers the labels that `update` would remove without naming them, and access that was taken away while
+        the plan waited.
+        """
+        if any(self.is_status(name) and name not in adding for name in plan.add):  # The old one is not replaced.
+            plan.remove = [name for name in plan.remove if not self.is_status(name)]
+        barred = [name for name in (*plan.add, *plan.remove) if not self.may_touch(name)]
+        self._refuse_protected(barred)
+        barred += self._refuse_others([name for name in plan.remove if name not in barred])
+        plan.add = [name for name in plan.add if name in adding and name not in barred]
+        plan.remove = [name for name in plan.remove if name not in barred]
+
+    def _protected_status_in_the_way(self, command: Command, barred: list[str]) -> list[str]:
         """A new status label takes the place of the current one, which may be protected."""
         new = self.last_status([name for name in command.names if name not in barred])
         if command.verb is Verb.REMOVE or not new:
             return []
         return [name for name in self.current if self.is_status(name) and name != new and not self.may_touch(name)]
+
+    def _refuse_protected(self, labels: list[str]) -> None:
+        if labels:
+            self.request.step.complain(wording.protected(list(dict.fromkeys(labels))))
+            if unseen := self.request.services.github.people.unseen(self.request.repository.committers):
+                self.request.step.complain(refusals.unseen_teams(unseen))
+
+    def _refuse_others(self, labels: list[str]) -> list[str]:
+        """Refuses and returns those that the writer, having no role, may not remove because someone else set them."""
+        request, writer = self.request, self.request.said.user
+        if not labels or request.settings.labels.allow == "anyone":
+            return []
+        # The role of anyone but the author was just looked up, so asking now costs nothing and spares the history.
+        is_author = request.thread.author and request.thread.author.id == writer.id
+        if not is_author and request.has(Role.TRIAGE):
+            return []
+        found = {name: self._setter(name) for name in labels if not self.is_status(name)}
+        others = [name for name, setter in found.items() if setter and setter.id != writer.id]
+        if not others or request.has(Role.TRIAGE):
+            return []
+        request.step.complain(wording.set_by_others(others))
+        return others
+
+    def _setter(self, label: str) -> User | None:
+        """None if the thread does not have the label, or its setter is not on record."""
+        services, entry = self.request.services, setters.latest(self.history, label, "labeled", "unlabeled")
+        if not entry or entry.kind == "unlabeled" or not entry.user:
+            return None
+        if not services.github.people.is_me(entry.user):
+            return entry.user
+        record = COMMANDED.get(services.store, self.request.thread.key) or CommandedLabels()
+        return setters.commanded_by(label, self.history, record)
+
+
+def named_for_removal(command: Command) -> list[str]:
+    if command.verb is Verb.REPLACE:  # With a misspelt name it does nothing, and the known one may be either.
+        return [name for name in command.names[:1] if name not in command.names[1:] and not command.unknown]
+    return list(command.names) if command.verb is Verb.REMOVE else []

@@ -6,50 +6,56 @@ from bot import parallel
 from bot.comments import Command, Verb
 from bot.context.request import Request
 from bot.context.services import Services
-from bot.features.labels.access import LabelAccess
+from bot.features.labels import setters
+from bot.features.labels.access import LabelAccess, named_for_removal
 from bot.model import Refused, Repo, Role, Unavailable
-from bot.protected_labels import is_protected
-from bot.replies import mistakes, refusals
+from bot.replies import labels as wording
+from bot.replies import mistakes
 from bot.state import tasks
+from bot.state.labels import COMMANDED, Addition, CommandedLabels
 from bot.state.progress import LabelPlan, Outcome
 from bot.state.thread import EVERY
 from bot.worker import Task
 
 
-def change_labels(request: Request, command: Command) -> Outcome:
-    access = LabelAccess(request)
-    if not (permitted := access.permitted(command)):
+def change_labels(request: Request, asked: Command) -> Outcome:
+    """Makes a plan, or resumes the stored one, and carries out what is still allowed and not overtaken."""
+    access, step = LabelAccess(request), request.step
+    if not (command := access.permitted(asked)):
         return "refused"
-    command = permitted
-    step, whole = request.step, command.verb in (Verb.UPDATE, Verb.REPLACE)
-    add, remove = _named(access, command)
+    add, remove = _named_for_adding(access, command), named_for_removal(command)
     if gone := _gone(request, step.labels.add if step.labels else add):
-        step.complain(refusals.labels_gone(gone))
+        step.complain(wording.gone(gone))
         add = [name for name in add if name not in gone]
         step.labels = None  # Nothing is removed before the labels are added, so it can be planned anew.
-    if step.labels is None:
-        if archived := [name for name in add if name in request.repository.labels().archived]:
-            if archived := [name for name in archived if name not in access.current]:
-                step.complain(mistakes.archived(archived))
+    if is_new := step.labels is None:
+        archived = [name for name in add if name in request.repository.labels().archived]
+        if archived := [name for name in archived if name not in access.current]:
+            step.complain(mistakes.archived(archived))
             add = [name for name in add if name not in archived]
-        if whole and step.complaints:
+        if step.complaints and command.verb in (Verb.UPDATE, Verb.REPLACE):
             step.complain(mistakes.all_or_nothing(command.verb))
             return "mistake"
         if not add and not remove:
             return "mistake"
-        _plan(access, command, add, remove)
-    assert step.labels
-    wanted = len(step.labels.add) + len(step.labels.remove)
-    step.labels.add = [name for name in step.labels.add if not _overtaken(access, name)]
-    step.labels.remove = [name for name in step.labels.remove if not _overtaken(access, name)]
-    if step.labels.add or step.labels.remove:
-        _carry_out(request, step.labels)
-    _remember(access, command, [*add, *remove], step.labels)
-    return "overtaken" if wanted and not step.labels.added and not step.labels.removed else "done"
+    plan = step.labels or _plan(access, command, add, remove)
+    access.restrict(plan, add)
+    wanted = len(plan.add) + len(plan.remove)
+    plan.add = [name for name in plan.add if not _overtaken(access, name)]
+    plan.remove = [name for name in plan.remove if not _overtaken(access, name)]
+    step.labels = plan
+    if is_new and command.verb is Verb.UPDATE and plan.remove:
+        # Stored first, since a plan that was made again after a crash would remove labels added in between.
+        plan.attempts.clear_after = request.task.row.cut
+        request.task.save()
+    if plan.add or plan.remove:
+        _carry_out(request, plan)
+    _remember(access, command, [*add, *remove], plan)
+    return "overtaken" if wanted and not plan.added and not plan.removed else "done"
 
 
 def reread(services: Services, task: Task) -> None:
-    """After a change to the repository's labels, so that the next command need not wait for the list."""
+    """Reads the repository's labels after they have changed, so that the next command need not wait."""
     with suppress(Refused, Unavailable):  # That command will try again.
         services.open(task.payload(Repo)).labels()
 
@@ -62,41 +68,36 @@ def _gone(request: Request, names: list[str]) -> list[str]:
     return [name for name in names if name.casefold() not in known]
 
 
-def _named(access: LabelAccess, command: Command) -> tuple[list[str], list[str]]:
-    names = list(command.names)
+def _named_for_adding(access: LabelAccess, command: Command) -> list[str]:
     if command.verb is Verb.REMOVE:
-        return [], names
+        return []
     if command.verb is Verb.REPLACE:
-        return names[1:], [name for name in names[:1] if name not in names[1:]]
-    status = access.last_status(names)
-    return [name for name in names if name == status or not access.is_status(name)], []
+        return list(command.names[1:])
+    status = access.last_status(command.names)
+    return [name for name in command.names if name == status or not access.is_status(name)]
 
 
-def _plan(access: LabelAccess, command: Command, add: list[str], remove: list[str]) -> None:
-    request = access.request
-    new_status = any(access.is_status(name) for name in add)
+def _plan(access: LabelAccess, command: Command, add: list[str], remove: list[str]) -> LabelPlan:
+    """A plain `add` or `remove` needs no read. The other commands depend on the labels that the thread has."""
+    request, new_status = access.request, any(map(access.is_status, add))
     if command.verb in (Verb.ADD, Verb.REMOVE) and not new_status:
-        request.step.labels = LabelPlan(add, remove)
-        return
+        return LabelPlan(add, remove)
 
     def goes(name: str) -> bool:
         if name in add or name in remove:
             return name in remove
         if access.is_status(name):
             return new_status
-        return command.verb is Verb.UPDATE and access.may_touch(name)
+        return command.verb is Verb.UPDATE and access.may_touch(name) and not added_since(name)
 
-    current = access.current
-    missing = [name for name in add if name not in current and access.may_touch(name)]
-    going = list(filter(goes, current))
-    if command.verb is Verb.UPDATE and going and request.late:
-        added = request.services.github.labels.added_since(request.thread, request.said.written)
-        newer = {name for name, user in added if not request.services.github.people.is_me(user)}
-        going = [name for name in going if name not in newer]
-    request.step.labels = plan = LabelPlan(missing, going)
-    if command.verb is Verb.UPDATE and plan.remove:  # Planned again after a crash, it would take a label added since.
-        plan.attempts.clear_after = request.task.row.cut
-        request.task.save()
+    def added_since(name: str) -> bool:
+        """Whether someone added it by hand after the command was written."""
+        entry = setters.latest(access.history, name, "labeled") if request.late else None
+        if not entry or entry.at <= request.said.written:
+            return False
+        return not (entry.user and request.services.github.people.is_me(entry.user))
+
+    return LabelPlan([name for name in add if name not in access.current], list(filter(goes, access.current)))
 
 
 def _overtaken(access: LabelAccess, name: str) -> bool:
@@ -109,18 +110,29 @@ def _overtaken(access: LabelAccess, name: str) -> bool:
         return any(stamp.older_than(newer) for other, newer in memory.labels.items() if access.is_status(other))
     if not memory.updater or not stamp.older_than(memory.labels.get(EVERY)):
         return False
-    protected = is_protected(name, request.settings.labels.protected)
-    return not protected or request.repository.has(memory.updater, Role.COMMITTER)
+    return not access.is_protected(name) or request.repository.has(memory.updater, Role.COMMITTER)
 
 
 def _carry_out(request: Request, plan: LabelPlan) -> None:
+    """Moves each label from what is left to do to what is done, and records whose command it was."""
     labels, thread = request.services.github.labels, request.thread
 
+    def record(added: list[str], removed: list[str]) -> None:
+        services = request.services
+        by = Addition(request.said.user, int(services.github.now()))
+        request.task.stage(
+            COMMANDED.update(
+                services.store, thread.key, lambda old: setters.note(old or CommandedLabels(), by, added, removed)
+            )
+        )
+
     def added(names: list[str]) -> None:
+        record(names, [])
         plan.added += names
         plan.add = [name for name in plan.add if name not in names]
 
     def removed(name: str) -> None:
+        record([], [name])
         plan.removed.append(name)
         plan.remove.remove(name)
 
@@ -146,6 +158,7 @@ def _carry_out(request: Request, plan: LabelPlan) -> None:
 
 
 def _remember(access: LabelAccess, command: Command, named: list[str], plan: LabelPlan) -> None:
+    """Notes when each label was last named, so that an older command which comes late cannot undo this one."""
     request = access.request
     memory, stamp = request.memory, request.stamp
     for name in named:

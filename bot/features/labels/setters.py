@@ -1,0 +1,39 @@
+"""Who set a label, from the thread's events and the bot's record of commands. No I/O happens here."""
+
+from collections.abc import Sequence
+
+from bot.github.labels import HistoryEntry
+from bot.model import User
+from bot.state.labels import Addition, CommandedLabels
+
+MAX_ADDITIONS = 20  # For one label. The first is kept, and the latest ones.
+
+
+def latest(history: Sequence[HistoryEntry], label: str, *kinds: str) -> HistoryEntry | None:
+    """The newest entry of one of these kinds about a label."""
+    about = (one for one in reversed(history) if one.kind in kinds and one.subject.casefold() == label.casefold())
+    return next(about, None)
+
+
+def commanded_by(label: str, history: Sequence[HistoryEntry], record: CommandedLabels) -> User | None:
+    """Whose command set a label that the bot added: the first one since the label was last taken off.
+
+    The later ones changed nothing. The bot could not tell at the time, since it adds a label without reading first.
+    """
+    removal = latest(history, label, "unlabeled")
+    since, additions = removal.at if removal else 0, record.added.get(label.casefold(), [])
+    later = [one for one in additions if one.at > since]
+    # Times are whole seconds. If no command is clearly later than the removal, the very last one must have been.
+    return later[0].user if later else additions[-1].user if additions else None
+
+
+def note(record: CommandedLabels, addition: Addition, added: Sequence[str], removed: Sequence[str]) -> CommandedLabels:
+    """Adds what one command did to the record."""
+    for name in map(str.casefold, added):
+        first, *rest = [*record.added.get(name, []), addition]
+        record.added[name] = [first, *rest[1 - MAX_ADDITIONS :]]
+        record.removed.pop(name, None)
+    for name in map(str.casefold, removed):
+        record.added.pop(name, None)
+        record.removed[name] = addition.user
+    return record
