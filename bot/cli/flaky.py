@@ -30,12 +30,11 @@ def flaky(repository: str, config: Path, branch: str | None, builds: int, as_jso
     from bot import parallel
     from bot.cli.inquiring import inquiring
     from bot.features.why.evidence import branch_history
-    from bot.github.surroundings import default_branch
     from bot.jenkins import branch_job
     from bot.triage.trends import flakes, rank
 
     with inquiring(config, repository) as (archive, repo):
-        name = branch or default_branch(archive.services.github, repo)
+        name = branch or archive.services.github.default_branch(repo)
         projects = archive.services.open(repo).ci.projects
         paths = [branch_job(project, name) for project in projects.values()]
         histories = parallel.each(lambda path: branch_history(archive, path, builds)[:builds], paths)

@@ -5,7 +5,7 @@ Every call raises `Unavailable` where a retry may help, `Refused` where it will 
 
 from bot.github.client import GitHub
 from bot.github.comments import Place
-from bot.github.pacing import Priority
-from bot.github.values import Pull, Review
+from bot.github.pacing import Priority, in_background
+from bot.github.values import Authored, Pull, Review
 
-__all__ = ["GitHub", "Place", "Priority", "Pull", "Review"]
+__all__ = ["Authored", "GitHub", "Place", "Priority", "Pull", "Review", "in_background"]

@@ -10,11 +10,12 @@ from bot.config import GitHubSettings, Secrets
 from bot.github import values
 from bot.github.checks import Checks
 from bot.github.comments import Comments
+from bot.github.graphql import GraphQL
 from bot.github.labels import Labels
 from bot.github.pacing import Priority, SharedBudget
 from bot.github.people import People
 from bot.github.rest import WHOLE_PAGES, Rest, may_lag
-from bot.github.values import Pull, Review
+from bot.github.values import Authored, Pull, Review
 from bot.model import MINUTE, Repo, Thread
 
 T = TypeVar("T")
@@ -29,7 +30,8 @@ class GitHub:
         self.labels = Labels(self.rest)
         self.checks = Checks(self.rest)
         self.comments = Comments(self.rest, self.people)
-        self._repos: Cache[Repo] = Cache(1.5 * MINUTE)
+        self.graphql = GraphQL(self.rest)
+        self._repos: Cache[Repo] = Cache(10 * MINUTE)
 
     def now(self) -> float:
         """The time by GitHub's clock. Compare GitHub's times with this, never with `time.time()`. It asks nothing."""
@@ -73,6 +75,29 @@ class GitHub:
     def reviews_as(self, thread: Thread, read: Callable[[Any], tuple[T, ...]]) -> list[T]:
         with may_lag(thread):
             return self._all(thread.repo, f"pulls/{thread.number}/reviews", read)
+
+    def recently_updated(self, repo: Repo, base: str) -> tuple[Authored, ...]:
+        """One page of the open pull requests into a branch, newest first."""
+        return next(self.newest(repo, "pulls", values.each_authored, state="open", sort="updated", base=base))
+
+    def author_of(self, thread: Thread) -> int:
+        """The id of a pull request's author."""
+        if thread.author:
+            return thread.author.id
+        name = thread.repo.name
+        return self.rest.get(name, f"/repos/{name}/pulls/{thread.number}", values.authored).author
+
+    def default_branch(self, repo: Repo) -> str:
+        return self.rest.get(repo.name, f"/repos/{repo.name}", values.default_branch)
+
+    def changed_since(self, key: str, since: float) -> bool:
+        """Whether any issue or pull request has changed since then. While none does, asking again costs no quota."""
+
+        def latest(data: Any) -> float:
+            return max((values.moment(one["updated_at"]) for one in data), default=0)
+
+        query = {"state": "all", "sort": "updated", "since": values.timestamp(since - 1), "per_page": 1}
+        return next(self.rest.pages(key, f"/repos/{key}/issues", latest, whole=False, query=query)) >= since
 
     def issue(self, repo: Repo, number: int, read: Callable[[Any], T]) -> T:
         return self.rest.get(repo.name, f"/repos/{repo.name}/issues/{number}", read, Priority.LOW, keep=False)

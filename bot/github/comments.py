@@ -1,6 +1,5 @@
 """The bot's comments and reactions."""
 
-import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,10 +36,11 @@ class Comments:
 
     def edit(self, place: Place, comment_id: int, body: str) -> None:
         path = f"{place.area}/comments/{comment_id}"
-        self._rest.write(place.thread.repo.name, "PATCH", path, Priority.LOW, {"body": body})
+        with may_lag(place.thread):
+            self._rest.write(place.thread.repo.name, "PATCH", path, Priority.LOW, {"body": body})
 
     def find(self, place: Place, marker: str, since: float) -> tuple[int, str] | None:
-        """The id and text of the bot's own comment that ends in the marker."""
+        """The id and text of the bot's own comment that ends in the marker. `since` is by GitHub's clock."""
 
         def marked(data: Any) -> list[tuple[tuple[int, str], User]]:
             return [
@@ -50,7 +50,7 @@ class Comments:
             ]
 
         path = f"{place.area}/{place.thread.number}/comments"
-        start = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(since))
+        start = values.timestamp(since)
         pages = self._rest.pages(
             place.thread.repo.name, path, marked, keep=False, query={**WHOLE_PAGES, "since": start}
         )

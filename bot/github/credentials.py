@@ -1,36 +1,51 @@
 """Who the bot is to GitHub: a personal token, or an App with a token for each installation."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
-
-from github import Auth
 
 from bot.cache import Cache
 from bot.config import Secrets
-from bot.github.channel import Channel, Grant, understood
-from bot.github.transport import Answer
+from bot.github.library import Library
+from bot.github.pacing import APP_ACCOUNT, Pacer
+from bot.github.transport import Answer, Transport, understood
 from bot.model import DAY, MINUTE, Refused, SetupError, Unavailable, User
 
 T = TypeVar("T")
 
 
+@dataclass(frozen=True)
+class Token:
+    account: str  # What GitHub counts its rate limits against.
+    value: str = field(repr=False)
+
+    @property
+    def header(self) -> str:
+        return f"token {self.value}"
+
+
 class PersonalToken:
-    def __init__(self, channel: Channel, token: str) -> None:
-        self._channel = channel
-        self._grant = Grant("token", f"token {token}")
+    """One token for every repository. `App` documents the methods."""
+
+    def __init__(self, transport: Transport, pacer: Pacer, token: str) -> None:
+        self._transport, self._pacer = transport, pacer
+        self._token = Token("token", token)
 
     def account(self, repo: str) -> str | None:
-        return self._grant.account
+        return self._token.account
 
-    def grant(self, repo: str) -> Grant:
-        return self._grant
+    def quota_owner(self, repo: str) -> str:
+        return ""
 
-    def renew(self, repo: str, used: Grant, answer: Answer) -> bool:
+    def token(self, repo: str) -> Token:
+        return self._token
+
+    def renew(self, repo: str, used: Token, answer: Answer) -> bool:
         return False
 
     def identity(self) -> User:
-        return _read(self._channel.send(self._grant, "GET", "/user"), lambda data: User(data["id"], data["login"]))
+        answer = self._pacer.send(self._token.account, lambda: self._transport.send("GET", "/user", self._token.header))
+        return _read(answer, lambda data: User(data["id"], data["login"]))
 
 
 @dataclass(frozen=True)
@@ -38,14 +53,19 @@ class _Installation:
     id: int
     permissions: frozenset[tuple[str, str]]  # A token keeps those that it was made with.
 
+    @property
+    def account(self) -> str:
+        return f"installation-{self.id}"
+
 
 class App:
-    def __init__(self, channel: Channel, app_id: str, private_key: str) -> None:
-        self._channel = channel
-        self._auth = Auth.AppAuth(app_id, private_key.replace("\\n", "\n"))  # A key on one line, as consoles take it.
-        self._jwt: Cache[str] = Cache(4 * MINUTE)
+    def __init__(self, transport: Transport, pacer: Pacer, library: Library, app_id: str, private_key: str) -> None:
+        self._transport, self._pacer, self._library = transport, pacer, library
+        # A hosting console may take the key on one line, with `\n` for each break.
+        self._auth = library.app_auth(app_id, private_key.replace("\\n", "\n"))
+        self._jwt: Cache[str] = Cache(4 * MINUTE)  # It lasts five, and is slow to sign.
         self._installations: Cache[_Installation] = Cache(DAY)
-        self._grants: Cache[Grant] = Cache(50 * MINUTE)  # A token lasts an hour.
+        self._tokens: Cache[Token] = Cache(50 * MINUTE)  # A token lasts an hour.
         try:
             self._jwt.get("", self._auth.create_jwt)
         except Exception:
@@ -53,36 +73,51 @@ class App:
 
     def ask(self, verb: str, path: str) -> Answer:
         """A request in the App's own name."""
-        return self._channel.send(Grant("app", f"Bearer {self._jwt.get('', self._auth.create_jwt)}"), verb, path)
+        return self._signed(
+            lambda: self._transport.send(verb, path, f"Bearer {self._jwt.get('', self._auth.create_jwt)}")
+        )
 
     def account(self, repo: str) -> str | None:
         """Whose limits a request about the repository would count against, if that is known without asking."""
         installation = self._installations.peek(repo)
-        return f"installation-{installation.id}" if installation else None
+        return installation.account if installation else None
 
-    def grant(self, repo: str) -> Grant:
-        def mint() -> Grant:
-            answer = self.ask("POST", f"/app/installations/{installation.id}/access_tokens")
+    def quota_owner(self, repo: str) -> str:
+        """The same for repositories that share a token and its quota. An App has one installation for each owner."""
+        return repo.partition("/")[0].lower()
+
+    def token(self, repo: str) -> Token:
+        """The token for requests about a repository."""
+
+        def make() -> Token:
+            answer = self._signed(lambda: self._library.installation_token(self._auth, installation.id))
             if answer.status == 404:  # Removed, and perhaps installed again under a new id.
                 self._installations.drop(repo)
-            return _read(answer, lambda data: Grant(f"installation-{installation.id}", f"token {data['token']}"))
+            return _read(answer, lambda data: Token(installation.account, data["token"]))
 
         installation = self._installation(repo)
-        return self._grants.get(installation, mint)
+        return self._tokens.get(installation, make)
 
-    def renew(self, repo: str, used: Grant, answer: Answer) -> bool:
-        """Whether a new token may fare better than the one that got this answer. If so, `grant` gives one next."""
+    def renew(self, repo: str, used: Token, answer: Answer) -> bool:
+        """Whether a new token may fare better than the one that got this answer. If so, `token` gives one next."""
         if answer.status == 401:
-            self._grants.drop(self._installations.peek(repo))
+            self._tokens.drop(self._installations.peek(repo))
             return True
         if answer.status != 403 or "not accessible" not in answer.message:
             return False
         self._installation(repo, fresh=True)
-        return self.grant(repo) != used
+        return self.token(repo) != used
 
     def identity(self) -> User:
-        """An installation cannot ask for its user, so the id is unknown. The login is the App's alone."""
+        """The bot's own account. An installation cannot ask for its user, so only the login is known."""
         return _read(self.ask("GET", "/app"), lambda data: User(0, f"{data['slug']}[bot]", bot=True))
+
+    def _signed(self, request: Callable[[], Answer]) -> Answer:
+        """Makes a request that bears a JWT. If the JWT is refused, signs anew: the refusal showed GitHub's time."""
+        if (answer := self._pacer.send(APP_ACCOUNT, request)).status != 401:
+            return answer
+        self._jwt.drop("")
+        return self._pacer.send(APP_ACCOUNT, request)
 
     def _installation(self, repo: str, *, fresh: bool = False) -> _Installation:
         def find() -> _Installation:
@@ -94,10 +129,10 @@ class App:
         return self._installations.get(repo, find, fresh=fresh)
 
 
-def credentials(channel: Channel, secrets: Secrets) -> PersonalToken | App:
+def credentials(transport: Transport, pacer: Pacer, library: Library, secrets: Secrets) -> PersonalToken | App:
     if secrets.github_token:
-        return PersonalToken(channel, secrets.github_token)
-    return App(channel, secrets.github_app_id, secrets.github_private_key)
+        return PersonalToken(transport, pacer, secrets.github_token)
+    return App(transport, pacer, library, secrets.github_app_id, secrets.github_private_key)
 
 
 def _read(answer: Answer, read: Callable[[Any], T]) -> T:

@@ -1,18 +1,21 @@
-"""Stays inside GitHub's rate limits. Nothing here sleeps: a call that must wait raises, and frees its worker."""
+"""Keeps requests inside GitHub's rate limits. A call that must wait raises instead of sleeping, to free its worker."""
 
 import math
 import re
-import time
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Protocol
 
 from bot import metrics
-from bot.github.transport import Answer
+from bot.github.clock import Clock
+from bot.github.transport import Answer, check_outage
 from bot.model import HOUR, MINUTE, Later, Unavailable
 
+APP_ACCOUNT = "app"  # Requests in an App's own name, which have no hourly quota.
 _LIMITED = re.compile(r"rate limit|temporarily blocked|abuse detection", re.IGNORECASE)
 _HOURLY_PER_MINUTELY = 500 / 80
 
@@ -28,73 +31,127 @@ class SharedBudget(Protocol):
 
 
 class Priority(Enum):
-    """The share of each limit that a kind of call may use, so that what is left goes to the more urgent ones."""
+    """How urgent a call is. The value is the share of the write budget that such calls may use."""
 
-    EFFECT = 1.0
-    STATUS = 0.95  # A commit status. These are counted apart from other writes, and only by the minute.
+    EFFECT = 1.0  # What a command does, and the reads that it needs.
     REPLY = 0.9  # A first reply, or a reaction.
-    LOW = 0.75  # Edits, refusals and looking around.
+    LOW = 0.75  # Edits, refusals and status labels.
+    BACKGROUND = 0.5  # Every call inside `in_background`.
+
+
+@dataclass
+class QuotaUse:
+    """What the requests inside one `in_background` cost."""
+
+    # For each request that cost quota, the hourly limit that its answer named. None if GitHub named no limit.
+    limits: list[int | None] = field(default_factory=list)
+
+
+_background: ContextVar[QuotaUse | None] = ContextVar("background", default=None)
+
+
+@contextmanager
+def in_background() -> Iterator[QuotaUse]:
+    """Gives the lowest priority to the requests made inside it, and counts the quota that they spend."""
+    outer = _background.set(use := QuotaUse())
+    try:
+        yield use
+    finally:
+        _background.reset(outer)
 
 
 @dataclass
 class _Quota:
+    """What is known of one account's limits. Times are by GitHub's clock."""
+
     left: float = 1  # The share of the hour's requests.
     reset: float = 0
-    blocked_until: float = 0
-    # Limits in a row, for writes and for reads apart: reads go on succeeding while only writes are blocked.
-    strikes: Counter[bool] = field(default_factory=Counter)
+    blocked_until: dict[Priority, float] = field(default_factory=lambda: dict.fromkeys(Priority, 0))
+    # Secondary limits in a row. Reads and writes count apart, since reads go on working while writes are blocked.
+    strikes: Counter[tuple[Priority, bool]] = field(default_factory=Counter)
 
 
 class Pacer:
-    def __init__(self, writes_per_minute: int, budget: SharedBudget | None) -> None:
+    """An `account` is whatever GitHub counts a limit against, such as a user or an installation."""
+
+    def __init__(self, writes_per_minute: int, budget: SharedBudget | None, clock: Clock) -> None:
         self._per_minute = writes_per_minute
         self._budget = budget
+        self._clock = clock
         self._quotas: defaultdict[str, _Quota] = defaultdict(_Quota)
 
+    def send(
+        self, account: str, request: Callable[[], Answer], priority: Priority = Priority.EFFECT, *, write: bool = False
+    ) -> Answer:
+        """Makes the request if the limits allow. Returns a success or a refusal, and raises on trouble that will pass.
+
+        A `write` changes what people see, and spends the write budget. Making a token is none.
+        """
+        if use := _background.get():
+            priority = Priority.BACKGROUND
+        self.admit(account, priority, write=write)
+        answer = request()
+        check_outage(answer, write=write)
+        limit = self._note_quota(account, answer)
+        self._check_limit(self._quotas[account], answer, priority, write)
+        if use and answer.status != 304 and account != APP_ACCOUNT and (limit or answer.status < 300):
+            use.limits.append(limit)
+        if answer.status == 403 and "suspended" in answer.message:  # An owner can lift it, so commands are kept.
+            raise Unavailable("GitHub", "has suspended my credentials", retry_after=MINUTE)
+        return answer
+
     def admit(self, account: str, priority: Priority, *, write: bool, spend: bool = True) -> None:
-        quota, now = self._quotas[account], time.time()
-        if quota.blocked_until > now:
-            raise Unavailable("GitHub", "limited my requests", retry_after=quota.blocked_until - now, limit=True)
-        urgent = priority is Priority.EFFECT
-        if quota.reset > now and quota.left < (1 - priority.value) / 10:
-            raise Later(quota.reset - now, hold=False)
+        """Raises `Later` or `Unavailable` if such a request must wait."""
+        quota, now = self._quotas[account], self._clock.now()
+        if (blocked := quota.blocked_until[priority] - now) > 0:
+            raise Unavailable("GitHub", "limited my requests", retry_after=min(blocked, HOUR), limit=True)
+        if quota.reset > now and quota.left < (1 - priority.value) / 10:  # The last requests are for more urgent calls.
+            raise Later(min(quota.reset - now, HOUR), hold=False)
         if write and self._per_minute and self._budget:
             share = self._per_minute * priority.value
             # The windows are a little long, since a write reaches GitHub some time after it is counted here.
             limits: dict[float, int] = {MINUTE + 2: math.ceil(share), HOUR + 2: math.ceil(share * _HOURLY_PER_MINUTELY)}
-            name = f"writes:{account}"
-            if priority is Priority.STATUS:
-                name, limits = f"statuses:{account}", {MINUTE + 2: limits[MINUTE + 2]}
-            if wait := (self._budget.take if spend else self._budget.wait)(name, limits):
-                raise Later(wait + (1 - priority.value) * 10, hold=urgent)
+            if wait := (self._budget.take if spend else self._budget.wait)(f"writes:{account}", limits):
+                raise Later(wait + (1 - priority.value) * 10, hold=priority is Priority.EFFECT)
 
-    def observe(self, account: str, answer: Answer, *, write: bool) -> None:
-        """Learns from an answer, and raises if it is a rate limit."""
-        quota, headers, now = self._quotas[account], answer.headers, time.time()
-        remaining, limit, reset = (headers.get(f"x-ratelimit-{name}", "") for name in ("remaining", "limit", "reset"))
-        if remaining.isdigit() and limit.isdigit() and reset.isdigit():
-            quota.left, quota.reset = int(remaining) / max(1, int(limit)), int(reset)
-            metrics.QUOTA.labels(account).set(int(remaining))
+    def _note_quota(self, account: str, answer: Answer) -> int | None:
+        """Remembers what the answer says of the hourly quota, and returns its size."""
+        told = [answer.headers.get(f"x-ratelimit-{name}", "") for name in ("remaining", "limit", "reset")]
+        if not all(map(str.isdecimal, told)):
+            return None
+        remaining, limit, reset = map(int, told)
+        quota = self._quotas[account]
+        quota.left, quota.reset = remaining / max(1, limit), reset
+        metrics.QUOTA.labels(account).set(remaining)
+        return limit
+
+    def _check_limit(self, quota: _Quota, answer: Answer, priority: Priority, write: bool) -> None:
+        """Raises if the answer is a rate limit, and holds back the calls that are no more urgent than this one.
+
+        More urgent calls still try once. A secondary limit may be about one endpoint, and a command must not wait
+        because polling met one. A spent hourly quota holds back every call.
+        """
+        now, kind = self._clock.now(), (priority, write)
         if answer.status < 400:
-            quota.strikes[write] = 0
+            quota.strikes[kind] = 0
             return
-        if (named := retry_after(answer)) is not None:
-            wait = named
-        elif answer.status in (403, 429) and remaining == "0":
+        spent = answer.headers.get("x-ratelimit-remaining") == "0" and (
+            answer.status in (403, 429) or any(one.startswith("API rate limit") for one in answer.errors)
+        )
+        if answer.retry_after is not None:
+            wait = answer.retry_after
+        elif spent:
             wait = quota.reset - now
         elif _is_secondary_limit(answer):
-            quota.strikes[write] += quota.blocked_until <= now
-            wait = MINUTE * 2 ** (min(max(quota.strikes[write], 1), 5) - 1)
+            quota.strikes[kind] += quota.blocked_until[priority] <= now
+            wait = MINUTE * 2 ** (min(max(quota.strikes[kind], 1), 5) - 1)
         else:
             return
         wait = min(max(wait, 1), HOUR)
-        quota.blocked_until = max(quota.blocked_until, now + wait)
+        for other in Priority:
+            if spent or other.value <= priority.value:
+                quota.blocked_until[other] = max(quota.blocked_until[other], now + wait)
         raise Unavailable("GitHub", "limited my requests", retry_after=wait, limit=True)
-
-
-def retry_after(answer: Answer) -> float | None:
-    seconds = answer.headers.get("retry-after", "")
-    return min(float(seconds), HOUR) if seconds.isdigit() else None
 
 
 def _is_secondary_limit(answer: Answer) -> bool:

@@ -8,8 +8,8 @@ from urllib.parse import quote
 import structlog
 
 from bot.cache import Cache
-from bot.github.channel import understood
 from bot.github.rest import Rest
+from bot.github.transport import understood
 from bot.model import DAY, MINUTE, Repo, Role, Unavailable, User
 
 TRUST_FOR = 45  # Seconds. With a slow answer's own age, still inside the minute that the manual promises.

@@ -2,7 +2,6 @@
 
 import re
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,10 +14,10 @@ from requests.utils import parse_header_links
 
 from bot import parallel
 from bot.config import GitHubSettings, Secrets
-from bot.github.channel import Channel, Grant, understood
-from bot.github.credentials import credentials
+from bot.github.credentials import Token, credentials
+from bot.github.library import Library
 from bot.github.pacing import Pacer, Priority, SharedBudget
-from bot.github.transport import Answer, Transport
+from bot.github.transport import Answer, Transport, understood
 from bot.model import MINUTE, Later, Refused, Thread, Unavailable
 from bot.network import reread
 
@@ -27,8 +26,11 @@ T = TypeVar("T")
 PAGE = 100  # The most items that GitHub gives at once.
 WHOLE_PAGES = {"per_page": PAGE}
 MAX_PAGES = 100
-MAX_AHEAD = 20
+MAX_AHEAD = 20  # The most pages that are asked for side by side.
 _NUMBER = re.compile(r"(?<=[?&]page=)\d+")
+# How GitHub refuses a write to a thread that was opened moments ago.
+_NOT_THERE_YET = re.compile(r"Could not resolve to a node with the global id|Issue not found\.?$")
+# What GitHub says in a refusal, and what the bot then tells people.
 _REASONS = {
     "archived": "says that it is archived",
     r"\blocked": "does not let me comment on a locked thread",
@@ -53,9 +55,9 @@ class Rest:
     ) -> None:
         self._transport = Transport(settings)
         self.clock = self._transport.clock
-        self._pacer = Pacer(settings.pace, budget)
-        self._channel = Channel(self._transport, self._pacer)
-        self.credentials = credentials(self._channel, secrets)
+        self._library = Library(settings, self.clock)
+        self._pacer = Pacer(settings.pace, budget, self.clock)
+        self.credentials = credentials(self._transport, self._pacer, self._library, secrets)
         self._dry_run = dry_run
         self._pages: LRUCache[tuple[str, str], _Page] = LRUCache(4096)
         self._lock = threading.Lock()
@@ -71,21 +73,33 @@ class Rest:
         body: object = None,
         etag: str | None = None,
     ) -> Answer:
-        """One request with the credentials for `repo`. Returns a success or a refusal; raises on anything passing."""
+        """One request with the credentials for `repo`. Returns a success or a refusal, or raises on an outage."""
         write = verb != "GET"
         if write and self._dry_run:
             return Answer(204, {}, None)
 
-        def attempt(grant: Grant) -> Answer:
-            return self._channel.send(grant, verb, path, priority, write=write, query=query, body=body, etag=etag)
+        def send(token: Token) -> Answer:
+            request = partial(self._transport.send, verb, path, token.header, query=query, body=body, etag=etag)
+            return self._pacer.send(token.account, request, priority, write=write)
 
-        def send() -> Answer:
-            answer = attempt(grant := self.credentials.grant(repo))
-            return attempt(self.credentials.grant(repo)) if self.credentials.renew(repo, grant, answer) else answer
+        return self._with_token(repo, send) if write else reread(partial(self._with_token, repo, send))
 
-        if (answer := send() if write else reread(send)).status == 401:
-            # An operator can mend this, and no command should be lost meanwhile.
-            raise Unavailable("GitHub", "did not accept my credentials")
+    def graphql(self, repo: str, query: str, variables: dict[str, Any]) -> Answer:
+        """Like `ask`, for a query that changes nothing."""
+
+        def send(token: Token) -> Answer:
+            request = partial(self._library.graphql, token.value, query, variables)
+            return self._pacer.send(f"{token.account}:graphql", request, Priority.LOW)
+
+        return self._with_token(repo, send)
+
+    def _with_token(self, repo: str, send: Callable[[Token], Answer]) -> Answer:
+        """Sends, and sends again with a new token if that may help."""
+        answer = send(token := self.credentials.token(repo))
+        if self.credentials.renew(repo, token, answer):
+            answer = send(self.credentials.token(repo))
+        if answer.status == 401:  # An operator can mend this, and no command should be lost meanwhile.
+            raise Unavailable("GitHub", "did not accept my credentials", retry_after=1)
         return answer
 
     def require_write_budget(self, repo: str, priority: Priority) -> None:
@@ -145,7 +159,7 @@ class Rest:
         if page and answer.status == 304:
             return page
         links = parse_header_links(answer.headers.get("link", ""))
-        to = {link.get("rel"): self._transport.own(link["url"]) for link in links}
+        to = {link.get("rel"): self._transport.path_of(link["url"]) for link in links}
         last = _NUMBER.search(to.get("last", ""))
         later = [_NUMBER.sub(str(n), to["last"]) for n in range(2, min(int(last[0]), MAX_PAGES) + 1)] if last else []
         page = _Page(answer.headers.get("etag"), understood(answer, read), to.get("next"), tuple(later))
@@ -157,20 +171,31 @@ class Rest:
         return page
 
 
+class _NotFound(Refused):
+    def __init__(self, at: float) -> None:
+        super().__init__("GitHub", "refused the request with status 404", 404)
+        self.at = at  # By GitHub's clock.
+
+
 @contextmanager
 def may_lag(thread: Thread) -> Iterator[None]:
-    """The API can lag behind the webhook, so a new thread's 404 is passing."""
+    """Turns a 404 about a thread that is under a minute old into `Unavailable`: the API can lag behind the webhook."""
     try:
         yield
-    except Refused as error:
-        if error.status == 404 and time.time() < thread.created + MINUTE:
+    except _NotFound as error:
+        if error.at < thread.created + MINUTE:
             raise Unavailable("GitHub", "did not show this thread yet") from None
         raise
 
 
 def accepted(answer: Answer) -> Answer:
+    """Returns a success. For anything else it raises `Refused`, with a reason in our own words."""
     if answer.status < 400:
         return answer
+    if answer.status == 404:
+        raise _NotFound(answer.at)
+    if answer.status == 422 and any(map(_NOT_THERE_YET.match, answer.errors)):
+        raise Unavailable("GitHub", "did not show this thread yet")
     said = str(answer.data).lower()
     reason = next((ours for theirs, ours in _REASONS.items() if re.search(theirs, said)), None)
     raise Refused("GitHub", reason or f"refused the request with status {answer.status}", answer.status)

@@ -7,10 +7,9 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 from bot.config import GitHubSettings, Secrets
-from bot.github.channel import check_outage, understood
 from bot.github.client import GitHub
 from bot.github.credentials import App
-from bot.github.transport import Answer, Transport
+from bot.github.transport import Answer, Transport, check_outage, understood
 from bot.model import Refused, Repo
 
 T = TypeVar("T")

@@ -1,23 +1,25 @@
-"""One request to GitHub, through PyGithub's requester and a connection pool that all threads share."""
+"""Sends one REST request to GitHub, and says whether the answer is GitHub's own or a passing failure."""
 
+import json
 import re
-import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
-from urllib.parse import unquote, urlsplit
+from typing import Any, TypeVar
+from urllib.parse import unquote, urlencode, urlsplit
 
-from github import Github
 from pydantic_core import from_json
 
 from bot import __version__
 from bot.config import GitHubSettings
 from bot.github.clock import Clock
-from bot.model import Refused, Unavailable
+from bot.model import HOUR, Refused, Unavailable
 from bot.network import HttpClient
 
+T = TypeVar("T")
+
+USER_AGENT = f"prbot/{__version__}"
 # No API version is named. The oldest live one then applies, whereas a named one is refused once it is retired.
-_HEADERS = {"Accept": "application/vnd.github+json", "Accept-Encoding": "gzip"}
+_HEADERS = {"Accept": "application/vnd.github+json", "Accept-Encoding": "gzip", "User-Agent": USER_AGENT}
 _REPOSITORY = re.compile(r"/(?:repos/[^/?]+|repositories)/[^/?]+([^?]*)")
 
 
@@ -26,10 +28,23 @@ class Answer:
     status: int
     headers: Mapping[str, str]  # Names in lower case.
     data: Any
+    at: float = 0  # When it came, by GitHub's clock.
 
     @property
     def message(self) -> str:
         return str(self.data.get("message", "")) if isinstance(self.data, dict) else ""
+
+    @property
+    def errors(self) -> list[str]:
+        """The message of a refusal, and that of each of its details."""
+        details = self.data.get("errors") if isinstance(self.data, dict) else None
+        listed = details if isinstance(details, list) else []
+        return [self.message, *(str(one.get("message") if isinstance(one, dict) else one) for one in listed)]
+
+    @property
+    def retry_after(self) -> float | None:
+        seconds = self.headers.get("retry-after", "")
+        return min(float(seconds), HOUR) if seconds.isdecimal() else None
 
 
 class Transport:
@@ -37,11 +52,9 @@ class Transport:
 
     def __init__(self, settings: GitHubSettings) -> None:
         self.clock = Clock()
-        self._url = settings.api_url
-        self._prefix = urlsplit(self._url).path
-        origin = self._url.removesuffix(self._prefix)
-        self._http = HttpClient("GitHub", origin, settings.ca_file, width=90)  # GitHub allows 100 requests at once.
-        self._local = threading.local()
+        self._prefix = urlsplit(settings.api_url).path
+        # GitHub allows 100 requests at once.
+        self._http = HttpClient("GitHub", settings.api_url, settings.ca_file, width=90)
 
     def send(
         self,
@@ -53,41 +66,56 @@ class Transport:
         body: object = None,
         etag: str | None = None,
     ) -> Answer:
-        headers = _HEADERS | {k: v for k, v in (("Authorization", authorization), ("If-None-Match", etag)) if v}
+        """Follows a redirect only to the same thing in a renamed repository."""
+        optional = {
+            "Authorization": authorization,
+            "If-None-Match": etag,
+            "Content-Type": None if body is None else "application/json",
+        }
+        headers = _HEADERS | {name: value for name, value in optional.items() if value}
+        path += f"{'&' if '?' in path else '?'}{urlencode(query)}" if query else ""
         for _ in range(3):
-            answer = self._send(verb, path, dict(query or {}), dict(headers), body)
+            answer = self._send(verb, path, headers, None if body is None else json.dumps(body).encode())
             if answer.status not in (301, 302, 307, 308):
                 return answer
-            old, path = path, self.own(answer.headers.get("location", ""))
+            old, path = path, self.path_of(answer.headers.get("location", ""))
             if answer.status == 302 or not _is_rename(old, path):
                 break
         raise Refused("GitHub", "redirected the request somewhere that I do not follow", answer.status)
 
-    def own(self, url: str) -> str:
+    def path_of(self, url: str) -> str:
+        """The path and query of a URL that GitHub gave, in the form that `send` takes."""
         parts = urlsplit(url)
         return "/" + parts.path.removeprefix(self._prefix).lstrip("/") + (f"?{parts.query}" if parts.query else "")
 
-    def _send(self, verb: str, path: str, query: dict[str, Any], headers: dict[str, str], body: object) -> Answer:
-        if not hasattr(self._local, "requester"):  # One is not safe to share, and its defaults sleep and repeat POSTs.
-            self._local.requester = Github(
-                base_url=self._url,
-                user_agent=f"prbot/{__version__}",
-                retry=None,
-                seconds_between_requests=None,
-                seconds_between_writes=None,
-            ).requester
-        exchange = _Exchange(self._http)
+    def _send(self, verb: str, path: str, headers: Mapping[str, str], body: bytes | None) -> Answer:
         with self.clock.timing() as learn:
-            _, got, _ = self._local.requester.requestJson(verb, path, query, headers, body, cnx=exchange)
-        status, content = exchange.response.status, exchange.response.data
-        if status < 500:  # Any other may be a proxy's page, with the proxy's time.
-            learn(got.get("date", ""))
+            response = self._http.request(verb, path, headers, body, write=verb != "GET")
+            if response.status < 500:  # Any other may be a proxy's page, with the proxy's time.
+                learn(response.headers.get("date", ""))
         try:
-            return Answer(status, got, from_json(content, cache_strings="keys") if content else None)
+            data = from_json(response.data, cache_strings="keys") if response.data else None
         except ValueError:
-            if status < 300:
+            if response.status < 300:
                 raise Unavailable("GitHub", "sent an answer that is not JSON", maybe_done=verb != "GET") from None
-            return Answer(status, got, None)
+            data = None
+        received = {name.lower(): value for name, value in response.headers.items()}
+        return Answer(response.status, received, data, self.clock.now())
+
+
+def check_outage(answer: Answer, *, write: bool = False) -> None:
+    """Raises `Unavailable` if the status says that GitHub failed, or has no result yet."""
+    if answer.status >= 500 or answer.status in (202, 408):
+        reason = f"answered with status {answer.status}"
+        raise Unavailable("GitHub", reason, maybe_done=write, retry_after=answer.retry_after or 0)
+
+
+def understood(answer: Answer, read: Callable[[Any], T]) -> T:
+    """What `read` makes of the answer's JSON. Raises `Unavailable` if that has an unexpected shape."""
+    try:
+        return read(answer.data)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise Unavailable("GitHub", "sent an answer that I cannot read") from None
 
 
 def _is_rename(old: str, new: str) -> bool:
@@ -96,24 +124,3 @@ def _is_rename(old: str, new: str) -> bool:
     if not (before and after and unquote(before[1]) == unquote(after[1])):
         return False
     return new.startswith("/repositories/") or not after[1]
-
-
-class _Exchange:
-    """The connection that PyGithub uses for one request."""
-
-    status = 200  # PyGithub would follow a 301 and repeat a 202 without end. `Transport` reads the true status.
-
-    def __init__(self, http: HttpClient) -> None:
-        self._http = http
-
-    def request(self, verb: str, url: str, body: str | None, headers: dict[str, str], stream: bool) -> None:
-        self.response = self._http.request(verb, url, headers, body, write=verb != "GET")
-
-    def getresponse(self) -> "_Exchange":
-        return self
-
-    def getheaders(self) -> Any:
-        return self.response.headers.items()
-
-    def read(self) -> str:
-        return ""

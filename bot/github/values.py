@@ -1,7 +1,7 @@
 """What the bot reads from GitHub, as plain data, and how each is made from its JSON."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from bot.model import User
@@ -13,8 +13,33 @@ def moment(text: str) -> float:
     return datetime.fromisoformat(text).timestamp()
 
 
+def timestamp(at: float) -> str:
+    """The reverse of `moment`, for a query."""
+    return datetime.fromtimestamp(at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
 def user(data: Any) -> User:
     return User(data["id"], data["login"]) if data and data["login"] != DELETED.login else DELETED
+
+
+@dataclass(frozen=True)
+class Authored:
+    """A pull request and its author."""
+
+    number: int
+    author: int  # By id. Deleted accounts are all 0.
+
+
+def authored(data: Any) -> Authored:
+    return Authored(data["number"], user(data["user"]).id)
+
+
+def each_authored(data: Any) -> tuple[Authored, ...]:
+    return tuple(map(authored, data))
+
+
+def default_branch(data: Any) -> str:
+    return str(data["default_branch"])
 
 
 @dataclass(frozen=True)

@@ -94,6 +94,10 @@ class Service:
     def handle(self, request: Request) -> Response:
         raise NotImplementedError
 
+    def date(self) -> float:
+        """The time to send in the `Date` header."""
+        return time.time()
+
     def start(self, port: int = 0, tls: SSLContext | None = None) -> Self:
         """Listens, on the port that it had before if it was stopped."""
         self._server = server = _Server(self, port or urlsplit(self.origin).port or 0)
@@ -237,6 +241,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.connection.sendall(bytes([byte]))
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = answer
+
+    def date_time_string(self, timestamp: float | None = None) -> str:
+        return super().date_time_string(self.server.service.date())
 
     def log_message(self, format: str, *args: Any) -> None:
         """Requests are kept in `Service.requests`, not printed."""

@@ -4,7 +4,6 @@ import time
 
 import pytest
 
-from bot.github.surroundings import author_of, recently_updated
 from bot.model import DAY, Thread
 from bot.replies import refusals
 from bot.sandbox.server import Fault, Response
@@ -77,7 +76,7 @@ def test_deleted_accounts_and_forks(make_world, setting):
 
     github = world.bot.services.github
     repo = github.repo(REPO)
-    assert author_of(github, Thread(repo, pr.number)) == recently_updated(github, repo, "master")[0].author == 0
+    assert github.author_of(Thread(repo, pr.number)) == github.recently_updated(repo, "master")[0].author == 0
 
 
 def test_a_bot_that_is_no_user_approves_nothing(make_world):

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from bot import parallel
 from bot.features.why.ahead import Ahead
 from bot.features.why.archive import OTHER_PULL, PULL, Archive
-from bot.github import Pull
-from bot.github.surroundings import Authored, author_of, recently_updated
+from bot.github import Authored, Pull
 from bot.jenkins import JobState
 from bot.model import DAY, Thread
 from bot.triage.summaries import Fault, Seen, Summary, pull_number
@@ -67,8 +66,8 @@ class Neighbours:
         github, thread = self._archive.services.github, self._thread
         taken: Counter[int] = Counter()
         chosen = []
-        for pull in recently_updated(github, thread.repo, self._pull.result().base):
+        for pull in github.recently_updated(thread.repo, self._pull.result().base):
             if pull.number != thread.number and taken[pull.author] < PULLS_AN_AUTHOR:
                 taken[pull.author] += 1
                 chosen.append(pull)
-        return author_of(github, thread), chosen[:PULLS]
+        return github.author_of(thread), chosen[:PULLS]

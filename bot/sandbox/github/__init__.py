@@ -1,4 +1,4 @@
-"""A GitHub that keeps state, answers REST on loopback and sends signed webhooks.
+"""A GitHub that keeps state, answers REST and a little GraphQL on loopback and sends signed webhooks.
 
     gh = GitHub().start()                       # GitHub(enterprise=True) serves /api/v3
     gh.hook(bot_url + "/webhook", "secret")     # the bot calls gh.url with gh.token("mxnet-bot")
@@ -21,6 +21,8 @@ Webhooks that REST writes cause are sent in the background: `gh.webhooks.wait()`
     gh.webhooks   `deliveries`; `echo` switches those background webhooks; `route` drops, repeats or reroutes
     gh.limits     rate limits, out of the way until `enforce()`, `exhaust(login)` or `block(seconds)`
     gh.quirks     what GitHub does only at times, or may do: `lag` hides a new thread from REST for a while
+    gh.clock      `ahead` sets GitHub's time apart from this machine's; `at=` is by GitHub's
+    gh.graphql_path   None makes it a server with REST alone; `gh.graphql_limits` is GraphQL's own quota
     gh.add_app    a GitHub App: `app.id`, `app.pem`, `app.install("apache")`, `gh.hook(url, secret, app=app)`
     repo.listeners   callables told ("opened" | "pushed" | "closed" | "merged" | "reopened" | "retargeted", pull)
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from bot.sandbox.github import shapes
-from bot.sandbox.github.clock import now
 
 if TYPE_CHECKING:
     from bot.sandbox.github.apps import Installation
@@ -24,7 +23,7 @@ class User:
     login: str
     type: str = "User"  # Or "Bot", or "Organization".
     deleted: bool = False
-    created_at: int = field(default_factory=now)
+    created_at: int = 0
     members: set[User] = field(default_factory=set, repr=False)  # Of an organization.
 
 
@@ -74,7 +73,7 @@ class Team:
         self.gh, self.org, self.slug = gh, org, slug
         self.id = gh.next_id("team")
         self.secret = secret  # Only its members can see it.
-        self.created_at = now()
+        self.created_at = gh.clock.now()
         self.states: dict[User, str] = {}
         self.children: list[Team] = []
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bot.sandbox.github import action_shapes
-from bot.sandbox.github.clock import now
 
 if TYPE_CHECKING:
     from bot.sandbox.github.repos import Repo
@@ -68,9 +67,9 @@ class WorkflowRun:
             self.attempt += self.status == "completed"
             self.needs_approval = False
             if not (run := self.check_runs.get(job)) or run.conclusion:
-                run = self.check_runs[job] = CheckRun(gh.next_id("check_run"), job, now(at))
+                run = self.check_runs[job] = CheckRun(gh.next_id("check_run"), job, gh.clock.now(at))
             run.status, run.conclusion = "completed" if conclusion else status, conclusion
-            run.completed_at = now(at) if conclusion else None
+            run.completed_at = gh.clock.now(at) if conclusion else None
             sender, shape = gh.user("github-actions[bot]"), action_shapes.check_run(gh.site, self, run)
             action = "completed" if conclusion else "created"
             delivery = self.repo.emit("check_run", sender, action=action, check_run=shape)
@@ -103,7 +102,7 @@ def workflow_run(
 ) -> WorkflowRun:
     """A queued run, of which no webhook tells yet. With no jobs, its workflow file is broken."""
     with repo.gh.lock:
-        run = WorkflowRun(repo, sha, name, jobs, event, now(at))
+        run = WorkflowRun(repo, sha, name, jobs, event, repo.gh.clock.now(at))
         run.needs_approval = needs_approval
         return run
 

@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 import secrets
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from bot.sandbox.github.accounts import Token, User
-from bot.sandbox.github.clock import now
 
 if TYPE_CHECKING:
     from bot.sandbox.github.repos import Repo
@@ -54,7 +53,7 @@ class App:
         self.user = gh.user(f"{self.slug}[bot]")
         self.permissions = {"metadata": "read", **permissions}
         self.events = list(events)
-        self.created_at = now()
+        self.created_at = gh.clock.now()
         self.hook: Hook | None = None
         self.installations: dict[User, Installation] = {}
         key = rsa.generate_private_key(public_exponent=65537, key_size=2048)
@@ -69,6 +68,7 @@ class App:
             owner = self.gh.user(account, "Organization")
             chosen = None if repos is None else set(repos)
             installation = Installation(self.gh.next_id("installation"), self, owner, dict(self.permissions), chosen)
+            installation.created_at = self.gh.clock.now()
             self.installations[owner] = installation
             if self.hook:
                 self.gh.webhooks.hook = self.hook
@@ -87,7 +87,7 @@ class Installation:
     permissions: dict[str, str]  # Those that the owner accepted, which may be fewer than the App now asks for.
     repos: set[Repo] | None  # None is all of them.
     suspended: bool = False
-    created_at: int = field(default_factory=now)
+    created_at: int = 0
 
     @property
     def selection(self) -> str:
@@ -103,6 +103,8 @@ class Installation:
         """A token keeps the permissions that it was made with."""
         value = f"ghs_{self.app.id}_" + ".".join(secrets.token_urlsafe(size) for size in (24, 120, 64))
         granted = dict(self.permissions)
-        token = Token(value, self.app.user, permissions=granted, installation=self, expires_at=now() + 3600)
+        token = Token(
+            value, self.app.user, permissions=granted, installation=self, expires_at=self.app.gh.clock.now() + 3600
+        )
         self.app.gh.tokens[value] = token
         return token

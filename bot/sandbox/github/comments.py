@@ -7,8 +7,7 @@ from bisect import bisect_left, insort
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from bot.sandbox.github import thread_shapes
-from bot.sandbox.github.clock import now
+from bot.sandbox.github import shapes, thread_shapes
 
 if TYPE_CHECKING:
     from bot.sandbox.github.accounts import User
@@ -28,10 +27,14 @@ class Reaction:
 
 @dataclass(frozen=True)
 class Edit:
-    login: str
+    user: User
     before: str
     after: str
     at: float
+
+    @property
+    def login(self) -> str:
+        return self.user.login
 
 
 class Reactable:
@@ -57,7 +60,7 @@ class Reactable:
                     return reaction
             self.reaction_log.append(reaction := Reaction(self.gh.next_id("reaction"), user, content, time.time()))
             if self.gh.quirks.reactions_touch:
-                self.touch(now())
+                self.touch(self.gh.clock.now())
             return reaction
 
     def touch(self, at: int) -> None:
@@ -67,7 +70,7 @@ class Reactable:
 class Comment(Reactable):
     """A comment in the conversation."""
 
-    kind = "issue_comment"
+    kind, node_prefix = "issue_comment", "IC"
     delivery: Delivery  # Of `created`.
 
     def __init__(self, thread: Issue, user: User, body: str, at: int) -> None:
@@ -81,20 +84,22 @@ class Comment(Reactable):
 
     def publish(self) -> None:
         self._list()
+        self.gh.add_text(self.node_prefix, self.id, self)
         self.thread.touch(self.updated_at)
         self.delivery = self._emit("created", self.user)
 
     def edit(self, login: str, body: str, *, at: float | None = None, deliver: bool = True) -> Delivery:
         with self.gh.webhooks.action(deliver):
             editor, before, self.body = self.gh.user(login), self.body, body
-            self.edits.append(Edit(editor.login, before, body, time.time() if at is None else at))
-            self.touch(now(at))
-            self.thread.touch(now(at))
+            self.edits.append(Edit(editor, before, body, self.gh.clock.exact() if at is None else at))
+            self.touch(self.gh.clock.now(at))
+            self.thread.touch(self.gh.clock.now(at))
             return self._emit("edited", editor, changes={"body": {"from": before}})
 
     def delete(self, login: str | None = None, *, deliver: bool = True) -> Delivery:
         with self.gh.webhooks.action(deliver):
             self._unlist()
+            del self.gh.texts[shapes.identity(self.node_prefix, self.id)["node_id"]]
             return self._emit("deleted", self.gh.user(login) if login else self.user)
 
     def touch(self, at: int) -> None:
@@ -120,7 +125,7 @@ class Comment(Reactable):
 
 
 class DiffComment(Comment):
-    kind = "pull_request_review_comment"
+    kind, node_prefix = "pull_request_review_comment", "PRRC"
     thread: PullRequest
 
     def __init__(self, review: Review, body: str, at: int, reply_to: DiffComment | None) -> None:
@@ -146,19 +151,21 @@ class Review:
         self.id, self.sha, self.state = self.gh.next_id("review"), pr.sha, "pending"
         self.submitted_at: int | None = None
         self._drafts: list[DiffComment] = []
+        self.edits: list[Edit] = []
         pr.reviews.append(self)
+        self.gh.add_text("PRR", self.id, self)
 
     def draft(self, body: str, *, reply_to: DiffComment | None = None, at: float | None = None) -> DiffComment:
         """A comment on the diff, which nobody else sees until the review is submitted."""
         with self.gh.lock:
             self._drafts.append(
-                comment := DiffComment(self, body, now(at), reply_to and (reply_to.reply_to or reply_to))
+                comment := DiffComment(self, body, self.gh.clock.now(at), reply_to and (reply_to.reply_to or reply_to))
             )
             return comment
 
     def submit(self, state: str, *, at: float | None = None, deliver: bool = True) -> Delivery:
         with self.gh.webhooks.action(deliver):
-            self.state, self.submitted_at = state.lower(), now(at)
+            self.state, self.submitted_at = state.lower(), self.gh.clock.now(at)
             self.pr.touch(self.submitted_at)
             self.pr.requested = [name for name in self.pr.requested if name != self.user.login]
             # With a summary's `submitted`, GitHub sends an `edited` that changes nothing.
@@ -176,12 +183,13 @@ class Review:
     def edit(self, login: str, body: str, *, deliver: bool = True) -> Delivery:
         with self.gh.webhooks.action(deliver):
             before, self.body = self.body, body
+            self.edits.append(Edit(self.gh.user(login), before or "", body, self.gh.clock.exact()))
             return self._emit("edited", self.gh.user(login), changes={"body": {"from": before or ""}})
 
     def dismiss(self, login: str, *, deliver: bool = True) -> Delivery:
         with self.gh.webhooks.action(deliver):
             self.state = "dismissed"
-            self.pr.touch(now())
+            self.pr.touch(self.gh.clock.now())
             return self._emit("dismissed", self.gh.user(login))
 
     def _emit(self, action: str, sender: User, **extra: object) -> Delivery:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bot.sandbox.github import shapes
-from bot.sandbox.github.clock import now, stamp
+from bot.sandbox.github.clock import stamp
 from bot.sandbox.github.shapes import Json, Site
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def set_status(
     with gh.webhooks.action(deliver):
         before = repo.statuses.get(sha, {}).get(context.lower())
         count = before.count + 1 if before else 1
-        status = Status(gh.next_id("status"), sha, context, state, target_url, description, now(at), count)
+        status = Status(gh.next_id("status"), sha, context, state, target_url, description, gh.clock.now(at), count)
         repo.statuses.setdefault(sha, {})[context.lower()] = status
         commit, sender = _commit(gh.site, repo, sha), gh.user(by)
         branches = [

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bot.sandbox.github import shapes, thread_shapes
-from bot.sandbox.github.clock import now
-from bot.sandbox.github.comments import Comment, Reactable
+from bot.sandbox.github.comments import Comment, Edit, Reactable
 from bot.sandbox.github.errors import invalid
 
 if TYPE_CHECKING:
@@ -54,11 +53,18 @@ class Issue(Reactable):
         self.label_log: list[LabelWrite] = []  # Every write, whether or not it changed anything.
         self.events: list[ThreadEvent] = []
         self.conversation: dict[int, Comment] = {}
+        self.edits: list[Edit] = []  # Of the description.
+        repo.gh.add_text("I", self.id, self)
         repo.threads[self.number] = self
         repo.open_count += 1
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.repo.full_name}#{self.number}>"
+
+    @property
+    def lagging(self) -> bool:
+        """Whether the API does not know it yet: see `Quirks.lag`."""
+        return self.visible_at > time.time()
 
     @property
     def labels(self) -> list[str]:
@@ -79,7 +85,7 @@ class Issue(Reactable):
 
     def comment(self, login: str, body: str, *, at: float | None = None, deliver: bool = True) -> Comment:
         with self.gh.webhooks.action(deliver):
-            comment = Comment(self, self.gh.user(login), body, now(at))
+            comment = Comment(self, self.gh.user(login), body, self.gh.clock.now(at))
             comment.publish()
             return comment
 
@@ -93,16 +99,17 @@ class Issue(Reactable):
         deliver: bool = True,
     ) -> Delivery:
         with self.gh.webhooks.action(deliver):
-            changes = {}
+            changes, editor = {}, self._act(login, at)
             if title is not None:
                 changes["title"], self.title = {"from": self.title}, title
             if body is not None:
+                self.edits.append(Edit(editor, self.body or "", body, self.gh.clock.now(at)))
                 changes["body"], self.body = {"from": self.body or ""}, body
-            return self.emit("edited", self._act(login, at), changes=changes)
+            return self.emit("edited", editor, changes=changes)
 
     def close(self, login: str | None = None, *, at: float | None = None, deliver: bool = True) -> Delivery:
         with self.gh.webhooks.action(deliver):
-            self._set_state("closed", now(at))
+            self._set_state("closed", self.gh.clock.now(at))
             return self.emit("closed", self._act(login, at))
 
     def reopen(self, login: str | None = None, *, at: float | None = None, deliver: bool = True) -> Delivery:
@@ -125,11 +132,13 @@ class Issue(Reactable):
         before, self.applied = self.applied, self._resolve(wanted, user)
         changes = [("unlabeled", label) for label in before if label not in self.applied]
         changes += [("labeled", label) for label in self.applied if label not in before]
-        self.events += [ThreadEvent(self.gh.next_id("event"), what, label, user, now()) for what, label in changes]
+        self.events += [
+            ThreadEvent(self.gh.next_id("event"), what, label, user, self.gh.clock.now()) for what, label in changes
+        ]
         changed = tuple(label.name for _, label in changes)
         self.label_log.append(LabelWrite(user.login, action, asked, changed, time.time()))
         if changes:
-            self.touch(now())
+            self.touch(self.gh.clock.now())
         return [self.emit(what, user, label=shapes.label(self.gh.site, self.repo, label)) for what, label in changes]
 
     def _resolve(self, names: Iterable[str], user: User) -> list[Label]:
@@ -147,7 +156,7 @@ class Issue(Reactable):
         return [self.repo.label_index[key] for key in distinct]
 
     def _act(self, login: str | None, at: float | None) -> User:
-        self.touch(now(at))
+        self.touch(self.gh.clock.now(at))
         return self.gh.user(login) if login else self.user
 
     def _set_state(self, state: str, closed_at: int | None) -> None:

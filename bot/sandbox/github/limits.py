@@ -1,10 +1,10 @@
 """Primary and secondary rate limits."""
 
 import math
-import time
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
+from bot.sandbox.github.clock import Clock
 from bot.sandbox.github.errors import ApiError, invalid
 
 Key = tuple[str, int]  # A login, which is empty for anonymous callers, and an installation's id or 0.
@@ -19,7 +19,8 @@ class _Window:
 class Limits:
     """Quota is counted for each login, and for each installation of an App. Every write counts as content."""
 
-    def __init__(self, *, on: bool) -> None:
+    def __init__(self, clock: Clock, *, on: bool) -> None:
+        self._clock = clock
         self.on = on  # Whether there is a primary limit. Enterprise Server has none until `enforce` or `exhaust`.
         self.status = 403  # Or 429. With 422, a secondary limit calls a write spam instead.
         self.retry_after = True  # Whether a secondary limit says how long to wait.
@@ -36,12 +37,12 @@ class Limits:
 
     def exhaust(self, login: str, seconds: float = 3600) -> None:
         """Leaves this login no primary quota until a reset, `seconds` from now."""
-        self._exhausted[login.lower()] = math.ceil(time.time() + seconds)
+        self._exhausted[login.lower()] = math.ceil(self._clock.exact() + seconds)
         self.on = True
 
     def block(self, seconds: float, *, everything: bool = False) -> None:
         """Refuses every write for a while, as a secondary limit. `everything` adds reads, and an App's own requests."""
-        self._writes_blocked_until = time.time() + seconds
+        self._writes_blocked_until = self._clock.exact() + seconds
         self._all_blocked_until = self._writes_blocked_until if everything else 0
 
     def used(self, login: str) -> int:
@@ -49,7 +50,7 @@ class Limits:
         return sum(self._window(key).used for key in list(self._windows) if key[0] == login.lower())
 
     def report(self, key: Key) -> dict[str, int]:
-        if (reset := self._exhausted.get(key[0], 0)) > time.time():
+        if (reset := self._exhausted.get(key[0], 0)) > self._clock.exact():
             return {"limit": self.hourly, "remaining": 0, "used": self.hourly, "reset": reset}
         window = self._window(key)
         limit = self.hourly if key[0] else 60
@@ -57,7 +58,7 @@ class Limits:
 
     def admit(self, key: Key | None, *, write: bool) -> None:
         """Raises the refusal, if a limit is reached. A request in an App's own name has no key, and no quota."""
-        if (wait := self._all_blocked_until - time.time()) > 0:
+        if (wait := self._all_blocked_until - self._clock.exact()) > 0:
             raise self._secondary(wait, "Please wait a few minutes before you try again.")
         if not key:
             return
@@ -70,7 +71,7 @@ class Limits:
         self._window(key).used += 1
 
     def _admit_write(self, writes: deque[float]) -> None:
-        moment, free_at = time.time(), self._writes_blocked_until
+        moment, free_at = self._clock.exact(), self._writes_blocked_until
         while writes and writes[0] <= moment - 3600:
             writes.popleft()
         for cap, span in ((self.writes_per_minute, 60), (self.writes_per_hour, 3600)):
@@ -88,6 +89,6 @@ class Limits:
 
     def _window(self, key: Key) -> _Window:
         window = self._windows.get(key)
-        if not window or window.reset <= time.time():
-            window = self._windows[key] = _Window(int(time.time()) + 3600)
+        if not window or window.reset <= self._clock.exact():
+            window = self._windows[key] = _Window(int(self._clock.exact()) + 3600)
         return window

@@ -9,7 +9,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from bot.sandbox.github import thread_shapes
-from bot.sandbox.github.clock import now
 from bot.sandbox.github.comments import DiffComment, Review
 from bot.sandbox.github.issues import Issue, ThreadEvent
 
@@ -27,6 +26,7 @@ class PullRequest(Issue):
     ) -> None:
         super().__init__(repo, user, title, body, at)
         self.id = repo.gh.next_id("pull")  # Not the id that it has as an issue.
+        self.gh.add_text("PR", self.id, self)
         self.head_repo: Repo | None = head  # None is a deleted fork.
         self.fork, self.draft = head is not repo, draft
         self.branch, self.base = f"change-{self.number}", base or repo.default_branch
@@ -75,17 +75,17 @@ class PullRequest(Issue):
     ) -> Delivery:
         with self.gh.webhooks.action(deliver):
             before = self.sha
-            self._move_head(sha, now(at))
+            self._move_head(sha, self.gh.clock.now(at))
             self.base_sha = self.repo.branches[self.base]
             self.tell("pushed")
             return self.emit("synchronize", self._act(login, at), before=before, after=self.sha)
 
     def merge(self, login: str | None = None, *, at: float | None = None, deliver: bool = True) -> Delivery:
         with self.gh.webhooks.action(deliver):
-            super()._set_state("closed", now(at))
+            super()._set_state("closed", self.gh.clock.now(at))
             self.merged_by = self._act(login or self.gh.operator.login, at)
             self.merge_sha = self.repo.branches[self.base] = secrets.token_hex(20)
-            self.repo.pushed_at = now(at)
+            self.repo.pushed_at = self.gh.clock.now(at)
             self.repo.contributors.add(self.user)
             self.tell("merged")
             return self.emit("closed", self.merged_by)

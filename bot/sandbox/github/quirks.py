@@ -8,6 +8,7 @@ class Quirks:
     lag: float = 0  # Seconds for which REST does not know a thread that was just opened.
     run_search_is_empty: bool = False  # A filtered list of workflow runs lacks them all, as a stale index may.
     mergeable_lag: float = 0  # Seconds for which `mergeable` is null once a pull request has been read.
+    lag_names_node: bool = True  # A write in that time "could not resolve to a node". Otherwise: "Issue not found".
     since_is_inclusive: bool = True
     reactions_touch: bool = False  # A reaction moves `updated_at`.
     submitting_touches: bool = True  # Submitting a review moves the `updated_at` of the comments drafted in it.

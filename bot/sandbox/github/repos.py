@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from bot.sandbox.github import actions, commits, shapes
 from bot.sandbox.github.accounts import LEVELS, NO_ROLE, Role, Team, User
-from bot.sandbox.github.clock import now
 from bot.sandbox.github.comments import Comment, DiffComment, Timeline
 from bot.sandbox.github.errors import invalid
 from bot.sandbox.github.issues import Issue
@@ -37,7 +36,7 @@ class Repo:
         self.private, self.archived, self.is_fork = private, False, False
         self.default_branch = default_branch
         self.branches = {default_branch: secrets.token_hex(20)}
-        self.created_at = self.pushed_at = now()
+        self.created_at = self.pushed_at = self.gh.clock.now()
         self.listeners: list[Callable[[str, PullRequest], object]] = []
         self.grants: dict[User, Role] = {}
         self.team_grants: dict[Team, Role] = {}
@@ -144,7 +143,7 @@ class Repo:
     def archive_label(self, name: str) -> None:
         with self.gh.lock:
             label = self.label_index[name.casefold()]
-            label.archived_at, label.archived_by = now(), self.gh.operator
+            label.archived_at, label.archived_by = self.gh.clock.now(), self.gh.operator
 
     def rename_label(self, old: str, new: str, *, deliver: bool = True) -> Delivery:
         with self.gh.webhooks.action(deliver):
@@ -175,7 +174,7 @@ class Repo:
         deliver: bool = True,
     ) -> Issue:
         with self.gh.webhooks.action(deliver):
-            issue = Issue(self, self.gh.user(author), title, body, now(at))
+            issue = Issue(self, self.gh.user(author), title, body, self.gh.clock.now(at))
             issue.delivery = issue.emit("opened", issue.user)
             return issue
 
@@ -195,7 +194,9 @@ class Repo:
         with self.gh.webhooks.action(deliver):
             user = self.gh.user(author)
             forked = not self.role_of(user).covers("write") if fork is None else fork
-            pr = PullRequest(self, user, title, body, now(at), self._fork(user) if forked else self, base, draft)
+            pr = PullRequest(
+                self, user, title, body, self.gh.clock.now(at), self._fork(user) if forked else self, base, draft
+            )
             pr.tell("opened")
             pr.delivery = pr.emit("opened", user)
             return pr

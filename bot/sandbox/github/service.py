@@ -7,6 +7,9 @@ from typing import Literal
 from bot.sandbox.github import apps, rest, shapes
 from bot.sandbox.github.accounts import Team, Token, User
 from bot.sandbox.github.apps import App
+from bot.sandbox.github.clock import Clock
+from bot.sandbox.github.comments import Comment, Review
+from bot.sandbox.github.issues import Issue
 from bot.sandbox.github.limits import Limits
 from bot.sandbox.github.quirks import Quirks
 from bot.sandbox.github.repos import Repo
@@ -29,7 +32,11 @@ class GitHub(Service):
         self.enterprise = enterprise
         self.version = "3.21.0" if enterprise else None
         self.prefix = "/api/v3" if enterprise else ""
-        self.quirks, self.limits = Quirks(), Limits(on=not enterprise)
+        self.graphql_path: str | None = "/api/graphql" if enterprise else "/graphql"  # None: it offers only REST.
+        self.clock = Clock()
+        self.quirks, self.limits = Quirks(), Limits(self.clock, on=not enterprise)
+        self.graphql_limits = Limits(self.clock, on=not enterprise)  # A quota of its own, with one point for a query.
+        self.texts: dict[str, Comment | Review | Issue] = {}  # By `node_id`.
         self.webhooks, self.manifests = Webhooks(self), Manifests(self)
         self.users: dict[str, User] = {}
         self.teams: dict[str, Team] = {}
@@ -55,6 +62,12 @@ class GitHub(Service):
         with self.webhooks.action(self.webhooks.echo, background=True):
             return self.manifests.page(request) or rest.answer(self, request)
 
+    def date(self) -> float:
+        return self.clock.exact()
+
+    def add_text(self, prefix: str, number: int, text: Comment | Review | Issue) -> None:
+        self.texts[shapes.identity(prefix, number)["node_id"]] = text
+
     def stop(self) -> None:
         super().stop()
         self.webhooks.close()
@@ -68,7 +81,7 @@ class GitHub(Service):
         with self.lock:
             if not (user := self.users.get(login.lower())):
                 kind = type or ("Bot" if login.endswith("[bot]") else "User")
-                user = self.users[login.lower()] = User(self.next_id("user"), login, kind)
+                user = self.users[login.lower()] = User(self.next_id("user"), login, kind, created_at=self.clock.now())
             return user
 
     def rename_user(self, old: str, new: str) -> None:
@@ -164,6 +177,7 @@ class GitHub(Service):
         with self.lock:
             kind = "integration" if app else scope
             hook = self.webhooks.hook = Hook(self.next_id("hook"), url, secret, content_type, tuple(events), kind, app)
+            hook.created_at = self.clock.now()
             if app:
                 app.hook = hook
             return hook

@@ -20,7 +20,6 @@ from urllib.parse import urlencode, urlsplit
 import urllib3
 
 from bot.sandbox.github import shapes
-from bot.sandbox.github.clock import now
 
 if TYPE_CHECKING:
     from bot.sandbox.github.accounts import User
@@ -43,7 +42,7 @@ class Hook:
     app: App | None = None
     active: bool = True
     last: Attempt | None = None
-    created_at: int = field(default_factory=now)
+    created_at: int = 0
 
     def hears(self, event: str, owner: User | None, repo: Repo | None) -> bool:
         if not self.active or event == "ping":

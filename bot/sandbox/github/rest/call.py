@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import time
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from bot.sandbox.github.errors import ApiError, invalid, not_found
 from bot.sandbox.github.pulls import PullRequest
-from bot.sandbox.github.shapes import Site
+from bot.sandbox.github.shapes import Site, identity
 from bot.sandbox.server import Request
 
 if TYPE_CHECKING:
@@ -28,7 +27,8 @@ class Call:
         self.site = Site(request.origin + gh.prefix, request.origin)
         self.path = request.path.removeprefix(gh.prefix)
         self.canonical_url = self.site.api + self.path
-        self.writes = request.method != "GET"
+        self.is_graphql = request.method == "POST" and request.path == gh.graphql_path
+        self.writes = request.method != "GET" and not self.is_graphql
         self.params: dict[str, str] = {}
         self.token: Token | None = None
         self.app: App | None = None  # Set where the request bears an App's JWT.
@@ -92,7 +92,12 @@ class Call:
         return thread
 
     def reach(self, thread: Issue | None) -> Issue:
-        if not thread or thread.visible_at > time.time():
+        if thread and thread.lagging and self.writes:
+            node = f"Could not resolve to a node with the global id of '{identity('I', thread.issue_id)['node_id']}'."
+            raise invalid(
+                "Issue", "data", "unprocessable", node if self.gh.quirks.lag_names_node else "Issue not found"
+            )
+        if not thread or thread.lagging:
             raise not_found()
         self.need("pull_requests" if thread.is_pull else "issues")
         if thread.deleted:

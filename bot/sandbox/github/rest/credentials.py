@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from typing import TYPE_CHECKING
 
 import jwt
@@ -20,7 +19,7 @@ def authenticate(call: Call) -> None:
         return
     scheme, _, value = header.partition(" ")
     token = call.gh.tokens.get(value) if scheme.lower() in ("token", "bearer") else None
-    if token and token.expires_at > time.time():
+    if token and token.expires_at > call.gh.clock.exact():
         call.token = token
         if token.installation and token.installation.suspended:
             raise suspended()
@@ -39,7 +38,7 @@ def _signer(gh: GitHub, value: str) -> App:
         jwt.PyJWS().decode(value, app.public_key, algorithms=["RS256"])
     except jwt.InvalidTokenError:
         raise ApiError(401, "A JSON web token could not be decoded") from None
-    issued, expires, moment = claims.get("iat"), claims.get("exp"), time.time()
+    issued, expires, moment = claims.get("iat"), claims.get("exp"), gh.clock.exact()
     if not isinstance(issued, int) or issued > moment:
         raise ApiError(401, "'Issued at' claim ('iat') must be an Integer in the past")
     if not isinstance(expires, int) or not moment < expires <= moment + 600:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlencode
 
 from bot.sandbox.github.errors import DOCUMENTATION, ApiError, not_found
+from bot.sandbox.github.rest import graphql
 from bot.sandbox.github.rest.call import Call
 from bot.sandbox.github.rest.credentials import authenticate
 from bot.sandbox.server import Request, Response
@@ -43,21 +44,24 @@ def _group(match: re.Match[str]) -> str:
 
 def answer(gh: GitHub, request: Request) -> Response:
     call, admitted = Call(gh, request), False
+    limits, resource = (gh.graphql_limits, "graphql") if call.is_graphql else (gh.limits, "core")
     try:
         _check_headers(request)
-        if not request.path.startswith(f"{gh.prefix}/"):
+        if not call.is_graphql and not request.path.startswith(f"{gh.prefix}/"):
             raise not_found()
         authenticate(call)
-        gh.limits.admit(call.quota_key, write=call.writes)
+        limits.admit(call.quota_key, write=call.writes)
         admitted = True
-        result = _dispatch(call)
+        result = graphql.answer(call) if call.is_graphql else _dispatch(call)
         response = _conditional(call, result if isinstance(result, Response) else Response.json(result))
     except ApiError as error:
         response = error.response()
-    if gh.limits.on and (key := call.quota_key):
+        if call.is_graphql and error.message.startswith("API rate limit exceeded"):
+            response = Response.json({"errors": [{"type": "RATE_LIMITED", "message": error.message}]})
+    if limits.on and (key := call.quota_key):
         if admitted and response.status != 304:
-            gh.limits.charge(key)
-        report = {**gh.limits.report(key), "resource": "core"}
+            limits.charge(key)
+        report = {**limits.report(key), "resource": resource}
         response.headers |= {f"X-RateLimit-{name.title()}": str(value) for name, value in report.items()}
     if gh.version:
         response.headers["X-GitHub-Enterprise-Version"] = gh.version
@@ -96,7 +100,7 @@ def _redirect(call: Call) -> Response:
 
 def _conditional(call: Call, response: Response) -> Response:
     """An ETag covers the body and the token, and not the `Link` header."""
-    if call.writes or response.status != 200 or not isinstance(response.body, bytes):
+    if call.request.method != "GET" or response.status != 200 or not isinstance(response.body, bytes):
         return response
     digest = hashlib.sha256((call.token.value if call.token else "").encode() + response.body).hexdigest()
     response.headers["ETag"] = f'W/"{digest}"'

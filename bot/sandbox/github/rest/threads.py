@@ -1,6 +1,5 @@
 """Issues, pull requests and reviews."""
 
-import time
 from collections.abc import Iterable
 from operator import attrgetter
 from typing import TypeVar
@@ -33,7 +32,9 @@ def pull(call: Call) -> object:
 def issues(call: Call) -> object:
     """Pull requests are listed too."""
     call.need("issues")
-    return page_by_cursor(call, _ordered(call, call.repo.threads.values(), "desc"), thread_shapes.issue)
+    since = call.since()
+    changed = [it for it in call.repo.threads.values() if it.updated_at >= since]
+    return page_by_cursor(call, _ordered(call, changed, "desc"), thread_shapes.issue)
 
 
 @route("GET R/pulls")
@@ -47,8 +48,8 @@ def pulls(call: Call) -> object:
 def _ordered(call: Call, threads: Iterable[T], direction: str) -> list[T]:
     """`direction` is the list's default."""
     key = attrgetter(f"{call.choice('sort', 'created', 'updated')}_at", "number")
-    state, moment = call.choice("state", "open", "closed", "all"), time.time()
-    shown = (it for it in threads if state in ("all", it.state) and not it.deleted and it.visible_at <= moment)
+    state = call.choice("state", "open", "closed", "all")
+    shown = (it for it in threads if state in ("all", it.state) and not it.deleted and not it.lagging)
     return sorted(shown, key=key, reverse=call.choice("direction", direction, "asc", "desc") == "desc")
 
 
