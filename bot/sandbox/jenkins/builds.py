@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Literal, get_args
 
+from . import causes
+from .checkouts import Fetched, fetch
+from .downstream import Child
 from .logs import Log, Text
 from .reports import Report, Tests
 from .scm import Revision, post_status
-from .stages import Stage, Stages, as_stages
+from .stages import Stage, Stages, as_stages, every_step
 from .tree import Bean
 
 if TYPE_CHECKING:
@@ -38,22 +41,27 @@ Rule = Outcome | Callable[["Build"], Outcome | None]  # None leaves the build ru
 
 @dataclass(frozen=True)
 class Stop:
-    verb: str  # "stop" or "kill".
+    verb: str  # "stop", "term" or "kill".
     user: str
     at: float
 
 
 class Build:
-    def __init__(self, job: Job, queue_id: int, causes: list[Bean], parameters: Values) -> None:
+    def __init__(self, job: Job, queue_id: int, causes: list[Bean], parameters: Values, number: int = 0) -> None:
         self.job, self.queue_id, self.causes, self.parameters = job, queue_id, causes, parameters
         self.clock = job.clock
-        self.number = job.next_number
+        self.number = number or job.next_number  # A matrix configuration's build takes its parent's number.
+        self.declared = job.parameters  # The API shows only the parameters that the job had when the build started.
         self.path = f"{job.path}{self.number}/"
         self.display_name = f"#{self.number}"
         self.started = self.clock.now
         self.ended: float | None = None
         self.script_ended = False
         self.revision: Revision | None = None
+        self.fetched: list[Fetched] = []
+        self.children: list[Child] = []  # The builds that it waits for.
+        self.awaited_as: list[Child] = []  # Its place among the children of other builds.
+        self.failed_by: str | None = None  # How it describes the child build that ended it.
         self.has_jenkinsfile = False
         self.log = Log(*(f"{cause.fields['shortDescription']}\n" for cause in causes))
         self.tests: Report | None = None
@@ -63,7 +71,8 @@ class Build:
         self.interrupted_by: str | None = None
         self._result: Result | None = None
         self._placeholder: QueueItem | None = None
-        job.next_number += 1
+        job.next_number = max(job.next_number, self.number + 1)
+        job.jenkins.queue.busy_executors += job.needs_executor
         job.history[self.number] = self
         job.active.append(self)
 
@@ -94,8 +103,9 @@ class Build:
         with self.clock:
             if result:
                 self._result = max(result, self._result or result, key=BEST_TO_WORST.index)
-            self.log.write(log)
-            self.stages += as_stages(stages)
+            self.stages += (added := as_stages(stages))
+            for text in (*(step.log for step in every_step(added)), log):
+                self.log.write(text)
             if tests:
                 self.tests = self.tests or Report(self)
                 self.tests.record(tests)
@@ -120,6 +130,37 @@ class Build:
         with self.clock:
             self.report(result)
             self.script_ended = True
+
+    def rebuild(self, user: str = "admin") -> QueueItem:
+        """A person presses Rebuild, which queues the job again with this build's parameters."""
+        with self.clock:
+            item = self.job.trigger(user, parameters=self.parameters)
+            item.causes.append(causes.by_rebuild(self))
+            return item
+
+    def start_child(
+        self,
+        job: Job,
+        parameters: Values | None = None,
+        *,
+        wait: bool = True,
+        propagate: bool = True,
+        stage: str | None = None,
+        skips: Sequence[str] = (),
+    ) -> QueueItem:
+        """Runs a `build` step, or its like in a freestyle or MultiJob job. `Child` describes the options."""
+        with self.clock:
+            if self.job.pipeline:
+                self.log.write(f"[Pipeline] build\nScheduling project: {job.full_display_name}")
+            item = job.trigger(upstream=self, parameters=parameters)
+            if wait:
+                self._wait_for(Child(self, item, propagate, stage, skips))
+            return item
+
+    def configuration(self, name: str) -> Build:
+        """A matrix build's run of the configuration, such as `os=linux`. Raises KeyError until that has started."""
+        with self.clock:
+            return self.job.configurations[name].history[self.number]
 
     def wait_for_agent(self, why: str | None = "Waiting for next available executor") -> None:
         """Puts a placeholder task in the queue while the build runs. None gives it its agent."""
@@ -146,13 +187,13 @@ class Build:
         elif project and revision and revision.merge and project.repo.heads[job.head].conflict:
             error = f"hudson.AbortException: Pull request {job.head} : Not mergeable at {revision.commit}"
             error += f"+{revision.base} (NOT_MERGEABLE)"
-        self.clock.after(job.jenkins.revision_delay, partial(self._check_out, revision, error))
+        self.clock.after(job.jenkins.revision_delay, partial(self._begin, revision, error))
 
     def read_jenkinsfile(self) -> None:
         self.has_jenkinsfile = True
         if project := self.job.project:
             self.job.parameters = project.parameters or self.job.parameters
-        if not self.job.freestyle:
+        if self.job.pipeline:
             self.log.write("[Pipeline] Start of Pipeline")
 
     def interrupt(self, verb: str, user: str) -> None:
@@ -160,40 +201,72 @@ class Build:
         if self.ended is not None:
             return
         self.interrupted_by = user
+        for child in self.children if verb != "kill" else ():
+            if child.result is None:
+                child.stop(user)
         if verb == "stop":
             self.log.write(f"Aborted by {user}")
             if self.on_stop:
                 self.clock.after(self.job.jenkins.stop_delay, partial(self._end, Outcome(self.on_stop)))
         else:
-            self.finish("ABORTED", log="Hard kill!")
+            self.finish("ABORTED", log="Hard kill!" if verb == "kill" else "Terminating the running steps")
 
     def close(self, result: Result, at: float) -> None:
         self.report(result)
         self.ended = at
         self.job.active.remove(self)
         self.wait_for_agent(None)
-        self.job.jenkins.queue.reconsider(self.job.waiting)
+        self.job.jenkins.queue.note_end(self.job)
+        for child in self.awaited_as:
+            child.note_end(self._result or result)
 
     def close_log(self) -> None:
-        if self.has_jenkinsfile and not self.job.freestyle:
+        if self.has_jenkinsfile and self.job.pipeline:
             self.log.write("[Pipeline] End of Pipeline")
         self.log.write(f"Finished: {self._result}", own=True)
         self.log.complete = True
 
-    def _check_out(self, revision: Revision | None, error: str) -> None:
+    def check_out(self) -> bool:
+        """Runs the job's own git steps. False if one names a ref that does not exist."""
+        for checkout in self.job.checkouts:
+            if not (fetched := fetch(checkout, self)):
+                self.revision = None
+                return False
+            self.fetched.append(fetched)
+            self.revision = fetched.revision
+        return True
+
+    def _wait_for(self, child: Child) -> None:
+        self.children.append(child)
+        child.item.awaited_as.append(child)
+
+    def _start_configurations(self) -> None:
+        queue = self.job.jenkins.queue
+        for job in self.job.configurations.values():
+            if not job.disabled:
+                job.parameters, job.checkouts = self.job.parameters, self.job.checkouts
+                item, _ = queue.schedule(job, causes.by_upstream(self), self.parameters, 0, number=self.number)
+                self._wait_for(Child(self, item))
+
+    def _begin(self, revision: Revision | None, error: str) -> None:
+        """Fetches the code and starts the script. A multibranch build chose its `revision` when it was started."""
         if self.ended is not None:
             return
-        if error:
-            self.finish("FAILURE", log=error)
+        if error or not self.check_out():
+            self.finish("FAILURE", log=error or "ERROR: Couldn't find any revision to build.")
             return
-        self.revision, project = revision, self.job.project
         self.read_jenkinsfile()
-        if revision:
+        if (project := self.job.project) and revision:
+            self.revision = revision
+            self.fetched.append(Fetched(project.repo.name, self.job.name, revision))
             post_status(self.job, revision.commit, "building", self.url)
         for sibling in project.starts if project else ():
             if (job := sibling.find(self.job.name)) and job.buildable:
                 job.trigger(upstream=self)
-        rule = (project and project.auto_finish) or self.job.jenkins.auto_finish
+        if self.job.configurations:  # A matrix build ends when they do.
+            self._start_configurations()
+            return
+        rule = self.job.rule() or self.job.jenkins.auto_finish
         if outcome := rule(self) if callable(rule) else rule:
             self.clock.after(max(0, self.started + outcome.after - self.clock.now), partial(self._end, outcome))
 

@@ -18,10 +18,17 @@ def by_user(name: str) -> Bean:
     return Bean("hudson.model.Cause$UserIdCause", fields | {"userName": name})
 
 
+def by_rebuild(build: Build) -> Bean:
+    """The Rebuild plugin's cause. It names the old build in the fields that otherwise name a parent."""
+    description = {"shortDescription": f"Rebuilds build #{build.number}"}
+    return Bean("com.sonyericsson.rebuild.RebuildCause", {**by_upstream(build).fields, **description})
+
+
 def by_upstream(build: Build) -> Bean:
-    name = build.job.full_name
+    """Jenkins does not export the parent's own causes, so a client must read the parent to learn them."""
+    name, step = build.job.full_name, "org.jenkinsci.plugins.workflow.support.steps.build.BuildUpstreamCause"
     return Bean(
-        "org.jenkinsci.plugins.workflow.support.steps.build.BuildUpstreamCause",
+        step if build.job.pipeline else "hudson.model.Cause$UpstreamCause",
         {
             "shortDescription": f'Started by upstream project "{name}" build number {build.number}',
             "upstreamBuild": build.number,

@@ -1,16 +1,18 @@
 """The controller: its settings, and the calls that drive it."""
 
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from ..server import Request, Response, Service
 from . import causes, routes
 from .auth import Permission, Security, User
 from .builds import Rule
+from .checkouts import Checkout
 from .clock import Clock
-from .items import Folder, Item, OrganizationFolder, Root
-from .jobs import Concurrency, Job, Strategy
+from .items import Folder, Item, Root
+from .jobs import Concurrency, Job, Strategy, Style
+from .organizations import OrganizationFolder
 from .parameters import Parameters
 from .projects import Project, Scanner, Statuses
 from .queue import Queue
@@ -34,6 +36,7 @@ class Jenkins(Service):
         github_url: str = "https://github.com",  # Only shown, never called.
         csrf: bool = True,
         stage_view: bool = True,  # Whether the plugin behind `wfapi` is installed.
+        executors: int | None = None,  # For freestyle builds and matrix configurations. None is enough for all.
         quiet_period: float = 5,
         event_delay: float = 0,  # From a push until its webhook is handled.
         scan_delay: float = 0,  # From a scan's start until it has found everything.
@@ -54,7 +57,7 @@ class Jenkins(Service):
         self.event_delay, self.scan_delay, self.discovery_delay = event_delay, scan_delay, discovery_delay
         self.pending_delay, self.start_delay, self.revision_delay = pending_delay, start_delay, revision_delay
         self.stop_delay, self.log_delay = stop_delay, log_delay
-        self.auto_finish, self.on_status = auto_finish, on_status
+        self.executors, self.auto_finish, self.on_status = executors, auto_finish, on_status
 
         self.clock = Clock(self.lock)
         self.security = Security()
@@ -122,6 +125,7 @@ class Jenkins(Service):
         return user
 
     def add_folder(self, path: str, *, organization: bool = False) -> Folder:
+        """With `organization` it is an `OrganizationFolder`, whose projects can appear by themselves."""
         with self.clock:
             return (OrganizationFolder if organization else Folder)(self, *self._place(path))
 
@@ -149,11 +153,28 @@ class Jenkins(Service):
             project.sources, project.website = (repo,) if sources is None else sources, website
             return project
 
-    def add_job(self, path: str, *, parameters: Parameters | None = None, freestyle: bool = False) -> Job:
-        """A job that stands alone, and any folders above it."""
+    def add_job(
+        self,
+        path: str,
+        *,
+        parameters: Parameters | None = None,
+        freestyle: bool = False,
+        multijob: bool = False,
+        axes: Mapping[str, Sequence[str]] | None = None,
+        checkouts: Sequence[Checkout] = (),
+        concurrency: Concurrency | None = None,
+    ) -> Job:
+        """A job that stands alone, and any folders above it. With `axes` it is a matrix job, and by default a Pipeline.
+
+        As in Jenkins, only a Pipeline runs builds side by side unless `concurrency` says otherwise.
+        """
+        style: Style = "matrix" if axes else "multijob" if multijob else "freestyle" if freestyle else "pipeline"
         with self.clock:
-            job = Job(self, *self._place(path), freestyle=freestyle)
-            job.parameters = parameters or {}
+            job = Job(self, *self._place(path), style=style)
+            job.parameters, job.checkouts = parameters or {}, checkouts
+            job.concurrency = concurrency or job.concurrency
+            if axes:
+                job.set_axes(axes)
             return job
 
     def item(self, path: str) -> Item:
@@ -199,7 +220,8 @@ class Jenkins(Service):
     def close_pr(self, repo: str, number: int, *, notify: bool = True) -> None:
         """Its jobs become orphans. Their builds go on running."""
         with self.clock:
-            self.repo(repo).heads.pop(number, None)
+            if head := self.repo(repo).heads.pop(number, None):
+                self.repo(repo).closed[number] = head
             self._announce(self.repo(repo), number, notify)
 
     def hold(self, why: str = "Waiting for next available executor", *, blocked: bool = False) -> None:
@@ -212,6 +234,7 @@ class Jenkins(Service):
         self.hold(_SHUTTING_DOWN[0])
 
     def release(self) -> None:
+        """Ends `hold` or `quiet_down`. Call it too after raising `executors`."""
         with self.clock:
             self.queue.held = None
             self.queue.reconsider(self.queue.items.values())

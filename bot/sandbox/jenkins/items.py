@@ -14,10 +14,11 @@ if TYPE_CHECKING:
 class Item:
     kind: str  # The Java class.
 
-    def __init__(self, jenkins: Jenkins, parent: Folder | None, name: str) -> None:
+    def __init__(self, jenkins: Jenkins, parent: Item | None, name: str) -> None:
         self.jenkins, self.clock, self.parent, self.name = jenkins, jenkins.clock, parent, name
         self.display_name = name
         self.disabled = False
+        self.children: dict[str, Item] = {}  # By lower-case name: a folder's items, or a matrix job's configurations.
         self.full_name: str = f"{parent.full_name}/{name}".lstrip("/") if parent else ""
         self.path: str = f"{parent.path}job/{quote(name, safe='')}/" if parent else ""  # Relative to the base URL.
         self._grants: dict[str, frozenset[Permission]] = {}
@@ -33,6 +34,11 @@ class Item:
     def url(self) -> str:
         """As Jenkins gives it: on the root URL."""
         return self.jenkins.public_url + self.path
+
+    @property
+    def full_display_name(self) -> str:
+        above = f"{self.parent.full_display_name} » " if self.parent and self.parent.parent else ""
+        return above + self.display_name
 
     @property
     def in_disabled_folder(self) -> bool:
@@ -53,30 +59,14 @@ class Item:
 
     def delete(self) -> None:
         with self.clock:
+            for child in list(self.children.values()):
+                child.delete()
             if self.parent:
                 self.parent.children.pop(self.name.lower(), None)
 
 
 class Folder(Item):
     kind = "com.cloudbees.hudson.plugins.folder.Folder"
-
-    def __init__(self, jenkins: Jenkins, parent: Folder | None, name: str) -> None:
-        super().__init__(jenkins, parent, name)
-        self.children: dict[str, Item] = {}  # By lower-case name.
-
-    def delete(self) -> None:
-        with self.clock:
-            for child in list(self.children.values()):
-                child.delete()
-            super().delete()
-
-
-class OrganizationFolder(Folder):
-    kind = "jenkins.branch.OrganizationFolder"
-
-    @property
-    def buildable(self) -> bool:
-        return not (self.disabled or self.in_disabled_folder)
 
 
 class Root(Folder):

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING, Literal
+from urllib.parse import quote
 
 from . import causes
-from .builds import Build, Result
-from .items import Folder, Item
+from .builds import Build, Result, Rule
+from .checkouts import Checkout, Fetched
+from .items import Item
 from .parameters import Parameters, Values, defaults
 from .scm import HeadKey, Revision, made_up_sha
 
@@ -21,6 +25,18 @@ if TYPE_CHECKING:
 
 Strategy = Literal["head", "merge"]
 Concurrency = Literal["allow", "block", "abort-previous"]
+Style = Literal["pipeline", "freestyle", "multijob", "matrix", "configuration"]
+
+_CLASSES: dict[Style, tuple[str, str]] = {  # Of the job, and of its builds.
+    "pipeline": ("org.jenkinsci.plugins.workflow.job.WorkflowJob", "org.jenkinsci.plugins.workflow.job.WorkflowRun"),
+    "freestyle": ("hudson.model.FreeStyleProject", "hudson.model.FreeStyleBuild"),
+    "multijob": (
+        "com.tikal.jenkins.plugins.multijob.MultiJobProject",
+        "com.tikal.jenkins.plugins.multijob.MultiJobBuild",
+    ),
+    "matrix": ("hudson.matrix.MatrixProject", "hudson.matrix.MatrixBuild"),
+    "configuration": ("hudson.matrix.MatrixConfiguration", "hudson.matrix.MatrixRun"),
+}
 
 
 @dataclass(frozen=True)
@@ -33,12 +49,16 @@ class Trigger:
 
 
 class Job(Item):
-    def __init__(self, jenkins: Jenkins, parent: Folder, name: str, *, freestyle: bool = False) -> None:
+    def __init__(self, jenkins: Jenkins, parent: Item, name: str, *, style: Style = "pipeline") -> None:
         super().__init__(jenkins, parent, name)
-        self.freestyle = freestyle
-        self.kind = "hudson.model.FreeStyleProject" if freestyle else "org.jenkinsci.plugins.workflow.job.WorkflowJob"
+        self.style, self.pipeline = style, style == "pipeline"
+        self.needs_executor = style not in ("pipeline", "matrix")  # Those two start at once, and their parts wait.
+        self.kind, self.build_kind = _CLASSES[style]
         self.parameters: Parameters = {}
-        self.concurrency: Concurrency = "allow"
+        self.concurrency: Concurrency = "allow" if self.pipeline else "block"
+        self.checkouts: Sequence[Checkout] = ()  # Shared libraries first, and the code under test last.
+        self.configurations: dict[str, Job] = {}  # A matrix job's. One that is `disabled` is left out of its builds.
+        self.auto_finish: Rule | None = None
         self.quiet_period: float | None = None
         self.veto = False  # A plugin turns every trigger away.
         self.triggers: list[Trigger] = []  # Those accepted over HTTP, oldest first.
@@ -81,6 +101,13 @@ class Job(Item):
         """Whether the queue turns its builds away. A disabled folder does that, and leaves `buildable` true."""
         return self.veto or self.in_disabled_folder
 
+    def set_axes(self, axes: Mapping[str, Sequence[str]]) -> None:
+        """Gives a matrix job a configuration, such as `arch=arm,os=linux`, for each combination of values."""
+        for values in product(*([f"{axis}={value}" for value in axes[axis]] for axis in sorted(axes))):
+            job = Job(self.jenkins, self, ",".join(values), style="configuration")
+            job.path, job.concurrency = f"{self.path}{quote(job.name, safe='=,')}/", "allow"
+            self.configurations[job.name] = job
+
     def trigger(
         self, user: str = "admin", *, upstream: Build | None = None, parameters: Values | None = None, delay: float = 0
     ) -> QueueItem:
@@ -105,7 +132,7 @@ class Job(Item):
     ) -> Build:
         """Stages a build that ran for `duration` until `ago` seconds ago, or still runs if `result` is None.
 
-        It posts no status and starts nothing. `commit` and `base` default to what the repository holds.
+        It posts no status and starts nothing. `commit` and `base` default to what the job would fetch now.
         """
         with self.clock:
             cause = causes.by_user(user or "admin") if user or not self.project else causes.WEBHOOK
@@ -115,6 +142,13 @@ class Job(Item):
                 now = self.revision() or Revision(made_up_sha(self.full_name), made_up_sha(self.project.repo.name))
                 base = (base or now.base) if self.strategy else None
                 build.revision = Revision(commit or now.commit, base, self.strategy == "merge", now.branch)
+                build.fetched = [Fetched(self.project.repo.name, self.name, build.revision)]
+            else:
+                build.check_out()
+                if commit and build.fetched:
+                    build.revision = Revision(commit)
+                    build.fetched[-1] = Fetched(build.fetched[-1].repo, commit, build.revision)
+            build.declared = {**build.parameters, **build.declared}  # The job is taken to have declared them then.
             build.read_jenkinsfile()
             build.report(log=log, tests=tests, stages=stages)
             if result:
@@ -139,6 +173,11 @@ class Job(Item):
             for build in list(self.active):
                 build.finish("ABORTED")
             super().delete()
+
+    def rule(self) -> Rule | None:
+        """Its own `auto_finish`, or else that of its project or matrix job."""
+        above = self.parent if isinstance(self.parent, Job) else self.project
+        return self.auto_finish or (above.auto_finish if above else None)
 
     def defaults(self) -> Values:
         return defaults(self.parameters)

@@ -29,6 +29,13 @@ class Log:
                 data += b"\n"
         self._parts += (data,)
 
-    def read(self) -> Iterator[bytes]:
-        """The log as it is now, however late the chunks are taken."""
-        return (chunk for part in self._parts for chunk in (part() if callable(part) else [part]))
+    def read(self, start: int = 0) -> Iterator[bytes]:
+        """The log as it is now, from that byte on, however late the chunks are taken."""
+        return _skip((chunk for part in self._parts for chunk in (part() if callable(part) else [part])), start)
+
+
+def _skip(chunks: Iterable[bytes], size: int) -> Iterator[bytes]:
+    for chunk in chunks:
+        if size < len(chunk):
+            yield chunk[size:]
+        size = max(0, size - len(chunk))

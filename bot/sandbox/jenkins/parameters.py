@@ -48,12 +48,10 @@ def defaults(parameters: Parameters) -> Values:
     return {name: one.default for name, one in definitions(parameters).items() if one.type != "File"}
 
 
-def are_equal(parameters: Parameters, first: Values, second: Values) -> bool:
-    """Whether two requests merge in the queue. Jenkins compares passwords by name alone."""
-    if first == second:
-        return True
+def compared(parameters: Parameters, values: Values) -> Values:
+    """What the queue compares to decide whether two requests merge. A password counts by its name alone."""
     passwords = {name for name, spec in parameters.items() if isinstance(spec, Parameter) and spec.type == "Password"}
-    return first.keys() == second.keys() and all(first[name] == second[name] for name in first.keys() - passwords)
+    return values | dict.fromkeys(passwords, "") if passwords else values
 
 
 def definition_view(name: str, definition: Parameter) -> Bean:

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from .builds import Build
-from .parameters import Values, are_equal
+from .parameters import Values, compared
 from .scm import post_status
 from .tree import Bean
 
 if TYPE_CHECKING:
     from .controller import Jenkins
+    from .downstream import Child
     from .jobs import Job
 
 Hold = tuple[str, bool]  # Why, and whether the item counts as blocked.
 LEFT_ITEMS_LAST = 300
 SAVE_LAG = 60
+NO_EXECUTOR: Hold = ("Waiting for next available executor", False)
 
 
 @dataclass(eq=False)
@@ -34,6 +37,9 @@ class QueueItem:
     cancelled: bool = False
     build: Build | None = None
     step_of: Build | None = None  # Set on a placeholder: a running build's step that waits for an agent.
+    number: int = 0  # Set for a matrix configuration: its parent's.
+    compared: Values = field(default_factory=dict)  # Its parameters, as merging sees them.
+    awaited_as: list[Child] = field(default_factory=list)
 
 
 class Queue:
@@ -41,6 +47,8 @@ class Queue:
         self.items: dict[int, QueueItem] = {}
         self.left: dict[int, QueueItem] = {}
         self.held: Hold | None = None
+        self.busy_executors = 0
+        self._without_executor: deque[QueueItem] = deque()
         self._jenkins, self._clock = jenkins, jenkins.clock
         self._next_id = self._saved_id = 1
         self._saving = False
@@ -64,18 +72,21 @@ class Queue:
         self._next_id += 1
         return self._next_id - 1
 
-    def schedule(self, job: Job, cause: Bean, parameters: Values, delay: float | None) -> tuple[QueueItem, bool]:
+    def schedule(
+        self, job: Job, cause: Bean, parameters: Values, delay: float | None, *, number: int = 0
+    ) -> tuple[QueueItem, bool]:
         """The item, and whether it was there already. With no `delay`, the quiet period applies."""
         if delay is None:
             delay = self._jenkins.quiet_period if job.quiet_period is None else job.quiet_period
         now = self._clock.now
-        open_items = (item for item in job.waiting if item.state != "pending")
-        twin = next((item for item in open_items if are_equal(job.parameters, item.parameters, parameters)), None)
+        values = compared(job.parameters, parameters)
+        equal = (item for item in job.waiting if item.compared == values and item.number == number)
+        twin = next((item for item in equal if item.state != "pending"), None)
         if item := twin:
             item.causes.append(cause)
             item.due = min(item.due, now + delay)
         else:
-            item = QueueItem(self.take_id(), job, [cause], parameters, now, now + delay)
+            item = QueueItem(self.take_id(), job, [cause], parameters, now, now + delay, number=number, compared=values)
             self.items[item.id] = item
             job.waiting.append(item)
             if job.strategy and (revision := job.revision()):
@@ -96,6 +107,8 @@ class Queue:
         self.leave(item)
         if item.step_of and item.step_of.building:
             item.step_of.finish("ABORTED", log="Queue task was cancelled")
+        for child in item.awaited_as:
+            child.note_end("ABORTED")
         return True
 
     def leave(self, item: QueueItem) -> None:
@@ -106,6 +119,12 @@ class Queue:
     def reconsider(self, items: Iterable[QueueItem]) -> None:
         for item in items:
             self._clock.after(0, partial(self._consider, item))
+
+    def note_end(self, job: Job) -> None:
+        """One of the job's builds has ended, which may free an executor or unblock the next build."""
+        self.busy_executors -= job.needs_executor
+        self._clock.after(0, self._hand_out_executors)
+        self._clock.after(0, partial(self._unblock, job))
 
     def restart(self, *, crash: bool) -> None:
         """A crash loses the items that came since the last save, and their ids are used again."""
@@ -122,28 +141,47 @@ class Queue:
         if hold := self._blockage(item.job):
             item.why, blocked = hold
             item.state = "blocked" if blocked else "buildable"
+            if hold is NO_EXECUTOR:
+                self._without_executor.append(item)
         else:
             item.state, item.why = "pending", None
             item.job.starting += 1
+            self.busy_executors += item.job.needs_executor
             self._clock.after(self._jenkins.pending_delay, partial(self._hand_over, item))
 
     def _blockage(self, job: Job) -> Hold | None:
         if job.concurrency == "block" and (job.active or job.starting):
             number = job.active[-1].number if job.active else job.next_number
             return f"Build #{number} is already in progress (ETA: N/A)", True
-        return job.held or self.held
+        return job.held or self.held or (NO_EXECUTOR if job.needs_executor and self._all_busy() else None)
+
+    def _all_busy(self) -> bool:
+        return self._jenkins.executors is not None and self.busy_executors >= self._jenkins.executors
+
+    def _hand_out_executors(self) -> None:
+        while self._without_executor and not self._all_busy():
+            self._consider(self._without_executor.popleft())
+
+    def _unblock(self, job: Job) -> None:
+        for item in job.waiting:
+            if item.state == "blocked":
+                self._consider(item)
 
     def _hand_over(self, item: QueueItem) -> None:
         if item.state == "left":  # Lost in a crash.
             item.job.starting -= 1
-            self.reconsider(item.job.waiting)
+            self.note_end(item.job)
             return
         self.leave(item)
         self._clock.after(self._jenkins.start_delay, partial(self._start, item))
 
     def _start(self, item: QueueItem) -> None:
         item.job.starting -= 1
-        item.build = Build(item.job, item.id, item.causes, item.parameters)
+        self.busy_executors -= item.job.needs_executor  # The build takes it over.
+        item.build = Build(item.job, item.id, item.causes, item.parameters, item.number)
+        item.build.awaited_as = item.awaited_as
+        for child in item.awaited_as:
+            child.note_start()
         item.build.run()
 
     def _remove(self, item: QueueItem) -> None:

@@ -34,7 +34,7 @@ Tests = Sequence[Case] | Mapping[str, Status]
 class Report:
     def __init__(self, build: Build) -> None:
         self._build = build
-        self._cases: list[Case] = []
+        self.cases: list[Case] = []
         self._counts: Counter[Status] = Counter()
         earlier = (other.tests for other in reversed(build.job.history.values()) if other.number < build.number)
         previous = next(filter(None, earlier), None)
@@ -43,7 +43,7 @@ class Report:
 
     def record(self, tests: Tests) -> None:
         for case in [Case(*pair) for pair in tests.items()] if isinstance(tests, Mapping) else tests:
-            self._cases.append(case)
+            self.cases.append(case)
             self._counts[case.status] += 1
             if case.status == "FAILED":
                 self.failed_since[case.id] = self._before.get(case.id) or self._build.number
@@ -51,15 +51,15 @@ class Report:
                 self.failed_since.setdefault(case.id, 0)
 
     def action(self) -> Bean:
-        kind = "hudson.tasks.test.MatrixTestResult" if self._cases[0].axis else "hudson.tasks.junit.TestResultAction"
+        kind = "hudson.tasks.test.MatrixTestResult" if self.cases[0].axis else "hudson.tasks.junit.TestResultAction"
         counts = {"failCount": self._counts["FAILED"], "skipCount": self._counts["SKIPPED"]}
-        return Bean(kind, counts | {"totalCount": len(self._cases), "urlName": "testReport"})
+        return Bean(kind, counts | {"totalCount": len(self.cases), "urlName": "testReport"})
 
     def view(self) -> Bean:
-        if not self._cases[0].axis:
-            return self._result(self._cases)
+        if not self.cases[0].axis:
+            return self._result(self.cases)
         axes: dict[str | None, list[Case]] = {}
-        for case in self._cases:
+        for case in self.cases:
             axes.setdefault(case.axis, []).append(case)
         action = self.action()
         return Bean(action.kind, {**action.fields, "childReports": [self._child(*each) for each in axes.items()]})

@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from ..server import Request, Response
-from . import stages, tree, triggers, views
+from . import flow, tree, triggers, views
 from .auth import CRUMB_HEADER, User
 from .builds import Build
 from .items import Folder, Item
 from .jobs import Job
+from .logs import Log
+from .organizations import OrganizationFolder
 from .pages import Refusal, no_such_action, not_found, page, redirect, require_post, uncaught
 from .projects import Project
 from .queue import QueueItem
+from .stages import Step
 from .tree import Bean, Each
 
 if TYPE_CHECKING:
@@ -79,7 +82,9 @@ class _Call:
                 return triggers.trigger(job, self.request, self.user, with_parameters=verb != "build")
             case Job() as job, [name, *rest] if build := views.find_build(job, name):
                 return self.build(build, rest)
-            case Project() as project, ["build"]:
+            case Job() as job, [name, *rest] if name in job.configurations:
+                return self.item(job.configurations[name], rest)
+            case (Project() | OrganizationFolder()) as project, ["build"]:
                 return triggers.scan(project, self.request, self.user)
         raise self.not_found()
 
@@ -89,18 +94,35 @@ class _Call:
                 return self.export(views.build_view(build))
             case []:
                 return page(200, f"{build.job.full_name} {build.display_name}", self.jenkins.identity)
-            case ["stop" | "kill" as verb] if verb == "stop" or not build.job.freestyle:
+            case ["stop" | "term" | "kill" as verb] if verb == "stop" or build.job.pipeline:
                 require_post(self.request)
                 build.job.require(self.user, "Cancel")
                 build.interrupt(verb, self.user.name)
                 return self.redirect(build.path)
             case ["consoleText"]:
                 return Response(200, build.log.read(), {"Content-Type": "text/plain;charset=utf-8"})
+            case ["logText", "progressiveText"]:
+                return self.progressive_text(build.log, more=not build.log.complete)
+            case ["execution", "node", number, "log", "logText", "progressiveText"] if build.job.pipeline:
+                node = flow.Graph(build).nodes.get(number)
+                if not (node and isinstance(node.part, Step) and node.part.log):
+                    raise self.not_found()
+                return self.progressive_text(Log(node.part.log), more=node.part.status == "IN_PROGRESS")
             case ["testReport", "api", "json"] if build.tests:
                 return self.export(build.tests.view())
-            case ["wfapi", "describe"] if self.jenkins.stage_view and not build.job.freestyle:
-                return Response.json(stages.describe(build, with_steps=self.request.arg("fullStages") == "true"))
+            case ["wfapi", "describe"] if self.jenkins.stage_view and build.job.pipeline:
+                return Response.json(flow.describe(build, with_steps=self.request.arg("fullStages") == "true"))
         return no_such_action()
+
+    def progressive_text(self, log: Log, *, more: bool) -> Response:
+        """Offsets count the stored bytes, and the body has CRLF line ends. A start past the end sends everything."""
+        if not (start := self.request.arg("start", "0")).isdecimal():
+            raise uncaught(self.jenkins.version, "IllegalArgumentException: start")
+        size = sum(map(len, log.read()))
+        chunks = log.read(int(start) if int(start) <= size else 0)
+        headers = {"Content-Type": "text/plain;charset=utf-8", "X-Text-Size": str(size)}
+        body = (chunk.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") for chunk in chunks)
+        return Response(200, body, headers | ({"X-More-Data": "true"} if more else {}))
 
     def queue(self, path: list[str]) -> Response:
         match path:

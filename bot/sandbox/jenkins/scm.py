@@ -44,6 +44,7 @@ class Revision:
 class Repository:
     name: str
     heads: dict[HeadKey, Head] = field(default_factory=dict)
+    closed: dict[int, Head] = field(default_factory=dict)  # Their refs can still be fetched.
     projects: list[Project] = field(default_factory=list)
 
     def tip(self, branch: str) -> str:

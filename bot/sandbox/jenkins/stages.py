@@ -1,35 +1,39 @@
-"""Pipeline stages and steps, as the optional Stage View plugin serves them at `wfapi/describe`."""
+"""A Pipeline's stages and steps, as a test describes them."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
-if TYPE_CHECKING:
-    from .builds import Build
+from .logs import Text
 
-STEPS_SHOWN = 100
-_FIRST_ID = 6
 _SCRIPT_FAILED = "script returned exit code 1"
-_RUN_STATUSES = {"FAILURE": "FAILED", "NOT_BUILT": "NOT_EXECUTED"}
 
 
 @dataclass(frozen=True)
 class Step:
     command: str
     status: str = "SUCCESS"  # Or FAILED, UNSTABLE, ABORTED, IN_PROGRESS, PAUSED_PENDING_INPUT, NOT_EXECUTED.
-    error: str = _SCRIPT_FAILED  # Shown where the status is FAILED.
+    error: str | None = _SCRIPT_FAILED  # The message, where the status is FAILED.
+    log: Text = b""  # What it printed, which also goes to the console.
+    name: str = "Shell Script"
+    interrupted: bool = False  # A child build, a timeout or a stop ended it. Older versions show no message then.
 
 
 @dataclass(frozen=True)
 class Stage:
-    """A declarative Pipeline reports the stages that it skips after a failure as FAILED too, with no steps."""
+    """Runs its `steps`, then its nested `stages`, and then its `branches` side by side.
+
+    A declarative Pipeline reports the stages that it skips after a failure as FAILED too, with no steps.
+    """
 
     name: str
     status: str = "SUCCESS"
     steps: Sequence[Step] = ()
-    error: str | None = _SCRIPT_FAILED  # Shown where the status is FAILED. None if `catchError` caught it.
+    error: str | None = _SCRIPT_FAILED  # The message, where the status is FAILED. None if `catchError` caught it.
+    interrupted: bool = False  # As for a step. With `error=None` the message is null in every version.
+    stages: Sequence[Stage] = ()
+    branches: Mapping[str, Sequence[Stage | Step]] = field(default_factory=dict)
 
 
 Stages = Sequence[Stage] | Mapping[str, str]
@@ -39,27 +43,18 @@ def as_stages(stages: Stages) -> list[Stage]:
     return [Stage(*pair) for pair in stages.items()] if isinstance(stages, Mapping) else list(stages)
 
 
-def describe(build: Build, *, with_steps: bool) -> dict[str, Any]:
-    """Each stage is a node of the build's graph, and its steps are the nodes that follow."""
-    stages, number = [], _FIRST_ID
-    for stage in build.stages:
-        stages.append(node := _node(number, stage.name, stage))
-        if with_steps:
-            node["stageFlowNodes"] = [
-                _node(at, "Shell Script", step) | {"parameterDescription": step.command}
-                for at, step in enumerate(stage.steps[:STEPS_SHOWN], number + 1)
-            ]
-        number += 1 + len(stage.steps)
-    return {
-        "id": str(build.number),
-        "name": build.display_name,
-        "status": "IN_PROGRESS" if build.building else _RUN_STATUSES.get(build.result or "", build.result),
-        "stages": stages,
-    }
+def throws(part: Stage | Step) -> bool:
+    """Whether it ended in an error that it passed on to the block around it."""
+    if part.interrupted:
+        return part.status in ("FAILED", "UNSTABLE", "ABORTED")
+    return part.status == "FAILED" and part.error is not None
 
 
-def _node(number: int, name: str, subject: Stage | Step) -> dict[str, Any]:
-    node: dict[str, Any] = {"id": str(number), "name": name, "status": subject.status}
-    if subject.status == "FAILED" and subject.error:
-        node["error"] = {"message": subject.error, "type": "hudson.AbortException"}
-    return node
+def every_step(parts: Iterable[Stage | Step]) -> Iterator[Step]:
+    for part in parts:
+        if isinstance(part, Step):
+            yield part
+        else:
+            yield from every_step(
+                [*part.steps, *part.stages, *(one for each in part.branches.values() for one in each)]
+            )

@@ -6,13 +6,14 @@ from ..server import Request, Response
 from . import causes
 from .auth import User
 from .jobs import Job, Trigger
+from .organizations import OrganizationFolder
 from .pages import Refusal, redirect, require_post, uncaught
 from .parameters import Values, definitions
 from .projects import Project, Scan
 from .versions import Version
 
 
-def scan(project: Project, request: Request, user: User) -> Response:
+def scan(project: Project | OrganizationFolder, request: Request, user: User) -> Response:
     require_post(request)
     project.require(user, "Build")
     if not project.buildable:

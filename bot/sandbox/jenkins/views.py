@@ -1,16 +1,21 @@
 """What folders, jobs, builds and queue items export through `api/json`."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
 from .auth import User
 from .builds import Build
+from .checkouts import build_data
 from .clock import millis
-from .items import Folder, Item, OrganizationFolder
+from .downstream import sub_build
+from .flow import Graph
+from .items import Folder, Item
 from .jobs import Job
-from .parameters import Values, definition_view, definitions, value_view
+from .organizations import OrganizationFolder
+from .parameters import Parameters, Values, definition_view, definitions, value_view
 from .projects import Project
 from .queue import QueueItem
 from .scm import Revision
@@ -24,6 +29,8 @@ _COLORS = {"SUCCESS": "blue", "UNSTABLE": "yellow", "FAILURE": "red", "ABORTED":
 _LAST: dict[str, Callable[[Build], bool]] = {
     "lastBuild": lambda build: True,
     "lastCompletedBuild": lambda build: not build.building,
+    "lastSuccessfulBuild": lambda build: not build.building and build.result in ("SUCCESS", "UNSTABLE"),
+    "lastFailedBuild": lambda build: not build.building and build.result == "FAILURE",
 }
 _FOREMOST = ("blocked", "buildable", "pending", "waiting")  # A job shows one of its items, the first in this order.
 
@@ -61,22 +68,27 @@ def item_view(item: Item, user: User) -> Bean:
 
 def job_view(job: Job) -> Bean:
     version = job.jenkins.version
-    shown = job.waiting if version.true_queue_item or job.freestyle else []
-    item = min(shown, key=lambda item: _FOREMOST.index(item.state), default=None)
+    shown = job.waiting if version.true_queue_item or not job.pipeline else []
     fields = _names(job) | {
         "actions": lambda: _job_actions(job),
         "buildable": job.buildable,
         "builds": lambda: Each(list(islice(reversed(job.history.values()), BUILDS_SHOWN)), build_view),
         "color": lambda: _color(job),
         **{name: lambda name=name: _maybe(find_build(job, name)) for name in _LAST},
-        "inQueue": item is not None,
+        "inQueue": bool(shown),
         "nextBuildNumber": job.next_number,
         "property": lambda: _properties(job),
-        "queueItem": lambda: item and queue_item_view(item),
-        "concurrentBuild": job.concurrency == "allow",
+        "queueItem": lambda: (
+            queue_item_view(min(shown, key=lambda item: _FOREMOST.index(item.state))) if shown else None
+        ),
+        "concurrentBuild": job.concurrency != "block",
     }
-    if version.exports_disabled or job.freestyle:
+    if version.exports_disabled or not job.pipeline:
         fields["disabled"] = job.disabled
+    if job.style == "matrix":
+        fields["activeConfigurations"] = Each(
+            [one for one in job.configurations.values() if not one.disabled], job_view
+        )
     return Bean(job.kind, fields, ("name", "url", "color"))
 
 
@@ -88,7 +100,7 @@ def build_view(build: Build) -> Bean:
         "description": None,
         "displayName": build.display_name,
         "duration": 0 if build.ended is None else max(1, millis(build.ended - build.started)),
-        "fullDisplayName": lambda: f"{_full_display_name(job)} {build.display_name}",
+        "fullDisplayName": lambda: f"{job.full_display_name} {build.display_name}",
         "id": str(build.number),
         "number": build.number,
         "queueId": build.queue_id,
@@ -97,19 +109,30 @@ def build_view(build: Build) -> Bean:
         "url": lambda: build.url,
     }
     if job.jenkins.version.exports_in_progress:
-        fields["inProgress"] = not build.log.complete if job.freestyle else building and build.has_jenkinsfile
-    kind = "hudson.model.FreeStyleBuild" if job.freestyle else f"{_WORKFLOW}.job.WorkflowRun"
-    return Bean(kind, fields, ("number", "url"))
+        fields["inProgress"] = building and build.has_jenkinsfile if job.pipeline else not build.log.complete
+    if job.style == "matrix":
+        fields["runs"] = lambda: Each(_runs(build), build_view)
+    if job.style == "multijob":
+        fields["subBuilds"] = lambda: [sub_build(child.item.build) for child in build.children if child.item.build]
+    return Bean(job.build_kind, fields, ("number", "url"))
+
+
+def _runs(build: Build) -> list[Build]:
+    """Each configuration's build. An older one stands in for a configuration that has none of this number."""
+    histories = (reversed(job.history.values()) for job in build.job.configurations.values())
+    return list(filter(None, (next((run for run in runs if run.number <= build.number), None) for runs in histories)))
 
 
 def queue_item_view(item: QueueItem) -> Bean:
     fields: dict[str, Any] = {
-        "actions": lambda: _origin(item.job, item.causes, item.parameters),
+        "actions": lambda: _origin(item.job.parameters, item.causes, item.parameters),
         "blocked": item.state == "blocked",
         "buildable": item.state in ("buildable", "pending"),
         "id": item.id,
         "inQueueSince": millis(item.since),
-        "params": "".join(f"\n{k}={v if isinstance(v, str) else str(v).lower()}" for k, v in item.parameters.items()),
+        "params": lambda: "".join(
+            f"\n{k}={v if isinstance(v, str) else str(v).lower()}" for k, v in item.parameters.items()
+        ),
         "stuck": False,
         "task": lambda: _placeholder(item.step_of) if item.step_of else job_view(item.job),
         "url": f"queue/item/{item.id}/",
@@ -131,16 +154,11 @@ def _names(item: Item) -> dict[str, Any]:
     return {
         "description": None,
         "displayName": item.display_name,
-        "fullDisplayName": lambda: _full_display_name(item),
+        "fullDisplayName": lambda: item.full_display_name,
         "fullName": item.full_name,
         "name": item.name,
         "url": lambda: item.url,
     }
-
-
-def _full_display_name(item: Item) -> str:
-    above = f"{_full_display_name(item.parent)} » " if item.parent and item.parent.parent else ""
-    return above + item.display_name
 
 
 def _maybe(build: Build | None) -> Bean | None:
@@ -179,7 +197,7 @@ def _job_actions(job: Job) -> list[Bean]:
 
 def _properties(job: Job) -> list[Bean]:
     found = [Bean(f"{_WORKFLOW}.multibranch.BranchJobProperty")] if job.project else []
-    if job.concurrency != "allow" and not job.freestyle:
+    if job.concurrency != "allow" and job.pipeline:
         found.append(Bean(f"{_WORKFLOW}.job.properties.DisableConcurrentBuildsJobProperty"))
     if job.parameters:
         defined = [definition_view(*pair) for pair in definitions(job.parameters).items()]
@@ -187,25 +205,39 @@ def _properties(job: Job) -> list[Bean]:
     return found
 
 
-def _origin(job: Job, causes: list[Bean], parameters: Values) -> list[Bean]:
+def _origin(declared: Parameters, causes: list[Bean], parameters: Values) -> list[Bean]:
     actions = [Bean("hudson.model.CauseAction", {"causes": causes})] if causes else []
     if parameters:
-        values = [value_view(name, value, job.parameters.get(name)) for name, value in parameters.items()]
+        values = [value_view(name, value, declared.get(name)) for name, value in parameters.items()]
         actions.insert(0, Bean("hudson.model.ParametersAction", {"parameters": values}))
     return actions
 
 
 def _build_actions(build: Build) -> list[Bean]:
-    actions = [*_origin(build.job, build.causes, build.parameters), _PADDING]
-    if build.revision:
-        actions.append(Bean("jenkins.scm.api.SCMRevisionAction", {"revision": _revision(build.revision)}, ()))
+    job = build.job
+    shown = {name: value for name, value in build.parameters.items() if name in build.declared}
+    actions = [*_origin(build.declared, build.causes, shown), _PADDING]
+    if build.revision and job.project:
+        actions.append(Bean("jenkins.scm.api.SCMRevisionAction", {"revision": partial(_revision, build.revision)}, ()))
+    actions += [build_data(fetched, job.jenkins.github_url) for fetched in build.fetched]
     if build.tests:
         actions.append(build.tests.action())
-    if build.interrupted_by:  # It has `causes` too, and they are not why the build started.
-        cause = Bean("jenkins.model.CauseOfInterruption$UserInterruption", {})
-        actions.append(Bean("jenkins.model.InterruptedBuildAction", {"causes": [cause]}, ()))
+    if build.interrupted_by or build.failed_by:  # It has `causes` too, and they are not why the build started.
+        actions.append(Bean("jenkins.model.InterruptedBuildAction", {"causes": [_interruption(build)]}, ()))
+    if job.pipeline:
+        actions.append(Bean(f"{_WORKFLOW}.job.views.FlowGraphAction", {"nodes": lambda: Graph(build).view()}, ()))
+    elif job.style == "freestyle" and build.children:
+        triggered = {"triggeredBuilds": lambda: [_maybe(child.item.build) for child in build.children]}
+        actions.append(Bean("hudson.plugins.parameterizedtrigger.BuildInfoExporterAction", triggered))
     actions.append(_PADDING)
     return actions if build.number % 2 else actions[::-1]  # Jenkins promises no order.
+
+
+def _interruption(build: Build) -> Bean:
+    if build.failed_by:
+        return Bean(f"{_WORKFLOW}.support.steps.build.DownstreamFailureCause", {"shortDescription": build.failed_by})
+    description = {"shortDescription": f"Aborted by {build.interrupted_by}"}
+    return Bean("jenkins.model.CauseOfInterruption$UserInterruption", description)
 
 
 def _revision(revision: Revision) -> Bean:
@@ -220,5 +252,5 @@ def _revision(revision: Revision) -> Bean:
 
 def _placeholder(build: Build) -> Bean:
     named = build.job.jenkins.version.placeholder_has_url
-    fields = {"name": f"part of {_full_display_name(build.job)} {build.display_name}", "url": build.path}
+    fields = {"name": f"part of {build.job.full_display_name} {build.display_name}", "url": build.path}
     return Bean(f"{_WORKFLOW}.support.steps.ExecutorStepExecution$PlaceholderTask", fields if named else {})
