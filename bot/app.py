@@ -14,13 +14,13 @@ from bot.context.repositories import Repositories
 from bot.context.services import Services
 from bot.events import read_event
 from bot.features import reply, welcome, why
-from bot.features.builds import pull_events
+from bot.features.builds import pull_events, watch
 from bot.features.labels import commands as labels
 from bot.features.labels import status as status_label
 from bot.github import GitHub
 from bot.intake import catch_up, routing
-from bot.jenkins import Jenkins
-from bot.jenkins.catalogue import OrganizationFolder
+from bot.jenkins import JenkinsServer
+from bot.jenkins.server import OrganizationFolder
 from bot.model import DAY, MINUTE, Later, Refused, SetupError, Unavailable
 from bot.replies.welcome import BadTemplate, check_template
 from bot.state import tasks
@@ -36,8 +36,8 @@ log = structlog.get_logger()
 def connect(settings: Settings, secrets: Secrets, *, dry_run: bool = False) -> Services:
     """Makes the clients. It sends no request and does not open the database."""
     store = Store(secrets.database_url, dry_run=dry_run)
-    jenkins = Jenkins(settings.jenkins, secrets, dry_run=dry_run) if settings.jenkins else None
     github = GitHub(settings.github, secrets, store.budget, dry_run=dry_run)
+    jenkins = JenkinsServer(settings.jenkins, secrets, github.leads_to, dry_run=dry_run) if settings.jenkins else None
     return Services(
         store,
         github,
@@ -121,8 +121,8 @@ class Bot:
 
         def look(key: str) -> None:
             try:
-                if (ci := self.services.settings.repos[key].ci) and self.services.repositories.jenkins:
-                    self.services.repositories.jenkins[1].jobs(ci)
+                if (ci := self.services.settings.repos[key].ci) and (server := self.services.repositories.server):
+                    server.check(ci)
             except OrganizationFolder as error:
                 refused.append(f"repos.{key}: {error}.")
             except (Refused, Unavailable) as error:
@@ -149,8 +149,7 @@ class Bot:
         repo = services.github.repo(key, fresh=False)  # Catching up reads it every minute too.
         services.repositories.learn(repo.id, key)
         services.open(repo).labels(fresh=True)
-        if (ci := services.open(repo).settings.ci) and services.repositories.jenkins:
-            services.repositories.jenkins[1].jobs(ci, fresh=self.warm.is_set())
+        services.open(repo).known(labels=False, jobs=True, fresh=True)
 
 
 def _tolerant(call: Callable[[], object]) -> None:
@@ -177,6 +176,7 @@ def _handlers(services: Services) -> dict[str, Handler]:
         "pull": Handler(partial(pull_events.note_change, services)),
         "base-build": Handler(partial(pull_events.build_base, services)),
         "commit": Handler(partial(pull_events.note_check, services)),
+        "watch": Handler(partial(watch.keep_watch, services), patience=DAY),
         "status-label": Handler(partial(status_label.refresh, services), patience=DAY),
         "explain": Handler(partial(why.keep_explained, services), patience=DAY),
         "catch-up": Handler(partial(catch_up.catch_up, services), endless=True),

@@ -1,4 +1,4 @@
-"""A cache that threads share."""
+"""Computing a value once and sharing it among threads: for one piece of work (`Once`), or for a time (`Cache`)."""
 
 import threading
 import time
@@ -11,36 +11,54 @@ from cachetools import TTLCache
 V = TypeVar("V")
 
 
+class Once(Generic[V]):
+    """A call that is made at most once, by the first thread to ask. All share its result, or its error."""
+
+    def __init__(self, call: Callable[[], V]) -> None:
+        self.created = time.time()
+        self._call, self._outcome, self._claim = call, Future[V](), threading.Lock()
+
+    def __call__(self) -> V:
+        if self._claim.acquire(blocking=False):
+            try:
+                self._outcome.set_result(self._call())
+            except BaseException as error:
+                self._outcome.set_exception(error)
+        return self._outcome.result()
+
+
 class Cache(Generic[V]):
-    """Plain data with an age. Concurrent misses share one fetch, and its error if it fails."""
+    """Values that are kept for some seconds. Threads that miss the same key share one fetch."""
 
     def __init__(self, seconds: float, size: int = 4096) -> None:
-        self._values: TTLCache[Hashable, V] = TTLCache(size, seconds, timer=time.time)
-        self._fetching: dict[Hashable, Future[V]] = {}
+        self._values: TTLCache[Hashable, Once[V]] = TTLCache(size, seconds, timer=time.time)
+        self._fetching: dict[Hashable, Once[V]] = {}
         self._lock = threading.Lock()
 
     def peek(self, key: Hashable) -> V | None:
         with self._lock:
-            return self._values.get(key)
+            kept = self._values.get(key)
+        return kept() if kept else None
 
     def drop(self, key: Hashable) -> None:
         with self._lock:
             self._values.pop(key, None)
 
-    def get(self, key: Hashable, fetch: Callable[[], V], *, fresh: bool = False) -> V:
+    def get(self, key: Hashable, fetch: Callable[[], V], *, fresh: bool = False, since: float = 0) -> V:
+        """With `fresh`, a kept value is not used. With `since`, neither is any fetch that began before that time."""
         with self._lock:
-            if not fresh and (value := self._values.get(key)) is not None:
-                return value
-            shared = self._fetching.get(key)
+            usable = (None if fresh else self._values.get(key), self._fetching.get(key))
+            shared = next((one for one in usable if one and since <= one.created), None)
             if shared is None:
-                mine = self._fetching[key] = Future()
+                mine = self._fetching[key] = Once(fetch)
         if shared:
-            return shared.result()
+            return shared()
         try:
-            mine.set_result(fetch())
-        except Exception as error:
-            mine.set_exception(error)
-        with self._lock:
-            del self._fetching[key]
-            self._values[key] = value = mine.result()
-        return value
+            value = mine()
+            with self._lock:
+                self._values[key] = mine
+            return value
+        finally:
+            with self._lock:
+                if self._fetching.get(key) is mine:
+                    del self._fetching[key]

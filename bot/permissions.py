@@ -8,6 +8,12 @@ from bot.model import Role
 MAX_REFUSALS = 10  # Refusals and help texts in a thread, whoever they are.
 MAX_COMMANDS = 60  # Commands in a repository, without a role in it.
 MAX_RUNS = 10  # `run ci` on a pull request, without a role.
+MAX_BUILDS = 60  # Builds in a repository, without a role.
+
+
+def most_builds(jobs: int) -> int:
+    """The hourly cap on builds. It always allows two of each job."""
+    return max(MAX_BUILDS, 2 * jobs)
 
 
 def role_needed(verb: Verb, repo: RepoSettings, *, is_author: bool) -> Role:
@@ -20,7 +26,7 @@ def role_needed(verb: Verb, repo: RepoSettings, *, is_author: bool) -> Role:
         case Who.READERS:
             return Role.NONE if is_author else Role.TRIAGE
         case Who.BUILDERS:
-            return Role.NONE if is_author and repo.ci and repo.ci.allow == "author" else Role.COMMITTER
+            return Role.NONE if is_author and repo.ci and not repo.ci.committers_only else Role.COMMITTER
         case Who.TRIAGERS:
             return Role.TRIAGE
         case Who.COMMITTERS:

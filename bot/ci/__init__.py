@@ -1,5 +1,41 @@
 """Jobs and builds in our own words, and what a driver for one kind of job must do. No I/O happens here."""
 
-from bot.ci.status import FAILURES, RESULTS, BuildStatus, State
+from bot.ci.driver import Driver, Job, Order, PullRef, Server
+from bot.ci.status import BuildStatus, Cause, Outdated, Revision, latest
+from bot.ci.values import (
+    FAILURES,
+    RESULTS,
+    Arguments,
+    Build,
+    Gone,
+    JobState,
+    Origin,
+    Parameter,
+    Queued,
+    State,
+    Ticket,
+)
 
-__all__ = ["FAILURES", "RESULTS", "BuildStatus", "State"]
+__all__ = [
+    "FAILURES",
+    "RESULTS",
+    "Arguments",
+    "Build",
+    "BuildStatus",
+    "Cause",
+    "Driver",
+    "Gone",
+    "Job",
+    "JobState",
+    "Order",
+    "Origin",
+    "Outdated",
+    "Parameter",
+    "PullRef",
+    "Queued",
+    "Revision",
+    "Server",
+    "State",
+    "Ticket",
+    "latest",
+]

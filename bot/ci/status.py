@@ -1,51 +1,120 @@
-"""Where one build stands."""
+"""Where one build stands, as replies, labels and commit statuses report it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
-
-class State(StrEnum):
-    NO_JOB = "no job in Jenkins yet"
-    NEVER = "not built yet"
-    WAITING = "waiting"
-    QUEUED = "queued"
-    RUNNING = "running"
-    PASSED = "passed"
-    FAILED = "failed"
-    UNSTABLE = "unstable"
-    ABORTED = "aborted"
-    SKIPPED = "not built"
-    SUPERSEDED = "superseded"
-    CANCELLED = "cancelled"
-    UNKNOWN = "unknown"
-    NOT_STARTED = "not started"
+from bot.ci.values import Arguments, Build, JobState, Origin, Queued, State, Ticket
 
 
-RESULTS = {
-    None: State.RUNNING,
-    "SUCCESS": State.PASSED,
-    "FAILURE": State.FAILED,
-    "UNSTABLE": State.UNSTABLE,
-    "ABORTED": State.ABORTED,
-    "NOT_BUILT": State.SKIPPED,
-}
-FAILURES = (State.FAILED, State.UNSTABLE, State.ABORTED)
+class Cause(StrEnum):
+    """Why a build is in its state, where that is not obvious. The words are in `replies/builds.py`."""
+
+    AWAITING_JOB = "awaiting_job"
+    AWAITING_REVIVAL = "awaiting_revival"
+    NO_JOB_CAME = "no_job_came"
+    DISABLED = "disabled"
+    REFUSED = "refused"  # `detail` has the reason.
+    ALREADY_RUNNING = "already_running"
+    ALREADY_QUEUED = "already_queued"
+    WITHDRAWN = "withdrawn"
+    UNQUEUED = "unqueued"
+    DISCARDED = "discarded"
+    FORGOTTEN = "forgotten"
+    TOO_LONG = "too_long"
+    STOPPED_UNAPPROVED = "stopped_unapproved"
+    BUILT_UNAPPROVED = "built_unapproved"
+    UNAPPROVED_RUNS_ON = "unapproved_runs_on"
+    OLD_BUILD_RUNS_ON = "old_build_runs_on"  # The build that it was to replace could not be stopped.
+    NOT_CANCELLED = "not_cancelled"
+
+
+class Outdated(StrEnum):
+    """Why a result counts for nothing."""
+
+    OLDER_COMMIT = "older_commit"
+    FORMER_BASE = "former_base"
+
+
+@dataclass(frozen=True)
+class Revision:
+    """What a pull request is now: the commit and the base branch that a result must be for."""
+
+    commit: str
+    branch: str | None
+    pushed: float = 0  # When it got this commit, or 0 if that is not known.
+    retargeted: float = 0  # When its base branch was last changed.
 
 
 @dataclass
 class BuildStatus:
-    job: str
-    path: str  # In Jenkins: the pull request's job, or the project while there is none.
+    job: str  # The job's name in commands.
+    path: str
     state: State
+    variant: str = ""
     number: int | None = None
+    queue_id: int | None = None
+    floor: int = 0
     started: float = 0
     seconds: float = 0
     commit: str | None = None
-    why: str = ""  # Jenkins' words on why it is queued.
-    note: str = ""  # Ours.
-    queue_id: int | None = None
-    floor: int = 0  # The build that is being waited for has this number or a higher one.
+    branch: str | None = None
+    arguments: Arguments = ()
+    failed_tests: int = 0
+    waiting_for: str = ""  # The server's words on why it is queued.
+    cause: Cause | None = None
+    detail: str = ""  # What the server answered, for a cause that rests on a refusal.
+    stopped: tuple[int, ...] = ()  # The builds that were stopped to make way for it.
+    request: str = ""  # The id under which the watcher follows it, if the bot asked for it.
+    approved: str | None = None  # The only commit that it may fetch.
 
     @property
     def live(self) -> bool:
         return self.state in (State.QUEUED, State.RUNNING)
+
+    @property
+    def ticket(self) -> Ticket:
+        return Ticket(self.path, self.floor, self.queue_id, self.number)
+
+    def showing(self, run: Build | Queued) -> "BuildStatus":
+        """The same status, brought up to date with what the server shows of its build."""
+        known = replace(self, queue_id=run.queue_id, commit=run.commit, branch=run.branch)
+        if isinstance(run, Queued):
+            return replace(known, state=State.QUEUED, waiting_for=run.waiting_for)
+        return replace(
+            known,
+            state=run.state,
+            number=run.number,
+            started=run.started,
+            seconds=run.seconds if run.result else 0,
+            failed_tests=run.failed_tests,
+            waiting_for="",
+        )
+
+    def outdated(self, revision: Revision) -> Outdated | None:
+        """A build that does not say what it was for, as on a merge conflict, is judged by when it began."""
+        if self.commit != revision.commit if self.commit else 0 < self.started < revision.pushed:
+            return Outdated.OLDER_COMMIT
+        named = self.branch and revision.branch
+        if self.branch != revision.branch if named else 0 < self.started < revision.retargeted:
+            return Outdated.FORMER_BASE
+        return None
+
+
+def latest(job: str, state: JobState, revision: Revision | None = None) -> list[BuildStatus]:
+    """The job's newest build, and after it the newest of each other run that counts.
+
+    People can start a job with several sets of arguments, and a pass with one set says nothing of another. Arguments
+    that the server or another build chose do not make a run of their own.
+    """
+    blank = BuildStatus(job, state.path, State.NEVER, state.variant)
+    runs: Sequence[Build | Queued] = (*reversed(state.queued), *state.builds)
+    statuses = [replace(blank.showing(run), arguments=run.arguments) for run in runs]
+    # A rebuild of an older commit does not take the place of the current commit's result.
+    current = [pair for pair in zip(runs, statuses, strict=True) if not (revision and pair[1].outdated(revision))]
+    newest: dict[Arguments, BuildStatus] = {}
+    for run, status in current:
+        by_hand = run.origin not in (Origin.SERVER, Origin.UPSTREAM)
+        if all(run.arguments != newer.arguments for newer in newest.values()):
+            newest.setdefault(run.arguments if by_hand else (), status)
+    return list(newest.values()) or statuses[:1] or [blank]

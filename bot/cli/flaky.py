@@ -30,16 +30,14 @@ def flaky(repository: str, config: Path, branch: str | None, builds: int, as_jso
     from bot import parallel
     from bot.cli.inquiring import inquiring
     from bot.features.why.evidence import branch_history
-    from bot.jenkins import branch_job
     from bot.triage.trends import flakes, rank
 
     with inquiring(config, repository) as (archive, repo):
         name = branch or archive.services.github.default_branch(repo)
-        projects = archive.services.open(repo).ci.projects
-        paths = [branch_job(project, name) for project in projects.values()]
-        histories = parallel.each(lambda path: branch_history(archive, path, builds)[:builds], paths)
+        projects = archive.services.open(repo).ci.jobs
+        histories = parallel.each(lambda job: branch_history(archive, job, name, builds)[:builds], projects.values())
     found = [(job, flake) for job, history in zip(projects, histories, strict=True) for flake in flakes(history)]
-    rows = [_row(job, flake, archive.jenkins.link) for job, flake in sorted(found, key=lambda pair: rank(pair[1]))]
+    rows = [_row(job, flake, archive.server.link) for job, flake in sorted(found, key=lambda pair: rank(pair[1]))]
     read, unread = sum(one.read for history in histories for one in history), len(archive.gaps)
     if not read and not unread:
         raise click.ClickException(f"Jenkins has no finished build of {name!r}. Name another branch with --branch.")

@@ -30,7 +30,7 @@ def inquiring(config: Path, name: str) -> Iterator[tuple[Archive, Repo]]:
         with closing(services.store.database), _Bar() as bar:
             services.store.migrate()
             repo = services.github.repo(key)
-            yield Archive(services, services.open(repo).ci.jenkins, progress=bar.note), repo
+            yield Archive(services, services.open(repo).ci.server, progress=bar.note), repo
     except (Refused, Unavailable) as error:
         raise click.ClickException(f"{error}.") from None
     except Later as wait:

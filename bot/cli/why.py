@@ -43,12 +43,12 @@ def why(pull: str, config: Path, as_json: bool) -> None:
             if error.status != 404:
                 raise
             raise click.ClickException(f"{repo.name} has no pull request {thread.number}.") from None
-        explanation = explain(archive, thread, lambda: found, list((ci := services.open(repo).ci).projects))
+        explanation = explain(archive, thread, lambda: found, list((ci := services.open(repo).ci).jobs))
     if as_json:
-        click.echo(json.dumps(_as_data(explanation, archive.jenkins.link), indent=2))
+        click.echo(json.dumps(_as_data(explanation, archive.server.link), indent=2))
         _warn(explanation)
         return
-    text = reply(explanation, services.handle, ci.settings, archive.jenkins.link, logs=True, folded=False)
+    text = reply(explanation, services.handle, ci.settings, archive.server.link, logs=True, folded=False)
     if sys.stdout.isatty():
         Console().print(Markdown(text, code_theme="ansi_dark", inline_code_theme="ansi_dark"))
     else:
@@ -75,7 +75,7 @@ def _as_data(explanation: "Explanation", link: "Link") -> dict[str, object]:
 
 def _warn(explanation: "Explanation") -> None:
     for account in explanation.accounts:
-        if account.line.note:
-            click.echo(f"Warning: {account.line.job}: {account.line.note}", err=True)
+        if account.line.detail:
+            click.echo(f"Warning: {account.line.job}: {account.line.detail}", err=True)
     if explanation.gaps:
         click.echo(f"Warning: {explanation.gaps} of the builds could not be read.", err=True)

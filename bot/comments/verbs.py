@@ -52,6 +52,7 @@ class Usage:
     takes: Takes
     example: str  # The list that follows the verb, with the placeholders {job}, {label} and {other}.
     summary: str
+    after_close: bool = False  # Though it is about jobs, it works on a closed pull request too.
     optional: bool = False  # The verb is a whole command without a list.
     keywords: tuple[str, ...] = ()  # Words of the list that are not names.
     aliases: tuple[str, ...] = ()  # Other spellings that take effect.
@@ -75,6 +76,7 @@ VERBS: dict[Verb, Usage] = {
         Takes.JOBS,
         "[{job}]",
         "Stop running and queued builds: these jobs', or all with no list.",
+        after_close=True,
         optional=True,
         keywords=(ALL,),
         lookalikes=("stop", "abort", "kill"),

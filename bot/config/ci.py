@@ -80,6 +80,16 @@ class CI(Section):
         return project | {name: entry.job for name, entry in self.jobs.items() if entry.job}
 
     @property
+    def starts_itself(self) -> bool:
+        """Whether some job may be one that Jenkins does not build of its own accord."""
+        return any(start not in (None, "jenkins") for start in (self.start, *(one.start for one in self.jobs.values())))
+
+    @property
+    def committers_only(self) -> bool:
+        """Whether no job at all lets the author start it."""
+        return self.allow == "committer" and all(one.allow in (None, "committer") for one in self.jobs.values())
+
+    @property
     def job_labels(self) -> tuple[str, ...]:
         """The labels that start a job."""
         return tuple(dict.fromkeys(entry.label for entry in self.jobs.values() if entry.label))

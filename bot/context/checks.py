@@ -1,16 +1,11 @@
 """The checks of other services that count for a commit. `status`, `why` and the status label all use these."""
 
-import re
 from collections.abc import Iterable
-from urllib.parse import unquote
 
 from bot.ci.checks import CommitCheck
 from bot.context.services import Services
 from bot.model import Repo
 from bot.protected_labels import matches
-
-# What follows Jenkins' own address in a link to a pull request's job or build. A link may pass through views.
-_PULL_JOB = re.compile(r"(?:/view/[^/]+)*((?:/job/[^/]+)+)/job/PR-\d+(?:-head|-merge)?(?:[/?#]|$)", re.IGNORECASE)
 
 
 def other_checks(services: Services, repo: Repo, commit: str) -> list[CommitCheck]:
@@ -37,11 +32,11 @@ def _is_own_job(services: Services, repo: Repo, check: CommitCheck) -> bool:
 
     A name alone proves little, since every job of every Jenkins has the same one by default.
     """
-    repository, jenkins = services.open(repo), services.settings.jenkins
-    if not (repository.settings.ci and jenkins):
+    if not (repository := services.open(repo)).settings.ci:
         return False
-    project = "" if check.url else check.name.partition("jenkins/")[2]
-    for address in filter(None, (jenkins.url, jenkins.public_url)):
-        if check.url.lower().startswith(address.lower()) and (link := _PULL_JOB.match(check.url, len(address))):
-            project = "/".join(map(unquote, link[1].split("/")[2::2]))
-    return bool(project) and project.lower() in map(str.lower, repository.ci.projects.values())
+    ci = repository.ci
+    if not check.url:
+        named = check.name.partition("jenkins/")[2].lower()
+        return bool(named) and any(job.path.lower() == named for job in ci.jobs.values())
+    ours = check.url.lower().startswith(tuple(f"{url.lower()}/" for url in ci.server.urls))
+    return ours and any(job.driver.pull_linked(check.url) for job in ci.jobs.values())

@@ -2,10 +2,11 @@
 
 import structlog
 
+from bot.ci import Server
 from bot.config import Settings
-from bot.context.repository import Builds, NotServed, Repository
+from bot.context.jobs import RepoJobs
+from bot.context.repository import NotServed, Repository
 from bot.github import GitHub
-from bot.jenkins import Catalogue, Jenkins
 from bot.model import Repo
 from bot.store import Store
 
@@ -13,10 +14,10 @@ log = structlog.get_logger()
 
 
 class Repositories:
-    def __init__(self, settings: Settings, store: Store, github: GitHub, jenkins: Jenkins | None) -> None:
+    def __init__(self, settings: Settings, store: Store, github: GitHub, server: Server | None) -> None:
         self.settings = settings
         self._store, self._github = store, github
-        self.jenkins = (jenkins, Catalogue(jenkins)) if jenkins else None
+        self.server = server
         self._keys: dict[int, str] = {}
         self._warned: set[str] = set()
         self.since: dict[str, float] = {}  # When each was first served, outside a dry run.
@@ -30,7 +31,7 @@ class Repositories:
     def open(self, repo: Repo) -> Repository:
         if (settings := self.settings.repos.get(repo.key)) is None:
             raise NotServed
-        ci = Builds(settings.ci, *self.jenkins) if settings.ci and self.jenkins else None
+        ci = RepoJobs(repo, settings.ci, self.server) if settings.ci and self.server else None
         return Repository(repo, settings, (*self.settings.admins, *settings.committers), self._store, self._github, ci)
 
     def learn(self, repo_id: int, key: str) -> None:

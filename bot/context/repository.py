@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
+from bot.ci import Job
 from bot.comments import Known
-from bot.config import CI, RepoSettings
+from bot.config import RepoSettings
+from bot.context.jobs import RepoJobs
 from bot.github import GitHub
 from bot.github.labels import RepoLabels
-from bot.jenkins import Catalogue, Jenkins
 from bot.model import Refused, Repo, Role, Unavailable, User
 from bot.state.repository import LABEL_EDITION
 from bot.store import Store, Write
@@ -23,36 +24,16 @@ class NotServed(Refused):
 
 
 @dataclass(frozen=True)
-class Builds:
-    """One repository's part of Jenkins."""
-
-    settings: CI
-    jenkins: Jenkins
-    catalogue: Catalogue
-
-    @property
-    def projects(self) -> Mapping[str, str]:
-        """Each job's name, and the path of its multibranch project."""
-        return self.catalogue.jobs(self.settings)
-
-    @property
-    def every(self) -> list[str]:
-        """What `[all]` starts."""
-        wanted = [name.casefold() for name in self.settings.all]
-        return [name for name in self.projects if not wanted or name.casefold() in wanted]
-
-
-@dataclass(frozen=True)
 class Repository:
     repo: Repo
     settings: RepoSettings
     committers: tuple[str, ...]  # The logins and teams that count as committers by the configuration.
     _store: Store
     _github: GitHub
-    _ci: Builds | None
+    _ci: RepoJobs | None
 
     @property
-    def ci(self) -> Builds:
+    def ci(self) -> RepoJobs:
         if self._ci is None:
             raise NotServed
         return self._ci
@@ -70,12 +51,12 @@ class Repository:
 
     def known(self, *, labels: bool, jobs: bool, fresh: bool = False) -> Known:
         """The names that a comment may use. Jobs that are not asked for are included if that takes no request."""
-        projects: Mapping[str, str] = {}
+        found: Mapping[str, Job] = {}
         if ci := self._ci:
-            projects = ci.catalogue.jobs(ci.settings, fresh=fresh) if jobs else ci.catalogue.at_hand(ci.settings)
+            found = ci.server.jobs(self.repo, ci.settings, fresh=fresh) if jobs else ci.at_hand
         listed = self.labels(fresh=fresh) if labels else RepoLabels((), frozenset())
         protected = self.settings.labels.protected
-        return Known(listed.names, tuple(projects), tuple(projects.values()), listed.archived, protected)
+        return Known(listed.names, tuple(found), tuple(job.path for job in found.values()), listed.archived, protected)
 
     def known_if_possible(self) -> Known:
         """As many names as can be had now. Hints and examples use it, since they must not wait for an outage to end."""

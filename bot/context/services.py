@@ -6,8 +6,7 @@ from bot.config import Settings
 from bot.context.repositories import Repositories
 from bot.context.repository import Repository
 from bot.github import GitHub
-from bot.model import Repo, Thread
-from bot.state.tasks import reply_lanes
+from bot.model import Repo
 from bot.store import Entry, Store, Write
 
 
@@ -33,7 +32,3 @@ class Services:
 
     def history(self, entry: Entry) -> Write:
         return self.store.history.add(replace(entry, detail=f"Dry run. {entry.detail}") if self.dry_run else entry)
-
-    def look_at_builds(self, thread: Thread) -> list[Write]:
-        """Wakes the thread's live replies."""
-        return [self.store.inbox.nudge(lane) for lane in reply_lanes(thread)]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bot import permissions
+from bot.ci import Cause
 from bot.comments import VERBS, Takes, Verb
 from bot.dispatch.permit import use
 from bot.events import Said
@@ -15,6 +16,7 @@ from bot.state.progress import Progress, Step
 from bot.state.tasks import Reaction, Reply
 from bot.state.thread import Memory
 from bot.store import Entry, NewTask
+from bot.store.codec import encode
 from bot.worker import HOLD
 
 SLOW = 5  # Seconds for which the jobs that did start wait to be shown together with the others.
@@ -29,10 +31,10 @@ def final(said: Said, progress: Progress, memory: Memory) -> list[NewTask]:
     reply, work = _reply(said, steps), []
     if faultless and any(step.labels and step.outcome == "done" for step in steps) and said.kind != "review":
         rest = _reply(said, [step for step in steps if not step.labels])
-        instead = replace(reply, parts=[]) if rest.parts or rest.lines else reply
+        instead = replace(reply, parts=[]) if rest.parts or rest.builds else reply
         work.append(tasks.reaction(Reaction(reply.place, None if said.kind == "description" else said.id, instead)))
         reply = rest
-    if reply.parts or reply.lines:
+    if reply.parts or reply.builds:
         work.append(tasks.reply(replace(reply, refusal=not faultless and all(step in capped for step in steps))))
     elif progress.told:
         work.append(tasks.reply(replace(reply, parts=[refusals.NO_LONGER_WAITING])))
@@ -46,13 +48,13 @@ def interim(said: Said, progress: Progress, age: float, wait: Exception) -> list
     stuck = isinstance(wait, Unavailable) and age >= HOLD and any(map(_waits_for_ci, steps))
     if stuck:
         reply.parts.append(refusals.still_trying(str(wait)))
-    awaits_job = any(line.note in (builds.AWAITING_JOB, builds.AWAITING_REVIVAL) for line in reply.lines)
-    some_started = any(line.live for line in reply.lines) and (age > SLOW or bool(reply.approved))
-    told = digest(repr(reply))
+    awaits_job = any(one.cause in (Cause.AWAITING_JOB, Cause.AWAITING_REVIVAL) for one in reply.builds)
+    some_started = any(one.live for one in reply.builds) and age > SLOW
+    told = digest(encode(reply))
     if not (stuck or awaits_job or some_started or progress.told) or told == progress.told:
         return []
     progress.told = told
-    return [tasks.reply(reply)] if reply.parts or reply.lines else []
+    return [tasks.reply(reply)] if reply.parts or reply.builds else []
 
 
 def entry(said: Said, step: Step) -> Entry:
@@ -61,8 +63,8 @@ def entry(said: Said, step: Step) -> Entry:
         names = [*["all"] * command.all, *["failed"] * command.failed, *command.names]
         names += [defused(one.typed[:50]) for one in command.unknown[:10]]
         asked = command.verb.value + (f" [{', '.join(names)}]" if names else "")
-    details = [*step.complaints, _labels_text(step), builds.summary(step.lines)]
-    details.append(builds.summary([line for stop in step.stops.values() for line in stop.lines]))
+    details = [*step.complaints, _labels_text(step), builds.summary(step.statuses)]
+    details.append(builds.summary([one for stop in step.stops.values() for one in stop.statuses]))
     if step.outcome == "ignored":
         details.append(refusals.NO_COMMAND)
     counts = step.outcome not in ("limited", "ignored")
@@ -73,9 +75,8 @@ def entry(said: Said, step: Step) -> Entry:
 
 def _reply(said: Said, steps: list[Step]) -> Reply:
     parts = [part for step in steps for part in (_labels_text(step), *step.complaints, step.answer) if part]
-    lines = {line.path: line for step in steps for line in step.lines}
-    approved = next((step.approved for step in steps if step.approved), None)
-    return Reply(Place(said.thread, said.under), said.key, list(dict.fromkeys(parts)), list(lines.values()), approved)
+    statuses = {(one.path, one.arguments): one for step in steps for one in step.statuses}
+    return Reply(Place(said.thread, said.under), said.key, list(dict.fromkeys(parts)), list(statuses.values()))
 
 
 def _labels_text(step: Step) -> str:

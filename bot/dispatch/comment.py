@@ -104,9 +104,9 @@ def _act(request: Request, command: Command) -> Outcome:
 
 
 def _record(services: Services, task: Task, said: Said, step: Step) -> None:
-    for line in step.lines:
-        if line.state is State.WAITING:
-            line.state, line.note = State.NOT_STARTED, ""
+    for status in step.statuses:
+        if status.state is State.WAITING:
+            status.state, status.cause = State.NOT_STARTED, None
     step.recorded = True
     entry = answering.entry(said, step)
     task.stage(services.history(entry))

@@ -25,11 +25,12 @@ def permit(request: Request, command: Command) -> Command | Outcome:
     """The part of the command that may go ahead, or the outcome if none may."""
     step, thread, settings, user = request.step, request.thread, request.settings, request.said.user
     takes = VERBS[command.verb].takes
-    if takes is Takes.JOBS and not (settings.ci and thread.is_pull and thread.open):
+    if takes is Takes.JOBS and not (
+        settings.ci and thread.is_pull and (thread.open or VERBS[command.verb].after_close)
+    ):
         step.complain(refusals.needs_open_pull(command.verb, is_pull=thread.is_pull) if settings.ci else refusals.NO_CI)
         return "refused"
-    is_author = thread.author is not None and thread.author.id == user.id
-    if not request.has(permissions.role_needed(command.verb, settings, is_author=is_author)):
+    if not request.has(permissions.role_needed(command.verb, settings, is_author=request.by_author)):
         _refuse(request, refusals.not_permitted(user.login, command.verb, settings))
         return "refused"
     if command.unknown:

@@ -62,8 +62,8 @@ class CommitChecked:
 
     repo: Repo
     commit: str
-    number: int | None  # The pull request that its link seems to name.
     ended: bool
+    url: str = ""  # Where a status links to.
 
 
 @dataclass(frozen=True)

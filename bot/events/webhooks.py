@@ -1,6 +1,5 @@
 """A webhook's body to events."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -121,9 +120,7 @@ class _Status(Shape):
     target_url: str | None = None
 
     def events(self, repo: Repo) -> list[Event]:
-        named = re.search(r"/job/PR-(\d{1,9})(?:-head|-merge)?(?:/|$)", self.target_url or "")
-        number = int(named[1]) if named else None
-        return [CommitChecked(repo, self.sha, number, self.state != "pending")]
+        return [CommitChecked(repo, self.sha, self.state != "pending", (self.target_url or "")[:2000])]
 
 
 class _Run(Shape):
@@ -136,7 +133,7 @@ class _CheckRun(Shape):
 
     def events(self, repo: Repo) -> list[Event]:
         run = self.check_run
-        return [CommitChecked(repo, run.head_sha, None, run.conclusion is not None)]
+        return [CommitChecked(repo, run.head_sha, run.conclusion is not None)]
 
 
 class _Labels(Shape):

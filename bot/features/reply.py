@@ -1,107 +1,99 @@
-"""Posts a reply exactly once, and keeps it up to date while its builds run. Every comment goes out through here."""
+"""Posts a reply exactly once, and edits it when the watcher has news of its builds. Every comment goes out here."""
 
 import time
-from dataclasses import dataclass, field
 
-from bot.ci import BuildStatus
+from bot.ci import BuildStatus, Revision, State
 from bot.context.services import Services
-from bot.features.builds.follow import Following, follow, unverified
+from bot.features.builds import watch
 from bot.github import Place, Priority
-from bot.model import DAY, MINUTE, Later, Refused, Thread, Unavailable, digest
+from bot.model import DAY, MINUTE, Later, Refused, Thread, digest
 from bot.replies import builds
 from bot.replies.text import fitted
 from bot.state import tasks
+from bot.state.replies import Posting, ReplyProgress
 from bot.state.tasks import Reaction, Reply
 from bot.state.thread import recall
+from bot.state.watch import SNAPSHOT
 from bot.store import Entry
+from bot.store.codec import encode
 from bot.worker import Attempts, Task
 
-GATHER = 3  # Seconds after an edit in which further results wait, to share the next one.
-COURTESY_PAUSES = (10, MINUTE, 10 * MINUTE)  # The few edits that are spent on anything less than a result.
-
-
-@dataclass
-class Posting:
-    """One comment of the bot's."""
-
-    attempts: Attempts = field(default_factory=Attempts)
-    comment: int | None = None
-    in_conversation: bool = False  # The diff comment that it answers is gone.
-    deleted: bool = False
-    shown: str = ""  # A digest of its text.
-    at: float = 0
-
-
-@dataclass
-class _Progress:
-    posting: Posting = field(default_factory=Posting)
-    following: Following = field(default_factory=Following)
-    mute: bool = False  # GitHub will not take it.
-    gist: str = ""  # A digest of what must not wait: the parts and the results.
-    courtesies: int = 0
-    wake: float = 0
+# Seconds after an edit for which further results wait, to share the next one. The second is for a run of results.
+GATHER, GATHER_IN_A_RUN = 3, 15
+COURTESY_PAUSES = (10, MINUTE, 10 * MINUTE)  # Before each of the few edits that show less than a result.
+MAX_AGE = 4 * DAY
 
 
 def send(services: Services, task: Task) -> None:
-    reply, state = task.payload(Reply), task.progress(_Progress)
-    hinted, state.wake = time.time() < state.wake - 0.05, 0
+    reply, progress = task.payload(Reply), task.progress(ReplyProgress)
     if services.dry_run:
         return
-    ended_before = sum(not line.live for line in state.following.lines.values())
-    follow(services, reply, state.following, task.age, hinted=hinted)
-    lines, thread = state.following.current(reply), reply.place.thread
-    if sum(not line.live for line in state.following.lines.values()) > ended_before:
-        task.stage(*tasks.refresh(services.open(thread.repo).settings, thread))
-    live = any(line.live for line in lines)
+    thread, statuses = reply.place.thread, _current(services, task, reply, progress)
+    last = reply.final and not any(status.live for status in statuses)
     try:
-        due = 0 if state.mute else _show(services, task, reply, state, lines, last=reply.final and not live)
-    except (Later, Unavailable):
-        if not unverified(reply, lines):
-            raise
-        due = 0  # Watching for a wrong commit must not wait for GitHub.
+        due = None if progress.mute else _show(services, task, reply, progress, statuses, last=last)
     except Refused as error:
-        state.mute, due = True, 0
+        progress.mute, due = True, None
         task.stage(services.history(Entry(thread.repo.key, thread.number, "", "(reply)", "failed", f"{error}.")))
-    times = [due, live and state.following.next_look, not reply.final and task.age < 4 * DAY and time.time() + MINUTE]
-    if any(times):
-        state.wake = min(filter(None, times))
-        raise Later(max(0, state.wake - time.time()), hold=False)
-    if state.following.lines:
-        task.stage(
-            services.history(Entry(thread.repo.key, thread.number, "", "(builds)", "done", builds.summary(lines)))
-        )
+    if due or (not last and task.age < MAX_AGE):
+        unfollowed = any(status.live and status.request not in progress.builds for status in statuses)
+        raise Later(max(0, due - time.time()) if due else 30 if unfollowed else 10 * MINUTE, hold=False)
+    if progress.builds:
+        entry = Entry(thread.repo.key, thread.number, "", "(builds)", "done", builds.summary(statuses))
+        task.stage(services.history(entry))
+
+
+def _current(services: Services, task: Task, reply: Reply, progress: ReplyProgress) -> list[BuildStatus]:
+    """The reply's builds, as the watcher last saw them. It is asked again to follow any that it does not know."""
+
+    def latest() -> list[BuildStatus]:
+        return [progress.builds.get(one.request, one) if one.live else one for one in reply.builds]
+
+    if task.row.attempts > 1 and (live := [one for one in latest() if one.live]):
+        snapshot = SNAPSHOT.get(services.store, reply.place.thread.key)
+        followed = snapshot.followed if snapshot else {}
+        progress.builds |= {one.request: followed[one.request].status for one in live if one.request in followed}
+        task.stage(*watch.follow(services, reply.place.thread, [one for one in live if one.request not in followed]))
+    return latest()
 
 
 def _show(
-    services: Services, task: Task, reply: Reply, state: _Progress, lines: list[BuildStatus], *, last: bool
-) -> float:
-    """Posts or edits if that is due. Otherwise returns when it will be, or 0."""
-    posting, parts = state.posting, list(reply.parts)
-    if lines:
-        parts.append(_table(services, reply.place.thread, lines))
-    text = "\n\n".join(parts)
-    gist = digest(repr((reply.parts, [None if line.live else (line.state, line.note) for line in lines])))
-    if posting.shown == digest(text) or (posting.deleted and not last):  # A deleted reply returns once, at the end.
-        return 0
+    services: Services, task: Task, reply: Reply, progress: ReplyProgress, statuses: list[BuildStatus], *, last: bool
+) -> float | None:
+    """Posts or edits if that is due. Otherwise returns when it will be, if there is anything to show."""
+    posting = progress.posting
+    gist = digest(encode([reply.parts, [None if one.live else (one.state, one.cause) for one in statuses]]))
+    courtesy = bool(posting.comment) and gist == progress.gist and not last
+    if (posting.deleted and not last) or (courtesy and progress.courtesies >= len(COURTESY_PAUSES)):
+        return None  # A deleted reply returns once, at the end.
     if posting.comment and not last:
-        if gist == state.gist:
-            if state.courtesies >= len(COURTESY_PAUSES) or time.time() < posting.at + COURTESY_PAUSES[state.courtesies]:
-                return 0
-        elif time.time() < posting.at + GATHER:
-            return posting.at + GATHER
-    courtesy = bool(posting.comment) and gist == state.gist
-    publish(services, task, reply, posting, text)
-    if posting.deleted and last:
+        gather = GATHER_IN_A_RUN if progress.in_a_run else GATHER
+        posting.at = min(posting.at, time.time())  # In case the clock has been put back.
+        if time.time() < (due := posting.at + (COURTESY_PAUSES[progress.courtesies] if courtesy else gather)):
+            return due
+    text = "\n\n".join([*reply.parts, *_table(services, reply.place.thread, statuses)])
+    if posting.shown != digest(text):
+        progress.in_a_run = bool(posting.comment) and not courtesy
         publish(services, task, reply, posting, text)
-    state.gist, state.courtesies = gist, state.courtesies + courtesy
-    return 0
+        if posting.deleted and last:
+            publish(services, task, reply, posting, text)
+        progress.courtesies += courtesy
+    progress.gist = gist
+    return None
 
 
-def _table(services: Services, thread: Thread, lines: list[BuildStatus]) -> str:
-    ci = services.open(thread.repo).ci
-    advice = builds.next_step(services.handle, ci.settings, lines)
-    closed = advice and (head := recall(services.store, thread).head) and not head.open
-    return builds.live_table(lines, ci.jenkins.link, [] if closed else advice)
+def _table(services: Services, thread: Thread, statuses: list[BuildStatus]) -> list[str]:
+    if not statuses:
+        return []
+    ci, memory = services.open(thread.repo).ci, recall(services.store, thread)
+    revision: Revision | None = memory.revision()
+    ended = [one for one in statuses if one.commit and not one.live]
+    if ended and (revision is None or any(one.outdated(revision) for one in ended)):
+        revision = memory.revision(services.github.pull(thread, Priority.LOW))  # A webhook may have been lost.
+    busy = any(one.live or one.state is State.WAITING for one in statuses)
+    closed = memory.head and not memory.head.open
+    advice = "" if busy or closed else builds.next_step(services.handle, ci.settings, statuses, revision)
+    return list(filter(None, [builds.table(statuses, ci.link, revision), advice]))
 
 
 def publish(services: Services, task: Task, reply: Reply, posting: Posting, text: str) -> None:
@@ -116,7 +108,7 @@ def publish(services: Services, task: Task, reply: Reply, posting: Posting, text
             posting.comment, current = task.once(
                 posting.attempts,
                 lambda: (comments.post(place, body, Priority.LOW if reply.refusal else Priority.REPLY), body),
-                lambda: comments.find(place, reply.marker, task.row.created - 5 * MINUTE),
+                lambda: comments.find(place, reply.marker, services.github.from_local(task.row.created) - 5 * MINUTE),
             )
             posting.deleted = False
             if current != body:  # It was posted by an earlier attempt, when there was less to say.

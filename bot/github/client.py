@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from bot.cache import Cache
 from bot.config import GitHubSettings, Secrets
@@ -16,7 +17,7 @@ from bot.github.pacing import Priority, SharedBudget
 from bot.github.people import People
 from bot.github.rest import WHOLE_PAGES, Rest, may_lag
 from bot.github.values import Authored, Pull, Review
-from bot.model import MINUTE, Repo, Thread
+from bot.model import HOUR, MINUTE, Refused, Repo, Thread
 
 T = TypeVar("T")
 
@@ -31,6 +32,7 @@ class GitHub:
         self.checks = Checks(self.rest)
         self.comments = Comments(self.rest, self.people)
         self.graphql = GraphQL(self.rest)
+        self._ids: Cache[int] = Cache(HOUR)
         self._repos: Cache[Repo] = Cache(10 * MINUTE)
 
     def now(self) -> float:
@@ -59,6 +61,17 @@ class GitHub:
             return Repo(data["id"], data["full_name"], key, bool(data.get("private")))
 
         return self._repos.get(key, lambda: self.rest.get(key, f"/repos/{key}", read), fresh=fresh)
+
+    def leads_to(self, name: str, repo: Repo) -> bool:
+        """Whether an owner/name leads to this repository, as its former names do."""
+
+        def fetch() -> int:
+            try:
+                return self.rest.get(repo.name, f"/repos/{quote(name)}", lambda data: int(data["id"]), keep=False)
+            except Refused:
+                return 0
+
+        return self._ids.get(name, fetch) == repo.id
 
     def pull(self, thread: Thread, priority: Priority = Priority.EFFECT) -> Pull:
         repo = thread.repo.name

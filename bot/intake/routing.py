@@ -4,14 +4,15 @@ import time
 import uuid
 
 from bot.comments import scan
-from bot.config import RepoSettings
 from bot.context.services import Services
 from bot.events import CommitChecked, Event, PullChanged, Said
+from bot.features.builds import watch
 from bot.intake import versions
-from bot.model import DAY, MINUTE, User
+from bot.model import DAY, MINUTE, Thread, User
 from bot.state import tasks
 from bot.store import NewTask, Write
 
+_MOVES = ("opened", "reopened", "synchronize", "edited", "closed")  # These can change the head, the base or the state.
 MAX_AGE = DAY
 LATENESS = 10 * MINUTE  # A webhook may be this much older than the first start, since deliveries and clocks lag.
 
@@ -23,10 +24,10 @@ def work_for(services: Services, event: Event, delivery: str = "") -> list[NewTa
         case PullChanged(label=str(), by=User() as by) if services.github.people.is_me(by, ask=False):
             return []  # Its job would replace the one that says which status label a command chose.
         case PullChanged():
-            return [*_pull(services.open(event.thread.repo).settings, event, delivery or uuid.uuid4().hex)]
+            return _pull(services, event, delivery or uuid.uuid4().hex)
         case CommitChecked():
             settings = services.open(event.repo).settings
-            watched = tasks.refreshers(settings) or (settings.ci and event.ended)
+            watched = tasks.has_listeners(settings) or (settings.ci and event.ended and event.url)
             return [tasks.commit(event)] if watched else []
         case _:
             return [services.open(event.repo).new_label_edition(), tasks.labels(event.repo)]
@@ -48,20 +49,29 @@ def needs_work(services: Services, said: Said) -> bool:
     return said.body != said.before and said.at >= oldest and concerns_the_bot(services, said.body)
 
 
-def _pull(settings: RepoSettings, change: PullChanged, delivery: str) -> list[NewTask]:
-    thread, work = change.thread, []
+def _pull(services: Services, change: PullChanged, delivery: str) -> list[NewTask | Write]:
+    thread, settings = change.thread, services.open(change.thread.repo).settings
     if change.at < time.time() - MAX_AGE:
-        return tasks.refresh(settings, thread)
+        return _refresh(services, thread)
+    work: list[NewTask | Write] = []
     welcomed = settings.welcome == "always" or (settings.welcome == "first-time" and change.newcomer)
     if welcomed and change.action == "opened" and thread.open and thread.author and not thread.author.bot:
         work.append(tasks.welcome(change))
-    if (settings.ci or settings.status_labels) and change.action in ("opened", "reopened", "synchronize", "closed"):
-        if change.action == "closed" or not change.late:
-            work.append(tasks.pull(change, delivery))
-        if change.action == "closed" and change.merged and settings.ci and settings.ci.start == "command":
+    if (settings.ci or settings.status_labels) and change.action in _MOVES:
+        work.append(tasks.pull(change, "late" if change.late and change.action != "closed" else delivery))
+        if change.action == "closed" and change.merged and settings.ci and settings.ci.starts_itself:
             work.append(tasks.base_build(change))
     if change.action in ("labeled", "unlabeled"):
         if thread.open and settings.status_labels and settings.status_labels.has(change.label or ""):
             work.append(tasks.status_label(thread, change.label if change.action == "labeled" else None, change.by))
         return work
-    return work + tasks.refresh(settings, thread)
+    if change.action == "synchronize":  # The old commit's results count for nothing, however slow Jenkins is to say so.
+        work += tasks.listeners(settings, thread)
+    return work + _refresh(services, thread)
+
+
+def _refresh(services: Services, thread: Thread) -> list[NewTask | Write]:
+    """Wakes the watcher's listeners. Where there are builds the watcher does so, once it has read them afresh."""
+    settings = services.open(thread.repo).settings
+    woken = tasks.listeners(settings, thread)
+    return watch.hint(services, thread) if woken and settings.ci else [*woken]

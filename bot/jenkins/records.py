@@ -40,6 +40,16 @@ class Case:
     trace: str
 
 
+@dataclass(frozen=True)
+class BuildRecords:
+    transport: Transport
+    path: str
+    number: int
+
+    def log(self) -> Iterator[bytes]:
+        return log(self.transport, self.path, self.number)
+
+
 def log(transport: Transport, path: str, number: int) -> Iterator[bytes]:
     """A huge log loses its middle. It is still downloaded, since only the newest Jenkins can send a log's end alone."""
     room, end = LOG_BYTES, deque[bytes](maxlen=_END_CHUNKS)

@@ -5,7 +5,7 @@ from typing import Any
 
 from bot import parallel
 from bot.config import JenkinsSettings, Secrets
-from bot.jenkins.client import Jenkins
+from bot.jenkins import JenkinsServer
 from bot.jenkins.values import Kind, kind, url_of
 from bot.model import Refused
 
@@ -24,8 +24,8 @@ class Node:
 
 class Survey:
     def __init__(self, settings: JenkinsSettings, secrets: Secrets) -> None:
-        self.jenkins = Jenkins(settings, secrets, dry_run=True)
-        self._get = self.jenkins.transport.get
+        self.jenkins = JenkinsServer(settings, secrets, lambda *_: True, dry_run=True)
+        self._get = self.jenkins.client.transport.get
 
     def user(self) -> str | None:
         """Who Jenkins takes the bot for: "anonymous" if for nobody, and None if it does not say."""

@@ -1,13 +1,24 @@
-"""What the bot reads from Jenkins, as plain data, and how names turn into URLs."""
+"""Turns Jenkins' JSON into the values of `bot.ci`, and names into URLs."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
 from enum import Enum
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
-BUILD_TREE = "number,queueId,building,result,timestamp,duration,actions[revision[hash,pullHash,merge,target[hash]]]"
-JOB_TREE = "buildable,disabled,nextBuildNumber,queueItem[id,why],property[parameterDefinitions[name]]"
+from bot.ci import Arguments, Origin, Parameter
+
+_RUN_ACTIONS = "parameters[name,value],causes[userId,upstreamProject,upstreamBuild]"
+_REVISION = "revision[hash,pullHash,merge,target[hash,head[name]]]"
+BUILD_TREE = f"number,queueId,building,result,timestamp,duration,actions[{_RUN_ACTIONS},{_REVISION},failCount]"
+ITEM_TREE = f"id,why,actions[{_RUN_ACTIONS}]"
+_DEFINITIONS = "property[parameterDefinitions[name,type,choices,defaultParameterValue[value]]]"
+JOB_TREE = f"buildable,disabled,nextBuildNumber,queueItem[{ITEM_TREE}],{_DEFINITIONS}"
+SOURCES_TREE = "sources[source[repoOwner,repository]]"
+
+_PARAMETER_KINDS = {"String": "text", "Text": "text", "Boolean": "boolean", "Choice": "choice"}
+# The causes by which Jenkins starts a build of its own accord. Any other may stand for a person, as a replay does.
+_OWN_CAUSES = ("BranchEventCause", "BranchIndexingCause", "SCMTriggerCause", "TimerTriggerCause", "GitHubPushCause")
 
 
 class Kind(Enum):
@@ -20,94 +31,66 @@ class Kind(Enum):
 _KINDS = {"WorkflowMultiBranchProject": Kind.PROJECT, "OrganizationFolder": Kind.ORGANIZATION, "Folder": Kind.FOLDER}
 
 
-@dataclass(frozen=True)
-class Build:
-    number: int
-    queue_id: int
-    result: str | None  # None until it has ended, whatever Jenkins has set so far.
-    started: float
-    seconds: float
-    commit: str | None  # The pull request's head, or the branch's. None until Jenkins has fetched it.
-    base: str | None  # The base branch's commit, for a pull request.
-    merged: bool  # It built the merge of `commit` and `base`.
-
-    @property
-    def failed(self) -> bool:
-        return self.result in ("FAILURE", "UNSTABLE", "ABORTED")
-
-
-@dataclass(frozen=True)
-class Item:
-    """A place in the queue, now or in the last five minutes."""
-
-    id: int
-    why: str = ""
-    cancelled: bool = False
-    number: int | None = None  # The build that it became.
-
-
-@dataclass(frozen=True)
-class JobState:
-    path: str
-    buildable: bool
-    next_number: int
-    parameters: frozenset[str]
-    queued: tuple[Item, ...]
-    builds: tuple[Build, ...]  # The newest few, newest first.
-
-    @property
-    def running(self) -> list[Build]:
-        return [build for build in self.builds if build.result is None]
-
-    @property
-    def ever_queued(self) -> bool:
-        return bool(self.queued) or self.next_number > 1
-
-    def with_queue(self, items: tuple[Item, ...]) -> "JobState":
-        """The queue was read at another moment, so an item may be a build by now."""
-        started = {build.queue_id for build in self.running}
-        return replace(self, queued=tuple(item for item in items or self.queued if item.id not in started))
-
-    def build_of(self, queue_id: int | None, floor: int) -> Build | None:
-        """The build that a queue item became. `floor` guards against an id that Jenkins reused after a crash."""
-        return next((build for build in self.builds if build.queue_id == queue_id and build.number >= floor), None)
-
-
 def kind(data: Any) -> Kind:
     return next((found for ending, found in _KINDS.items() if data.get("_class", "").endswith(ending)), Kind.JOB)
 
 
-def build(data: Any) -> Build:
-    revision: Any = next(
-        (action["revision"] for action in data.get("actions", ()) if (action or {}).get("revision")), {}
+def sources(project: Any) -> tuple[str, ...]:
+    """The GitHub repositories that a multibranch project builds, as owner/name in lower case."""
+    found = [entry.get("source") or {} for entry in project.get("sources") or ()]
+    return tuple(f"{one['repoOwner']}/{one['repository']}".lower() for one in found if one.get("repoOwner"))
+
+
+def in_actions(data: Any, key: str) -> list[Any]:
+    """The value of `key` in each of a build's or a queue item's actions that has one."""
+    return [action[key] for action in data.get("actions") or () if action and action.get(key)]
+
+
+def definitions(job: Any) -> dict[str, Parameter]:
+    return {
+        one["name"]: Parameter(
+            _PARAMETER_KINDS.get((one.get("type") or "").removesuffix("ParameterDefinition"), "other"),
+            _text((one.get("defaultParameterValue") or {}).get("value")),
+            tuple(one.get("choices") or ()),
+        )
+        for entry in job.get("property") or ()
+        for one in entry.get("parameterDefinitions") or ()
+    }
+
+
+def parameters(run: Any) -> dict[str, str]:
+    """The values of a build or a queue item. A password shows none."""
+    listed = (one for action in in_actions(run, "parameters") for one in action)
+    return {one["name"]: text for one in listed if (text := _text(one.get("value"))) is not None}
+
+
+def arguments(given: Mapping[str, str], declared: Mapping[str, Parameter], filled_in: Collection[str]) -> Arguments:
+    """The values that someone chose. One that the job no longer declares cannot be given again, and is left out."""
+    return tuple(
+        (name, value)
+        for name, value in sorted(given.items())
+        if name in declared and name not in filled_in and value != (declared[name].default or "")
     )
-    return Build(
-        number=data["number"],
-        queue_id=data.get("queueId", -1),
-        result=None if data["building"] else data.get("result") or "ABORTED",
-        started=data.get("timestamp", 0) / 1000,
-        seconds=data.get("duration", 0) / 1000,
-        commit=revision.get("pullHash") or revision.get("hash"),
-        base=(revision.get("target") or {}).get("hash"),
-        merged=bool(revision.get("merge")),
+
+
+def origin(run: Any, bot_user: str) -> tuple[Origin, tuple[str, int] | None]:
+    """Who started it, and the upstream build if there is one. Merged requests have several causes."""
+    causes = [cause for action in in_actions(run, "causes") for cause in action]
+    upstream = next(
+        ((one["upstreamProject"], one["upstreamBuild"]) for one in causes if one.get("upstreamBuild")), None
     )
+    users = {(one.get("userId") or "").lower() for one in causes} - {""}
+    if any(one.get("_class", "").endswith(_OWN_CAUSES) for one in causes):
+        return Origin.SERVER, upstream
+    if users:
+        return Origin.BOT if bot_user.lower() in users else Origin.PERSON, upstream
+    return Origin.UPSTREAM if upstream else Origin.UNKNOWN, upstream
 
 
-def item(data: Any) -> Item:
-    number = (data.get("executable") or {}).get("number")
-    return Item(data["id"], data.get("why") or "", bool(data.get("cancelled")), number)
-
-
-def job(path: str, data: Any) -> JobState:
-    definitions = (one for entry in data.get("property", ()) for one in entry.get("parameterDefinitions", ()))
-    return JobState(
-        path=path,
-        buildable=data["buildable"],
-        next_number=data["nextBuildNumber"],
-        parameters=frozenset(one["name"] for one in definitions),
-        queued=(item(data["queueItem"]),) if data.get("queueItem") else (),
-        builds=tuple(map(build, data.get("builds", ()))),
-    )
+def _text(value: Any) -> str | None:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return value if isinstance(value, str) else None
 
 
 def url_of(path: str, number: int | None = None) -> str:
@@ -115,11 +98,17 @@ def url_of(path: str, number: int | None = None) -> str:
     return "".join(f"job/{quote(name, safe='')}/" for name in path.split("/")) + (f"{number}/" if number else "")
 
 
-def is_url_of(url: str, path: str) -> bool:
-    """Whatever host and context path the URL names."""
-    names = re.search(r"(?:(?:^|/)job/[^/]+)+/?$", urlsplit(url).path)
-    return names is not None and unquote(names[0]).strip("/").lower() == unquote(url_of(path)).strip("/").lower()
+def path_in(url: str) -> tuple[str, str]:
+    """The full name, in lower case, of the job that a URL leads to, and the rest of the URL's path.
+
+    The host and the context path are ignored, since Jenkins writes them as its administrator set them.
+    """
+    found = re.search(r"((?:(?:^|/)job/[^/]+)+)/?(.*)", urlsplit(url).path)
+    if found is None:
+        return "", ""
+    return "/".join(map(unquote, found[1].strip("/").split("/")[1::2])).lower(), found[2]
 
 
-def branch_job(project: str, branch: str) -> str:
-    return project + "/" + re.sub(r"[%/?#\[\]\\]", lambda match: f"%{ord(match[0]):02X}", branch)
+def is_item_of(item: Any, path: str) -> bool:
+    """Whether a queue item is a build of the job. One whose URL goes on is a running build's wait for an agent."""
+    return path_in(str((item.get("task") or {}).get("url") or "")) == (path.lower(), "")

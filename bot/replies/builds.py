@@ -1,71 +1,83 @@
-"""A line for each job: in the live reply to `run ci`, in `status` and in `cancel ci`."""
+"""A line for each build: in the live reply to `run ci`, in `status` and in `cancel ci`."""
 
-import re
 from collections.abc import Callable, Sequence
 
-from bot.ci import FAILURES, BuildStatus, State
+from bot.ci import FAILURES, BuildStatus, Cause, Outdated, Revision, State
 from bot.comments import Verb, listed_job
 from bot.config import CI
 from bot.replies.text import as_name, as_text, command, duration, names
 
+WORDS = {state: state.value for state in State} | {
+    State.NO_JOB: "no job in Jenkins yet",
+    State.NEVER: "not built yet",
+    State.SKIPPED: "not built",
+    State.NOT_STARTED: "not started",
+}
 _ICONS = {State.PASSED: "✅", State.FAILED: "❌", State.UNSTABLE: "❌", State.RUNNING: "🔄"}
 _ICONS |= dict.fromkeys((State.WAITING, State.QUEUED), "⏳") | dict.fromkeys((State.NOT_STARTED, State.UNKNOWN), "❗")
+_CAUSES = {
+    Cause.AWAITING_JOB: "Jenkins has not created this pull request's job yet; I will wait for up to ten minutes",
+    Cause.AWAITING_REVIVAL: "the job is disabled, as after closing; I am waiting for Jenkins to bring it back",
+    Cause.NO_JOB_CAME: (
+        "Jenkins created no job for this pull request in ten minutes; it may filter it out, or find no Jenkinsfile"
+    ),
+    Cause.DISABLED: "Jenkins says that the job is disabled",
+    Cause.REFUSED: "",
+    Cause.ALREADY_RUNNING: "already running for this commit",
+    Cause.ALREADY_QUEUED: "already in the queue",
+    Cause.WITHDRAWN: "withdrawn by a later `cancel ci`, or by closing",
+    Cause.UNQUEUED: "before it started",
+    Cause.DISCARDED: "Jenkins no longer has this build",
+    Cause.FORGOTTEN: "Jenkins lost it from its queue",
+    Cause.TOO_LONG: "I stopped following it after two days",
+    Cause.STOPPED_UNAPPROVED: "I stopped it, because it fetched a commit other than the approved one",
+    Cause.BUILT_UNAPPROVED: "it built a commit other than the approved one",
+    Cause.UNAPPROVED_RUNS_ON: "it is building a commit other than the approved one, and I could not stop it",
+    Cause.OLD_BUILD_RUNS_ON: "I could not stop the build before it",
+    Cause.NOT_CANCELLED: "I could not cancel it",
+}
 
-AWAITING_JOB = "Jenkins has not created this pull request's job yet; I will wait for up to ten minutes"
-AWAITING_REVIVAL = "the job is disabled, as after closing; I am waiting for Jenkins to bring it back"
-NO_JOB_CAME = "created no job for this pull request in ten minutes; it may filter it out, or find no Jenkinsfile"
 NO_JOBS = "I see no jobs in Jenkins for this repository. An operator can find out why with `prbot doctor`."
-ALREADY_RUNNING = "already running for this commit"
-ALREADY_QUEUED = "already in the queue"
-WITHDRAWN = "withdrawn by a later `cancel ci`, or by closing"
-UNQUEUED = "before it started"
-DISABLED = "Jenkins says that the job is disabled"
-DISCARDED = "Jenkins no longer has this build"
-FORGOTTEN = "Jenkins lost it from its queue"
-TOO_LONG = "I stopped following it after two days"
-WRONG_COMMIT = "I stopped it, because it fetched a commit other than the approved one"
-WAS_WRONG_COMMIT = "it built a commit other than the approved one"
 NO_BASE_JOB = "No project has a job for the base branch."
 NOTHING_FAILED = "No job's last build failed, so I started nothing."
+NOTHING_ELSE_FAILED = "No other job's last build failed."
 NOTHING_TO_CANCEL = "I found nothing to cancel in Jenkins. Any earlier `run ci` that was still waiting is withdrawn."
-
 
 Link = Callable[[str, int | None], str]
 
 
-def table(lines: Sequence[BuildStatus], link: Link, head: str | None = None) -> str:
-    return "\n".join(_line(line, link, head) for line in lines)
-
-
-def live_table(lines: Sequence[BuildStatus], link: Link, advice: Sequence[str]) -> str:
-    busy = any(line.live or line.state is State.WAITING for line in lines)
-    return "\n\n".join([table(lines, link), *([] if busy else advice)])
-
-
-def status_table(lines: Sequence[BuildStatus], link: Link, head: str, advice: Sequence[str]) -> str:
-    return "\n\n".join([table(lines, link, head), *advice]) or NO_JOBS
+def table(statuses: Sequence[BuildStatus], link: Link, revision: Revision | None = None) -> str:
+    """With `revision`, a build of an older commit or a former base is marked."""
+    return "\n".join(_line(status, link, revision) for status in statuses)
 
 
 def who_reruns(ci: CI) -> str:
     """To follow advice that names `run ci`."""
-    return " Only committers may start builds here." if ci.allow == "committer" else ""
+    return " Only committers may start builds here." if ci.committers_only else ""
 
 
-def next_step(handle: str, ci: CI, lines: Sequence[BuildStatus]) -> list[str]:
-    if any(line.state in FAILURES for line in lines):
+def next_step(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Revision | None) -> str:
+    outdated = [one for one in statuses if revision and one.outdated(revision)]
+    if any(one.state in FAILURES and one not in outdated for one in statuses):
         rerun = command(handle, Verb.RUN, ["failed"])
         why = f"{command(handle, Verb.WHY)} to learn whether it is this change's doing"
-        return [f"Comment {why}, or {rerun} to retry.{who_reruns(ci)}"]
-    if lost := list(dict.fromkeys(line.job for line in lines if line.note.endswith((FORGOTTEN, NO_JOB_CAME)))):
-        return [f"To try again, comment {command(handle, Verb.RUN, map(listed_job, lost))}.{who_reruns(ci)}"]
-    return []
+        return f"Comment {why}, or {rerun} to retry.{who_reruns(ci)}"
+    if lost := [one for one in statuses if one.cause in (Cause.FORGOTTEN, Cause.NO_JOB_CAME)]:
+        return f"To try again, comment {_run(handle, lost)}.{who_reruns(ci)}"
+    return ""
 
 
-def summary(lines: Sequence[BuildStatus]) -> str:
+def to_build_head(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Revision) -> str:
+    """Advice for the jobs that have no build of the pull request as it is now."""
+    unbuilt = [one for one in statuses if one.state in (State.NEVER, State.NO_JOB) or one.outdated(revision)]
+    return f"To build the latest commit, comment {_run(handle, unbuilt)}.{who_reruns(ci)}" if unbuilt else ""
+
+
+def summary(statuses: Sequence[BuildStatus]) -> str:
     """For the history."""
     return "; ".join(
-        f"{line.path}{f' #{line.number}' if line.number else ''} {line.state}{f' ({line.note})' if line.note else ''}"
-        for line in lines
+        f"{one.path}{f' #{one.number}' if one.number else ''} {WORDS[one.state]}{_in_brackets(note(one))}"
+        for one in statuses
     )
 
 
@@ -73,30 +85,43 @@ def failed_earlier(jobs: Sequence[str]) -> str:
     return f"The last failure of {names(jobs)} was on an older commit; the new builds take the latest one."
 
 
-def not_started(reason: str, stopped: Sequence[int]) -> str:
-    return reason + "".join(f"; I had already stopped build {number}" for number in stopped)
+def note(status: BuildStatus) -> str:
+    """Why the build is in its state, or nothing."""
+    said = ": ".join(filter(None, [_CAUSES[status.cause] if status.cause else "", status.detail]))
+    stopped = status.stopped if status.state is State.NOT_STARTED else ()
+    return said + "".join(f"; I had already stopped build {number}" for number in stopped)
 
 
-def could_not_stop(number: int, reason: str) -> str:
-    return f"I could not stop build {number}: {reason}"
+def outdated_note(status: BuildStatus, revision: Revision | None) -> str:
+    match revision and status.outdated(revision):
+        case Outdated.OLDER_COMMIT:
+            return "on an older commit" + (f" ({as_text(status.commit[:7])})" if status.commit else "")
+        case Outdated.FORMER_BASE:
+            return "against a former base branch" + (f" ({as_text(status.branch)})" if status.branch else "")
+    return ""
 
 
-def could_not_cancel(reason: str) -> str:
-    return f"I could not cancel it: {reason}"
+def job_title(status: BuildStatus) -> str:
+    """The job's name, and what sets this run of it apart."""
+    return as_name(status.job) + _in_brackets(status.variant)
 
 
-def _line(line: BuildStatus, link: Link, head: str | None) -> str:
-    title = job_title(line.job, line.path)
-    text = f"- {_ICONS.get(line.state, '⚪')} [{title}]({link(line.path, line.number)}): {line.state}"
-    if line.seconds:
-        text += f" {'for' if line.state is State.RUNNING else 'after'} {duration(line.seconds)}"
-    if head and line.commit and line.commit != head:
-        text += f", on an older commit ({as_text(line.commit[:7])})"
-    details = [line.note, as_text(line.why, 120) if line.why and line.state is State.QUEUED else ""]
-    return text + (f" ({'; '.join(filter(None, details))})" if any(details) else "")
+def _run(handle: str, statuses: Sequence[BuildStatus]) -> str:
+    return command(handle, Verb.RUN, dict.fromkeys(listed_job(one.job) for one in statuses))
 
 
-def job_title(job: str, path: str) -> str:
-    """Where a project builds both a pull request's head and its merge, it says which this is."""
-    form = re.search(r"/PR-\d+-(head|merge)$", path)
-    return as_name(job) + (f" ({form[1]})" if form else "")
+def _line(status: BuildStatus, link: Link, revision: Revision | None) -> str:
+    outdated = outdated_note(status, revision)
+    icon = "⚪" if outdated and not status.live else _ICONS.get(status.state, "⚪")
+    text = f"- {icon} [{job_title(status)}]({link(status.path, status.number)})"
+    if status.arguments:  # Whoever started it in Jenkins may have typed a secret, so the values are not shown.
+        text += f" with {names([name for name, _ in status.arguments[:5]])} set"
+    text += f": {WORDS[status.state]}"
+    if status.seconds:
+        text += f" {'for' if status.state is State.RUNNING else 'after'} {duration(status.seconds)}"
+    details = [note(status), as_text(status.waiting_for, 120) if status.waiting_for and status.live else ""]
+    return text + (f", {outdated}" if outdated else "") + _in_brackets("; ".join(filter(None, details)))
+
+
+def _in_brackets(text: str) -> str:
+    return f" ({text})" if text else ""

@@ -1,23 +1,15 @@
 """Why a well-formed command was not carried out."""
 
 from collections.abc import Sequence
+from enum import Enum, auto
 
-from bot.comments import Verb
+from bot.comments import Verb, listed_job
 from bot.config import RepoSettings
 from bot.permissions import MAX_COMMANDS, MAX_RUNS
 from bot.replies.help import who_may
-from bot.replies.text import login, names
+from bot.replies.text import command, login, names
 
 NO_CI = "I have no CI jobs for this repository, so only the label commands work here."
-NOT_BUILT_YET = (
-    "Jenkins has not queued or built this pull request itself, and it may be waiting for a maintainer's approval. "
-    "Ask a committer to start the first build."
-)
-HEAD_MOVED = (
-    "I started nothing more: the pull request's head has moved since this was written, or I cannot be sure that it "
-    "has not. A command approves only the commit that its writer could see. Please read the latest one, and comment "
-    "again."
-)
 UNVERIFIED = (
     "This text, or an edit of it, did not reach me in time, and I cannot tell who last changed it. So I have not run "
     "the part that I missed. If you still want it, please write it in a new comment."
@@ -35,6 +27,45 @@ TOO_MANY_RUNS = (
     f"You have reached the limit of {MAX_RUNS} `run ci` commands an hour on this pull request. I will ignore further "
     "ones until the hour has passed; a committer can still start the jobs."
 )
+
+
+class Denial(Enum):
+    """Why a job of a command was left alone."""
+
+    COMMITTERS_ONLY = auto()
+    HELD_BACK = auto()
+    HEAD_MOVED = auto()
+    OTHERS_ARGUMENTS = auto()
+
+
+def denied(handle: str, denial: Denial, jobs: Sequence[str]) -> str:
+    which, again = names(jobs), command(handle, Verb.RUN, map(listed_job, jobs))
+    match denial:
+        case Denial.COMMITTERS_ONLY:
+            return f"Only committers may start or cancel {which}. Please ask one of them."
+        case Denial.HELD_BACK:
+            return (
+                f"I did not start {which}: Jenkins has not queued or built this pull request itself, and it may be "
+                f"waiting for a maintainer's approval. Ask a committer to comment {again}."
+            )
+        case Denial.HEAD_MOVED:
+            return (
+                "I started nothing more: the pull request's head has moved since this was written, or I cannot be sure "
+                "that it has not. A command approves only the commit that its writer could see. Please read the latest "
+                "one, and comment again."
+            )
+        case Denial.OTHERS_ARGUMENTS:
+            return (
+                f"I left {which} alone: the failed build had parameters that you may not give. Ask a committer to "
+                f"comment {command(handle, Verb.RUN, ['failed'])}, or comment {again} for a build with the defaults."
+            )
+
+
+def too_many_builds(wanted: int, most: int) -> str:
+    return (
+        f"I started nothing: {wanted} more would pass your limit of {most} builds an hour in this repository. Try "
+        "again later, or ask a committer."
+    )
 
 
 def not_permitted(who: str, verb: Verb, repo: RepoSettings) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot.ci import RESULTS, BuildStatus, State
+from bot.ci import RESULTS, BuildStatus, Revision, State
 from bot.comments import Verb
 from bot.config import CI
 from bot.replies import builds, why_excerpt
@@ -107,7 +107,7 @@ def _urgency(account: Account) -> tuple[bool, int]:
 
 
 def _title(account: Account, build: Summary, link: Link) -> str:
-    return f"[{builds.job_title(account.line.job, build.path)} build {build.number}]({link(build.path, build.number)})"
+    return f"[{builds.job_title(account.line)} build {build.number}]({link(build.path, build.number)})"
 
 
 def _heading(explanation: Explanation, account: Account, build: Summary, link: Link) -> str:
@@ -173,10 +173,10 @@ def _unexplained(account: Account, build: Summary) -> str:
 
 
 def _status(explanation: Explanation, link: Link) -> str:
-    lines = [replace(one.line, why="") for one in explanation.accounts]
+    lines = [replace(one.line, waiting_for="") for one in explanation.accounts]
     if not lines:
         return builds.NO_JOBS
-    table = builds.table(lines, link, explanation.head)
+    table = builds.table(lines, link, Revision(explanation.head, explanation.branch))
     if any(line.state is State.UNKNOWN for line in lines):
         return table
     settled = all(line.state is State.PASSED and line.commit == explanation.head for line in lines)
@@ -185,11 +185,13 @@ def _status(explanation: Explanation, link: Link) -> str:
 
 def _others(explanation: Explanation, link: Link) -> str:
     lines = [one.line for one in explanation.accounts if not one.build or one.mended]
-    troubled = [line for line in lines if line.note]
+    troubled = [line for line in lines if line.cause]
     counts = Counter(
-        "still to finish" if line.live else f"{line.state}{' on an older commit' * explanation.is_stale(line)}"
+        "still to finish"
+        if line.live
+        else f"{builds.WORDS[line.state]}{' on an older commit' * explanation.is_stale(line)}"
         for line in lines
-        if not line.note
+        if not line.cause
     )
     told = f"Other jobs: {', '.join(f'{count} {state}' for state, count in counts.items())}." if counts else ""
     return "\n".join(filter(None, [told, builds.table(troubled, link)]))

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from bot.config import CI
-from bot.jenkins import Catalogue
 from bot.jenkins.survey import Survey
 from bot.jenkins.values import Kind
+from bot.model import Repo
 from bot.setup.findings import Finding, fail, listed, nearest, ok, optional, run, unknown, warn
 from bot.setup.layout import who_starts
 
@@ -25,7 +25,7 @@ def check_access(survey: Survey) -> Iterator[Finding]:
 
 def check_jobs(survey: Survey, ci: CI, is_ours: Callable[[str], bool]) -> Iterator[Finding]:
     """`is_ours` says whether an owner/name is this repository."""
-    jobs = Catalogue(survey.jenkins).jobs(ci)
+    jobs = {name: job.path for name, job in survey.jenkins.jobs(Repo(0, "", ""), ci).items()}
     if not jobs:
         yield fail(
             f"The folder {ci.folder} gives no job.",

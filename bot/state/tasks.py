@@ -1,4 +1,4 @@
-"""Every kind of job in the inbox: its key, its lane and its payload.
+"""Every kind of task in the inbox: its key, its lane and its payload.
 
 A thread's commands share the lane `thread.key`. Its replies have another, so that no effect waits for one.
 """
@@ -24,8 +24,7 @@ class Reply:
     place: Place
     key: str
     parts: list[str]
-    lines: list[BuildStatus] = field(default_factory=list)  # Builds to follow, shown after the parts.
-    approved: str | None = None  # The only commit that those builds may fetch.
+    builds: list[BuildStatus] = field(default_factory=list)  # Shown after the parts, and kept up to date.
     final: bool = True
     refusal: bool = False
 
@@ -59,13 +58,12 @@ def actor(said: Said) -> str:
     return f"{said.thread.repo.id}:{said.user.id}"
 
 
-def reply_lanes(thread: Thread) -> tuple[str, str]:
-    """The second is for replies that watch for an unapproved commit, which must not wait behind one that fails."""
-    return f"replies:{thread.key}", f"watching:{thread.key}"
+def reply_lane(thread: Thread) -> str:
+    return f"replies:{thread.key}"
 
 
 def reply(what: Reply) -> NewTask:
-    return NewTask("reply", f"reply:{what.key}", reply_lanes(what.place.thread)[bool(what.approved)], what, once=False)
+    return NewTask("reply", f"reply:{what.key}", reply_lane(what.place.thread), what, once=False)
 
 
 def reaction(what: Reaction) -> NewTask:
@@ -79,7 +77,7 @@ def welcome(change: PullChanged) -> NewTask:
 
 
 def pull(change: PullChanged, delivery: str) -> NewTask:
-    key = f"pull:{change.thread.key}:{change.action}:{change.head}:{digest(delivery)}"
+    key = f"pull:{change.thread.key}:{change.action}:{change.head}:{digest(delivery + change.base * change.late)}"
     return NewTask("pull", key, change.thread.key, change)
 
 
@@ -90,7 +88,9 @@ def base_build(change: PullChanged) -> NewTask:
 
 def commit(checked: CommitChecked) -> NewTask:
     lane = f"commit:{checked.repo.id}:{checked.commit}"
-    return NewTask("commit", f"{lane}:{checked.number}:{checked.ended}", lane, checked, once=False, background=True)
+    return NewTask(
+        "commit", f"{lane}:{digest(checked.url)}:{checked.ended}", lane, checked, once=False, background=True
+    )
 
 
 def status_label(thread: Thread, chosen: str | None = None, by: User | None = None) -> NewTask:
@@ -104,14 +104,23 @@ def explain(thread: Thread) -> NewTask:
     return NewTask("explain", key, key, Refresh(thread, id=uuid.uuid4().hex), once=False, background=True)
 
 
-def refresh(settings: RepoSettings, thread: Thread) -> list[NewTask]:
-    """Whatever must be worked out again when a pull request or its builds may have changed."""
-    return [job(thread) for job in refreshers(settings)] if thread.open else []
+def watch(thread: Thread, delay: float) -> NewTask:
+    key = f"watch:{thread.key}"
+    return NewTask("watch", key, key, thread, once=False, background=True, delay=delay)
 
 
-def refreshers(settings: RepoSettings) -> list[Callable[[Thread], NewTask]]:
+def listeners(settings: RepoSettings, thread: Thread) -> list[NewTask]:
+    """Whatever must be worked out again when a pull request or its results have changed."""
+    return [make(thread) for make in _listeners(settings)] if thread.open else []
+
+
+def has_listeners(settings: RepoSettings) -> bool:
+    return bool(_listeners(settings))
+
+
+def _listeners(settings: RepoSettings) -> list[Callable[[Thread], NewTask]]:
     wanted = ((status_label, settings.status_labels), (explain, settings.ci and settings.explain == "always"))
-    return [job for job, on in wanted if on]
+    return [make for make, on in wanted if on]
 
 
 def labels(repo: Repo) -> NewTask:

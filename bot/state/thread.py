@@ -1,12 +1,14 @@
-"""What the bot remembers of a thread. Only jobs in the thread's own lane change it."""
+"""What the bot remembers of a thread. Only tasks in the thread's own lane change it."""
 
 from dataclasses import dataclass, field
 
-from bot.model import DAY, Thread, User
+from bot.ci import Arguments, Revision
+from bot.github import Pull
+from bot.model import DAY, Thread, User, digest
 from bot.state.facts import Fact
 from bot.store import Store, Write
 
-EVERY = "*"
+EVERY = "*"  # As a key, stands for every label or every job.
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,7 @@ class Stamp:
     """When a command was given, so that one which comes late can tell that it would undo a newer one."""
 
     at: float
-    job: int
+    task: int
     step: int = 0
     kind: str = ""  # With `id`, orders two new comments of one second.
     id: int = 0
@@ -24,16 +26,17 @@ class Stamp:
             return other is not None and self.at < other.at
         if self.kind and self.kind == other.kind and self.id != other.id:
             return self.id < other.id
-        return (self.job, self.step) < (other.job, other.step)
+        return (self.task, self.step) < (other.task, other.step)
 
     def mark(self, stamps: dict[str, "Stamp"], name: str) -> None:
+        """Records this stamp under the name, unless a newer one is there."""
         if not self.older_than(stamps.get(name)):
             stamps[name] = self
 
 
 @dataclass(frozen=True)
 class Started:
-    """The last build that a command started or adopted in a job."""
+    """The last build that the bot started or adopted in a job."""
 
     at: float
     queue_id: int | None
@@ -43,26 +46,54 @@ class Started:
 
 @dataclass(frozen=True)
 class Head:
+    """The pull request's latest commit, as far as the bot has heard. The times are on GitHub's clock."""
+
     commit: str
-    seen: float  # When the bot first heard of it.
-    at: float  # GitHub's time for the latest change.
+    seen: float  # When the bot first heard of this commit.
+    at: float  # When the pull request last changed.
     open: bool = True
+    late: bool = False  # Its webhook was lost, so it may have been pushed long before `seen`.
+    branch: str | None = None  # The base branch,
+    retargeted: float = 0  # and when that was last changed.
 
 
 @dataclass
 class Memory:
-    labels: dict[str, Stamp] = field(default_factory=dict)  # By label, and EVERY for `update`.
+    labels: dict[str, Stamp] = field(default_factory=dict)  # The last command, by label, and EVERY for `update`.
     updater: User | None = None  # Who gave that `update`.
-    ran: dict[str, Stamp] = field(default_factory=dict)  # By job.
-    cancelled: dict[str, Stamp] = field(default_factory=dict)  # By job, and EVERY for closing.
-    started: dict[str, Started] = field(default_factory=dict)  # By path.
+    ran: dict[str, Stamp] = field(default_factory=dict)  # The last `run ci`, by job.
+    cancelled: dict[str, Stamp] = field(default_factory=dict)  # The last `cancel ci`, by job, and EVERY for closing.
+    started: dict[str, Started] = field(default_factory=dict)  # By `run_key`.
     head: Head | None = None
     reopened: float = 0
-    approved: str | None = None  # The commit that a committer last ran.
-    uses: dict[str, list[float]] = field(default_factory=dict)  # Of the hourly caps.
+    vouched: dict[str, str] = field(default_factory=dict)  # By job: the commit on which a committer last started it.
+    built_by_server: bool = False  # Jenkins has built this pull request of its own accord. It may since have forgotten.
+    uses: dict[str, list[float]] = field(default_factory=dict)  # The times of each use of an hourly cap.
+
+    def revision(self, pull: Pull | None = None) -> Revision | None:
+        """What the pull request is now: by `pull` if GitHub was asked, and otherwise by its webhooks."""
+        return self.revision_of(pull) if pull else _revision(self.head) if self.head else None
+
+    def revision_of(self, pull: Pull) -> Revision:
+        heard = _revision(self.head) if self.head else Revision("", None)
+        retargeted = heard.retargeted if heard.branch in (None, pull.base) else pull.updated
+        return Revision(pull.head, pull.base, heard.pushed if heard.commit == pull.head else 0, retargeted)
+
+
+def _revision(head: Head) -> Revision:
+    # GitHub's times are whole seconds, and Jenkins may hear of a push before the bot does.
+    return Revision(head.commit, head.branch, 0 if head.late else min(head.seen, head.at) - 1, head.retargeted)
+
+
+def run_key(path: str, arguments: Arguments) -> str:
+    """Names one run of a job: builds with other arguments have another key."""
+    return f"{path}?{digest(str(arguments))}" if arguments else path
 
 
 MEMORY = Fact("thread", Memory, 30 * DAY)  # By the thread's key.
+
+# By "repository id:commit": the pull requests that have had this head. A status names none, so this is its only link.
+PULLS_OF = Fact("pulls-of", list[int], 8 * DAY)
 
 
 def recall(store: Store, thread: Thread) -> Memory:

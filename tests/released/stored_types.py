@@ -1,14 +1,14 @@
 """The type that today's code reads each stored value as. When a type moves, only this file changes."""
 
 from bot.events import CommitChecked, PullChanged, Said
-from bot.features import reply
-from bot.features.builds import pull_events
 from bot.features.labels import status
 from bot.features.why import automatic
 from bot.intake import versions
 from bot.intake.catch_up import Served
 from bot.model import Repo
+from bot.state.builds import PullProgress
 from bot.state.progress import Progress
+from bot.state.replies import ReplyProgress
 from bot.state.tasks import Reaction, Refresh, Reply
 from bot.state.thread import Memory
 from bot.triage.summaries import Summary
@@ -16,12 +16,12 @@ from bot.triage.summaries import Summary
 # By kind of task: the payload, and the progress if it keeps any.
 TASKS = {
     "comment": (Said, Progress),
-    "reply": (Reply, reply._Progress),
+    "reply": (Reply, ReplyProgress),
     "reaction": (Reaction, None),
     "welcome": (PullChanged, None),
     "labels": (Repo, None),
-    "pull": (PullChanged, pull_events._Closing),
-    "base-build": (PullChanged, pull_events._Merged),
+    "pull": (PullChanged, PullProgress),
+    "base-build": (PullChanged, PullProgress),
     "commit": (CommitChecked, None),
     "status-label": (Refresh, status._Progress),
     "explain": (Refresh, automatic._Progress),

@@ -14,6 +14,7 @@ from tests.released import dump
 from tests.released.stored_types import FACTS, TASKS
 
 JSON_COLUMNS = {"payload", "progress", "value"}
+POLLING = {"pause", "next_look", "wake"}  # When a task would next have polled. The watcher has its own schedule.
 
 
 @pytest.fixture
@@ -50,7 +51,8 @@ def lost_in_reading(kind, stored):
 
 
 def numbers(row):
-    found = [value for name in JSON_COLUMNS & set(row) for _, value in leaves(json.loads(row[name] or "null"))]
+    stored = [leaf for name in JSON_COLUMNS & set(row) for leaf in leaves(json.loads(row[name] or "null"))]
+    found = [value for path, value in stored if not POLLING & set(path)]
     return {value for value in found if type(value) in (int, float) and value}
 
 
@@ -75,6 +77,7 @@ def test_migrations_lose_no_row_column_or_number(tables, table):
     after = {row["key"]: row for row in tables.after[table]}
     for old in tables.before[table]:
         new = after[old["key"]]
+        old = old | {"lane": old["lane"].replace("watching:", "replies:")} if "lane" in old else old
         columns = set(old) - JSON_COLUMNS
         assert {name: new[name] for name in columns} == {name: old[name] for name in columns}
         assert numbers(old) <= numbers(new), old["key"]

@@ -111,7 +111,7 @@ def test_what_will_not_pass_is_not_tried_again(world):
     world.calls(world.jenkins)
     pr.comment("asha", "@mxnet-bot run ci [clang]")
     world.wait(30)
-    assert len(world.calls(world.jenkins)) <= 2
+    assert len(world.calls(world.jenkins)) <= 3
     assert "did not accept my credentials" in world.reply(pr)
 
     world.repo.archived = True

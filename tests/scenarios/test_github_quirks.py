@@ -5,7 +5,6 @@ import time
 import pytest
 
 from bot.model import DAY, Thread
-from bot.replies import refusals
 from bot.sandbox.server import Fault, Response
 from tests.world import BOT, REPO
 
@@ -130,7 +129,7 @@ def test_a_draft_does_not_approve_what_was_pushed_before_its_submission(make_wor
     world.jump(5)
     review.submit("commented")
     assert world.started(pr) == []
-    assert refusals.HEAD_MOVED in pr.diff_comments[-1].body
+    assert "head has moved" in pr.diff_comments[-1].body
 
 
 def test_the_ghosts_id_on_github_com_is_a_persons_on_enterprise_server(make_world):

@@ -38,7 +38,7 @@ def test_parameters_that_change_between_the_read_and_the_trigger(make_world, ver
     assert world.started(pr) == ["clang"]
 
 
-@pytest.mark.parametrize(("version", "most"), [("2.504", 34), ("newest", 33)])
+@pytest.mark.parametrize(("version", "most"), [("2.504", 35), ("newest", 34)])
 def test_an_authors_run_asks_github_nothing_before_jenkins(make_world, version, most):
     world = make_world(jobs=MXNET_JOBS, jenkins={"version": version})
     world.open_pr().comment("asha", "@mxnet-bot status")

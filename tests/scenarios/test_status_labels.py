@@ -172,6 +172,7 @@ def test_a_change_of_label_that_was_cut_short_is_not_taken_for_a_persons_choice(
 def test_only_a_committer_replaces_a_protected_status_label(make_world, command, also):
     world = make_world(repo={"status_labels": True})
     pr = world.open_pr(result="SUCCESS")
+    world.wait(10)
     pr.comment("carla", "@mxnet-bot add [pr-awaiting-merge]")
     pr.comment("asha", f"@mxnet-bot {command} [{also}pr-awaiting-response, Bug]")
     world.wait(10)

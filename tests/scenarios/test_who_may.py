@@ -108,8 +108,13 @@ def test_an_outside_author_cannot_get_round_jenkins_own_rule(make_world):
     assert world.started(pr) == []
     assert "Ask a committer" in world.reply(pr)
     pr.comment("carla", "@mxnet-bot run ci [clang]")
-    pr.comment("asha", "@mxnet-bot run ci [sanity]")
-    assert world.started(pr) == ["clang", "sanity"]
+    world.finish(pr, "FAILURE")
+    pr.comment("asha", "@mxnet-bot run ci [clang, sanity]")
+    assert world.started(pr) == ["clang", "clang"]
+    assert "did not start `sanity`" in world.reply(pr)
+    pr.push()
+    pr.comment("asha", "@mxnet-bot run ci [clang]")
+    assert world.started(pr) == ["clang", "clang"]
 
 
 def test_anyone_gets_ten_refusals_or_help_texts_a_thread_in_an_hour(world):

@@ -162,7 +162,7 @@ def test_faults_of_the_machine_as_tools_word_them(make_world):
 
 
 def test_where_jenkins_does_not_name_the_base_the_times_do(make_world, monkeypatch):
-    monkeypatch.setattr("bot.jenkins.client.BUILD_TREE", BUILD_TREE.replace(",target[hash]", ""))
+    monkeypatch.setattr("bot.jenkins.client.BUILD_TREE", BUILD_TREE.replace(",target[hash,head[name]]", ""))
     cases = {"Pfp": FLAKY, "PpPf": NEW, "PFfP": BROKEN, "FPf": UNKNOWN, "Pf": NEW, "PFf": BROKEN}
     histories = {order: (order, {"F": fails(), "P": passes()}, verdict) for order, verdict in cases.items()}
     assert dict(verdicts_by_job(judged(make_world, histories))) == expected(histories)

@@ -87,6 +87,6 @@ def test_a_red_build_is_read_again_once_the_rules_have_changed(stage, monkeypatc
     stage.base(passes())
     stage.build(fails())
     assert (logs_read() > 0, logs_read()) == (True, 0)
-    for module in ("archive", "summarising"):
+    for module in ("archive", "summarise"):
         monkeypatch.setattr(f"bot.features.why.{module}.EDITION", 99)
     assert (logs_read(), logs_read()) == (1, 0)

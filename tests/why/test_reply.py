@@ -9,10 +9,10 @@ from cmarkgfm.cmark import Options
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from bot.ci import BuildStatus, State
 from bot.comments import scan
 from bot.config import CI
 from bot.replies import why
-from bot.replies.builds import Line, State
 from bot.sandbox.jenkins import Case
 from bot.triage import summaries
 from bot.triage.trends import Slower
@@ -133,7 +133,7 @@ def reply_about(text):
     )
     base = [summaries.Summary("app/main", 1, 0, "SUCCESS", read=True)]
     findings = judge(build, History([build], base))
-    account = why.Account(Line("app", build.path, State.FAILED), build, findings, base, [Slower(text, 90, 9)])
+    account = why.Account(BuildStatus("app", build.path, State.FAILED), build, findings, base, [Slower(text, 90, 9)])
     explanation = why.Explanation("head", text, [account])
     return why.reply(explanation, BOT, CI(project="app"), lambda path, _: f"https://ci/{path}", logs=True)
 

@@ -1,14 +1,94 @@
-"""With `ci.allow: committer`, a command approves the one commit that its writer could see. Pure."""
+"""Whose code may be built: for each job of a command, whether its writer may start it, and for which commit."""
 
+from contextlib import suppress
+
+from bot import parallel
+from bot.cache import Once
+from bot.ci import Job, JobState, Origin
+from bot.context.request import Request
 from bot.events import Said
 from bot.github import Pull
+from bot.model import Refused, Role, Unavailable
+from bot.replies.refusals import Denial
 from bot.state.thread import Head
+
+
+class Denied(Exception):
+    def __init__(self, denial: Denial) -> None:
+        self.denial = denial
 
 
 def could_see(said: Said, received: float, pull: Pull, head: Head | None) -> bool:
     """Whether the pull request's head was there before the comment. A commit's own date proves nothing."""
     if said.commit:
         return said.commit == pull.head
-    if head and head.commit == pull.head:
+    if head and head.commit == pull.head and not head.late:
         return head.seen < min(said.written + 1, received)  # GitHub's times are whole seconds.
     return pull.pushed_at is not None and pull.pushed_at < said.written
+
+
+class Gate:
+    """Answers for one command. Each question is asked of GitHub or Jenkins once, however many jobs share it."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self.is_committer = Once(lambda: request.has(Role.COMMITTER))
+        self._built_by_server = Once(self._any_job_built_by_server)
+        self._held_back: list[str] = []
+
+    def commit_for(self, job: Job, state: JobState) -> str | None:
+        """The only commit that a new build may fetch, or None for any. Raises `Denied`."""
+        if job.options.allow == "author":
+            return self._within_servers_rule(job, state)
+        if not self.is_committer():
+            raise Denied(Denial.COMMITTERS_ONLY)
+        self._request.memory.vouched[job.name] = commit = self.seen_commit()
+        return commit
+
+    def seen_commit(self) -> str:
+        """The head, if the command's writer could see it."""
+        request, pull = self._request, self._request.pull()
+        received = request.services.github.from_local(request.task.row.created)
+        if not request.step.approved and could_see(request.said, received, pull, request.memory.head):
+            request.step.approved = pull.head
+        if request.step.approved != pull.head:
+            raise Denied(Denial.HEAD_MOVED)
+        return pull.head
+
+    def note_vouching(self) -> None:
+        """Records the commit on which a committer has started jobs that Jenkins held back.
+
+        Call it after the builds are started, so that they do not wait for GitHub.
+        """
+        with suppress(Denied, Refused, Unavailable):
+            if self._held_back and self.is_committer():
+                self._request.memory.vouched |= dict.fromkeys(self._held_back, self.seen_commit())
+
+    def _within_servers_rule(self, job: Job, state: JobState) -> str | None:
+        """Jenkins may have its own rule against building strangers' code, which the bot's request would bypass."""
+        request, memory = self._request, self._request.memory
+        memory.built_by_server |= any(run.origin is Origin.SERVER for run in (*state.queued, *state.builds))
+        if job.options.start != "jenkins" or memory.built_by_server:
+            return None
+        if not request.by_author and self.is_committer():
+            self._held_back.append(job.name)
+            return None
+        if self._built_by_server() or self.is_committer():
+            return None
+        head = request.pull().head
+        by_hand = any(build.origin is Origin.PERSON and head in build.fetched for build in state.builds)
+        if memory.vouched.get(job.name) != head and not by_hand:
+            raise Denied(Denial.HELD_BACK)
+        return head
+
+    def _any_job_built_by_server(self) -> bool:
+        request = self._request
+
+        def built(job: Job) -> bool:
+            with suppress(Refused):
+                return any(map(job.driver.started_by_server, job.driver.read(request.ref)))
+            return False
+
+        jobs = [job for job in request.ci.jobs.values() if job.options.start == "jenkins"]
+        request.memory.built_by_server |= any(parallel.each(built, jobs))
+        return request.memory.built_by_server

@@ -1,138 +1,65 @@
-"""Follows builds to their end, at a pace that Jenkins can bear."""
+"""Works out how a build that the bot asked for stands, from the watcher's reading of its job."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from bot import parallel
-from bot.ci import BuildStatus, State
-from bot.context.services import Services
-from bot.features.builds import status
-from bot.jenkins import Build, Jenkins
-from bot.model import DAY, Refused, Unavailable
-from bot.replies import builds
-from bot.state.tasks import Reply
-from bot.state.thread import recall
+from bot.ci import Build, BuildStatus, Cause, Gone, Job, JobState, PullRef, State
+from bot.features.builds import guard
+from bot.model import DAY
+from bot.state.thread import Memory, run_key
+from bot.state.watch import Followed
 
-FIRST_PAUSE = 3
-LONGEST_PAUSE = 20
-REQUESTS_A_SECOND = 18.5  # Across all replicas. At this rate, each of 500 builds is still read every 27 seconds.
 MAX_AGE = 2 * DAY
 PATIENCE = 10  # Seconds for which a build may be missing from both the queue and its job.
 
 
-@dataclass
-class Following:
-    lines: dict[str, BuildStatus] = field(default_factory=dict)  # The latest of each followed line, by path.
-    missing_since: dict[str, float] = field(default_factory=dict)
-    pause: float = 0
-    next_look: float = 0
-    booked: bool = False  # `next_look` is a turn in the shared timetable.
-    extra: int = 0  # Requests past the ones that were booked, to be paid for in the next turn.
-
-    def current(self, reply: Reply) -> list[BuildStatus]:
-        return [self.lines.get(line.path, line) if line.live else line for line in reply.lines]
-
-
-def unverified(reply: Reply, lines: list[BuildStatus]) -> bool:
-    """Whether a build may yet turn out to have fetched a commit that nobody approved."""
-    return bool(reply.approved) and any(line.live and line.commit != reply.approved for line in lines)
-
-
-def follow(services: Services, reply: Reply, state: Following, age: float, *, hinted: bool) -> None:
-    """Reads the unfinished builds if it is time to, and sets `next_look`."""
-    live, now = [line for line in state.current(reply) if line.live], time.time()
-    if not live:
+def update(job: Job, pull: PullRef, memory: Memory, followed: Followed, states: list[JobState]) -> None:
+    """Makes no request, unless the states do not show the build or it must be stopped."""
+    status = followed.status
+    state = next((one for one in states if one.path == status.path), None)
+    found = (state and state.find(status.ticket)) or job.driver.find(status.ticket, pull, lambda _: True)
+    if isinstance(found, Gone):
+        followed.status = _gone(followed, found, state)
         return
-    if hinted and not state.booked:
-        state.pause, state.next_look = 0.5, now
-    elif not state.next_look:
-        state.pause = 0.5 if reply.approved else FIRST_PAUSE
-        state.next_look = now + state.pause
-    if now < state.next_look:
-        return
-    if not state.booked:
-        wait = services.store.budget.book("follow", (len(live) + state.extra) / REQUESTS_A_SECOND)
-        state.extra = 0
-        if wait > 0.1:
-            state.booked, state.next_look = True, now + wait
-            return
-    for line in parallel.each(lambda line: _look(services, reply, state, line), live):
-        too_long = line.live and age > MAX_AGE
-        state.lines[line.path] = replace(line, state=State.UNKNOWN, note=builds.TOO_LONG) if too_long else line
-    state.pause = min(state.pause * 2, 2 if unverified(reply, state.current(reply)) else LONGEST_PAUSE)
-    state.booked, state.next_look = False, now + state.pause
+    followed.status, followed.missing_since = status.showing(found), 0
+    if isinstance(found, Build):
+        broken = guard.check(job, pull, memory, followed.status, found)
+        followed.status = (
+            broken or _ended(followed.status, memory, state) if broken or found.result else followed.status
+        )
 
 
-def _look(services: Services, reply: Reply, state: Following, line: BuildStatus) -> BuildStatus:
-    """One request as a rule."""
-    jenkins = services.open(reply.place.thread.repo).ci.jenkins
-    try:
-        found = jenkins.build(line.path, line.number) if line.number else _find(jenkins, state, line)
-        if found is None:
-            return replace(line, state=State.UNKNOWN, note=builds.DISCARDED)
-        return found if isinstance(found, BuildStatus) else _judge(services, reply, state, line, found)
-    except (Unavailable, Refused):  # Credentials can be mended too, and following has its own end.
-        return line
+def give_up_if_old(followed: Followed) -> None:
+    if time.time() > followed.since + MAX_AGE:
+        followed.status = replace(followed.status, state=State.UNKNOWN, cause=Cause.TOO_LONG)
 
 
-def _find(jenkins: Jenkins, state: Following, line: BuildStatus) -> Build | BuildStatus | None:
-    """The build that a queued line has become, or else the line's new state."""
-    if not line.why:  # Most builds leave the queue at once.
-        job = jenkins.job(line.path, builds=2)
-        if job and (build := job.build_of(line.queue_id, line.floor)):
-            return build
-        state.extra += 1
-    if line.queue_id and (item := jenkins.item(line.path, line.queue_id)):
-        if item.cancelled:
-            return replace(line, state=State.CANCELLED, note=builds.UNQUEUED)
-        state.extra += bool(item.number)
-        return jenkins.build(line.path, item.number) if item.number else replace(line, why=item.why)
-    # Jenkins forgets an item five minutes after it leaves the queue, and at a restart.
-    state.extra += 2
-    if (job := jenkins.job_after_queue(line.path, builds=100)) is None:
-        return None
-    since = [build for build in job.builds if build.number >= line.floor]
-    if build := job.build_of(line.queue_id, line.floor) or (since[-1] if since and not line.queue_id else None):
-        return build
-    if job.queued and not line.queue_id:
-        return replace(line, queue_id=job.queued[0].id)
-    if time.time() < state.missing_since.setdefault(line.path, time.time()) + PATIENCE:
-        return line
-    if since or job.queued:
-        return replace(line, state=State.SUPERSEDED)
-    return replace(line, state=State.UNKNOWN, note=builds.FORGOTTEN)
+def _gone(followed: Followed, gone: Gone, state: JobState | None) -> BuildStatus:
+    status = followed.status
+    if gone is Gone.CANCELLED:
+        return replace(status, state=State.CANCELLED, cause=Cause.UNQUEUED)
+    if gone is Gone.DISCARDED:
+        return replace(status, state=State.UNKNOWN, cause=Cause.DISCARDED)
+    followed.missing_since = followed.missing_since or time.time()
+    if time.time() < followed.missing_since + PATIENCE:
+        return status
+    if _has_successor(status, state, status.floor):
+        return replace(status, state=State.SUPERSEDED)
+    return replace(status, state=State.UNKNOWN, cause=Cause.FORGOTTEN)
 
 
-def _judge(services: Services, reply: Reply, state: Following, line: BuildStatus, build: Build) -> BuildStatus:
-    line, thread = status.with_build(line, build), reply.place.thread
-    jenkins = services.open(thread.repo).ci.jenkins
-    if reply.approved and build.commit and build.commit != reply.approved:
-        if recall(services.store, thread).approved == build.commit:  # A later command has taken the build over.
-            return replace(line, state=State.SUPERSEDED, seconds=0)
-        if build.result:
-            return line if line.note == builds.WRONG_COMMIT else replace(line, note=builds.WAS_WRONG_COMMIT)
-        return _stop_unapproved(jenkins, line, build)
-    if build.result is None:
-        return line
-    if line.note in (builds.ALREADY_RUNNING, builds.ALREADY_QUEUED):
-        line.note = ""
-    if build.result == "SUCCESS":
-        return line
-    started = recall(services.store, thread).started.get(line.path)
-    if started and build.number in started.replaced:
-        return replace(line, state=State.SUPERSEDED)
-    if build.result not in ("ABORTED", "NOT_BUILT"):
-        return line
-    state.extra += 2
-    job = jenkins.job_after_queue(line.path, builds=0)
-    return replace(line, state=State.SUPERSEDED) if job and (job.queued or job.next_number > build.number + 1) else line
+def _ended(status: BuildStatus, memory: Memory, state: JobState | None) -> BuildStatus:
+    """A build that was stopped to make way for another is no failure, whatever result its script then gave it."""
+    if status.cause in (Cause.ALREADY_RUNNING, Cause.ALREADY_QUEUED):
+        status = replace(status, cause=None)
+    started = memory.started.get(run_key(status.path, status.arguments))
+    replaced = status.state is not State.PASSED and started is not None and status.number in started.replaced
+    cut_short = status.state in (State.ABORTED, State.SKIPPED)
+    if replaced or (cut_short and _has_successor(status, state, (status.number or 0) + 1)):
+        return replace(status, state=State.SUPERSEDED)
+    return status
 
 
-def _stop_unapproved(jenkins: Jenkins, line: BuildStatus, build: Build) -> BuildStatus:
-    """A script can catch a polite stop, and this script is not trusted. So the line stays live until it has ended."""
-    try:
-        jenkins.stop(line.path, build.number, force=line.note == builds.WRONG_COMMIT)
-    except Refused as error:
-        note = f"{builds.WAS_WRONG_COMMIT}; {builds.could_not_stop(build.number, str(error))}"
-        return replace(line, state=State.UNKNOWN, note=note)
-    return replace(line, note=builds.WRONG_COMMIT)
+def _has_successor(status: BuildStatus, state: JobState | None, floor: int) -> bool:
+    later = [*state.queued, *(build for build in state.builds if build.number >= floor)] if state else []
+    return any(run.arguments == status.arguments for run in later)

@@ -1,114 +1,116 @@
-"""What a push, a close and a merge mean for a pull request's builds."""
+"""What a push, a close, a merge and a commit status mean for a pull request's builds."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from bot import parallel
-from bot.ci import State
+from bot.ci import Job, JobState
 from bot.context.services import Services
+from bot.context.turn import Turn
 from bot.events import CommitChecked, PullChanged
-from bot.features.builds import starting
-from bot.features.builds.cancel import stop_all
-from bot.jenkins import branch_job
-from bot.model import MINUTE, Later, Refused, Thread
+from bot.features.builds import watch
+from bot.features.builds.plan import intend
+from bot.features.builds.start import Starter, adopt
+from bot.features.builds.stop import stop_all
+from bot.model import MINUTE, Later, Thread
 from bot.replies import builds
 from bot.state import tasks
-from bot.state.progress import Start, Stop
-from bot.state.thread import EVERY, Head, Stamp, recall, remember
+from bot.state.builds import JobRun, Phase, PullProgress, Start
+from bot.state.thread import EVERY, PULLS_OF, Head, Memory, Stamp, recall, remember
 from bot.store import Entry
 from bot.worker import Task
-
-
-@dataclass
-class _Closing:
-    stops: dict[str, Stop] = field(default_factory=dict)
-
-
-@dataclass
-class _Merged:
-    starts: dict[str, Start] = field(default_factory=dict)
 
 
 def note_change(services: Services, task: Task) -> None:
     """Remembers when each head was first seen. Closing withdraws what waits, and stops what runs."""
     change = task.payload(PullChanged)
-    thread, store, closed = change.thread, services.store, change.action == "closed"
+    thread, store = change.thread, services.store
     memory = recall(store, thread)
-    if (known := memory.head) and known.at > change.at:
+    if memory.head and memory.head.at > change.at:
         return
-    seen = known.seen if known and known.commit == change.head and change.action != "synchronize" else task.row.created
-    memory.head = Head(change.head, seen, change.at, open=not closed)
+    heard = services.github.from_local(task.row.created)
+    memory.head = _head(memory.head, change, heard)
     if change.action == "reopened":
-        memory.reopened = task.row.created
+        memory.reopened = heard
     task.stage(remember(store, thread, memory))
-    if not closed:
-        task.stage(store.facts.put(_pulls_of(thread.repo.id, change.head), _with(services, thread, change.head)))
+    if change.action == "closed":
+        _close(_turn(services, task, change, memory), change)
+    else:
+        commit = f"{thread.repo.id}:{change.head}"
+        task.stage(PULLS_OF.update(store, commit, lambda numbers: sorted({thread.number, *(numbers or ())})))
+
+
+def _head(known: Head | None, change: PullChanged, heard: float) -> Head:
+    head = Head(change.head, heard, change.at, change.action != "closed", change.late, change.base)
+    if known is None:
+        return replace(head, late=change.action not in ("opened", "synchronize") or change.late)
+    retargeted = min(heard, change.at + 1) if known.branch not in (None, change.base) else known.retargeted
+    if known.commit == change.head and change.action != "synchronize":
+        return replace(head, seen=known.seen, late=known.late, retargeted=retargeted)
+    return replace(head, retargeted=retargeted)
+
+
+def _turn(services: Services, task: Task, change: PullChanged, memory: Memory) -> Turn:
+    return Turn(services, task, change.thread, memory, Stamp(change.at, task.row.id), change.thread.author)
+
+
+def _close(turn: Turn, change: PullChanged) -> None:
+    memory, task = turn.memory, turn.task
+    turn.stamp.mark(memory.cancelled, EVERY)
+    if not (ci := turn.settings.ci) or not ci.cancel_on_close or change.merged:
         return
-    Stamp(change.at, task.row.id).mark(memory.cancelled, EVERY)
-    settings = services.open(thread.repo).settings.ci
-    if settings and settings.cancel_on_close and not change.merged:
-        if (pull := services.github.pull(thread)).open:  # It was reopened, unless the API lags.
-            if task.age < (2 if pull.updated >= change.at else 20):
-                raise Later(2)
-            memory.head = replace(memory.head, open=True)
-            return
-        ci = services.open(thread.repo).ci
-        stops = task.progress(_Closing).stops
-        stop_all(ci, thread.number, list(ci.projects), stops, memory, task.save)
-        task.stage(remember(store, thread, memory), *services.look_at_builds(thread))
-        if lines := [line for stop in stops.values() for line in stop.lines]:
-            task.stage(services.history(_entry(thread, "(closed)", builds.summary(lines))))
+    if (pull := turn.pull()).open:  # It was reopened, unless the API lags.
+        if task.age < (2 if pull.updated >= change.at else 20):
+            raise Later(2)
+        memory.head = memory.head and replace(memory.head, open=True)
+        return
+    stops = task.progress(PullProgress).stops
+    stop_all(turn, list(turn.ci.jobs), stops)
+    task.stage(remember(turn.services.store, turn.thread, memory))
+    if statuses := [status for stop in stops.values() for status in stop.statuses]:
+        _record(turn, "(closed)", builds.summary(statuses))
 
 
 def build_base(services: Services, task: Task) -> None:
-    """With `ci.start: command` Jenkins builds nothing by itself, so a merge must build its branch."""
-    change = task.payload(PullChanged)
-    ci, starts = services.open(change.thread.repo).ci, task.progress(_Merged).starts
-    queue = ci.jenkins.queue()
+    """Where Jenkins builds nothing by itself, a merge must build its base branch."""
+    change, progress = task.payload(PullChanged), task.progress(PullProgress)
+    turn = _turn(services, task, change, Memory())
 
-    def one(name: str) -> None:
-        start, job = starts.get(name), None
-        try:
-            if not start or not (start.queued_at or task.in_doubt(start.attempts)):
-                job = ci.jenkins.job(branch_job(ci.projects[name], change.base), queue, builds=0)
-                if job is None:  # The project does not build that branch.
-                    return
-                start = starts[name] = starting.intend(task, name, job)
-                if job.queued:
-                    starting.adopt(start, job.queued[0].id)
-                task.save()
-            starting.carry_out(task, ci.jenkins, start, job, {})
-        except Refused as error:
-            if start:
-                start.line.state, start.line.note = State.NOT_STARTED, str(error)
+    def plan(job: Job, run: JobRun) -> list[tuple[Start, JobState]]:
+        if (state := job.driver.read_branch(change.base, builds=0)) is None:
+            return []
+        start = intend(turn, job, state)
+        if state.queued and start.phase is Phase.PLANNED:
+            adopt(start, state.queued[0])
+        return [(start, state)]
 
-    parallel.each(one, ci.every)
-    detail = builds.summary([start.line for start in starts.values()]) or builds.NO_BASE_JOB
-    task.stage(services.history(_entry(change.thread, "(merged)", detail)))
+    for name in turn.ci.every:
+        if (options := turn.ci.jobs[name].options).start != "jenkins" and not options.plain:
+            progress.runs.setdefault(name, JobRun(only_if_needed=True))
+    Starter(turn, progress.runs, plan, follow=False).advance()
+    if progress.runs:
+        statuses = [status for run in progress.runs.values() for status in run.statuses]
+        _record(turn, "(merged)", builds.summary(statuses) or builds.NO_BASE_JOB)
 
 
 def note_check(services: Services, task: Task) -> None:
-    """A status names no pull request, and for a fork GitHub will not say which it belongs to."""
+    """Passes a status or a check run on to the pull requests of its commit.
+
+    One that links to a build of ours is a hint to the watcher. Any other is news for its listeners.
+    """
     checked = task.payload(CommitChecked)
-    repo, store, key = checked.repo, services.store, _pulls_of(checked.repo.id, checked.commit)
-    settings = services.open(repo).settings
-    numbers = store.facts.get(key, list[int])
-    if numbers is None and checked.number is None and tasks.refreshers(settings):
-        numbers = [pull.number for pull in services.github.open_pulls(repo) if pull.head == checked.commit]
-        task.stage(store.facts.put(key, numbers, keep=10 * MINUTE))
-    for number in {*(numbers or ()), *filter(None, [checked.number])}:
-        thread = Thread(repo, number)
-        task.stage(*tasks.refresh(settings, thread))
-        if checked.ended:
-            task.stage(*services.look_at_builds(thread))
+    repository, store = services.open(checked.repo), services.store
+    jobs = repository.ci.jobs.values() if repository.settings.ci and checked.url else ()
+    linked = [(job.name, number) for job in jobs if (number := job.driver.pull_linked(checked.url))]
+    for name, number in linked:
+        task.stage(*watch.hint(services, Thread(checked.repo, number), [name], ended=checked.ended))
+    if linked or not tasks.has_listeners(repository.settings):
+        return
+    commit = f"{checked.repo.id}:{checked.commit}"
+    if (numbers := PULLS_OF.get(store, commit)) is None:  # For a fork, GitHub will not say whose commit it is.
+        numbers = [pull.number for pull in services.github.open_pulls(checked.repo) if pull.head == checked.commit]
+        task.stage(replace(PULLS_OF, keep=10 * MINUTE).put(store, commit, numbers))
+    for number in numbers:
+        task.stage(*tasks.listeners(repository.settings, Thread(checked.repo, number)))
 
 
-def _pulls_of(repo_id: int, commit: str) -> str:
-    return f"pulls-of:{repo_id}:{commit}"
-
-
-def _with(services: Services, thread: Thread, commit: str) -> list[int]:
-    return sorted({thread.number, *(services.store.facts.get(_pulls_of(thread.repo.id, commit), list[int]) or ())})
-
-
-def _entry(thread: Thread, what: str, detail: str) -> Entry:
-    return Entry(thread.repo.key, thread.number, "", what, "done", detail)
+def _record(turn: Turn, what: str, detail: str) -> None:
+    turn.task.stage(turn.services.history(Entry(turn.thread.repo.key, turn.thread.number, "", what, "done", detail)))

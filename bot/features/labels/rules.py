@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from bot.ci import FAILURES, BuildStatus, State
+from bot.ci import FAILURES, BuildStatus, Revision, State
 from bot.config import StatusLabels
 from bot.github import Pull, Review
 
@@ -23,9 +23,9 @@ def status_of(names: StatusLabels, pull: Pull, results: Sequence[Result], review
     return names.awaiting_merge if "APPROVED" in on_this_commit else names.awaiting_review
 
 
-def result_of(line: BuildStatus, head: str, head_since: float) -> Result:
+def result_of(line: BuildStatus, revision: Revision) -> Result:
     """A build that never said what it fetched, as on a merge conflict, counts if it began after the push."""
-    if line.commit != head and (line.commit or line.started < head_since):
+    if line.outdated(revision):
         return "pending"
     return (
         "failed" if line.state in (*FAILURES, State.SKIPPED) else "passed" if line.state is State.PASSED else "pending"

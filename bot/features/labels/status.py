@@ -3,13 +3,12 @@
 from dataclasses import dataclass, replace
 
 from bot import parallel
-from bot.ci import BuildStatus
 from bot.context.checks import other_checks
 from bot.context.services import Services
-from bot.features.builds import status
+from bot.features.builds import watch
 from bot.features.labels.rules import Result, choose, result_of, status_of
 from bot.github import Priority, Pull, Review
-from bot.model import DAY, MINUTE, Later, Role, Thread, Unavailable, digest
+from bot.model import DAY, MINUTE, Later, Role, Thread, digest
 from bot.state.tasks import Refresh
 from bot.state.thread import recall
 from bot.worker import Task
@@ -33,24 +32,18 @@ def refresh(services: Services, task: Task) -> None:
     thread, github = asked.thread, services.github
     if not (names := services.open(thread.repo).settings.status_labels):
         return
-    waits = parallel.start(_jenkins, services, thread), parallel.start(github.reviews, thread)
+    read_reviews = parallel.start(github.reviews, thread)
     pull = github.pull(thread, Priority.LOW)
     if not pull.open:
         return
     key, new = f"status-label:{thread.key}", state.handled != asked.id
     last = services.store.facts.get(key, _Last)
-    outage, lines, results = None, [], _other_checks(services, thread, pull)
-    try:
-        lines = waits[0]()
-    except Unavailable as error:
-        # A label that was true of this commit may stand. One for an older commit must not wait for Jenkins.
-        if last and last.head == pull.head and status_of(names, pull, ["pending"], ()) != names.work_in_progress:
-            raise
-        outage, results = error, [*results, "pending"]
-    head = recall(services.store, thread).head
-    since = min(head.seen, head.at) - 1 if head and head.commit == pull.head else 0
-    results += [result_of(line, pull.head, since) for line in lines]
-    reviews = _committers_latest(services, thread, pull, waits[1]())
+    revision = recall(services.store, thread).revision_of(pull)
+    if (lines := watch.watched(services, task, thread, revision)) is None:
+        return
+    others = _other_checks(services, thread, pull)
+    results = [*others, *(result_of(line, revision) for line in lines)]
+    reviews = _committers_latest(services, thread, pull, read_reviews())
     basis = digest(repr((pull.head, pull.draft, pull.title, sorted(results), reviews)))
 
     spelling = {name.casefold(): name for name in (*names.names, *pull.labels)}
@@ -67,20 +60,10 @@ def refresh(services: Services, task: Task) -> None:
     parallel.each(lambda name: github.labels.remove(thread, name, Priority.LOW), set(present) - {label})
     task.stage(services.store.facts.put(key, _Last(basis, label, pull.head), keep=90 * DAY))
 
-    # Jenkins posts a status before the build has quite ended, or posts none, and a webhook can be lost.
-    live = any(line.live for line in lines)
-    state.handled, state.pause = asked.id, 2 if new else min(state.pause * 3, (5 if live else 30) * MINUTE)
-    if outage:
-        raise outage
-    if task.age < 2 * DAY and (live or "pending" in results):
+    # Another service's webhook can be lost.
+    state.handled, state.pause = asked.id, 2 if new else min(state.pause * 3, 30 * MINUTE)
+    if task.age < 2 * DAY and "pending" in others:
         raise Later(state.pause, hold=False)
-
-
-def _jenkins(services: Services, thread: Thread) -> list[BuildStatus]:
-    if not services.open(thread.repo).settings.ci:
-        return []
-    ci = services.open(thread.repo).ci
-    return status.survey(ci, thread.number, list(ci.projects))
 
 
 def _other_checks(services: Services, thread: Thread, pull: Pull) -> list[Result]:

@@ -6,9 +6,9 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 
 from bot.cache import Cache
+from bot.ci import Build, JobState, Server
 from bot.context.services import Services
 from bot.features.why.summarise import summarise, unread
-from bot.jenkins import Build, Jenkins, JobState
 from bot.model import DAY, Refused, Unavailable
 from bot.network import reread
 from bot.triage.summaries import EDITION, Summary
@@ -39,7 +39,7 @@ class Archive:
     """One inquiry's access to the summaries. A build that is not read by the deadline is handed out as unread."""
 
     services: Services
-    jenkins: Jenkins
+    server: Server
     deadline: float | None = None  # On the monotonic clock.
     strict: bool = False  # An outage is raised, and not worked around.
     progress: Callable[[int, int], None] = lambda found, done: None  # Told of builds to read, and of builds read.
@@ -108,13 +108,13 @@ class Archive:
                 and (stored.number, stored.started) == (build.number, build.started)
             ):
                 return stored, True
-            transport, secrets = self.jenkins.transport, self.services.secrets
+            transport, secrets = self.server.records(path, build.number).transport, self.services.secrets  # type: ignore[attr-defined]
             summary, final = reread(lambda: summarise(transport, path, build, secrets, green_logs=green_logs))
             if final and not (stored and stored.started > summary.started):
                 store.write(store.facts.put(key, summary, shelf.keep))
             return summary, final
 
-        download = self.jenkins.link(path, build.number), build.started, green_logs or build.failed
+        download = self.server.link(path, build.number), build.started, green_logs or build.failed
         summary, final = _being_read.get(download, read, fresh=True)
         self.provisional |= not final
         self.progress(0, 1)

@@ -3,17 +3,19 @@
 import time
 from dataclasses import dataclass, field
 
-from bot.ci import FAILURES, BuildStatus, State
+from bot.ci import FAILURES, BuildStatus
 from bot.context.services import Services
-from bot.features.builds import status
-from bot.features.reply import Posting, publish
+from bot.features.builds import watch
+from bot.features.reply import publish
 from bot.features.why.archive import Archive
 from bot.features.why.command import PATIENCE, STRICT_FOR, shows_logs
 from bot.features.why.evidence import explain
 from bot.github import Place, Priority, Pull
 from bot.model import DAY, MINUTE, Later, Thread, digest
 from bot.replies import why
+from bot.state.replies import Posting
 from bot.state.tasks import Refresh, Reply
+from bot.state.thread import recall
 from bot.worker import Task
 
 KEEP = 400 * DAY
@@ -47,15 +49,9 @@ def keep_explained(services: Services, task: Task) -> None:
         return
     if state.handled != asked.id:
         state.handled, state.woken, state.pause = asked.id, time.time(), 1
-    ci = services.open(thread.repo).ci
-    lines = status.survey(ci, thread.number, list(ci.projects))
-    complete = _update(services, task, thread, pull, lines)
-
-    # Jenkins posts a status before the build has quite ended, and may post none.
-    state.pause, waited = min(state.pause * 2, LONGEST_PAUSE), time.time() - state.woken
-    expected = any(line.state in (State.NO_JOB, State.NEVER) or _is_stale(line, pull) for line in lines)
-    running = any(line.live for line in lines)
-    if (running and waited < 2 * DAY) or ((expected or not complete) and waited < AWAIT_BUILDS):
+    lines = watch.watched(services, task, thread, recall(services.store, thread).revision_of(pull))
+    if lines and not _update(services, task, thread, pull, lines) and time.time() - state.woken < AWAIT_BUILDS:
+        state.pause = min(state.pause * 2, LONGEST_PAUSE)
         raise Later(state.pause, hold=False)
 
 
@@ -71,8 +67,8 @@ def _update(services: Services, task: Task, thread: Thread, pull: Pull, lines: l
         return True
     ci = services.open(thread.repo).ci
     strict = time.time() - state.woken < STRICT_FOR
-    archive = Archive(services, ci.jenkins, time.monotonic() + PATIENCE, strict=strict)
-    explanation = explain(archive, thread, lambda: pull, list(ci.projects))
+    archive = Archive(services, ci.server, time.monotonic() + PATIENCE, strict=strict)
+    explanation = explain(archive, thread, lambda: pull, list(ci.jobs))
     complete = not (archive.gaps or archive.provisional)
     failed = [f"{build.path} {build.started}" for build in explanation.alarming]
     if not comment and not failed:
@@ -81,7 +77,7 @@ def _update(services: Services, task: Task, thread: Thread, pull: Pull, lines: l
     comment = comment or _Comment()
     repo = services.github.repo(thread.repo.key)  # It may have been made public since this job was stored.
     logs = shows_logs(services.open(repo).settings, repo)
-    text = why.reply(explanation, services.handle, ci.settings, ci.jenkins.link, logs=logs, unasked=True)
+    text = why.reply(explanation, services.handle, ci.settings, ci.server.link, logs=logs, unasked=True)
     try:
         if comment.text != digest(text):
             _write(services, task, thread, key, comment, text, news=not set(failed) <= set(comment.told))

@@ -18,11 +18,11 @@ STRICT_FOR = 30  # Seconds for which a build that Jenkins fails to send is asked
 def show_why(request: Request, command: Command) -> Outcome:
     if not (names := request.jobs(command)) and command.unknown:
         return "mistake"
-    services, jenkins, thread = request.services, request.ci.jenkins, request.thread
-    archive = Archive(services, jenkins, time.monotonic() + PATIENCE, strict=request.task.age < STRICT_FOR)
+    services, server, thread = request.services, request.ci.server, request.thread
+    archive = Archive(services, server, time.monotonic() + PATIENCE, strict=request.task.age < STRICT_FOR)
     explanation = explain(archive, thread, request.pull, names)
     logs = shows_logs(request.settings, thread.repo)
-    request.step.answer = why.reply(explanation, services.handle, request.ci.settings, jenkins.link, logs=logs)
+    request.step.answer = why.reply(explanation, services.handle, request.ci.settings, server.link, logs=logs)
     return "done"
 
 

@@ -1,16 +1,16 @@
 """Gathers the builds that the verdicts need, and no others."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bot import parallel
-from bot.ci import BuildStatus, State
-from bot.features.builds import status
+from bot.ci import Build, BuildStatus, Cause, Job, JobState, PullRef, State
+from bot.ci import latest as latest_of
 from bot.features.why.ahead import Ahead
 from bot.features.why.archive import BRANCH, PULL, Archive
 from bot.features.why.neighbours import Neighbours
 from bot.github import Pull
-from bot.jenkins import Build, JobState, branch_job
 from bot.model import Refused, Thread
 from bot.replies.why import Account, Explanation
 from bot.triage import trends
@@ -25,36 +25,36 @@ def explain(archive: Archive, thread: Thread, get_pull: Callable[[], Pull], name
     """The pull request's own builds are read while GitHub is asked for its base."""
     pull = Ahead(get_pull)
     pull.start()
-    projects, jenkins = archive.services.open(thread.repo).ci.projects, archive.jenkins
-    neighbours, queue = Neighbours(archive, thread, pull), jenkins.queue()
+    jobs, ref = archive.services.open(thread.repo).ci.jobs, PullRef(thread.number, time.time())
+    neighbours = Neighbours(archive, thread, pull)
 
     def look(name: str) -> list[Account]:
-        project = projects[name]
+        project = jobs[name]
         try:
-            found = jenkins.pull_jobs(project, thread.number, queue, PULL.slots)
-            accounts = [_account(archive, neighbours, project, pull, status.latest(name, it), it) for it in found]
+            found = project.driver.read(ref, builds=PULL.slots)
+            accounts = [_account(archive, neighbours, project, pull, latest_of(name, it)[0], it) for it in found]
         except Refused as error:
-            return [Account(BuildStatus(name, project, State.UNKNOWN, note=str(error)))]
-        return accounts or [Account(BuildStatus(name, project, State.NO_JOB))]
+            return [Account(BuildStatus(name, project.path, State.UNKNOWN, cause=Cause.REFUSED, detail=str(error)))]
+        return accounts or [Account(BuildStatus(name, project.path, State.NO_JOB))]
 
     accounts = [account for found in parallel.each(look, names) for account in found]
     return Explanation(pull.result().head, pull.result().base, accounts, len(archive.gaps))
 
 
 def branch_history(
-    archive: Archive, path: str, count: int, commit: str | None = None, *, green_logs: bool = True
+    archive: Archive, project: Job, branch: str, count: int, commit: str | None = None, *, green_logs: bool = True
 ) -> list[Summary]:
     """A branch's latest builds, those of one commit with what followed them, and as many older ones as are stored."""
     depth = max(count, BASE_LISTED)
-    if (job := archive.jenkins.job(path, builds=depth)) is None:
-        return archive.remembered(BRANCH, path)[:depth]
+    if (job := project.driver.read_branch(branch, builds=depth)) is None:
+        return archive.remembered(BRANCH, project.driver.branch_path(branch))[:depth]
     ended = [build for build in job.builds if build.result and build.result != "NOT_BUILT"]
     based_on = [build for build in ended[count:] if commit and build.commit == commit]
     return archive.history(BRANCH, job, ended[:count] + based_on, depth, green_logs=green_logs)
 
 
 def _account(
-    archive: Archive, neighbours: Neighbours, project: str, pull: Ahead[Pull], line: BuildStatus, job: JobState
+    archive: Archive, neighbours: Neighbours, project: Job, pull: Ahead[Pull], line: BuildStatus, job: JobState
 ) -> Account:
     if (last := _last_word(job)) is None:
         return Account(line)
@@ -69,21 +69,25 @@ def _account(
         if failed is latest:
             return Account(line, failed, [finding])
         failed = None
-    path = branch_job(project, pull.result().base)
+    branch = pull.result().base
     if not failed:
         timed = latest.log.slow or latest.tests.slow
-        base = branch_history(archive, path, trends.SAMPLES, green_logs=needs_green_logs(latest)) if timed else []
+        base = (
+            branch_history(archive, project, branch, trends.SAMPLES, green_logs=needs_green_logs(latest))
+            if timed
+            else []
+        )
         return Account(line, slower=trends.slower(latest, base))
     neighbours.expect()
     mended, green_logs = failed is not latest, needs_green_logs(failed) or needs_green_logs(latest)
-    base = branch_history(archive, path, BASE_READ, failed.base, green_logs=green_logs)
+    base = branch_history(archive, project, branch, BASE_READ, failed.base, green_logs=green_logs)
     history = History(placed(own, base), base)
     failed = history.own[own.index(failed)]
     findings = judge(failed, history)
     if faults := [finding.fault for finding in findings if finding.depends_on_neighbours]:
         others = [replace(one, builds=placed(one.builds, base)) for one in neighbours.around(project, failed, faults)]
         findings = judge(failed, replace(history, neighbours=others))
-    neighbours.note(project, job.path)
+    neighbours.note(project.path, job.path)
     if mended:
         findings = [finding for finding in findings if finding.verdict is Verdict.FLAKY]
     slower = trends.slower(latest, history.base)

@@ -1,13 +1,14 @@
 """Other pull requests' recent builds. Jenkins is asked about a few by number, and never for a list."""
 
+import time
 from collections import Counter
 from collections.abc import Sequence
 
 from bot import parallel
+from bot.ci import Job, JobState, PullRef
 from bot.features.why.ahead import Ahead
 from bot.features.why.archive import OTHER_PULL, PULL, Archive
 from bot.github import Authored, Pull
-from bot.jenkins import JobState
 from bot.model import DAY, Thread
 from bot.triage.summaries import Fault, Seen, Summary, pull_number
 from bot.triage.verdicts import Neighbour
@@ -28,11 +29,11 @@ class Neighbours:
         """Lets GitHub list them while the base branch's builds, which may yet make them needless, are read."""
         self._open.start()
 
-    def around(self, project: str, build: Summary, faults: Sequence[Fault]) -> list[Neighbour]:
+    def around(self, project: Job, build: Summary, faults: Sequence[Fault]) -> list[Neighbour]:
         """Builds that passed are read only once some other build is known to share a failure."""
         me, pulls = self._open.result()
-        jenkins, since = self._archive.jenkins, build.started - RECENT
-        listed = parallel.each(lambda pull: jenkins.pull_jobs(project, pull.number, None, BUILDS), pulls)
+        now, since = time.time(), build.started - RECENT
+        listed = parallel.each(lambda pull: project.driver.read(PullRef(pull.number, now), builds=BUILDS), pulls)
         jobs = [(pull, job) for pull, found in zip(pulls, listed, strict=True) for job in found]
 
         def read(pull: Authored, job: JobState, *, green: bool) -> Neighbour:
@@ -45,7 +46,7 @@ class Neighbours:
         asked = {job.path for _, job in jobs}
         return found + [
             Neighbour(None, [one for one in self._archive.remembered(PULL, path) if one.started >= since])
-            for path in self._explained(project)
+            for path in self._explained(project.path)
             if path not in asked and pull_number(path) != self._thread.number
         ]
 

@@ -9,7 +9,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from bot.jenkins import Build, records
+from bot.ci import Build
+from bot.jenkins import records
 from bot.jenkins.records import Case, TooLarge
 from bot.jenkins.transport import Transport
 from bot.model import MINUTE, masked

@@ -1,0 +1,103 @@
+"""What the bot needs of a CI server, and of each kind of job on it.
+
+Drivers hold the mechanics: queue items, job names, parameters and scans. Who may start what, and what a new build
+replaces, is decided in `bot.features`. Every call raises `Unavailable` where a retry may help, and `Refused` where it
+will not.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from bot.ci.records import Records
+from bot.ci.values import Arguments, Build, Gone, JobState, Queued, Ticket
+from bot.config import CI, JobOptions
+from bot.model import Repo
+
+RECENT_BUILDS = 8
+
+
+@dataclass(frozen=True)
+class PullRef:
+    """The pull request whose builds are wanted."""
+
+    number: int
+    since: float  # A reading that is shared with other callers may serve, if it began at this time or later.
+
+
+@dataclass(frozen=True)
+class Order:
+    """What one build is asked for with."""
+
+    id: str
+    approved: str | None = None  # The only commit that it may build.
+    arguments: Arguments = ()
+    hurry: bool = True  # Skips the server's quiet period.
+
+
+class Driver(Protocol):
+    """Reads, starts and stops the builds of one job."""
+
+    def read(self, pull: PullRef, *, builds: int = RECENT_BUILDS) -> list[JobState]:
+        """The pull request's builds: one state for each way in which the job builds it, or none."""
+
+    def read_branch(self, branch: str, *, builds: int) -> JobState | None:
+        """The builds of a base branch, or None if the job does not build it."""
+
+    def branch_path(self, branch: str) -> str:
+        """The `path` that the branch's builds have, or would have."""
+
+    def takes_builds(self, since: float) -> bool | None:
+        """False if the job is switched off in a way that its state does not show. None if the server does not say."""
+
+    def expect_pull(self, *, scan: bool) -> None:
+        """Call when `read` finds nothing. Raises if waiting is in vain; with `scan`, has the server look now."""
+
+    def commit_asked(self, state: JobState, order: Order) -> str | None:
+        """The commit that `start` would name to the job, if any. Raises `Refused` if the order cannot be given."""
+
+    def start(self, state: JobState, order: Order) -> int | None:
+        """Queues a build, and returns its queue id. Not safe to repeat."""
+
+    def find(self, ticket: Ticket, pull: PullRef, fits: Callable[[Build | Queued], bool]) -> Build | Queued | Gone:
+        """What became of a ticket. If the request got no answer, that is the first run since then that `fits`."""
+
+    def stop(self, ticket: Ticket, pull: PullRef, *, force: bool = False) -> bool:
+        """Stops or unqueues. Safe to repeat. False if the build is just leaving the queue: try again in a moment."""
+
+    def started_by_server(self, state: JobState) -> bool:
+        """Whether the server, and no user, has ever queued this. A downstream build counts as its first cause."""
+
+    def pull_linked(self, url: str) -> int | None:
+        """The pull request whose build in this job a link leads to, whatever host it names."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """One name in `run ci [...]`."""
+
+    name: str
+    path: str
+    options: JobOptions
+    driver: Driver = field(repr=False)
+
+
+class Server(Protocol):
+    @property
+    def urls(self) -> Sequence[str]:
+        """Where people reach the server, and where the bot does."""
+
+    def check(self, ci: CI) -> None:
+        """Raises `Refused` if the section names something that cannot be served."""
+
+    def jobs(self, repo: Repo, ci: CI, *, fresh: bool = False) -> Mapping[str, Job]:
+        """A repository's jobs, by name."""
+
+    def jobs_at_hand(self, repo: Repo, ci: CI) -> Mapping[str, Job]:
+        """The same, as far as it is known without a request."""
+
+    def link(self, path: str, number: int | None = None) -> str:
+        """The page of a job or a build."""
+
+    def records(self, path: str, number: int) -> Records:
+        """A build's log, tests and stages."""

@@ -1,0 +1,117 @@
+"""Decides, from what Jenkins shows, whether to wait for a job, adopt a build, or ask for a new one."""
+
+import time
+import uuid
+from dataclasses import replace
+
+from bot.ci import Arguments, Build, BuildStatus, Cause, Job, JobState, Order, Queued, State, Ticket
+from bot.context.turn import Turn
+from bot.features.builds.start import adopt
+from bot.model import MINUTE, Later
+from bot.state.builds import JobRun, Phase, Start
+from bot.state.thread import Started, run_key
+from bot.worker import Attempts
+
+WAIT_FOR_JOB = 10 * MINUTE
+WAIT_FOR_SCAN = MINUTE  # For a disabled job, in case the bot has missed a reopening.
+SETTLE = 7  # A new job shows before Jenkins queues its first build, and that has a quiet period of five seconds.
+RECENTLY = MINUTE  # A build that the bot started this recently is not started again for the same commit.
+
+
+def await_job(turn: Turn, job: Job, run: JobRun) -> list[JobState]:
+    """The pull request's states in the job. Raises `Later` while Jenkins may yet create the job, or revive it."""
+    found, now = job.driver.read(turn.ref), time.time()
+    if any(state.buildable for state in found) or (found and not _may_revive(turn, job, run, now)):
+        run.appeared = run.appeared or now
+        if run.missing_since and now < run.appeared + SETTLE and not all(state.ever_queued for state in found):
+            raise Later(1)
+        run.notice = None
+        return found
+    run.missing_since = run.missing_since or now
+    if now > run.missing_since + WAIT_FOR_JOB:
+        run.notice = BuildStatus(job.name, job.path, State.NOT_STARTED, cause=Cause.NO_JOB_CAME)
+        return []
+    wants_scan = job.options.start != "jenkins" and not run.scanned
+    scan = wants_scan and not turn.services.store.budget.take(f"scan:{job.path}", {30: 1})  # A scan is heavy work.
+    if scan or run.phase is Phase.UNREAD:
+        job.driver.expect_pull(scan=scan)
+    run.phase, run.was_disabled, run.scanned = Phase.AWAITING_JOB, bool(found), run.scanned or scan
+    cause = Cause.AWAITING_REVIVAL if found else Cause.AWAITING_JOB
+    run.notice = BuildStatus(job.name, job.path, State.WAITING, cause=cause)
+    raise Later(min(10, 1 + (now - run.missing_since) / 10))
+
+
+def _may_revive(turn: Turn, job: Job, run: JobRun, now: float) -> bool:
+    """Closing a pull request disables its job, until Jenkins hears of the reopening or scans."""
+    since = run.missing_since or now
+    if job.options.plain:
+        return False
+    if since < turn.services.github.local(turn.memory.reopened) + WAIT_FOR_JOB:
+        return now <= since + WAIT_FOR_JOB
+    return job.options.start != "jenkins" and now <= since + WAIT_FOR_SCAN
+
+
+def intend(turn: Turn, job: Job, state: JobState, arguments: Arguments = (), approved: str | None = None) -> Start:
+    """A new build that replaces nothing. It is DONE at once if the job is disabled."""
+    status = BuildStatus(job.name, state.path, State.WAITING, state.variant, floor=state.next_number)
+    status.request, status.arguments, status.approved = uuid.uuid4().hex, arguments, approved
+    if not state.buildable:
+        return Start(replace(status, state=State.NOT_STARTED, cause=Cause.DISABLED), Phase.DONE)
+    start = Start(status, Phase.PLANNED, Attempts(clear_after=turn.task.row.cut))
+    start.before = [item.queue_id for item in state.queued]
+    start.commit = job.driver.commit_asked(state, Order(status.request, approved, arguments))
+    return start
+
+
+def plan(turn: Turn, job: Job, run: JobRun, state: JobState, arguments: Arguments, approved: str | None) -> Start:
+    """One run of a job. Builds with other arguments are other runs, and are left alone."""
+    start = intend(turn, job, state, arguments, approved)
+    if start.phase is Phase.DONE:
+        return start
+    start.hurry = not run.missing_since  # In the quiet period, Jenkins' own first build merges with this one.
+    if under_way := _under_way(turn, job, state, arguments):
+        start.status.cause = Cause.ALREADY_RUNNING
+        adopt(start, under_way)
+    elif run.missing_since and not run.was_disabled and state.builds and state.next_number == 2 and not arguments:
+        adopt(start, state.builds[0])  # Jenkins built the new job by itself.
+    else:
+        queued = [item for item in state.queued if item.arguments == arguments]
+        # A queued build serves as well as a new one, unless it would be asked for another commit.
+        if usable := next((item for item in queued if start.commit in (None, item.commit)), None):
+            start.status.cause = None if run.missing_since else Cause.ALREADY_QUEUED
+            adopt(start, usable)
+        if not run.only_if_needed:
+            old: list[Build | Queued] = [build for build in state.running if build.arguments == arguments]
+            start.replaces = [state.ticket(one) for one in (*old, *queued) if one is not usable]
+    return start
+
+
+def _under_way(turn: Turn, job: Job, state: JobState, arguments: Arguments) -> Build | Queued | None:
+    """The build that makes a new one needless: a newer command's, or one that was just started for this commit."""
+    started = turn.memory.started.get(run_key(state.path, arguments))
+    if turn.stamp.older_than(turn.memory.ran.get(job.name)):  # This came late, and must not stop a newer build.
+        newest = next((build for build in state.running if build.arguments == arguments), None)
+        return (started and _if_live(turn, job, state, started)) or newest
+    if started and time.time() <= started.at + RECENTLY and (live := _if_live(turn, job, state, started)):
+        return live if _builds_the_head(turn, live, started) else None
+    return None
+
+
+def _if_live(turn: Turn, job: Job, state: JobState, started: Started) -> Build | Queued | None:
+    if not started.queue_id:
+        return None
+    ticket = Ticket(state.path, started.floor, started.queue_id)
+    found = state.find(ticket) or job.driver.find(ticket, turn.ref, lambda _: False)
+    return found if isinstance(found, Queued) or (isinstance(found, Build) and not found.result) else None
+
+
+def _builds_the_head(turn: Turn, live: Build | Queued, started: Started) -> bool:
+    pull, head, at = turn.pull(), turn.memory.head, turn.services.github.from_local(started.at)
+    if live.branch not in (None, pull.base) or (head and head.retargeted > at):
+        return False
+    if live.commit:
+        return live.commit == pull.head
+    # Jenkins has not said yet what it fetched, so only a push since the start tells against it.
+    if head:
+        return head.commit == pull.head and head.seen < at
+    return (pull.pushed_at or 0) < at

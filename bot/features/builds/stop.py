@@ -1,0 +1,82 @@
+"""Stops a pull request's builds, for `cancel ci`, a close or a push."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from bot import parallel
+from bot.ci import Build, BuildStatus, Cause, Job, JobState, Queued, State, Ticket
+from bot.context.turn import Turn
+from bot.features.builds import watch
+from bot.model import Later, Refused
+from bot.state.builds import Stop
+
+MAX_TRIES = 6  # At an item that is neither cancelled nor a build yet.
+
+# Given a job and its states, says which of its unfinished builds go on. None of them, unless it is given.
+Spare = Callable[[Job, list[JobState], Build | Queued], bool]
+
+
+def stop_all(turn: Turn, names: Iterable[str], stops: dict[str, Stop], spare: Spare = lambda *_: False) -> None:
+    """What to stop is stored first, so that a resumed task spares the builds that have started since."""
+
+    def one(name: str) -> None:
+        job = turn.ci.jobs[name]
+        try:
+            if name not in stops:
+                stops[name] = _plan(turn, job, spare)
+                if stops[name].tickets:
+                    turn.task.save()
+            _carry_out(turn, job, stops[name])
+        except Refused as error:
+            failure = BuildStatus(name, job.path, State.UNKNOWN, cause=Cause.NOT_CANCELLED, detail=str(error))
+            stops[name] = Stop([failure])
+
+    parallel.each(one, names)
+    stopped = [name for name, stop in stops.items() if stop.statuses]
+    turn.task.stage(*watch.hint(turn.services, turn.thread, stopped, ended=True))
+
+
+def _plan(turn: Turn, job: Job, spare: Spare) -> Stop:
+    stop, states = Stop(), job.driver.read(turn.ref)
+    for state in states:
+        blank = BuildStatus(job.name, state.path, State.CANCELLED, state.variant)
+        unfinished: list[Build | Queued] = [*state.running, *state.queued, *_leaving_queue(turn, job, state)]
+        going = [run for run in unfinished if not spare(job, states, run)]
+        stop.spared |= len(going) < len(unfinished)
+        stop.tickets += map(state.ticket, going)
+        stop.statuses += [replace(blank.showing(run), state=State.CANCELLED) for run in going if isinstance(run, Build)]
+        if any(isinstance(run, Queued) for run in going):
+            stop.statuses.append(replace(blank, cause=Cause.UNQUEUED))
+        gone = {run.queue_id for run in going}
+        for key in [key for key, one in _started_in(turn, state) if one in gone]:
+            turn.memory.started.pop(key, None)
+    return stop
+
+
+def _started_in(turn: Turn, state: JobState) -> list[tuple[str, int | None]]:
+    """The key and queue id of each build that the bot last started in this job."""
+    return [
+        (key, one.queue_id) for key, one in list(turn.memory.started.items()) if key.partition("?")[0] == state.path
+    ]
+
+
+def _leaving_queue(turn: Turn, job: Job, state: JobState) -> list[Build | Queued]:
+    """The bot's own builds that the state cannot show, since an item leaves the queue just before its build exists."""
+    found: list[Build | Queued] = []
+    for key, queue_id in _started_in(turn, state):
+        ticket = Ticket(state.path, turn.memory.started[key].floor, queue_id)
+        if queue_id and not state.find(ticket) and not any(build.number >= ticket.floor for build in state.builds):
+            run = job.driver.find(ticket, turn.ref, lambda _: False)
+            found += [run] if isinstance(run, Queued) or (isinstance(run, Build) and not run.result) else []
+    return found
+
+
+def _carry_out(turn: Turn, job: Job, stop: Stop) -> None:
+    for ticket in list(stop.tickets):
+        if job.driver.stop(ticket, turn.ref):
+            stop.tickets.remove(ticket)
+    if stop.tickets:
+        if stop.tries >= MAX_TRIES:
+            raise Refused("Jenkins", "kept it in the queue, so I may lack the Job/Cancel permission")
+        stop.tries += 1
+        raise Later(0.5 * stop.tries)

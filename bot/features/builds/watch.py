@@ -1,0 +1,201 @@
+"""The watcher: the one place that learns what a pull request's builds do.
+
+It reads Jenkins, stores a `Snapshot`, and wakes its listeners, which read that and never poll. Webhooks and commands
+only `hint` to it, or ask it to `follow` a build. Each pull request has one `watch` task while there is reason to look.
+"""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from bot import parallel
+from bot.ci import BuildStatus, Cause, Job, PullRef, Revision, State
+from bot.context.services import Services
+from bot.features.builds import follow as following
+from bot.features.builds import guard, pace
+from bot.model import HOUR, Later, Refused, Thread, Unavailable
+from bot.state import tasks
+from bot.state.thread import EVERY, recall
+from bot.state.watch import REQUESTS, SNAPSHOT, Followed, Hint, JobView, Look, Requests, Schedule, Snapshot
+from bot.store import NewTask, Write
+from bot.worker import Task
+
+BUILDS = 4  # Of each job, in a snapshot.
+GATHER = 0.5  # Seconds for which a hint waits for others, unless it tells of a result or a push.
+FIRST_LOOK = 3  # Seconds before a new build is first read, unless it is guarded.
+REQUESTS_A_SECOND = 18.5  # Across all replicas, for looks that nothing hinted at. 500 builds are read every 27 seconds.
+KEEP_ENDED = HOUR
+
+
+def hint(
+    services: Services, thread: Thread, jobs: Iterable[str] = (EVERY,), *, ended: bool = False
+) -> list[Write | NewTask]:
+    """Has these jobs read now. With no list all are read, and the listeners are woken even if no build has changed."""
+    hints = dict.fromkeys(jobs, Hint(time.time(), ended))
+    return _ask(services, thread, Requests(hints), 0 if ended or EVERY in hints else GATHER)
+
+
+def follow(services: Services, thread: Thread, statuses: Sequence[BuildStatus]) -> list[Write | NewTask]:
+    """Has these builds followed to their end. Safe to repeat."""
+    urgent = tasks.has_listeners(services.open(thread.repo).settings) or any(one.approved for one in statuses)
+    wanted = {status.request: Followed(replace(status), time.time()) for status in statuses if status.live}
+    return _ask(services, thread, Requests(follow=wanted), 0 if urgent else FIRST_LOOK)
+
+
+def watched(services: Services, task: Task, thread: Thread, revision: Revision) -> list[BuildStatus] | None:
+    """For listeners: every job's newest builds. None if the watcher has yet to look; it then wakes the listener."""
+    if not services.open(thread.repo).settings.ci:
+        return []
+    if (snapshot := SNAPSHOT.get(services.store, thread.key)) is None:
+        task.stage(*hint(services, thread))
+        return None
+    return snapshot.statuses(revision)
+
+
+def _ask(services: Services, thread: Thread, more: Requests, delay: float) -> list[Write | NewTask]:
+    def merged(waiting: Requests | None) -> Requests:
+        waiting = waiting or Requests()
+        return Requests(waiting.hints | more.hints, waiting.follow | more.follow)
+
+    if not more.hints and not more.follow:
+        return []
+    return [REQUESTS.update(services.store, thread.key, merged), tasks.watch(thread, delay)]
+
+
+def keep_watch(services: Services, task: Task) -> None:
+    """The handler of a `watch` task."""
+    watcher = _Watcher(services, task)
+    watcher.look()
+    if watcher.looks:
+        raise Later(max(0, min(look.due for look in watcher.looks.values()) - time.time()), hold=False)
+
+
+class _Watcher:
+    def __init__(self, services: Services, task: Task) -> None:
+        self._services, self._task, self._now = services, task, time.time()
+        self._thread = thread = task.payload(Thread)
+        self._repository = services.open(thread.repo)
+        self._memory = recall(services.store, thread)
+        self._asked = REQUESTS.get(services.store, thread.key) or Requests()
+        self._snapshot = SNAPSHOT.get(services.store, thread.key) or Snapshot()
+        self._revision = self._memory.revision()
+        self._open = self._memory.head.open if self._memory.head else True
+        self._listened_to = self._open and tasks.has_listeners(self._repository.settings)
+        self.looks = task.progress(Schedule).looks
+        if self._snapshot.jobs and any(view.read_at > self._now for view in self._snapshot.jobs.values()):
+            self.looks |= dict.fromkeys(self.looks, Look(self._now, self._now))  # The clock has been put back.
+
+    def look(self) -> None:
+        snapshot, results, builds = self._snapshot, self._results(), self._followed()
+        snapshot.followed = self._asked.follow | snapshot.followed
+        for request, one in list(snapshot.followed.items()):
+            if one.status.live:
+                following.give_up_if_old(one)
+            elif self._now > one.since + following.MAX_AGE + KEEP_ENDED:
+                del snapshot.followed[request]
+        try:
+            jobs = self._repository.ci.jobs
+        except (Refused, Unavailable):
+            self._retry_listing()
+        else:
+            self._read_what_is_due(jobs)
+        self._task.stage(SNAPSHOT.put(self._services.store, self._thread.key, snapshot), *self._done_with_requests())
+        if self._followed() != builds:
+            self._task.stage(self._services.store.inbox.nudge(tasks.reply_lane(self._thread)))
+        if EVERY in self._asked.hints or self._results() != results:
+            self._task.stage(*tasks.listeners(self._repository.settings, replace(self._thread, open=self._open)))
+
+    def _results(self) -> list[object]:
+        """What listeners care about. To them, queued and running are alike."""
+        statuses = self._snapshot.statuses(self._revision)
+        return [(one.job, one.variant, one.arguments, one.live or (one.state, one.number)) for one in statuses]
+
+    def _followed(self) -> list[BuildStatus]:
+        return [one.status for one in self._snapshot.followed.values()]
+
+    def _live(self, job: str) -> list[Followed]:
+        return [one for one in self._snapshot.followed.values() if one.status.job == job and one.status.live]
+
+    def _retry_listing(self) -> None:
+        """With no list of jobs nothing can be read. `EVERY` stands in the schedule for them all until there is one."""
+        since = self.looks[EVERY].quiet_since if EVERY in self.looks else self._now
+        self.looks.clear()
+        wanted = self._listened_to or any(status.live for status in self._followed())
+        if wanted and self._now < since + following.MAX_AGE:
+            self.looks[EVERY] = Look(self._now + pace.while_live(self._now - since), since)
+
+    def _read_what_is_due(self, jobs: Mapping[str, Job]) -> None:
+        snapshot, hints = self._snapshot, self._asked.hints
+        snapshot.jobs = {name: (snapshot.jobs or {}).get(name) or JobView() for name in jobs}
+        every = self.looks.pop(EVERY, None) or EVERY in hints
+        for name in {*self.looks, *(one.status.job for one in snapshot.followed.values())} - set(jobs):
+            self.looks.pop(name, None)
+            for one in self._live(name):
+                one.status = replace(one.status, state=State.UNKNOWN, cause=Cause.DISCARDED)
+        wanted = [name for name in jobs if self._listened_to or self._live(name)]
+        hinted = [name for name in wanted if every or name in hints]
+        for one in self._asked.follow.values():
+            first = one.since + (GATHER if one.status.approved else FIRST_LOOK)
+            self.looks[one.status.job] = Look(first, first - pace.HEAD_START)
+        unread = [name for name in wanted if not snapshot.jobs[name].read_at and name not in self.looks]
+        for name in (*hinted, *unread):
+            ended = name in hints and hints[name].ended
+            self.looks[name] = Look(self._now, self._now - (0 if ended else pace.HEAD_START))
+        for name in set(self.looks) - set(wanted):
+            del self.looks[name]
+        due = [name for name, look in self.looks.items() if look.due <= self._now + pace.slack(look, self._now)]
+        urgent = {name for name in due if name in hinted or self._guarding(name)}
+        put_off = self._book([name for name in due if name not in urgent and not self.looks[name].booked])
+        parallel.each(self._read, [jobs[name] for name in due if name not in put_off])
+
+    def _guarding(self, job: str) -> bool:
+        return any(guard.unverified(one.status) for one in self._live(job))
+
+    def _book(self, names: list[str]) -> list[str]:
+        """Takes a turn in the timetable that keeps Jenkins' load even. Returns the jobs that must wait for it."""
+        wait = self._services.store.budget.book("follow", len(names) / REQUESTS_A_SECOND) if names else 0
+        if wait <= 0.1:
+            return []
+        for name in names:
+            self.looks[name] = replace(self.looks[name], due=self._now + wait, booked=True)
+        return names
+
+    def _read(self, job: Job) -> None:
+        name, snapshot, pull = job.name, self._snapshot, PullRef(self._thread.number, self._now)
+        assert snapshot.jobs is not None
+        before = [(one.state, one.number) for one in snapshot.of_job(name, self._revision) if not one.live]
+        with suppress(Refused, Unavailable):  # Credentials can be mended too, and the next look is not far off.
+            states = job.driver.read(pull, builds=BUILDS)
+            snapshot.jobs[name] = JobView([replace(state, parameters={}) for state in states], self._now)
+            for one in self._live(name):
+                following.update(job, pull, self._memory, one, states)
+        statuses = snapshot.of_job(name, self._revision)
+        changed = before != [(one.state, one.number) for one in statuses if not one.live]
+        quiet_since = min(self.looks[name].quiet_since, self._now) if not changed else self._now - pace.HEAD_START
+        outage = snapshot.jobs[name].read_at != self._now
+        if self._guarding(name):
+            pause: float | None = pace.GUARDING
+        elif self._live(name) or (self._listened_to and (outage or any(one.live for one in statuses))):
+            pause = pace.while_live(self._now - quiet_since, endless=bool(self._live(name)))
+        elif self._listened_to:
+            unbuilt = any(not one.number or (self._revision and one.outdated(self._revision)) for one in statuses)
+            keep_checking = self._repository.settings.status_labels is not None
+            pause = pace.while_idle(self._now - quiet_since, unbuilt=unbuilt, keep_checking=keep_checking)
+        else:
+            pause = None
+        if pause is None:
+            del self.looks[name]
+        else:
+            self.looks[name] = Look(self._now + pause, quiet_since)
+
+    def _done_with_requests(self) -> list[Write]:
+        """Removes the requests that this look has dealt with, and keeps any that came meanwhile."""
+        asked = self._asked
+
+        def rest(waiting: Requests | None) -> Requests:
+            waiting = waiting or Requests()
+            hints = {job: one for job, one in waiting.hints.items() if one != asked.hints.get(job)}
+            return Requests(hints, {key: one for key, one in waiting.follow.items() if key not in asked.follow})
+
+        return [REQUESTS.update(self._services.store, self._thread.key, rest)] if asked.hints or asked.follow else []

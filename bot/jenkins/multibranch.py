@@ -1,0 +1,123 @@
+"""The driver for a multibranch project, which has a job of its own for each pull request and each branch."""
+
+import re
+import time
+from collections.abc import Callable
+from typing import Any
+
+from bot import parallel
+from bot.cache import Once
+from bot.ci import JobState, Order, PullRef, Ticket
+from bot.ci.driver import RECENT_BUILDS
+from bot.jenkins import values
+from bot.jenkins.client import Jenkins
+from bot.jenkins.driver import MOST_BUILDS, JenkinsDriver
+from bot.jenkins.values import Kind, url_of
+from bot.model import Refused
+
+COMMIT_PARAMETER = "PRBOT_COMMIT"
+# A project builds a pull request as `PR-N`, or as both `PR-N-head` and `PR-N-merge`.
+_ONE_WAY, _TWO_WAYS = ("",), ("head", "merge")
+
+
+class Multibranch(JenkinsDriver):
+    def __init__(self, jenkins: Jenkins, project: str, folder: str | None = None) -> None:
+        super().__init__(jenkins, filled_in={COMMIT_PARAMETER})
+        self._project = project
+        self._folder = folder  # Set if its siblings are jobs too. One request then answers for them all.
+        self._usual: tuple[str, ...] = _ONE_WAY
+
+    def read(self, pull: PullRef, *, builds: int = RECENT_BUILDS) -> list[JobState]:
+        """Tries the naming that the project used last, and then the other."""
+        queue = self._queue(pull.since)
+
+        def one(variant: str) -> JobState | None:
+            name = "-".join(filter(None, ["PR", str(pull.number), variant]))
+            return self._read(f"{self._project}/{name}", builds, queue, variant)
+
+        closed: list[JobState] = []
+        for variants in (self._usual, _TWO_WAYS if self._usual == _ONE_WAY else _ONE_WAY):
+            found = [state for state in parallel.each(one, variants) if state]
+            if any(state.buildable for state in found):
+                self._usual = variants
+                return [state for state in found if state.buildable]
+            closed += found
+        return closed
+
+    def read_branch(self, branch: str, *, builds: int) -> JobState | None:
+        return self._read(self.branch_path(branch), builds, self._queue(time.time()))
+
+    def branch_path(self, branch: str) -> str:
+        return f"{self._project}/" + re.sub(r"[%/?#\[\]\\]", lambda match: f"%{ord(match[0]):02X}", branch)
+
+    def takes_builds(self, since: float) -> bool | None:
+        """The jobs of a disabled project still call themselves buildable, so the project is asked."""
+        project: Any
+        if self._folder:
+            listed = (self._jenkins.shared(url_of(self._folder), "jobs[name,buildable]", since) or {}).get("jobs", ())
+            project = next((one for one in listed if f"{self._folder}/{one['name']}" == self._project), {})
+        else:
+            project = self._jenkins.transport.get(url_of(self._project), "buildable") or {}
+        buildable: bool | None = project.get("buildable")
+        return buildable
+
+    def expect_pull(self, *, scan: bool) -> None:
+        project = self._jenkins.transport.get(url_of(self._project), "_class,buildable")
+        if values.kind(project or {}) is not Kind.PROJECT:
+            raise Refused(
+                "Jenkins", "shows me no multibranch project for this job; `prbot doctor` tells an operator why"
+            )
+        if project.get("buildable") is False:
+            raise Refused("Jenkins", "says that this job's project is disabled")
+        if scan:
+            self._jenkins.scan(self._project)
+
+    def commit_asked(self, state: JobState, order: Order) -> str | None:
+        return order.approved if COMMIT_PARAMETER in state.parameters else None
+
+    def start(self, state: JobState, order: Order) -> int | None:
+        parameters = dict(order.arguments)
+        if commit := self.commit_asked(state, order):
+            parameters[COMMIT_PARAMETER] = commit
+        return self._jenkins.trigger(state.path, parameters, parameterized=bool(state.parameters), hurry=order.hurry)
+
+    def pull_linked(self, url: str) -> int | None:
+        project, _, name = values.path_in(url)[0].rpartition("/")
+        named = re.fullmatch(r"pr-(\d{1,9})(?:-head|-merge)?", name)
+        return int(named[1]) if named and project == self._project.lower() else None
+
+    def _queue(self, since: float) -> Callable[[], list[Any]]:
+        """The whole queue, read when it is first needed. Where it is sure to be, that starts now."""
+        queue = Once(lambda: self._jenkins.queue(since))
+        if self._jenkins.hides_queue:
+            parallel.start(queue)
+        return queue
+
+    def _read(self, path: str, builds: int, queue: Callable[[], list[Any]], variant: str = "") -> JobState | None:
+        if (job := self._jenkins.job(path, builds)) is None:
+            return None
+        # `disabled` was first exported after `queueItem` began to tell the truth.
+        self._jenkins.hides_queue = hidden = "disabled" not in job
+        items = [job["queueItem"]] if job.get("queueItem") else []
+        if hidden or (items and values.definitions(job)):  # A job shows one item, and other values make other items.
+            items = [one for one in queue() if values.is_item_of(one, path)] or items
+        return self._state(path, job, items, job.get("builds", ()), variant)
+
+    def _reread(self, ticket: Ticket, pull: PullRef) -> JobState | None:
+        items = [one for one in self._jenkins.queue(time.time()) if values.is_item_of(one, ticket.path)]
+        if (job := self._jenkins.job(ticket.path, MOST_BUILDS)) is None:
+            return None
+        return self._state(ticket.path, job, items or list(filter(None, [job.get("queueItem")])), job.get("builds", ()))
+
+    def _target(self, data: Any, *, queued: bool) -> dict[str, Any]:
+        if queued:
+            return {"commit": values.parameters(data).get(COMMIT_PARAMETER) or None}
+        revision: Any = next(iter(values.in_actions(data, "revision")), {})
+        commit, target = revision.get("pullHash") or revision.get("hash"), revision.get("target") or {}
+        return {
+            "commit": commit,
+            "fetched": (commit,) if commit else (),
+            "base": target.get("hash"),
+            "branch": (target.get("head") or {}).get("name"),
+            "merged": bool(revision.get("merge")),
+        }

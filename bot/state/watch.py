@@ -1,0 +1,87 @@
+"""What the watcher knows of a pull request's builds, and what it has been asked to look at."""
+
+from dataclasses import dataclass, field
+
+from bot.ci import BuildStatus, JobState, Revision, State, latest
+from bot.model import DAY
+from bot.state.facts import Fact
+
+
+@dataclass(frozen=True)
+class Hint:
+    """A reason to read a job now, such as a commit status. It is never believed, since anyone can post one."""
+
+    at: float
+    ended: bool = False  # It says that a build has ended, which Jenkins may show only a moment later.
+
+
+@dataclass
+class Followed:
+    """A build that the bot asked for, and follows to its end."""
+
+    status: BuildStatus
+    since: float
+    missing_since: float = 0
+
+
+@dataclass
+class Requests:
+    """What other tasks have asked of the watcher since its last look."""
+
+    hints: dict[str, Hint] = field(default_factory=dict)  # By job, or EVERY after a change to the pull request.
+    follow: dict[str, Followed] = field(default_factory=dict)  # By `BuildStatus.request`.
+
+
+@dataclass
+class JobView:
+    """One job, as it was last read."""
+
+    states: list[JobState] = field(default_factory=list)
+    read_at: float = 0  # 0 while no read has succeeded.
+
+
+@dataclass
+class Snapshot:
+    """Only the watcher writes this. Its listeners read it, in place of Jenkins."""
+
+    jobs: dict[str, JobView] | None = None  # None while the repository's jobs could not be listed.
+    followed: dict[str, Followed] = field(default_factory=dict)
+
+    def statuses(self, revision: Revision | None) -> list[BuildStatus]:
+        """The newest builds of every job. A job that has not been read is UNKNOWN."""
+        if self.jobs is None:
+            return [BuildStatus("", "", State.UNKNOWN)]
+        return [status for name in self.jobs for status in self.of_job(name, revision)]
+
+    def of_job(self, name: str, revision: Revision | None) -> list[BuildStatus]:
+        view = (self.jobs or {}).get(name) or JobView()
+        shown = [status for state in view.states for status in latest(name, state, revision)]
+        # Between the queue and its start, a build shows nowhere. An older result must not pass for the newest then.
+        unseen = {
+            (one.status.path, one.status.arguments): one.status
+            for one in self.followed.values()
+            if one.status.job == name and one.status.state is State.QUEUED
+        }
+        shown = [status for status in shown if (status.path, status.arguments) not in unseen] + list(unseen.values())
+        return shown or [BuildStatus(name, "", State.NO_JOB if view.read_at else State.UNKNOWN)]
+
+
+@dataclass
+class Look:
+    """When the watcher next reads one job."""
+
+    due: float
+    quiet_since: float  # When something last happened in the job. The longer ago, the longer the pause.
+    booked: bool = False  # `due` is a turn in the timetable that all watchers share.
+
+
+@dataclass
+class Schedule:
+    """The progress of a `watch` task. A job that needs no further look is not in it."""
+
+    looks: dict[str, Look] = field(default_factory=dict)
+
+
+# Both by the thread's key.
+REQUESTS = Fact("watch-requests", Requests, 8 * DAY)
+SNAPSHOT = Fact("builds", Snapshot, 90 * DAY)
