@@ -1,7 +1,6 @@
 """`prbot excerpt`: the lines of a build log that explain its failure."""
 
 import json
-from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -9,7 +8,6 @@ import click
 if TYPE_CHECKING:
     from bot.triage import Reading
 
-_CHUNK_BYTES = 1 << 16
 _TESTS_SHOWN = 10
 
 
@@ -20,17 +18,17 @@ _TESTS_SHOWN = 10
 def excerpt(context: click.Context, files: tuple[str, ...], as_json: bool) -> None:
     """Show the lines of each build log that explain its failure.
 
-    A FILE of - is standard input. Needs no configuration and no network.
+    A FILE of - is standard input. A log may be gzipped. Needs no configuration and no network.
     """
+    from bot.cli.log_files import UnreadableLog, chunks_of
     from bot.triage import read_log
 
     unread = False
     for file in files:
         try:
-            with click.open_file(file, "rb") as stream:
-                reading = read_log(iter(partial(stream.read, _CHUNK_BYTES), b""))
-        except OSError as error:
-            click.echo(f"Error: cannot read {click.format_filename(file)}: {error.strerror}.", err=True)
+            reading = read_log(chunks_of(file))
+        except UnreadableLog as error:
+            click.echo(f"Error: cannot read {click.format_filename(file)}: {error}.", err=True)
             unread = True
         else:
             click.echo(_as_json(file, reading) if as_json else _for_people(file, reading))
@@ -48,6 +46,7 @@ def _as_json(file: str, reading: "Reading") -> str:
             "tests": [failure.name for failure in reading.failures],
             "infrastructure": reading.infrastructure,
             "machine_suspected": reading.machine_suspected,
+            "running_test": reading.running_test,
             "has_error": reading.has_error,
             "downstream": [{"name": build.name, "number": build.number} for build in reading.downstream],
             "merge_conflict": reading.merge_conflict,
@@ -74,5 +73,12 @@ def _for_people(file: str, reading: "Reading") -> str:
         rows.append(click.style("Jenkins could not merge the pull request.", fg="yellow"))
     if reading.infrastructure:
         rows.append(f"{click.style('Infrastructure:', fg='yellow')} {reading.infrastructure}")
+    if reading.machine_suspected:
+        rows.append(click.style("There are signs of a fault of the machine or network.", fg="yellow"))
+    if reading.running_test:
+        rows.append(f"{click.style('Cut short in:', fg='red')} {reading.running_test}")
+    for build in reading.downstream[:_TESTS_SHOWN]:
+        suffix = f" #{build.number}" if build.number else ""
+        rows.append(f"{click.style('Another build failed:', fg='red')} {build.name}{suffix}")
     rows.append(click.style(f"Signature: {reading.signature or 'none, as the log names no cause'}", dim=True))
     return "\n".join([*rows, ""])

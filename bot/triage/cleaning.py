@@ -16,13 +16,16 @@ _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r")) + b"\x7f"
 _PREFIX = re.compile(
     rb"""\n(?=[\[\d#n])(?:
         \[\d{4}-\d\d-\d\d[T ][\d:.]++[Z\d:+-]*+\]\ ?       # Timestamper, in a pipeline
-      | \d{4}-\d\d-\d\dT[\d:.]++Z\                         # GitHub Actions, Azure Pipelines
+      | \d{4}-\d\d-\d\dT[\d:.]++Z(?:\ |(?=\n))             # GitHub Actions, Azure Pipelines
       | \d\d:\d\d:\d\d(?:\.\d{3})?(?:\ |(?=\n))            # Timestamper, in a freestyle job
       | nl(?=[\sA-Z\x80-\xff])                             # Travis CI, on macOS
-    )?(?:\#\d++\ \d++\.\d++\ )?(?<!\n)                     # BuildKit
+    )?(?:\d{4}/\d\d/\d\d\ \d\d:\d\d:\d\d(?:\ |(?=\n)))?    # Go's logger
+    (?:\#\d++\ \d++\.\d++(?:\ |(?=\n)))?(?<!\n)            # BuildKit
     """,
     re.VERBOSE,
 )
+_TAB_AND_DATE = re.compile(rb"\t2\d{3}-\d\d-\d\dT")
+_JOB_AND_STEP = re.compile(rb"\n[^\t\n]{1,200}+\t[^\t\n]{1,200}+\t(?:\xef\xbb\xbf)?(?=\d{4}-\d\d-\d\dT)")  # gh run view
 _BRANCH = re.compile(rb"\{ \(Branch: ([^\n]{1,200})\)\n")
 _LABEL = re.compile(rb"\n\[([^\]\n]{1,200}+)\] ")
 _MAX_BRANCHES = 1000
@@ -60,6 +63,8 @@ def clean(raw: bytes) -> bytes:
     data = b"\n".join(lines)
     if b"\r" in data:
         data = b"\n".join([line.rpartition(b"\r")[2] for line in lines])
+    if b"\t" in data and _TAB_AND_DATE.search(data):
+        data = _JOB_AND_STEP.sub(b"\n", data)
     return _LONG_LINE.sub(_shorten, _PREFIX.sub(b"\n", data))[1:]
 
 

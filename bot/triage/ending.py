@@ -3,56 +3,65 @@
 import re
 from itertools import pairwise
 
-from bot.triage.faults import SEEN_BY_JENKINS, reported
-from bot.triage.passages import FRAME, NOISE
+from bot.triage.consequences import unexplained
+from bot.triage.faults import SEEN_BY_JENKINS, has_weak_sign, names_a_fault, reported
+from bot.triage.passages import Passage
+from bot.triage.signatures import statement_of
+from bot.triage.tools import FINDINGS
 from bot.triage.tools.servers import CLEANING_COMMAND, COMMAND, SCRIPT_FAILED, SHELL_STEP
 
 _REMOTE = ("network", "registry or mirror", "checkout failed")
 
 _WRONG_NAME = re.compile(
     r"(?i)couldn't find (?:remote ref|any revision)|repository .{0,200}not found|not our ref|could not find artifact"
-    r"|pull access denied|manifest unknown|(?:code|error|status|http)\W{1,3}40[134]\b|40[134] (?:not|forb|unauth)"
-    r"|blocked mirror|from versions: \d"
+    r"|pull access denied|manifest unknown|(?:code|error|status|http)\W{1,3}4(?:0[0134]|13)\b"
+    r"|40[134] (?:not|forb|unauth)|blocked mirror|from versions: \d"
 )
 _STOPPED = re.compile(r"Aborted by |Superseded by |Finished: (?:SUCCESS|UNSTABLE|NOT_BUILT)")
 _CLEANS_UP = re.compile(rf"(?:\S++ |\S+>){CLEANING_COMMAND}")
 _NEW_STAGE = re.compile(r"\[Pipeline\] \{ \((?!(?i:.*(?:clean|post|notif|tear)))")
-_TOOL_GAVE_UP = re.compile(r"\S*make(?:\[\d++\])?: \*\*\*|ninja: build stopped|The command .*non-zero code: [1-9]")
-_TESTS_GAVE_UP = re.compile(r"\S*make\S*: \*\*\* .*(?:test|check)\w*+\] Error")
+_TOOL_GAVE_UP = re.compile(
+    r"\S*make(?:\[\d++\])?: \*\*\*|ninja: build stopped|The command .*non-zero code: [1-9]"
+    r"|ERROR: (?:process .* did not complete successfully|executor failed running)|(?i:.{0,60}failed to solve\b)"
+)
+_TESTS_GAVE_UP = re.compile(r'\S*make\S*: \*\*\* .*(?:test|check)\w*+\] Error|.*process ".*(?:\b|py)test\b(?![-/.])')
 _OVER = re.compile(
     r"Build step '.*' marked build|\[Pipeline\] (?:End of Pipeline|\{ \(Declarative: Post Actions)|Finished: "
     r"|Stage .* skipped due to earlier failure|Performing Post build task|The command .* exited with [1-9]"
+    r"|(?:##\[error\])?Process completed with exit code|Post job cleanup|ERROR: Job failed"
 )
+_NEXT_ACTION = re.compile(r"##\[group\]Run |Post job cleanup")
 _STEP_ENDS = re.compile(
     rf"{_OVER.pattern}|{_TOOL_GAVE_UP.pattern}|Failed in branch |\[Pipeline\] \}}|.{{0,30}}script returned exit code"
 )
 _TRIED_AGAIN = re.compile(r"(?i)is back online|\bretry(?:ing)?\b(?! attempts)|trying again|succe(?:ss|eded)")
-_CONSEQUENCE = re.compile(
-    r"""(?ix)(?!.*(?:assert|expected|test\ failed|elifecycle))(?:\ {4}|\s*+(?:
-        caused(?:\ by)?: | also: | suppressed: | std(?:out|err): | hudson\. | java\.(?:io|nio|net)\. | org\.jenkinsci\.
-      | \(jenkins- | github\ has\ been\ notified | sending\ interrupt | error:\ (?:.*no\ workspace|connection)
-      | fatal: | please\ (?:make\ sure|submit) | and\ the\ repository | compilation\ terminated | see\ [<'] | [ew]:[ ]
-      | npm\ (?:err!|error) | error:\ (?:could\ not\ find\ a\ version|no\ matching\ distribution)
-      | \[error\]\ (?:->|\[help|to\ see|re-run|for\ more) | \*\ (?:try|get\ more) | >\ (?:run\ with|get\ more)
-      | tar:\ (?:exiting\ with|error\ is\ not) | collect2:\ error | clang\S*+\ error:\ linker\ command
-      | another\ git\ process | an\ editor\ opened | are\ terminated\ then | may\ have\ crashed | remove\ the\ file
-      | elapsed: | (?:an\ )?http\ errors?\ (?:occurred\ when|are\ often)
-      | build\ failed | traceback\ \(most | .*recipe\ for\ target
-      | (?=.*\b(?:curl|wget|pip3?|apt-get|git|docker)\b).*exit\ (?:status|code):?\ \d++\W*+$
-      | .*(?:could\ not|unable\ to|failed\ to|cannot|can't|error)
-        \ (?:fetch|download|clone|pull|connect|write|close|copy|extract|contact)
-    ))"""
+_LAST_TRY = re.compile(r"Max retries|did not complete successfully")
+_FAILED_WRITE = re.compile(
+    r"(?i)error (?:while )?(?:writ|creat|stor)ing|(?:cannot|could not|unable to) (?:write|create)\b(?! an? )"
 )
+_FINDING = re.compile(r"(?i)expect|assert|missing|invalid|wrong|differ")
 _TROUBLE = re.compile(r"(?i)error|fail|exception|expect|assert|not |n't|missing|invalid|wrong|differ|\bok\b|pass")
 _FINAL_ERROR = re.compile(r"(?:ERROR|[\w.$]+(?:Exception|Error)): (?!script returned exit code)")
 
 
-def infrastructure(tail: list[str], *, after: int = 0) -> str | None:
+_DECORATION = re.compile(r"(?:##\[error\]|\d++\.\d{1,3} |#\d++ (?=ERROR))")
+"""What an Actions runner or BuildKit puts before a tool's line."""
+_CLOSING_ADVICE = re.compile(r"\[ERROR\] \[Help \d|BUILD FAILED in |npm (?:ERR!|error) A complete log")
+_PARTICULAR = re.compile(r"(?i)expect|assert|missing|invalid|wrong|differ|test|lint|check")
+_EXIT_TRAP = re.compile(rf"\++ (?:\w*clean_?up\w*+(?: |$)|(?!set |\S*clean){CLEANING_COMMAND})")
+_DISK = "disk full or broken"
+_PASSING = ("network", "registry or mirror")
+_NEAR_THE_END = 60  # Lines.
+
+
+def infrastructure(tail: list[str], causes: list[Passage], *, after: int = 0) -> str | None:
     """The kind of fault in which these last lines of a log end. Nothing before index `after` can have ended it."""
+    if not names_a_fault(tail[after:]) or any(map(_blames_the_code, causes)):
+        return None
+    tail, over = _undecorated(tail), _end_of_work(tail)
     faults = reported(tail, after)
     if not faults or any(map(_STOPPED.match, tail)):
         return None
-    over = _first(_OVER, tail, 0)
     during = [index for index in faults if index < over]
     last = max(during or faults)
     kind = faults[last]
@@ -63,19 +72,60 @@ def infrastructure(tail: list[str], *, after: int = 0) -> str | None:
         return None  # Something else failed first, and the fault struck the clean-up.
     if kind in _REMOTE and any(_WRONG_NAME.search(line) for line in tail[max(0, last - 60) : over + 1]):
         return None
-    ended = _first(_STEP_ENDS, tail, last + 1)
+    ended = _first(_STEP_ENDS, tail, last if _TOOL_GAVE_UP.match(tail[last]) else last + 1)
+    if during:
+        ended = min(ended, over)
+    disk_reports = [index for index in during if faults[index] == _DISK]
     certain = (
         not _something_gave_up(tail[: min(faults)])
-        and _ends_its_step(tail, last, ended, kind)
+        and (
+            _ends_its_step(tail, last, ended, kind)
+            or (kind == _DISK and _disk_stayed_full(tail, disk_reports, ended, causes))
+        )
         and _only_clean_up_follows(tail, ended, over)
         and _explains_the_verdicts(tail, faults)
     )
     return kind if certain else None
 
 
-def machine_suspected(tail: list[str], shown: dict[int, str]) -> bool:
-    """Whether a fault is reported among the lines that explain the failure, or among the log's very last."""
-    return bool(reported(list(shown.values()), 0) or reported(tail, max(0, len(tail) - 60)))
+def machine_suspected(tail: list[str], shown: list[str], *, after: int = 0) -> bool:
+    """Whether there is any sign of a machine's fault. `shown` is the excerpt, and `after` is as for `infrastructure`.
+
+    Builds get over a network's hiccups all the time, so those count only in the excerpt or just before the end.
+    """
+    if has_weak_sign(shown) or reported(shown, 0):
+        return True
+    faults = reported(tail, 0)
+    if not faults:
+        return False
+    over = _end_of_work(tail)
+    came_back = any("is back online" in line for line in tail[max(faults) :])
+    return any(
+        max(after, over - _NEAR_THE_END) <= index <= over if kind in _PASSING else kind != "agent lost" or not came_back
+        for index, kind in faults.items()
+    )
+
+
+def _blames_the_code(cause: Passage) -> bool:
+    """A compiler can run into a full disk. A fault that a checker names, such as a dead link's, is what it found."""
+    return cause.rule in FINDINGS or (cause.rule.weight >= 10 and not _is_about_the_machine(cause))
+
+
+def _is_about_the_machine(cause: Passage) -> bool:
+    statement = statement_of(cause)
+    return names_a_fault(statement) or any(map(_FAILED_WRITE.search, statement))
+
+
+def _undecorated(lines: list[str]) -> list[str]:
+    return [line[found.end() :] if (found := _DECORATION.match(line)) else line for line in lines]
+
+
+def _end_of_work(tail: list[str]) -> int:
+    """The index of the line from which the build only cleans up and reports."""
+    over = _first(_OVER, tail, 0)
+    # An Action that fails ends with an error of its own, and no exit code.
+    errors = (index for index, line in enumerate(tail[:over]) if line.startswith("##[error]"))
+    return next((index + 1 for index in errors if _NEXT_ACTION.match("".join(tail[index + 1 : index + 2]))), over)
 
 
 def _first(pattern: re.Pattern[str], lines: list[str], start: int) -> int:
@@ -88,7 +138,7 @@ def _something_gave_up(lines: list[str]) -> bool:
 
 def _ends_its_step(tail: list[str], fault: int, ended: int, kind: str) -> bool:
     """Nothing but the fault's consequences stands between it and the end of its step."""
-    step = tail[fault + 1 : ended]
+    step = _without_exit_trap(tail[fault + 1 : ended])
     if any(COMMAND.match(line) or SHELL_STEP.match(line) for line in step):
         return False
     if kind == "checkout failed":
@@ -97,16 +147,42 @@ def _ends_its_step(tail: list[str], fault: int, ended: int, kind: str) -> bool:
         return False  # The log stops without a verdict, so the build may be going on.
     if ended < len(tail) and _TESTS_GAVE_UP.match(tail[ended]):
         return False  # A test may have provoked the fault on purpose.
+    other = unexplained(step)
     if "Retry(total=0" in tail[fault]:  # pip's last try, which may have worked.
-        return any("No matching distribution" in line for line in step) and all(map(_is_consequence, step))
-    if _TRIED_AGAIN.search(tail[fault]) and "Max retries" not in tail[fault]:
+        return any("No matching distribution" in line for line in step) and not other
+    if _TRIED_AGAIN.search(tail[fault]) and not _LAST_TRY.search(tail[fault]):
         return False
-    other = [line for line in step if not _is_consequence(line)]
-    return len(other) <= 1 and not any(_TROUBLE.search(line) or _TRIED_AGAIN.search(line) for line in other)
+    if len(other) != 1:
+        return not other
+    # Once a tool has given up, the script that ran it may say so in a line of its own.
+    gave_up = any(map(_CLOSING_ADVICE.match, step[: step.index(other[0])]))
+    return not (_PARTICULAR if gave_up else _TROUBLE).search(other[0]) and not _TRIED_AGAIN.search(other[0])
 
 
-def _is_consequence(line: str) -> bool:
-    return any(pattern.match(line) for pattern in (NOISE, FRAME, _CONSEQUENCE))
+def _without_exit_trap(step: list[str]) -> list[str]:
+    """Leaves out the commands with which a failed script tidies up, unless one of them went wrong itself."""
+    start = _first(COMMAND, step, 0)
+    commands = [line for line in step[start:] if COMMAND.match(line)]
+    output = (line for line in step[start:] if not any(line.strip() in command for command in commands))
+    echoed = (line for line in commands if " echo " in line and not names_a_fault([line]))
+    is_trap = all(map(_EXIT_TRAP.match, commands)) and not any(map(_TROUBLE.search, output))
+    return step[:start] if is_trap and not any(map(_PARTICULAR.search, echoed)) else step
+
+
+def _disk_stayed_full(tail: list[str], reports: list[int], ended: int, causes: list[Passage]) -> bool:
+    """Write after write failed in the step that failed, and no tool found anything else wrong.
+
+    A full disk does not get better by itself, so it explains a failure even where the script carried on for a while.
+    """
+    if ended == len(tail) or _TESTS_GAVE_UP.match(tail[ended]):
+        return False
+    needed = [index for index in reports if "cache" not in tail[index].lower()]  # A build can do without its cache.
+    return (
+        len(needed) >= 3
+        and not any(COMMAND.match(line) or SHELL_STEP.match(line) for line in tail[needed[-1] : ended])
+        and all(_is_about_the_machine(cause) for cause in causes if cause.rule.weight > 5)
+        and not any(map(_FINDING.search, unexplained(tail[max(needed[-1] + 1, ended - 5) : ended])))
+    )
 
 
 def _only_clean_up_follows(tail: list[str], ended: int, over: int) -> bool:
@@ -130,5 +206,7 @@ def _explains_the_verdicts(tail: list[str], faults: dict[int, str]) -> bool:
     branches = [index for index, line in enumerate(tail) if line.startswith("Failed in branch ")]
     if len(branches) > 1 and not all(any(a < fault < b for fault in faults) for a, b in pairwise([-1, *branches])):
         return False
+    if sum(line.startswith("Process completed with exit code") for line in tail) > 1:
+        return False  # Two steps of an Actions job failed, and the fault explains only one.
     end = tail.index("[Pipeline] End of Pipeline") if "[Pipeline] End of Pipeline" in tail else len(tail)
     return _first(_FINAL_ERROR, tail, end) == len(tail) or max(faults) > end

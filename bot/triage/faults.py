@@ -8,6 +8,16 @@ from ahocorasick_rs import AhoCorasick
 from bot.triage.passages import FRAME
 from bot.triage.tools.servers import COMMAND, SHELL_STEP
 
+_SERVER_ANSWERED = (
+    "returned error: {}",  # curl, git
+    "http error {} while getting",  # pip
+    "too many {} error responses",
+    "code e{}",  # npm
+    "received status code {} from server",  # Gradle
+    "received unexpected http status: {}",  # Docker
+    "condahttperror: http {}",
+)
+
 FAULTS = {
     "agent lost": (
         "channelclosedexception",
@@ -22,6 +32,9 @@ FAULTS = {
         "was deleted; cancelling node body",
         "seems to be removed or offline",
         "timeout waiting for agent to come back",
+        "connection was broken: java.",
+        "the runner has received a shutdown signal",
+        "lost communication with the server",
     ),
     "shell step lost": (
         "wrapper script does not seem to be touching the log file",
@@ -35,6 +48,7 @@ FAULTS = {
         "unable to produce a script file",
         "disk quota exceeded",
         "code enospc",
+        "you don't have enough free space in",
         "read-only file system",
     ),
     "out of memory": (
@@ -44,14 +58,19 @@ FAULTS = {
         "ld terminated with signal 9",
         "cannot allocate memory",
         "compiler is out of heap space",
+        "insufficient memory for the java runtime",
+        "the paging file is too small",
     ),
-    "stale workspace": ("index.lock': file exists", "detected dubious ownership", "ebusy: resource busy or locked"),
+    "stale workspace": (
+        ".lock': file exists",
+        "detected dubious ownership",
+        "ebusy: resource busy or locked",
+        "could not get lock /var/",
+    ),
     "checkout failed": (
         "error fetching remote repo",
         "error cloning remote repo",
         "maximum checkout retry attempts reached",
-        "fatal: early eof",
-        "error: rpc failed",
     ),
     "network": (
         "could not resolve host",
@@ -67,6 +86,30 @@ FAULTS = {
         "etimedout",
         "econnreset",
         "eai_again",
+        "couldn't resolve host",
+        "unable to resolve host address",
+        "no route to host",
+        "server misbehaving",
+        "error: rpc failed",  # git
+        "fatal: early eof",
+        "unexpected disconnect while reading sideband",
+        "gnutls recv error",
+        "tls connection was non-properly terminated",
+        "_exchange_identification: ",
+        "ssl_error_syscall",  # curl, and cargo through it
+        "curl: (18)",
+        "curl: (28)",
+        "[28] timeout was reached",
+        "connection failed [ip",  # apt
+        "connection broken: incompleteread",  # pip, conda
+        "http 000 connection failed",
+        "esockettimedout",  # npm, Yarn
+        "err_socket_timeout",
+        "premature end of content-length",  # Maven, Gradle
+        "socketexception: connection reset",
+        "remote host terminated the handshake",
+        "request canceled while waiting for connection",  # Docker
+        "; internal_error; received from peer",  # Go
     ),
     "registry or mirror": (
         "toomanyrequests",
@@ -75,10 +118,11 @@ FAULTS = {
         "service unavailable",
         "gateway timeout",
         "gateway time-out",
-        "returned error: 502",
-        "returned error: 503",
-        "returned error: 504",
         "could not transfer artifact",
+        "mirror sync in progress",
+        "could not fetch content descriptor",
+        "429 too many requests",
+        *(wording.format(status) for wording in _SERVER_ANSWERED for status in (429, 500, 502, 503, 504)),
     ),
 }
 """Each kind of fault, with the lower-case words that tell it."""
@@ -89,12 +133,34 @@ SEEN_BY_JENKINS = ("agent lost", "shell step lost", "checkout failed")
 _KINDS = {words: kind for kind, wordings in FAULTS.items() for words in wordings}
 _SEARCHER = AhoCorasick(list(_KINDS))
 
-_LOOK_ALIKE = re.compile(
-    r"(?i)localhost|127\.0\.0\.1|::1\b|\bwarn(?:ing)?\b(?!.*Retry\(total=0)|simulat|inject|\bmock|\bfake|\bexpect"
-    r"|assert|ignor|(?<!workspace/)\btest_"
-    r"|\.\.\. ok|passed|^\W*+(?:info|debug|echo|test)\b|falling back|continuing|handled"
+_WEAK_SIGN = re.compile(
+    r"""(?ix)
+        \b(?:docker|git|java|mvn|gradle|gcc|g\+\+|cc|clang|c?make|node|npm|python3?|go|cargo):\ (?:command\ )?not\ found
+      | no\ acceptable\ c\ compiler | no\ cmake_\w+_compiler\ could | java_home\ (?:is\ |environment)
+      | connect\ to\ the\ docker\ daemon | no\ cuda-capable | cuda\ driver\ version\ is | nvidia-smi\ has\ failed
+      | (?:\bpod\b.*|reason:\ )evicted | imagepullbackoff | errimagepull | node\ was\ low\ on
+      | no\ nodes\ with\ the\ label
+      | container\ \S+\ (?:was\ )?terminated | cannot\ contact\ \S+: | unable\ to\ delete\ ' | failed\ to\ mkdirs
+      | input/output\ error | stale\ (?:nfs\ )?file\ handle | fork:\ (?:retry|resource)
+      | create\ (?:new\ )?native\ thread
+      | certificate\ has\ expired | api\ rate\ limit | unknownhostexception | enotfound | no\ such\ host
+      | name\ or\ service\ not\ known | remote\ end\ (?:hung\ up|closed) | could\ not\ read\ from\ remote
+      | failed\ to\ connect\ to\ \S+\ port | empty\ reply\ from\ server | operation\ timed\ out
+      | (?:download|fetch|pull|https://).*(?:unexpected\ eof|internal\ server\ error|connection\ re(?:fused|set))
+    """
+)
+"""Trouble that is often the machine's, and that a change can cause as well."""
+
+_HARMLESS_PLACE = re.compile(
+    r"(?i)localhost|127\.0\.0\.1|::1\b|(?<!workspace/)\btest_"
     r"|(?<![\w.])/(?:usr|etc|opt|proc|sys|s?bin|lib)/.*read-only file"
 )
+_HARMLESS_WORDS = re.compile(
+    r"(?i)\bwarn(?:ing)?\b(?!.*Retry\(total=0)|simulat|inject|\bmock|\bfake|\bexpect|assert|ignor"
+    r"|\.\.\. ok|passed|^\W*+(?:info|debug|echo|test)\b|falling back|continuing|handled"
+)
+_NAME = re.compile(r"(?<!\S)(?=\S*?\w(?:/|:\w|-\w++-))\S++")
+"""A path, a URL or an artifact, such as `org.mockito:mockito-core`. Its words say nothing about the line."""
 _STATES_AN_ERROR = re.compile(r"(?i):|err|fail|fatal|^ ++> ")
 _SOURCE = re.compile(
     r"""[\s\d|>]*+(?:raise|throw|panic!?|die|echo|print\w*+|(?:sys\.)?exit|console\.\w++)[ (](?:.*?[ (])?[fbr]?["'`]"""
@@ -120,7 +186,7 @@ def reported(tail: list[str], after: int) -> dict[int, str]:
     present -= _wordings_in(_script(tail))  # A script that spells a fault out is printing it, or looking for it.
     found = {}
     for index, line in enumerate(tail[after:], after):
-        if wordings := present & _wordings_in([line]):
+        if wordings := present.intersection(_SEARCHER.find_matches_as_strings(line.lower(), overlapping=True)):
             kind = next(kind for words, kind in _KINDS.items() if words in wordings)
             if _is_a_report(tail, index, kind):
                 found[index] = kind
@@ -147,10 +213,18 @@ def _is_a_report(tail: list[str], index: int, kind: str) -> bool:
     if kind in SEEN_BY_JENKINS:
         return "assert" not in line.lower()
     return (
-        bool(_STATES_AN_ERROR.search(line))
-        and not _LOOK_ALIKE.search(line)
+        bool(_STATES_AN_ERROR.search(line) or (index and tail[index - 1].startswith(("Err:", "Caused by:"))))
+        and not _looks_harmless(line)
         and not any(map(_PROVOKED.search, _around(tail, index)))
     )
+
+
+def _looks_harmless(line: str) -> bool:
+    return bool(_HARMLESS_PLACE.search(line) or _HARMLESS_WORDS.search(_NAME.sub("", line)))
+
+
+def has_weak_sign(lines: list[str]) -> bool:
+    return any(_WEAK_SIGN.search(line) and not COMMAND.match(line) and not _looks_harmless(line) for line in lines)
 
 
 def _around(tail: list[str], index: int) -> list[str]:

@@ -5,6 +5,7 @@ Such an ending reads the same whatever caused it, so only the running test can t
 
 import re
 from dataclasses import dataclass
+from itertools import dropwhile, takewhile
 from typing import Literal
 
 from bot.triage.passages import Passage
@@ -50,6 +51,9 @@ _TEST_ENDS = re.compile(
     r"\b(?:PASSED|FAILED|SKIPPED|XFAIL|XPASS)\b|::\S++ ERROR\b|(?:^|\.\.\. )(?:ok|FAIL|ERROR$|SKIP|skipped|ignored)\b"
     r"|--- (?:PASS|FAIL|SKIP)|\[ ++OK \]|Test +#\d++: |' (?:passed|failed) |\d++ (?:passed|failed)\b|^Ran \d++ test"
 )
+_STEP_STARTS = re.compile(rf"{COMMAND.pattern}|{SHELL_STEP.pattern}|##\[group\]Run ")
+_TEST_FRAME = re.compile(r'\s*+File ".*?([\w.-]++)", line \d++ in (test\w*+)$')
+_DUMP_LINES = 300
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,15 @@ def interruption(tail: list[str], first: int, causes: list[Passage]) -> Interrup
     if not found:
         return None
     index, kind = min(found)
-    return Interruption(kind, running_test(tail[: max(0, index + 1)]))
+    end = max(0, index + 1)
+    return Interruption(kind, running_test(tail[:end]) or _test_in_dump(tail[end : end + _DUMP_LINES]))
+
+
+def _test_in_dump(lines: list[str]) -> str | None:
+    """The test in the stack that Python prints as it crashes."""
+    stack = dropwhile(lambda line: not line.startswith("Current thread "), lines)
+    frames = filter(None, map(_TEST_FRAME.match, takewhile(bool, stack)))
+    return next((f"{frame[1]}::{frame[2]}" for frame in frames), None)
 
 
 def running_test(lines: list[str]) -> str | None:
@@ -84,9 +96,9 @@ def running_test(lines: list[str]) -> str | None:
         # A pipeline states its error only after its clean-up.
         cleaning = (at for at, line in enumerate(lines) if "Post Actions" in line or "due to earlier failure" in line)
         lines = lines[: next(cleaning, len(lines))]
-    for line in reversed(lines):
-        if _TEST_ENDS.search(line) or COMMAND.match(line) or SHELL_STEP.match(line):
+    for index in reversed(range(len(lines))):
+        if _STEP_STARTS.match(lines[index]):
             break
-        if start := _TEST_STARTS.match(line):
-            return next(filter(None, start.groups()))
+        if start := _TEST_STARTS.match(lines[index]):
+            return None if any(map(_TEST_ENDS.search, lines[index:])) else next(filter(None, start.groups()))
     return None

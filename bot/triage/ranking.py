@@ -12,7 +12,7 @@ from functools import partial
 from itertools import dropwhile
 
 from bot.triage.passages import FRAME, NOISE, Passage
-from bot.triage.rules import Role, Rule
+from bot.triage.rules import LineRole, Rule
 from bot.triage.scanning import Window
 from bot.triage.signatures import essence_of, gist
 from bot.triage.tools.servers import CLEANING_COMMAND
@@ -35,10 +35,10 @@ _SHARE = 0.26
 """A line worth less than this share of the best line is left out, even where there is room."""
 
 _LEAD_UP = 40
-_EXPLAINING = (Role.ERROR, Role.FAILED, Role.DETAIL)
-_ENDING = (Role.STEP_FAILED, Role.CLEANUP, Role.VERDICT)
-_SILENT = (Role.COMMAND, Role.LAST_WORD)
-_END_OF_LOG = Rule(Role.STEP_FAILED, "", "")
+_EXPLAINING = (LineRole.ERROR, LineRole.FAILED, LineRole.DETAIL)
+_ENDING = (LineRole.STEP_FAILED, LineRole.CLEANUP, LineRole.VERDICT)
+_SILENT = (LineRole.COMMAND, LineRole.LAST_WORD)
+_END_OF_LOG = Rule(LineRole.STEP_FAILED, "", "")
 _STARTS_WORK = re.compile(rf"\$ |\+ (?!{CLEANING_COMMAND})[a-z./]")
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 
@@ -58,7 +58,7 @@ class Candidates:
         self._first: defaultdict[Rule, list[Passage]] = defaultdict(list)
         self._last: defaultdict[Rule, deque[Passage]] = defaultdict(partial(deque, maxlen=_KEPT))
         self._settled: list[Passage] = []
-        self._marks: dict[Role, deque[int]] = {role: deque(maxlen=_MARKS) for role in (*_ENDING, *_SILENT)}
+        self._marks: dict[LineRole, deque[int]] = {role: deque(maxlen=_MARKS) for role in (*_ENDING, *_SILENT)}
 
     def add(self, window: Window, index: int, rule: Rule) -> None:
         if rule.role in self._marks:
@@ -70,7 +70,7 @@ class Candidates:
         )
         first = self._first[rule]
         (first if len(first) < _KEPT else self._last[rule]).append(passage)
-        if rule.role in (Role.STEP_FAILED, Role.CLEANUP) and len(self._settled) < _SETTLED:
+        if rule.role in (LineRole.STEP_FAILED, LineRole.CLEANUP) and len(self._settled) < _SETTLED:
             # However much is printed after a failed step, it does not crowd that step out.
             self._settled = self._passages()
             self._first.clear()
@@ -100,7 +100,7 @@ class Candidates:
                 values.add_lead_up(passage, outline, _LAST_WORDS)
         if tail and not outline.has_failed_step:
             # What follows a tool's verdict is more likely the server's reporting than the cause.
-            worth = _LAST_WORDS * (0.7 if self._marks[Role.VERDICT] else 1)
+            worth = _LAST_WORDS * (0.7 if self._marks[LineRole.VERDICT] else 1)
             last = next((index for index in reversed(range(len(tail))) if not NOISE.match(tail[index])), 0)
             values.add_lead_up(
                 Passage.around(_END_OF_LOG, tail, last, count - len(tail) + 1, above=_LEAD_UP), outline, worth
@@ -115,12 +115,12 @@ class Candidates:
 class _Outline:
     """Where the log's steps start and end."""
 
-    def __init__(self, marks: dict[Role, list[int]], count: int) -> None:
-        failed = marks[Role.STEP_FAILED] or marks[Role.CLEANUP][:1]
-        self._commands = marks[Role.COMMAND]
-        self._ends = sorted([*failed, *marks[Role.VERDICT], count + 1])
+    def __init__(self, marks: dict[LineRole, list[int]], count: int) -> None:
+        failed = marks[LineRole.STEP_FAILED] or marks[LineRole.CLEANUP][:1]
+        self._commands = marks[LineRole.COMMAND]
+        self._ends = sorted([*failed, *marks[LineRole.VERDICT], count + 1])
         self._over = max(failed, default=count)
-        self._last_word = max(marks[Role.LAST_WORD], default=count)
+        self._last_word = max(marks[LineRole.LAST_WORD], default=count)
         self.has_failed_step = bool(failed)
 
     def is_aftermath(self, number: int) -> bool:

@@ -7,28 +7,25 @@ from dataclasses import dataclass, field
 
 from bot.triage.conflicts import merge_conflict
 from bot.triage.ending import infrastructure, machine_suspected
-from bot.triage.faults import names_a_fault
 from bot.triage.interruptions import Interruption, interruption, running_test
 from bot.triage.masking import presentable
 from bot.triage.names import PassedTests
 from bot.triage.passages import Passage
 from bot.triage.ranking import Candidates
 from bot.triage.results import Failure, Results
-from bot.triage.rules import Role
+from bot.triage.rules import LineRole
 from bot.triage.scanning import Window, scan
-from bot.triage.signatures import digest, essence_of, statement_of
+from bot.triage.signatures import digest, essence_of
 from bot.triage.tallies import Tally
-from bot.triage.tools import BUILDERS, CHECKERS, RULES, TEST_RULES
+from bot.triage.tools import BUILD_ERRORS, RULES, TEST_RULES
 from bot.triage.tools.servers import OTHER_BUILD_FAILED, OTHER_BUILD_PASSED, OTHER_BUILD_STARTED, SCRIPT_FAILED
 
-_TAIL_LINES = 1500
-_TEST_ROLES = (Role.PASSED, Role.FAILED, Role.DETAIL, Role.TIMED)
-_BUILD_ERRORS = frozenset(rule for tool in (*BUILDERS, *CHECKERS) for rule in tool.rules if rule.weight >= 9)
-_FINDINGS = _BUILD_ERRORS.intersection(rule for tool in CHECKERS for rule in tool.rules)
+_TAIL_LINES = 3000
+_TEST_ROLES = (LineRole.PASSED, LineRole.FAILED, LineRole.DETAIL, LineRole.TIMED)
 _MAX_DOWNSTREAM = 100
 _STEP_FAILED = re.compile(
     rf"{SCRIPT_FAILED.pattern}|Build step '.*' marked build as failure|\S*make\S*: \*\*\* "
-    r"|\S*+ ?Process completed with exit code [1-9]|The command .* exited with [1-9]"
+    r"|\S*? ?Process completed with exit code [1-9]|The command .* exited with [1-9]"
 )
 
 
@@ -107,18 +104,18 @@ class _Reader:
             if role in _TEST_ROLES:
                 if results.add(window, index, rule, match):
                     candidates.add(window, index, rule)
-            elif role is Role.ERROR:
+            elif role is LineRole.ERROR:
                 results.note_error(match.string)
                 if rule in OTHER_BUILD_FAILED:
                     self._note_downstream(match, number)
                 candidates.add(window, index, rule)
-            elif role is Role.RETRY:
+            elif role is LineRole.RETRY:
                 results.note_retry(window, index)
                 self._forget_attempt(match.string, number)
-            elif role is Role.STEP_PASSED:
+            elif role is LineRole.STEP_PASSED:
                 candidates.forget_between(self._step_start, number)
                 self._step_start = number + 1
-            elif role is Role.HARMLESS:
+            elif role is LineRole.HARMLESS:
                 self._awaited += (rule is OTHER_BUILD_STARTED) - (rule is OTHER_BUILD_PASSED)
             else:
                 results.note_boundary()
@@ -134,8 +131,8 @@ class _Reader:
             build = DownstreamBuild(presentable([match["name"]])[0], int(number) if number else None)
             self._downstream[build] = line_number
 
-    def _note_boundary(self, role: Role, line: str, number: int) -> None:
-        if role is Role.STEP_FAILED:
+    def _note_boundary(self, role: LineRole, line: str, number: int) -> None:
+        if role is LineRole.STEP_FAILED:
             self._step_start = number + 1
         self._parallel |= line == "[Pipeline] parallel"
         if line == "[Pipeline] retry":
@@ -160,10 +157,11 @@ class _Reader:
         # Where a parent does not take its child's result, its script fails later in words of its own.
         passes_on = bool(self._downstream) or (self._awaited > 0 and not script_failed and not failures)
         blameless = not green and not failures
+        after_last_pass = max(0, results.last_pass - first + 1)
         fault = None
-        if blameless and not self._downstream and not any(map(_blames_the_code, causes)):
-            fault = infrastructure(tail, after=max(0, results.last_pass - first + 1))
-        errors = [digest([essence_of(cause)]) for cause in causes if cause.rule in _BUILD_ERRORS]
+        if blameless and not self._downstream:
+            fault = infrastructure(tail, causes, after=after_last_pass)
+        errors = [digest([essence_of(cause)]) for cause in causes if cause.rule in BUILD_ERRORS]
         ran_out_of_time = cut_short is not None and cut_short.kind == "timeout"
         own_error = not passes_on and not ran_out_of_time and (script_failed or any(map(_is_an_error, causes)))
         killed = cut_short is not None and cut_short.kind == "kill"
@@ -181,7 +179,9 @@ class _Reader:
             skipped=self._tally.skipped,
             errors=tuple(dict.fromkeys(filter(None, errors))),
             has_error=not green and bool(failures or errors or own_error),
-            machine_suspected=not green and not fault and (killed or machine_suspected(tail, excerpt.lines)),
+            machine_suspected=not green
+            and not fault
+            and (killed or machine_suspected(tail, list(excerpt.lines.values()), after=after_last_pass)),
             downstream=() if green else tuple(self._downstream),
             interrupted=cut_short is not None,
             running_test=presentable([cut_short.test])[0] if cut_short and cut_short.test else None,
@@ -206,8 +206,3 @@ def _signature(
 def _is_an_error(cause: Passage) -> bool:
     """Healthy builds print hints too, such as `could not`, so one of those is nothing to point at."""
     return not cause.rule.is_hint and bool(essence_of(cause))
-
-
-def _blames_the_code(cause: Passage) -> bool:
-    """A compiler can run into a full disk. A fault that a checker names, such as a dead link's, is what it found."""
-    return cause.rule in _FINDINGS or (cause.rule.weight >= 10 and not names_a_fault(statement_of(cause)))

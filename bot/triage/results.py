@@ -8,7 +8,7 @@ from textwrap import dedent
 from bot.triage.masking import presentable
 from bot.triage.names import PassedTests, compressed
 from bot.triage.passages import Passage, indent
-from bot.triage.rules import Role, Rule
+from bot.triage.rules import LineRole, Rule
 from bot.triage.scanning import LINES_ABOVE, Window
 from bot.triage.signatures import gist, signature_of_lines
 from bot.triage.tools import TOOLS
@@ -81,9 +81,9 @@ class Results:
             self._time(name, float(seconds))
         elif millis := groups.get("millis"):
             self._time(name, round(float(millis) / 1000, 6))
-        if rule.role is Role.PASSED:
+        if rule.role is LineRole.PASSED:
             self._pass(name, rule, window.first + index)
-        elif rule.role is not Role.TIMED:
+        elif rule.role is not LineRole.TIMED:
             return self._fail(name, groups.get("message"), window, index, rule)
         return False
 
@@ -125,6 +125,8 @@ class Results:
                 failed[owners[0]] = detail
         # A Go test fails when one of its subtests does, and has nothing of its own to say.
         parents = {name.rpartition("/")[0] for name in failed}
+        if any(" [It] " in name for name in failed):  # The same goes for the one that runs Ginkgo's specs.
+            parents.update(name for name in failed if name.startswith("Test") and name.isidentifier())
         return tuple(
             Failure(presentable([name])[0], it.signature, dedent("\n".join(presentable(it.error))))
             for name, it in failed.items()
@@ -183,7 +185,7 @@ class Results:
     def _fail(self, name: str, message: str | None, window: Window, index: int, rule: Rule) -> bool:
         if not rule.weight and not self._in_failure_list:
             return False
-        found = self._failed if rule.role is Role.FAILED else self._details
+        found = self._failed if rule.role is LineRole.FAILED else self._details
         if len(found) >= MAX_FAILURES and name not in found:
             self._passed.pop(name, None)
             return True
@@ -228,6 +230,8 @@ def _whole_title(name: str, lines: list[str]) -> tuple[str, list[str]]:
     """Mocha spreads a title over ever deeper lines, and ends it with a colon."""
     depth = 6
     for count, line in enumerate(lines):
+        if not name and not line:
+            continue
         if name.endswith(":") or indent(line) <= depth:
             break
         depth = indent(line)

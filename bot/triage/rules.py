@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 
-class Role(Enum):
+class LineRole(Enum):
     ERROR = auto()
     """Says what went wrong."""
     FAILED = auto()
@@ -44,7 +44,7 @@ class Rule:
     and `message` is an error on the same line.
     """
 
-    role: Role
+    role: LineRole
     cues: str
     pattern: str
     weight: float = 0
@@ -60,15 +60,17 @@ class Rule:
     """The test's suites are the less indented lines above it."""
     named_above: str | None = None
     """Matches the line that holds the test's name, where the test's own output came between that and its result."""
+    between: tuple[str, str] | None = None
+    """Patterns for the line above and the line below, where the line alone is too ordinary to go by."""
 
     @cached_property
     def is_hint(self) -> bool:
         """Healthy builds print such lines too."""
-        return self.role is Role.ERROR and self.weight < 5
+        return self.role is LineRole.ERROR and self.weight < 5
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
-        return re.compile(rf"[ \t]*+(?:{self.pattern})")
+        return re.compile(rf"(?:##\[error\])?[ \t]*+(?:{self.pattern})")
 
     @cached_property
     def end(self) -> re.Pattern[str] | None:
@@ -88,7 +90,7 @@ class Tool:
 def error(
     cues: str, pattern: str, weight: float = 10, *, before: int = 0, after: int = 40, until: str | None = None
 ) -> Rule:
-    return Rule(Role.ERROR, cues, pattern, weight, before, after, until)
+    return Rule(LineRole.ERROR, cues, pattern, weight, before, after, until)
 
 
 def failed(
@@ -101,24 +103,24 @@ def failed(
     until: str | None = None,
     joint: str = ".",
 ) -> Rule:
-    return Rule(Role.FAILED, cues, pattern, weight, before, after, until, joint)
+    return Rule(LineRole.FAILED, cues, pattern, weight, before, after, until, joint)
 
 
 def detail(cues: str, pattern: str, weight: float = 11, *, after: int = 150, until: str | None = None) -> Rule:
-    return Rule(Role.DETAIL, cues, pattern, weight, 0, after, until)
+    return Rule(LineRole.DETAIL, cues, pattern, weight, 0, after, until)
 
 
 def passed(cues: str, pattern: str, *, joint: str = ".", nested: bool = False, named_above: str | None = None) -> Rule:
-    return Rule(Role.PASSED, cues, pattern, joint=joint, nested=nested, named_above=named_above)
+    return Rule(LineRole.PASSED, cues, pattern, joint=joint, nested=nested, named_above=named_above)
 
 
 def timed(cues: str, pattern: str) -> Rule:
-    return Rule(Role.TIMED, cues, pattern)
+    return Rule(LineRole.TIMED, cues, pattern)
 
 
 def harmless(cues: str, pattern: str) -> Rule:
-    return Rule(Role.HARMLESS, cues, pattern)
+    return Rule(LineRole.HARMLESS, cues, pattern)
 
 
 def verdict(cues: str, pattern: str) -> Rule:
-    return Rule(Role.VERDICT, cues, pattern)
+    return Rule(LineRole.VERDICT, cues, pattern)

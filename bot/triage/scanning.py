@@ -14,7 +14,7 @@ from operator import itemgetter
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from bot.triage.cleaning import blocks
-from bot.triage.rules import Role, Rule
+from bot.triage.rules import LineRole, Rule
 
 MATCH_WIDTH = 600
 """Patterns see this much of a line, which bounds the cost of any backtracking."""
@@ -89,8 +89,15 @@ def _matches(rules: tuple[Rule, ...], block: bytes, lines: list[str], offset: in
             del indexes[_EFFORT:-_EFFORT]
         fits = rule.regex.match
         fitting = [(i, rule, match) for i in indexes if (match := fits(lines[i], 0, MATCH_WIDTH))]
+        if rule.between:
+            fitting = [one for one in fitting if _stands_between(rule.between, lines, one[0])]
         taken.update(map(itemgetter(0), fitting))
-        if rule.role is Role.ERROR:
+        if rule.role is LineRole.ERROR:
             del fitting[_EFFORT:-_EFFORT]
         found += fitting
     return sorted(found, key=itemgetter(0))
+
+
+def _stands_between(patterns: tuple[str, str], lines: list[str], index: int) -> bool:
+    above, below = patterns
+    return 0 < index < len(lines) - 1 and bool(re.match(above, lines[index - 1]) and re.match(below, lines[index + 1]))

@@ -151,7 +151,7 @@ def essence(lines: list[str]) -> str:
     kept = []
     for line in mask("\n".join(lines)).split("\n"):
         line = line[:_WIDTH]
-        if _EXIT.match(line) or _EMPTY_WORDS.issuperset(_WORD.findall(line.lower())):
+        if _EXIT.match(line) or is_bare_verdict(line):
             continue
         line = _STATUSES.sub(r"status_\1\2status_\3", line)
         line = _VERSION.sub(lambda version: "v" + version[0].replace(".", "_"), _CODE.sub(r"\1_\2", line))
@@ -159,6 +159,11 @@ def essence(lines: list[str]) -> str:
             line = pattern.sub(replacement, line)
         kept.append(line.strip())
     return "\n".join(dict.fromkeys(kept))
+
+
+def is_bare_verdict(line: str) -> bool:
+    """Whether a line says no more than that something failed, as `Build failed with 2 errors` does."""
+    return _EMPTY_WORDS.issuperset(_WORD.findall(line.lower()))
 
 
 def essence_of(passage: Passage) -> str:

@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -54,3 +55,38 @@ def test_an_empty_log_says_so():
 def test_the_way_that_a_build_ended_is_named():
     assert "could not merge" in excerpt("-", input="ERROR: Pull request 7 : Not mergeable at 1a2b").stdout
     assert "Infrastructure: agent lost" in excerpt("-", input="Agent went offline during the build").stdout
+
+
+FORMS = {
+    "gzip": gzip.compress,
+    "gzip in two parts": lambda data: gzip.compress(data[:99]) + gzip.compress(data[99:]),
+    "lone CR": lambda data: data.replace(b"\n", b"\r"),
+    "lone CR, gzipped": lambda data: gzip.compress(data.replace(b"\n", b"\r")),
+    "Actions": lambda data: b"".join(b"2026-08-20T10:15:30.1234567Z " + line for line in data.splitlines(True)),
+    "gh": lambda data: b"".join(b"unit\tRun go\t2026-08-20T10:15:30.1Z " + line for line in data.splitlines(True)),
+}
+
+
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+def test_the_form_of_a_log_changes_nothing(form, log):
+    data = f"{LOG}\n    cart_test.go:12: got 2\n".encode()
+    log.write_bytes(form(data))
+    plain = json.loads(excerpt("--json", "-", input=data).stdout)
+    assert json.loads(excerpt("--json", "-", input=form(data)).stdout) == plain
+    assert json.loads(excerpt("--json", log).stdout) == {**plain, "file": str(log)}
+
+
+@pytest.mark.parametrize(
+    ("data", "why"),
+    [
+        (gzip.compress(LOG.encode())[:-20], "damaged or cut short"),
+        (b"\x1f\x8b\x08" + b"\0" * 7 + b"\xff" * 30, "damaged or cut short"),
+        (b"PK\x03\x04 and so on", "unpack it first"),
+        (LOG.encode("utf-16"), "save it as UTF-8"),
+    ],
+    ids=["cut short", "damaged", "zip", "UTF-16"],
+)
+def test_a_file_that_is_not_text_is_an_error(data, why):
+    result = excerpt("-", input=data)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert why in result.stderr

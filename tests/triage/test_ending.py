@@ -24,7 +24,88 @@ def scripted(steps):
     return f"[Pipeline] sh\n+ make\n{steps}\n[Pipeline] End of Pipeline\nFinished: FAILURE\n"
 
 
+def freestyle(output):
+    return f"[ws] $ /bin/sh\n{output}\nBuild step 'Execute shell' marked build as failure\nFinished: FAILURE"
+
+
+def action(output, end="##[error]Process completed with exit code 1."):
+    return f"##[group]Run ./build.sh\n##[endgroup]\n{output}\n{end}\nPost job cleanup.\n[command]/usr/bin/git version"
+
+
+def maven(error):
+    return (
+        f"[INFO] BUILD FAILURE\n[INFO] Total time:  4 s\n[ERROR] Failed to execute goal a:b:1:c: {error} -> [Help 1]\n"
+        "[ERROR]\n[ERROR] Re-run Maven using the -X switch to enable full debug logging.\n"
+        "[ERROR] [Help 1] http://help.example/Mojo\n[ERROR]\n"
+        "[ERROR] After correcting the problems, you can resume the build\n[ERROR]   mvn <args> -rf :cart"
+    )
+
+
+def buildkit(command, output):
+    ended = f'process "/bin/sh -c {command}" did not complete successfully: exit code: 1'
+    return (
+        f"#7 [2/3] RUN {command}\n#7 1.204 {output}\n#7 ERROR: {ended}\n#9 [base 1/1] FROM alpine\n#9 CANCELED\n"
+        f"------\n > [2/3] RUN {command}:\n1.204 {output}\n------\nDockerfile:3\n------\n   3 | >>> RUN {command}\n"
+        f"------\nERROR: failed to solve: {ended}"
+    )
+
+
+WRITES = "\n".join(f"run.sh: line {n}: part{n}.xml: No space left on device" for n in range(3))
+CHAINED = (
+    f"{traceback('get(url)', error='TimeoutError: Read timed out')}\n\n"
+    "The above exception was the direct cause of the following exception:\n\n"
+    f"{traceback('load(name)', error='LookupError: the model is not in the cache')}"
+)
+GRADLE = (
+    "* What went wrong:\nExecution failed for task ':jar'.\n> Could not resolve all files for configuration ':cp'.\n"
+    "   > Could not GET 'https://repo.example/a.pom'. Received status code 502 from server: Bad Gateway\n\n"
+    "* Try:\n> Run with --scan to get full insights.\n\n* Get more help at https://help.example\n\n"
+    "BUILD FAILED in 9s\n2 actionable tasks: 2 executed"
+)
+WITH_CLOSING_WORDS = {
+    "registry or mirror": [
+        maven("Could not transfer artifact org.mockito:mockito-core:jar:5.1 from x: 503 Service Unavailable"),
+        maven("Could not transfer artifact org.assertj:assertj-core:jar:3 from x: 502") + "\nERROR: packaging failed",
+        GRADLE,
+        buildkit("wget https://files.example/a.tgz", "wget: server returned error: HTTP/1.1 502 Bad Gateway"),
+        "E: Failed to fetch http://deb.example/P.gz  File has unexpected size (1 != 2). Mirror sync in progress?\n"
+        "   Hashes of expected file:\n    - Filesize:2 [weak]\nE: Some index files failed to download.",
+        "npm error code E503\nnpm error 503 - GET https://npm.example/a\nnpm notice New major version of npm",
+        "docker: Error response from daemon: received unexpected HTTP status: 500 Internal Server Error.\n"
+        "Run 'docker run --help' for more information",
+    ],
+    "network": [
+        "error: RPC failed; curl 18 transfer closed\nerror: 411 bytes of body are still expected\n"
+        "fetch-pack: unexpected disconnect while reading sideband packet\nfatal: early EOF\nfatal: index-pack failed",
+        "ssh: connect to host git.example port 22: Connection timed out\nfatal: Could not read from remote repository."
+        "\n\nPlease make sure you have the correct access rights\nand the repository exists.",
+        "Err:1 http://deb.example stable/main jq\n  Temporary failure resolving 'deb.example'\n"
+        "E: Unable to fetch some archives, maybe run apt-get update or try with --fix-missing?",
+        "CondaHTTPError: HTTP 000 CONNECTION FAILED for url <https://conda.example/repodata.json>\nElapsed: -\n\n"
+        "An HTTP error occurred when trying to retrieve this URL.\n"
+        "HTTP errors are often intermittent, and a simple retry will get you on your way.",
+        "error: failed to download from `https://crates.example/a`\n\nCaused by:\n  [28] Timeout was reached",
+        'cart.go:9:2: example.com/a@v1.0.0: Get "https://proxy.example/a.zip": read: connection reset by peer',
+        "error Error: https://npm.example/a.tgz: ESOCKETTIMEDOUT\ninfo Visit https://docs.example for documentation.",
+        f"{CHAINED}\n+ cleanup\n+ rm -rf out",
+        f"{DNS}\n+ echo 'Giving up'\nGiving up\n+ exit 1",
+    ],
+    "disk full or broken": [
+        maven("/ws/target/a.lst (No space left on device)"),
+        f"{WRITES}\n[INFO] copying resources\n{maven('Error creating output directory')}",
+        f"{WRITES}\n{chatter(50)}\nERROR: the report was not made",
+    ],
+}
+
 FAULTS = [
+    *(
+        (kind, server(output))
+        for kind, outputs in WITH_CLOSING_WORDS.items()
+        for output in outputs
+        for server in (pipeline, freestyle, action)
+    ),
+    ("network", action(DNS, end=f"##[error]The download failed\n##[group]Run upload\n{chatter(2000)}")),
+    ("agent lost", action("compiling", end="##[error]The runner has received a shutdown signal.")),
     ("disk full or broken", pipeline(DISK)),
     ("disk full or broken", pipeline(f"{DISK}\nmake: *** [Makefile:9: dist] Error 1\n+ ./report.sh")),
     ("disk full or broken", pipeline("a.cc:9:1: fatal error: error writing to /tmp/cc1.s: No space left on device")),
@@ -53,10 +134,24 @@ FAULTS = [
         ),
     ),
     ("network", f"{FETCH}fatal: unable to access 'https://git.example/': Could not resolve host\nFinished: FAILURE"),
-    ("checkout failed", f"{FETCH}fatal: early EOF\n{FRAMES}Finished: FAILURE"),
+    ("checkout failed", f"{FETCH}fatal: index-pack failed\n{FRAMES}Finished: FAILURE"),
 ]
 
 LOOK_ALIKES = {
+    "a full disk, and a compiler's error": freestyle(f"{WRITES}\n{chatter(5)}\na.cc:9:1: error: 'x' was not declared"),
+    "a full disk, and Maven's own error": freestyle(f"{WRITES}\n{maven('3 files have no licence header')}"),
+    "a full disk, and a script's finding": freestyle(f"{WRITES}\n{chatter(5)}\nlint: missing licence"),
+    "a full disk, and a later command": pipeline(f"{WRITES}\n+ ./check.sh"),
+    "a full cache": freestyle("ccache: error: No space left on device\n" * 3 + chatter(5)),
+    "a finding after Maven's advice": freestyle(maven("Read timed out") + "\nERROR: lint found 3 problems"),
+    "a check that looks like tidying": pipeline(f"{DNS}\n+ ./check_clean_tree.sh"),
+    "commands that are not traced": pipeline(f"{DNS}\n+ set +x"),
+    "tidying that fails": pipeline(f"{DNS}\n+ rm out\nrm: out: Permission error"),
+    "a script's own message": pipeline(f"{DNS}\n+ echo 'changelog missing'\nchangelog missing\n+ exit 1"),
+    "tests in a Docker build": pipeline(buildkit("npm test", "Error: read ECONNRESET")),
+    "a second step that fails": action(f"{DNS}\n##[error]Process completed with exit code 6.\n##[group]Run lint"),
+    "a package that apt does not have": pipeline("E: Temporary failure resolving 'ppa.example'\n+ apt-get install jqq"),
+    "a push that is too large": pipeline("error: RPC failed; HTTP 413 curl 22"),
     "retried and passed": pipeline(f"{DNS}\nRetrying in 5 s\nsaved app.tar"),
     "retried by Jenkins": pipeline(f"{DNS}\n[Pipeline] }}\nERROR: script returned exit code 6\nRetrying\n+ curl x"),
     "pip's last try worked": pipeline(f"{PIP_RETRY}\nCollecting numpy"),
@@ -112,6 +207,30 @@ def test_a_fault_that_ended_the_build(kind, log):
 @pytest.mark.parametrize("log", LOOK_ALIKES.values(), ids=LOOK_ALIKES)
 def test_a_look_alike(log):
     assert read(dressed(log)).infrastructure is None
+
+
+@pytest.mark.parametrize(
+    ("output", "suspected"),
+    [
+        (f"--- FAIL: TestSave (0.00s)\n    {DISK}", True),
+        (f"{DISK}\n{chatter(200)}\n+ ./check.sh", True),
+        (f"{DNS}\n+ ./check.sh", True),
+        ("run.sh: line 4: 812 Killed ./train", True),
+        ("run.sh: line 2: docker: command not found", True),
+        ("Cannot connect to the Docker daemon at unix:///var/run/docker.sock.", True),
+        ("Pod ci/agent-3 was evicted: The node was low on resource: memory", True),
+        (f"{DNS}\n+ make\n{chatter(200)}\na.cc:9:1: error: 'x' was not declared", False),
+        (f"Cannot contact agent-3: {CHANNEL}\nagent-3 is back online\n{chatter(200)}\nlint: missing licence", False),
+        ("run.sh: line 2: mkae: command not found", False),
+        ("--- FAIL: TestDial (0.00s)\n    dial_test.go:9: dial 127.0.0.1:80: i/o timeout", False),
+        ("--- FAIL: TestCache (0.00s)\n    cache_test.go:9: key 3 was not evicted", False),
+        ("FAILED t.py::test_limit - RuntimeError: rate limit exceeded", False),
+        ("AssertionError: 'No space left on device' not raised", False),
+    ],
+)
+def test_a_sign_that_is_too_weak_to_blame_the_machine(output, suspected):
+    reading = read(pipeline(output))
+    assert (reading.infrastructure, reading.machine_suspected) == (None, suspected)
 
 
 @pytest.mark.parametrize(

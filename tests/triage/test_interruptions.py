@@ -68,3 +68,11 @@ def test_a_parent_that_does_not_say_how_its_child_ended_has_no_signature():
 )
 def test_whether_there_is_an_error_to_point_at(log, has_error):
     assert read(log).has_error is has_error
+
+
+def test_python_names_the_test_in_which_it_crashed():
+    log = (
+        "t.py ....Fatal Python error: Segmentation fault\n\nCurrent thread 0x7f (most recent call first):\n"
+        '  File "/ws/cart.py", line 3 in total\n  File "/ws/tests/t.py", line 9 in test_total'
+    )
+    assert read(pipeline(log)).running_test == "t.py::test_total"

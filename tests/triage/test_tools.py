@@ -20,6 +20,49 @@ RUNNERS = {
         =================== short test summary info ====================
         FAILED t.py::TestCart::test_sum[a b] - KeyErr...
     """),
+    "unittest, by docstring": ("Tax is added", "1 != 2", [], f"""
+        {"=" * 70}
+        FAIL: Tax is added
+        {"-" * 70}
+        AssertionError: 1 != 2
+    """),
+    "Ginkgo": ("Cart [It] adds tax", "to equal", [], """
+        • [FAILED] [0.002 seconds]
+        Cart [It] adds tax
+        /ws/cart_test.go:9
+
+          [FAILED] Expected
+              <string>: a
+          to equal
+              <string>: b
+          In [It] at: /ws/cart_test.go:12 @ 05/07/26 17:29:02.697
+        ------------------------------
+        Summarizing 1 Failure:
+          [FAIL] Cart [It] adds tax
+          /ws/cart_test.go:12
+
+        --- FAIL: TestCart (0.01s)
+    """),
+    "jest-light-runner": ("cart adds tax", "no rate", [], """
+        FAIL tests/cart.test.js
+        cart > adds tax
+            Error: no rate
+    """),
+    "Mocha, in parallel": ("cart adds tax", "no rate", [], """
+        0 passing (1s)
+          1 failing
+
+          1)
+
+               cart
+                 adds tax:
+             Error: no rate
+    """),
+    "TestKitGen": ("cart_test_0", "no rate", ["tax_test_0"], """
+        tax_test_0_PASSED
+        Error: no rate
+        cart_test_0_FAILED
+    """),
     "pytest-xdist": ("t.py::test_sum", "assert 1 == 2", ["t.py::test_add"], """
         [gw0] [ 50%] PASSED t.py::test_add
         [gw1] [100%] FAILED t.py::test_sum

@@ -1,6 +1,6 @@
 """What trouble looks like in the output of a tool that has no row of its own."""
 
-from bot.triage.rules import Role, Rule, Tool, error, verdict
+from bot.triage.rules import LineRole, Rule, Tool, error, verdict
 
 _TAGS = r"(?:\[[^\]]{0,40}\] ?){0,2}"
 _NOT_ZERO = r"(?i:(?!.*(?:\b(?:0|no|without) (?:tests? )?(?:error|fail)|(?:errors?|fail\w*+) ?[:=] *+0\b)))"
@@ -8,7 +8,7 @@ _NOT_ZERO = r"(?i:(?!.*(?:\b(?:0|no|without) (?:tests? )?(?:error|fail)|(?:error
 GENERAL = Tool(
     "any tool",
     Rule(
-        Role.RETRY,
+        LineRole.RETRY,
         "retrying|rerunning|re-running|trying again|attempt ",
         r"(?i:(?!.*(?:connect|download|fetch|http|request|lock))"
         r".{0,60}?(?:\bretrying\b|\bre-?running\b|trying again|\battempt #?[2-9]))",
@@ -32,6 +32,7 @@ GENERAL = Tool(
         5,
         before=1,
     ),
+    error("##[error]", r"(?<=##\[error\])\S", 5, before=1),
     error("fail", rf"(?=.*F(?<![A-Za-z].)AIL(?:ED|URES?)?\b){_NOT_ZERO}", 4.5, before=1),
     error("✗|✖|✘|×", r"[✗✖✘×] ", 6),
     error("error|fatal", rf"(?=(?:.*ERROR|.*FATAL)(?<!\w.{{5}})\b){_NOT_ZERO}", 3.5),

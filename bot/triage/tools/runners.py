@@ -1,6 +1,6 @@
 """Test runners. Each names a test the same way whether it passed or failed."""
 
-from bot.triage.rules import Role, Rule, Tool, detail, error, failed, passed, timed, verdict
+from bot.triage.rules import LineRole, Rule, Tool, detail, error, failed, passed, timed, verdict
 
 _NODE_ID = r"(?P<name>[^\s:]++::[^\s\[]++(?:\[.*?\](?= |$))?)"
 _XDIST = r"(?:\[gw\d++\] (?:\[ *+\d++%\] )?)"
@@ -32,7 +32,7 @@ RUNNERS = (
             until=r"_+ [^\s_].* _+$|={3,} |-{3,} (?:Captured|coverage|generated)",
         ),
         timed("s call ", rf"(?P<seconds>\d++\.\d++)s call ++{_NODE_ID}"),
-        Rule(Role.RETRY, "run-last-failure|flaky test report", r"run-last-failure: rerun|=++Flaky Test Report"),
+        Rule(LineRole.RETRY, "run-last-failure|flaky test report", r"run-last-failure: rerun|=++Flaky Test Report"),
         verdict(" failed| error", r"=*+ ?\d++ (?:failed|errors?)\b.* in \d"),
         error("\ne   ", r"E   \S", 6, before=6, after=12, until="[^E]"),
         error("internalerror>", r"INTERNALERROR> \w+(?:Error|Exception)", before=10),
@@ -50,6 +50,16 @@ RUNNERS = (
         failed("... fail|... error", rf"{_NOSE} \.\.\. (?:FAIL|ERROR)$", 3, after=0),
         failed("fail: |error: ", rf"(?:FAIL|ERROR): {_UNITTEST}(?: [\[(].*)?$", 11, after=200, until=_UNITTEST_END),
         failed("fail: |error: ", rf"(?:FAIL|ERROR): (?=\S*[Tt]est){_NOSE}$", 11, after=200, until=_UNITTEST_END),
+        # A test with a docstring may go by that alone. The line of `=` above tells it from any other error.
+        Rule(
+            LineRole.FAILED,
+            "=\nfail: |=\nerror: ",
+            r"(?:FAIL|ERROR): (?!Failure: )(?P<name>\S.*)",
+            11,
+            after=200,
+            until=_UNITTEST_END,
+            between=(r"={70}$", r"-{70}$"),
+        ),
         error("error: failure: ", r"ERROR: Failure: ", 11, after=200, until=_UNITTEST_END),
         passed("[success] ", r"\[success\] [\d.]++% (?P<name>\S+): (?P<seconds>\d++\.\d++)s"),
         error("failed example:", r"Failed example:$", before=2, after=20, until=r"\*{20}"),
@@ -67,6 +77,8 @@ RUNNERS = (
     Tool(
         "Ginkgo",
         error("• failure|• [failed]|• [panicked]", r"• (?:Failure|\[FAILED\]|\[PANICKED\])", until=r"-{20}"),
+        Rule(LineRole.DETAIL, " [it] ", r"(?P<name>.+ \[It\] .+)", 10, until=r"-{20}", between=(r"\s*• \[[FP]", "")),
+        failed("[fail] |[panicked!] ", r"\[(?:FAIL|Fail|PANICKED!)\] (?P<name>.*\[(?:It|\w++Each)\] .+)", 5, after=1),
     ),
     Tool(
         "cargo test, nextest",
@@ -116,7 +128,7 @@ RUNNERS = (
             10,
             until=r"(?:\[\w+\] *)?(?:$|Tests run)",
         ),
-        Rule(Role.RETRY, "flakes:|flaked tests:", rf"{_MAVEN}(?:Flakes|Flaked tests): *+$"),
+        Rule(LineRole.RETRY, "flakes:|flaked tests:", rf"{_MAVEN}(?:Flakes|Flaked tests): *+$"),
         verdict("tests run: ", rf"{_MAVEN}Tests run: \d++, Failures: (?!0, Errors: 0)"),
     ),
     Tool(
@@ -137,6 +149,7 @@ RUNNERS = (
         detail("● ", r"● (?!Console$|Deprecation|Validation Warning)(?P<name>\S.*)"),
         failed("fail  ", r"FAIL  \S++ > (?P<name>.+)", 11, until=r"⎯| FAIL "),
         passed("✓ ", r"✓ \S+\.\w++ > (?P<name>.+?)(?: (?P<millis>\d++)ms)?$"),
+        Rule(LineRole.DETAIL, " > ", r"(?<![ \t])(?P<name>\w.* > \S.*)", 11, between=("", r"    \w*Error\b")),
         error("\nfail | fail ", r"FAIL ++\S+\.[cm]?[jt]sx?\b", 6),
         verdict("tests: ", r"Tests: ++\d++ failed"),
     ),
@@ -208,6 +221,11 @@ RUNNERS = (
         error(" failed ****", r"\*++ TEST '.*' FAILED \*", until=r"\*{20}$"),
     ),
     Tool(
+        "TestKitGen",
+        passed("_passed\n", r"(?P<name>\w+_\d++)_PASSED$"),
+        failed("_failed\n", r"(?P<name>\w+_\d++)_FAILED$", 7, before=12, after=0),
+    ),
+    Tool(
         "ScalaTest, sbt, MUnit, specs2",
         passed("] - ", r"\[info\] ++- (?!.*(?:\*\*\*|!!!))(?P<name>.+?)(?: \(\d[^)]*second[^)]*+\))?$"),
         failed(
@@ -266,8 +284,8 @@ RUNNERS = (
     Tool(
         "numbered failures of Mocha, RSpec, Jasmine, Hspec and others",
         detail(
-            "|".join(f"{digit}) " for digit in range(10)),
-            r"\d{1,4}\) (?P<name>.*)",
+            "|".join(f"{digit}){end}" for digit in range(10) for end in " \n"),
+            r"\d{1,4}\)(?: |$)(?P<name>.*)",
             0,
             after=60,
             until=rf"{_NUMBERED}|Finished in|\d+ specs?,",

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.triage.rules import Role, Rule, Tool, error, harmless, verdict
+from bot.triage.rules import LineRole, Rule, Tool, error, harmless, verdict
 
 CLEANING_COMMAND = (
     r"(?:sudo )?(?:rm|rmdir|del|kill|pkill|\S*clean\S*+|exit|echo|df|du|chown|set|trap|ccache"
@@ -40,15 +40,17 @@ SERVERS = (
         "Jenkins",
         harmless("reference path|no rebase in", r"ERROR: Reference path does not exist|.*No rebase in progress"),
         harmless(" # timeout=", r"> git .* # timeout=\d"),
-        Rule(Role.COMMAND, "[pipeline] ", r"\[Pipeline\] (?:checkout|git|retry|parallel)$"),
-        Rule(Role.COMMAND, "] $ ", r"\[[^\]]++\] \$ "),
-        Rule(Role.CLEANUP, "post actions", r"\[Pipeline\] \{ \(Declarative: Post Actions\)"),
-        Rule(Role.CLEANUP, "due to earlier failure", r'Stage ".*" skipped due to earlier failure'),
-        Rule(Role.CLEANUP, "post build task", r"Performing Post build task"),
-        Rule(Role.STEP_FAILED, "marked build as|changed build result", r"Build step '.*' (?:marked|changed) build "),
-        Rule(Role.STEP_FAILED, "failed in branch", r"Failed in branch "),
-        Rule(Role.LAST_WORD, "end of pipeline", r"\[Pipeline\] End of Pipeline"),
-        Rule(Role.RETRY, "\nretrying\n", r"Retrying$"),
+        Rule(LineRole.COMMAND, "[pipeline] ", r"\[Pipeline\] (?:checkout|git|retry|parallel)$"),
+        Rule(LineRole.COMMAND, "] $ ", r"\[[^\]]++\] \$ "),
+        Rule(LineRole.CLEANUP, "post actions", r"\[Pipeline\] \{ \(Declarative: Post Actions\)"),
+        Rule(LineRole.CLEANUP, "due to earlier failure", r'Stage ".*" skipped due to earlier failure'),
+        Rule(LineRole.CLEANUP, "post build task", r"Performing Post build task"),
+        Rule(
+            LineRole.STEP_FAILED, "marked build as|changed build result", r"Build step '.*' (?:marked|changed) build "
+        ),
+        Rule(LineRole.STEP_FAILED, "failed in branch", r"Failed in branch "),
+        Rule(LineRole.LAST_WORD, "end of pipeline", r"\[Pipeline\] End of Pipeline"),
+        Rule(LineRole.RETRY, "\nretrying\n", r"Retrying$"),
         verdict("script returned exit", r"(?:ERROR: |hudson\.AbortException: )?script returned exit code"),
         error(
             "test report|no workspace for|no artifacts found",
@@ -76,9 +78,9 @@ SERVERS = (
     ),
     Tool(
         "Travis CI",
-        Rule(Role.STEP_PASSED, '" exited with 0', r'.*" exited with 0\.$'),
-        Rule(Role.STEP_FAILED, "exited with ", r'.*" (?:failed and )?exited with [1-9]\d*+(?:\.| during .*)$'),
-        Rule(Role.RETRY, "failed. retrying", r'.*" failed\. Retrying, \d'),
+        Rule(LineRole.STEP_PASSED, '" exited with 0', r'.*" exited with 0\.$'),
+        Rule(LineRole.STEP_FAILED, "exited with ", r'.*" (?:failed and )?exited with [1-9]\d*+(?:\.| during .*)$'),
+        Rule(LineRole.RETRY, "failed. retrying", r'.*" failed\. Retrying, \d'),
         verdict(" times.", r'.*" failed \d++ times\.$'),
         verdict("your build ", r"Done\. Your build exited|Your build has been stopped"),
         error(
@@ -92,18 +94,20 @@ SERVERS = (
     ),
     Tool(
         "GitHub Actions, GitLab CI",
-        Rule(Role.COMMAND, "##[group]run", r"##\[group\]Run "),
+        Rule(LineRole.COMMAND, "##[group]run", r"##\[group\]Run "),
         Rule(
-            Role.STEP_FAILED, "process completed with|job failed", r"\S*+ ?Process completed with exit|ERROR: Job fail"
+            LineRole.STEP_FAILED,
+            "process completed with|job failed",
+            r"\S*? ?Process completed with exit|ERROR: Job fail",
         ),
-        Rule(Role.CLEANUP, "post job cleanup|running after_script", r"Post job cleanup|Running after_script"),
+        Rule(LineRole.CLEANUP, "post job cleanup|running after_script", r"Post job cleanup|Running after_script"),
     ),
     Tool(
         "shells",
         harmless("\n+ |\n++ ", rf"\+\+? {CLEANING_COMMAND}"),
         harmless("(ignored)", r".*Error \d++ \(ignored\)"),
-        Rule(Role.COMMAND, ":\\", r"[A-Za-z]:\\[^>]*+>\S"),
-        Rule(Role.COMMAND, "\n$ |\n+ |\n++ ", r"(?:\$|\+\+?) (?:[a-z./\[:'\"]|[A-Z_]++=)"),
+        Rule(LineRole.COMMAND, ":\\", r"[A-Za-z]:\\[^>]*+>\S"),
+        Rule(LineRole.COMMAND, "\n$ |\n+ |\n++ ", r"(?:\$|\+\+?) (?:[a-z./\[:'\"]|[A-Z_]++=)"),
         error(
             "not found|: no such file|permission denied|syntax error|unbound variable|bad interpreter",
             r"(?:\S+: (?:line )?\d++|\S*sh|env|sudo): .*"
