@@ -1,4 +1,4 @@
-"""Raw log bytes to the lines that a person would have seen, in blocks of bounded size. Line numbers are kept."""
+"""Turns a log's raw bytes into the lines that a person would have seen, without changing their numbers."""
 
 import re
 from codecs import BOM_UTF8

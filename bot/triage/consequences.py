@@ -31,6 +31,8 @@ _OF_JENKINS = r"""
     hudson\. | java\.(?:io|nio|net)\. | org\.jenkinsci\. | \(jenkins- | sending\ interrupt | error:\ .*no\ workspace
   | recording\ test\ results | archiving\ artifacts | sending\ e-?mails? | \[ws-cleanup\]
   | error:\ step\ .*(?:publish|archiv) | setting\ status\ of | retrying\ after
+  | .*assuming\ it\ is\ not\ coming\ back | pod\ \S++\ was\ | \S++\ container\ \S++\ was\ terminated
+  | -\ \S++\ --\ terminated
 """
 _OF_BUILD_TOOLS = r"""
     \[info\](?:\ *+$|\ -{9}|\ reactor\ summary|\ build\ failure|\ total\ time|\ finished\ at|\ final\ memory
@@ -41,6 +43,7 @@ _OF_BUILD_TOOLS = r"""
   | compilation\ terminated | collect2:\ error | clang\S*+\ error:\ linker\ command | .*recipe\ for\ target
   | \S*make\S*:\ leaving\ directory | warning:\ build\ failed,\ waiting | error:\ could\ not\ compile\ `
   | \S*dockerfile\S*+$ | \d++\ \| | >\ \[.*\].*:$ | canceled$                                           # Docker
+  | \#\ (?:native\ memory|an\ error\ report|possible|.*hs_err_pid)                                      # The JVM
   | removing\ intermediate\ container | service\ .*failed\ to\ build
 """
 _OF_DOWNLOADERS = r"""

@@ -1,4 +1,8 @@
-"""Whether a build ended in a fault of the machine or network. In doubt, it did not."""
+"""Decides whether a fault of the machine or network ended a build.
+
+It did if a line reports one, the failed step ends with that fault's consequences, and only clean-up follows. A wrong
+"not your fault" is the worst answer, so in any doubt the machine is only suspected.
+"""
 
 import re
 from itertools import pairwise
@@ -39,7 +43,7 @@ _LAST_TRY = re.compile(r"Max retries|did not complete successfully")
 _FAILED_WRITE = re.compile(
     r"(?i)error (?:while )?(?:writ|creat|stor)ing|(?:cannot|could not|unable to) (?:write|create)\b(?! an? )"
 )
-_FINDING = re.compile(r"(?i)expect|assert|missing|invalid|wrong|differ")
+_NAMES_A_PROBLEM = re.compile(r"(?i)expect|assert|missing|invalid|wrong|differ")
 _TROUBLE = re.compile(r"(?i)error|fail|exception|expect|assert|not |n't|missing|invalid|wrong|differ|\bok\b|pass")
 _FINAL_ERROR = re.compile(r"(?:ERROR|[\w.$]+(?:Exception|Error)): (?!script returned exit code)")
 
@@ -47,10 +51,11 @@ _FINAL_ERROR = re.compile(r"(?:ERROR|[\w.$]+(?:Exception|Error)): (?!script retu
 _DECORATION = re.compile(r"(?:##\[error\]|\d++\.\d{1,3} |#\d++ (?=ERROR))")
 """What an Actions runner or BuildKit puts before a tool's line."""
 _CLOSING_ADVICE = re.compile(r"\[ERROR\] \[Help \d|BUILD FAILED in |npm (?:ERR!|error) A complete log")
-_PARTICULAR = re.compile(r"(?i)expect|assert|missing|invalid|wrong|differ|test|lint|check")
+_NAMES_A_PROBLEM_OR_CHECK = re.compile(rf"{_NAMES_A_PROBLEM.pattern}|test|lint|check")
 _EXIT_TRAP = re.compile(rf"\++ (?:\w*clean_?up\w*+(?: |$)|(?!set |\S*clean){CLEANING_COMMAND})")
+_NINJA_PROGRESS = re.compile(r"\[\d++/\d++\] ")
 _DISK = "disk full or broken"
-_PASSING = ("network", "registry or mirror")
+_TRANSIENT = ("network", "registry or mirror")
 _NEAR_THE_END = 60  # Lines.
 
 
@@ -93,15 +98,15 @@ def machine_suspected(tail: list[str], shown: list[str], *, after: int = 0) -> b
 
     Builds get over a network's hiccups all the time, so those count only in the excerpt or just before the end.
     """
-    if has_weak_sign(shown) or reported(shown, 0):
+    if has_weak_sign(shown) or reported(shown):
         return True
-    faults = reported(tail, 0)
+    faults = reported(tail, after)
     if not faults:
         return False
     over = _end_of_work(tail)
     came_back = any("is back online" in line for line in tail[max(faults) :])
     return any(
-        max(after, over - _NEAR_THE_END) <= index <= over if kind in _PASSING else kind != "agent lost" or not came_back
+        over - _NEAR_THE_END <= index <= over if kind in _TRANSIENT else kind != "agent lost" or not came_back
         for index, kind in faults.items()
     )
 
@@ -147,6 +152,8 @@ def _ends_its_step(tail: list[str], fault: int, ended: int, kind: str) -> bool:
         return False  # The log stops without a verdict, so the build may be going on.
     if ended < len(tail) and _TESTS_GAVE_UP.match(tail[ended]):
         return False  # A test may have provoked the fault on purpose.
+    if ended < len(tail) and tail[ended].startswith("ninja: "):  # It lets the commands that are under way finish.
+        step = [line for line in step if not _NINJA_PROGRESS.match(line)]
     other = unexplained(step)
     if "Retry(total=0" in tail[fault]:  # pip's last try, which may have worked.
         return any("No matching distribution" in line for line in step) and not other
@@ -156,7 +163,9 @@ def _ends_its_step(tail: list[str], fault: int, ended: int, kind: str) -> bool:
         return not other
     # Once a tool has given up, the script that ran it may say so in a line of its own.
     gave_up = any(map(_CLOSING_ADVICE.match, step[: step.index(other[0])]))
-    return not (_PARTICULAR if gave_up else _TROUBLE).search(other[0]) and not _TRIED_AGAIN.search(other[0])
+    return not (_NAMES_A_PROBLEM_OR_CHECK if gave_up else _TROUBLE).search(other[0]) and not _TRIED_AGAIN.search(
+        other[0]
+    )
 
 
 def _without_exit_trap(step: list[str]) -> list[str]:
@@ -166,7 +175,7 @@ def _without_exit_trap(step: list[str]) -> list[str]:
     output = (line for line in step[start:] if not any(line.strip() in command for command in commands))
     echoed = (line for line in commands if " echo " in line and not names_a_fault([line]))
     is_trap = all(map(_EXIT_TRAP.match, commands)) and not any(map(_TROUBLE.search, output))
-    return step[:start] if is_trap and not any(map(_PARTICULAR.search, echoed)) else step
+    return step[:start] if is_trap and not any(map(_NAMES_A_PROBLEM_OR_CHECK.search, echoed)) else step
 
 
 def _disk_stayed_full(tail: list[str], reports: list[int], ended: int, causes: list[Passage]) -> bool:
@@ -181,7 +190,7 @@ def _disk_stayed_full(tail: list[str], reports: list[int], ended: int, causes: l
         len(needed) >= 3
         and not any(COMMAND.match(line) or SHELL_STEP.match(line) for line in tail[needed[-1] : ended])
         and all(_is_about_the_machine(cause) for cause in causes if cause.rule.weight > 5)
-        and not any(map(_FINDING.search, unexplained(tail[max(needed[-1] + 1, ended - 5) : ended])))
+        and not any(map(_NAMES_A_PROBLEM.search, unexplained(tail[max(needed[-1] + 1, ended - 5) : ended])))
     )
 
 

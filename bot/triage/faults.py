@@ -1,9 +1,12 @@
-"""The lines of a log that report a fault of the machine or network, as against those that only speak of one."""
+"""Finds the lines that report a fault of the machine or network.
+
+The same words in an echoed command, a warning or a test's assertion are no report.
+"""
 
 import re
 from itertools import pairwise, takewhile
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from bot.triage.passages import FRAME
 from bot.triage.tools.servers import COMMAND, SHELL_STEP
@@ -12,7 +15,8 @@ _SERVER_ANSWERED = (
     "returned error: {}",  # curl, git
     "http error {} while getting",  # pip
     "too many {} error responses",
-    "code e{}",  # npm
+    "npm err! code e{}",
+    "npm error code e{}",
     "received status code {} from server",  # Gradle
     "received unexpected http status: {}",  # Docker
     "condahttperror: http {}",
@@ -131,11 +135,12 @@ SEEN_BY_JENKINS = ("agent lost", "shell step lost", "checkout failed")
 """The kinds that Jenkins reports itself. For the others there may be only a script's word."""
 
 _KINDS = {words: kind for kind, wordings in FAULTS.items() for words in wordings}
-_SEARCHER = AhoCorasick(list(_KINDS))
+_WORDINGS = list(_KINDS)
+_SEARCHER = BytesAhoCorasick([words.encode() for words in _WORDINGS], implementation=Implementation.DFA)
 
 _WEAK_SIGN = re.compile(
-    r"""(?ix)
-        \b(?:docker|git|java|mvn|gradle|gcc|g\+\+|cc|clang|c?make|node|npm|python3?|go|cargo):\ (?:command\ )?not\ found
+    r"""(?x)\b(?:
+        (?:docker|git|java|mvn|gradle|gcc|g\+\+|cc|clang|c?make|node|npm|python3?|go|cargo):\ (?:command\ )?not\ found
       | no\ acceptable\ c\ compiler | no\ cmake_\w+_compiler\ could | java_home\ (?:is\ |environment)
       | connect\ to\ the\ docker\ daemon | no\ cuda-capable | cuda\ driver\ version\ is | nvidia-smi\ has\ failed
       | (?:\bpod\b.*|reason:\ )evicted | imagepullbackoff | errimagepull | node\ was\ low\ on
@@ -147,7 +152,7 @@ _WEAK_SIGN = re.compile(
       | name\ or\ service\ not\ known | remote\ end\ (?:hung\ up|closed) | could\ not\ read\ from\ remote
       | failed\ to\ connect\ to\ \S+\ port | empty\ reply\ from\ server | operation\ timed\ out
       | (?:download|fetch|pull|https://).*(?:unexpected\ eof|internal\ server\ error|connection\ re(?:fused|set))
-    """
+    )"""
 )
 """Trouble that is often the machine's, and that a change can cause as well."""
 
@@ -161,7 +166,7 @@ _HARMLESS_WORDS = re.compile(
 )
 _NAME = re.compile(r"(?<!\S)(?=\S*?\w(?:/|:\w|-\w++-))\S++")
 """A path, a URL or an artifact, such as `org.mockito:mockito-core`. Its words say nothing about the line."""
-_STATES_AN_ERROR = re.compile(r"(?i):|err|fail|fatal|^ ++> ")
+_STATES_AN_ERROR = re.compile(r"(?i):|err|fail|fatal|^ ++> |^# There is")
 _SOURCE = re.compile(
     r"""[\s\d|>]*+(?:raise|throw|panic!?|die|echo|print\w*+|(?:sys\.)?exit|console\.\w++)[ (](?:.*?[ (])?[fbr]?["'`]"""
 )
@@ -176,25 +181,34 @@ _NEAR = 6  # Lines.
 
 
 def names_a_fault(lines: list[str]) -> bool:
-    return bool(_wordings_in(lines))
+    return bool(_wordings_by_line(lines))
 
 
-def reported(tail: list[str], after: int) -> dict[int, str]:
+def reported(tail: list[str], after: int = 0) -> dict[int, str]:
     """The kind of each line from `after` on that reports a fault, by index."""
-    if not (present := _wordings_in(tail[after:])):
+    if not (named := _wordings_by_line(tail[after:])):
         return {}
-    present -= _wordings_in(_script(tail))  # A script that spells a fault out is printing it, or looking for it.
+    # A script that spells a fault out is printing it, or looking for it.
+    scripted = {words for wordings in _wordings_by_line(_script(tail)).values() for words in wordings}
     found = {}
-    for index, line in enumerate(tail[after:], after):
-        if wordings := present.intersection(_SEARCHER.find_matches_as_strings(line.lower(), overlapping=True)):
-            kind = next(kind for words, kind in _KINDS.items() if words in wordings)
-            if _is_a_report(tail, index, kind):
-                found[index] = kind
+    for index, wordings in named.items():
+        kind = next((kind for words, kind in _KINDS.items() if words in wordings and words not in scripted), None)
+        if kind and _is_a_report(tail, after + index, kind):
+            found[after + index] = kind
     return found
 
 
-def _wordings_in(lines: list[str]) -> set[str]:
-    return set(_SEARCHER.find_matches_as_strings("\n".join(lines).lower(), overlapping=True))
+def _wordings_by_line(lines: list[str]) -> dict[int, set[str]]:
+    """The faults' wordings by line, less those that start inside a word, as in `leaseTimedOut`."""
+    text = "\n".join(lines).encode(errors="replace").lower()
+    found: dict[int, set[str]] = {}
+    index = counted = 0
+    for wording, start, end in _SEARCHER.find_matches_as_indexes(text, overlapping=True):
+        index += text.count(b"\n", counted, end)
+        counted = end
+        if not (start and text[start - 1 : start + 1].isalpha()):
+            found.setdefault(index, set()).add(_WORDINGS[wording])
+    return found
 
 
 def _script(tail: list[str]) -> list[str]:
@@ -224,7 +238,9 @@ def _looks_harmless(line: str) -> bool:
 
 
 def has_weak_sign(lines: list[str]) -> bool:
-    return any(_WEAK_SIGN.search(line) and not COMMAND.match(line) and not _looks_harmless(line) for line in lines)
+    return any(
+        _WEAK_SIGN.search(line.lower()) and not COMMAND.match(line) and not _looks_harmless(line) for line in lines
+    )
 
 
 def _around(tail: list[str], index: int) -> list[str]:

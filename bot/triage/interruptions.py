@@ -25,7 +25,7 @@ _ENDS_THE_BUILD: dict[Kind, re.Pattern[str]] = {
     ),
 }
 """These count wherever they stand among a log's last lines."""
-_CUES = ("imeout", "imed out", "No output has", "exceeded the max", "exit code 1", "*** ", "forked VM")
+_CUES = (" to timeout", "Timeout has", " timed out", "No output has", "d the max", "exit code 1", ": *** ", " fork")
 
 _ENDS_A_PROCESS: dict[Kind, re.Pattern[str]] = {
     "kill": re.compile(r"\d ++(?:Killed|Terminated)\b|(?:^| )(?:Killed|Terminated)(?:: \d++)?$|\bSIGKILL\b"),
@@ -54,6 +54,7 @@ _TEST_ENDS = re.compile(
 _STEP_STARTS = re.compile(rf"{COMMAND.pattern}|{SHELL_STEP.pattern}|##\[group\]Run ")
 _TEST_FRAME = re.compile(r'\s*+File ".*?([\w.-]++)", line \d++ in (test\w*+)$')
 _DUMP_LINES = 300
+_TEST_OUTPUT_LINES = 500  # A test that prints more than this is lost from sight.
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def interruption(tail: list[str], first: int, causes: list[Passage]) -> Interrup
     ]
     text = "\n".join(tail)
     cues = [cue for cue in _CUES if cue in text]
-    for index in sorted({index for cue in cues for index, line in enumerate(tail) if cue in line}):
+    for index in {index for cue in cues for index, line in enumerate(tail) if cue in line}:
         if not COMMAND.match(tail[index]):
             found += [(index, kind) for kind, pattern in _ENDS_THE_BUILD.items() if pattern.search(tail[index])]
     if not found:
@@ -96,6 +97,7 @@ def running_test(lines: list[str]) -> str | None:
         # A pipeline states its error only after its clean-up.
         cleaning = (at for at, line in enumerate(lines) if "Post Actions" in line or "due to earlier failure" in line)
         lines = lines[: next(cleaning, len(lines))]
+    lines = lines[-_TEST_OUTPUT_LINES:]
     for index in reversed(range(len(lines))):
         if _STEP_STARTS.match(lines[index]):
             break

@@ -2,6 +2,8 @@
 
 import re
 
+from ahocorasick_rs import BytesAhoCorasick
+
 from bot.model import MASK
 
 WIDTH = 300
@@ -48,9 +50,12 @@ _AFTER_A_NAME = tuple(
     )
 )
 """Patterns for a secret that only its context gives away, each after the words without which it cannot match."""
+_ANY_CUE = BytesAhoCorasick(sorted({cue.encode() for cues, _ in _AFTER_A_NAME for cue in cues}))
 
 _KEY_EDGE = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_LINE = re.compile(r"(?<!\S)(?=[^A-Z\s]*+[A-Z])(?=[^a-z\s]*+[a-z])(?=[^\d\s]*+\d)[A-Za-z0-9+/]{60,}+={0,2}$", re.M)
+_KEY_LINE_WIDTH = 60
+_KEY_LINE_END = re.compile(r"[A-Za-z0-9+/=]++")  # A quick test, since few lines end as a key's do.
 _KEY_TAIL = re.compile(r"(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]++(?=\s*+\Z)")
 _SOME_LINES = re.compile(r"(?s:.{1,8000})[^\n]*+")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff]")
@@ -68,8 +73,16 @@ def presentable(lines: list[str]) -> list[str]:
 
 
 def _mask_lines(text: str) -> str:
-    text = _KEY_LINE.sub(MASK, _TOKEN.sub(MASK, text))
+    lines = _TOKEN.sub(MASK, text).split("\n")
+    return "\n".join([_mask_line(line) for line in lines])
+
+
+def _mask_line(text: str) -> str:
+    if len(text) >= _KEY_LINE_WIDTH and _KEY_LINE_END.fullmatch(text, len(text) - _KEY_LINE_WIDTH):
+        text = _KEY_LINE.sub(MASK, text)
     lowered = text.lower()
+    if not _ANY_CUE.find_matches_as_indexes(lowered.encode(errors="replace")):
+        return text
     for cues, pattern in _AFTER_A_NAME:
         if any(cue in lowered for cue in cues):
             text = pattern.sub(_hide_secret, text)

@@ -1,4 +1,4 @@
-"""Reads a build log in one pass, in memory that does not grow with the log."""
+"""Reads a build log in one pass and in bounded memory, and puts what it found into a `Reading`."""
 
 import re
 from collections import deque
@@ -153,7 +153,7 @@ class _Reader:
         causes = [cause for cause in excerpt.causes if cause.rule not in OTHER_BUILD_FAILED]
         first = self._count - len(tail) + 1
         cut_short = None if green else interruption(tail, first, causes)
-        script_failed = any(map(_STEP_FAILED.match, tail))
+        script_failed = any(map(_STEP_FAILED.match, reversed(tail)))
         # Where a parent does not take its child's result, its script fails later in words of its own.
         passes_on = bool(self._downstream) or (self._awaited > 0 and not script_failed and not failures)
         blameless = not green and not failures
@@ -165,6 +165,8 @@ class _Reader:
         ran_out_of_time = cut_short is not None and cut_short.kind == "timeout"
         own_error = not passes_on and not ran_out_of_time and (script_failed or any(map(_is_an_error, causes)))
         killed = cut_short is not None and cut_short.kind == "kill"
+        # A fault after which tests passed did no harm, unless it is in the error of one that failed.
+        unsettled = [line for number, line in excerpt.lines.items() if failures or number > results.last_pass]
         return Reading(
             lines=tuple(excerpt.lines),
             text="\n".join(presentable(list(excerpt.lines.values()))),
@@ -181,7 +183,7 @@ class _Reader:
             has_error=not green and bool(failures or errors or own_error),
             machine_suspected=not green
             and not fault
-            and (killed or machine_suspected(tail, list(excerpt.lines.values()), after=after_last_pass)),
+            and (killed or machine_suspected(tail, unsettled, after=after_last_pass)),
             downstream=() if green else tuple(self._downstream),
             interrupted=cut_short is not None,
             running_test=presentable([cut_short.test])[0] if cut_short and cut_short.test else None,

@@ -1,4 +1,4 @@
-"""What a row of the tool table is made of."""
+"""The parts of the tool table in `tools/`: a rule describes one kind of line, and a tool is a group of rules."""
 
 import re
 from dataclasses import dataclass

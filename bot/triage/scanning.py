@@ -23,7 +23,7 @@ LINES_ABOVE = 200
 LINES_BELOW = 400
 
 _EFFORT = 60
-"""Of a block full of one kind of error, only so many lines at each end are looked at. Tests are never skipped."""
+"""How many errors of one kind are kept at each end of a block. Test results are never skipped."""
 
 Match = tuple[int, Rule, re.Match[str]]
 

@@ -1,4 +1,7 @@
-"""Signatures: equal for two runs of one fault, and different for different faults."""
+"""Makes signatures: hashes that are equal for two runs of one failure, and differ between failures.
+
+`gist` picks the lines that state an error, `essence` strips what varies between runs, and `digest` hashes the rest.
+"""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,7 @@
-"""What a runner that names no passing tests still tells: that it ran some, and how many it left out."""
+"""Reads test runners' totals: whether any test ran, and how many were skipped.
+
+For a runner that does not name its passing tests, this is the only sign that they ran.
+"""
 
 import re
 

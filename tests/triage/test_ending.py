@@ -90,6 +90,12 @@ WITH_CLOSING_WORDS = {
         f"{CHAINED}\n+ cleanup\n+ rm -rf out",
         f"{DNS}\n+ echo 'Giving up'\nGiving up\n+ exit 1",
     ],
+    "out of memory": [
+        "c++: fatal error: Killed signal terminated program cc1plus\n[8/9] Building b.o\n[9/9] Building c.o\n"
+        "ninja: build stopped: subcommand failed.",
+        "# There is insufficient memory for the Java Runtime Environment to continue.\n"
+        "# Native memory allocation (mmap) failed to map 12 bytes.\n# /ws/hs_err_pid1.log",
+    ],
     "disk full or broken": [
         maven("/ws/target/a.lst (No space left on device)"),
         f"{WRITES}\n[INFO] copying resources\n{maven('Error creating output directory')}",
@@ -124,6 +130,22 @@ FAULTS = [
     ("registry or mirror", pipeline("docker: Error response from daemon: toomanyrequests: pull limit\nSee 'docker'.")),
     ("out of memory", pipeline("c++: fatal error: Killed signal terminated program cc1plus\ncompilation terminated.")),
     ("agent lost", thrown(CHANNEL)),
+    (
+        "agent lost",
+        thrown(
+            "Timeout waiting for agent to come back",
+            f"Cannot contact a-1: {CHANNEL}\nPod ci/a-1 was evicted\n"
+            "a-1 has been removed for 5 min 0 sec, assuming it is not coming back",
+        ),
+    ),
+    (
+        "agent lost",
+        thrown(
+            "Agent was removed",
+            "ci/a-1 Container jnlp was terminated (Exit Code: 137, Reason: OOMKilled)\n"
+            "Agent a-1 was deleted; cancelling node body\nCould not connect to a-1 to send interrupt signal to process",
+        ),
+    ),
     ("agent lost", thrown(CHANNEL, f"--- PASS: TestAdd (0.00s)\nCannot contact agent-3: {CHANNEL}")),
     ("agent lost", f"FATAL: command execution failed\n{CHANNEL}\n{FRAMES}Build step 'Shell' marked build as failure"),
     (
@@ -221,6 +243,9 @@ def test_a_look_alike(log):
         ("Pod ci/agent-3 was evicted: The node was low on resource: memory", True),
         (f"{DNS}\n+ make\n{chatter(200)}\na.cc:9:1: error: 'x' was not declared", False),
         (f"Cannot contact agent-3: {CHANNEL}\nagent-3 is back online\n{chatter(200)}\nlint: missing licence", False),
+        ("ModuleNotFoundError: No module named 'cart'", False),
+        ("--- FAIL: TestLeaseTimedOut (0.00s)", False),
+        (f"{DISK}\n--- PASS: TestFullDisk (0.00s)\n+ make\n{chatter(99)}\na.cc:9:1: error: no 'x'", False),
         ("run.sh: line 2: mkae: command not found", False),
         ("--- FAIL: TestDial (0.00s)\n    dial_test.go:9: dial 127.0.0.1:80: i/o timeout", False),
         ("--- FAIL: TestCache (0.00s)\n    cache_test.go:9: key 3 was not evicted", False),
