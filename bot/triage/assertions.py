@@ -1,10 +1,12 @@
 """Where a test failed, and by how much. Two errors in the same words are one failure only if these agree too."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise
 from math import isfinite
 
 _MAX_PLACES = 8
+_WIDTH = 400  # How much of a line is searched for a size.
 _LIBRARY = re.compile(
     r"(?i:(?:site|dist)-packages|[/\\]lib[/\\](?:python\d|unittest)|node_modules|/gems/|/rustc/|<frozen )"
     r"|\b(?:node:|internal/)"
@@ -33,15 +35,18 @@ def asserting_source(lines: list[str]) -> list[str]:
 
 def own_functions(lines: list[str]) -> list[str]:
     """The project's innermost functions in a trace that quotes no source, as the JVM's does not."""
-    frames = (_NAMED_FRAME.match(line) for line in lines if not _LIBRARY.search(line))
-    names = [frame[1] or frame[2] for frame in frames if frame]
-    return [re.sub(r"\d++", "", name) for name in names if "/" not in name][:3]  # Compilers number their lambdas.
+    names = (frame[1] or frame[2] for frame in _own(map(_NAMED_FRAME.match, lines)))
+    return [re.sub(r"\d++", "", name) for name in names if "/" not in name]  # Compilers number their lambdas.
 
 
 def own_line_numbers(lines: list[str]) -> list[str]:
     """The first places in the project's own files that an error names, as `file:line`."""
-    places = (_FILE_AND_LINE.search(line) for line in lines if not _LIBRARY.search(line))
-    return [f"{place[1]}:{place[2]}" for place in places if place][:3]
+    return [f"{place[1]}:{place[2]}" for place in _own(map(_FILE_AND_LINE.search, lines))]
+
+
+def _own(frames: Iterable[re.Match[str] | None]) -> Iterator[re.Match[str]]:
+    """The first three frames that are not a library's."""
+    return islice((frame for frame in frames if frame and not _LIBRARY.search(frame.string)), 3)
 
 
 _NUMBER = r"(?<![\w.])[-+]?(?:\d{1,30}+(?:\.\d*+)?(?:e[-+]?\d{1,3}+)?|nan|inf)(?!\w|\.\d)"
@@ -63,7 +68,7 @@ _MANY = 0.2
 
 def sizes(lines: list[str]) -> list[str]:
     """How far off a result was, in classes so wide that the runs of one flaky test fall into the same ones."""
-    text = "\n".join(lines)
+    text = "\n".join(line[:_WIDTH] for line in lines)
     found = []
     if share := _SHARE.search(text):
         wrong = float(share["percent"]) / 100 if share["percent"] else int(share["part"]) / max(1, int(share["whole"]))

@@ -53,6 +53,7 @@ _DECORATION = re.compile(r"(?:##\[error\]|\d++\.\d{1,3} |#\d++ (?=ERROR))")
 _CLOSING_ADVICE = re.compile(r"\[ERROR\] \[Help \d|BUILD FAILED in |npm (?:ERR!|error) A complete log")
 _NAMES_A_PROBLEM_OR_CHECK = re.compile(rf"{_NAMES_A_PROBLEM.pattern}|test|lint|check")
 _EXIT_TRAP = re.compile(rf"\++ (?:\w*clean_?up\w*+(?: |$)|(?!set |\S*clean){CLEANING_COMMAND})")
+_FAILS_ON_PURPOSE = re.compile(r"\++ (?:exit|echo)\b")
 _NINJA_PROGRESS = re.compile(r"\[\d++/\d++\] ")
 _DISK = "disk full or broken"
 _TRANSIENT = ("network", "registry or mirror")
@@ -171,6 +172,8 @@ def _ends_its_step(tail: list[str], fault: int, ended: int, kind: str) -> bool:
 def _without_exit_trap(step: list[str]) -> list[str]:
     """Leaves out the commands with which a failed script tidies up, unless one of them went wrong itself."""
     start = _first(COMMAND, step, 0)
+    if start == len(step) or _FAILS_ON_PURPOSE.match(step[start]):
+        return step
     commands = [line for line in step[start:] if COMMAND.match(line)]
     output = (line for line in step[start:] if not any(line.strip() in command for command in commands))
     echoed = (line for line in commands if " echo " in line and not names_a_fault([line]))

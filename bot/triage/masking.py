@@ -54,8 +54,6 @@ _ANY_CUE = BytesAhoCorasick(sorted({cue.encode() for cues, _ in _AFTER_A_NAME fo
 
 _KEY_EDGE = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_LINE = re.compile(r"(?<!\S)(?=[^A-Z\s]*+[A-Z])(?=[^a-z\s]*+[a-z])(?=[^\d\s]*+\d)[A-Za-z0-9+/]{60,}+={0,2}$", re.M)
-_KEY_LINE_WIDTH = 60
-_KEY_LINE_END = re.compile(r"[A-Za-z0-9+/=]++")  # A quick test, since few lines end as a key's do.
 _KEY_TAIL = re.compile(r"(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]++(?=\s*+\Z)")
 _SOME_LINES = re.compile(r"(?s:.{1,8000})[^\n]*+")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff]")
@@ -73,16 +71,18 @@ def presentable(lines: list[str]) -> list[str]:
 
 
 def _mask_lines(text: str) -> str:
-    lines = _TOKEN.sub(MASK, text).split("\n")
-    return "\n".join([_mask_line(line) for line in lines])
-
-
-def _mask_line(text: str) -> str:
-    if len(text) >= _KEY_LINE_WIDTH and _KEY_LINE_END.fullmatch(text, len(text) - _KEY_LINE_WIDTH):
-        text = _KEY_LINE.sub(MASK, text)
-    lowered = text.lower()
-    if not _ANY_CUE.find_matches_as_indexes(lowered.encode(errors="replace")):
+    text = _KEY_LINE.sub(MASK, _TOKEN.sub(MASK, text))
+    if not _has_cue(text):
         return text
+    return "\n".join([_mask_after_names(line) if _has_cue(line) else line for line in text.split("\n")])
+
+
+def _has_cue(text: str) -> bool:
+    return bool(_ANY_CUE.find_matches_as_indexes(text.lower().encode(errors="replace")))
+
+
+def _mask_after_names(text: str) -> str:
+    lowered = text.lower()
     for cues, pattern in _AFTER_A_NAME:
         if any(cue in lowered for cue in cues):
             text = pattern.sub(_hide_secret, text)

@@ -10,7 +10,7 @@ from bot.triage.names import PassedTests, compressed
 from bot.triage.passages import Passage, indent
 from bot.triage.rules import LineRole, Rule
 from bot.triage.scanning import LINES_ABOVE, Window
-from bot.triage.signatures import gist, signature_of_lines
+from bot.triage.signatures import gist, gist_and_signature
 from bot.triage.tools import TOOLS
 
 MAX_FAILURES = 1000
@@ -199,8 +199,8 @@ class Results:
             name, lines = _whole_title(name, lines)
         elif passage.head.lstrip().startswith("--- FAIL") and not gist(lines):
             lines = _go_output(name, window.lines[max(0, index - LINES_ABOVE) : index])
-        lines = [message, *lines] if message else lines
-        found[name] = _Failed(passage.number, gist(lines), rule.weight, signature_of_lines(lines))
+        error, signature = gist_and_signature([message, *lines] if message else lines)
+        found[name] = _Failed(passage.number, error, rule.weight, signature)
         self._passed_later.discard(name)
         return True
 

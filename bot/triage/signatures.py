@@ -91,7 +91,7 @@ _COMPARING_WORDS = """
 _BARE_WORDS = _EMPTY_WORDS.union(_TRUTH_WORDS.split())
 """An error in these words alone, such as `False is not true`, could come from any assertion."""
 _GENERIC_WORDS = _BARE_WORDS.union(_COMPARING_WORDS.split())
-_NAMES_A_PLACE = re.compile(r"(?m)\S+\.[A-Za-z]{1,6}:\d++\S*+|^\s*+Test:\s.*|^thread '[^']*+'")
+_NAMES_A_PLACE = re.compile(r"(?m)(?<!\S)\S+\.[A-Za-z]{1,6}:\d++\S*+|^\s*+Test:\s.*|^thread '[^']*+'")
 _EXIT = re.compile(r"(?i:.*(?:returned non-zero exit|exit(?:ed with)? (?:code|status):? -?\d++\W*+$))")
 _TALLY = re.compile(r"(?<![\w:.])\d++ (?:\w++ )?(?:errors?|failures?|problems?|issues?|offenses?|violations?|links)\b")
 _HEADING = re.compile(r":(?: \[[^\]]*+\])*+$")
@@ -106,25 +106,31 @@ def signature_of(error_text: str) -> str | None:
     if len(error_text) > 2 * ERROR_CHARS:
         error_text = f"{error_text[:ERROR_CHARS]}\n{error_text[-ERROR_CHARS:]}"
     lines = clean(error_text.encode(errors="replace")).decode(errors="replace").split("\n")
-    return signature_of_lines(lines)
+    return gist_and_signature(lines)[1]
 
 
-def signature_of_lines(lines: list[str]) -> str | None:
-    """The signature of one test's error: its words, the assertion that raised it, and how far off the result was."""
-    lines = _before_captured_output([line[:_WIDTH] for line in lines])
-    stated = gist(lines)
+def gist_and_signature(lines: list[str]) -> tuple[list[str], str | None]:
+    """Of one test's error. The signature covers its words, the assertion that raised it, and the size of the miss."""
+    lines = _before_captured_output(lines)
+    told = _without_frames(lines)
+    stated = _from_statement(told, _GIST_LINES)
+    lines = [line[:_WIDTH] for line in lines]
+    return stated, _signature(lines, stated, sizes(_from_statement(told, _SIZE_LINES)))
+
+
+def _signature(lines: list[str], stated: list[str], size: list[str]) -> str | None:
     words = essence(stated)
     place = asserting_source(lines)
     if not words and not place:
         return None
-    message = _NAMES_A_PLACE.sub("", "\n".join(stated)).lower()
+    message = _NAMES_A_PLACE.sub("", "\n".join(line[:_WIDTH] for line in stated)).lower()
     vocabulary = set(_WORD.findall(message))
     if not place:
         # Lines move, so their numbers count only where nothing else tells one assertion from the next.
         place = own_functions(lines) + (own_line_numbers(lines) if vocabulary <= _GENERIC_WORDS else [])
     if not place and vocabulary <= _BARE_WORDS and len(re.findall(r"\b\d++", message)) < 2:
         return None
-    return digest(["\n".join([words, *place, *sizes(gist(lines, _SIZE_LINES))])])
+    return digest(["\n".join([words, *place, *size])])
 
 
 def _before_captured_output(lines: list[str]) -> list[str]:
@@ -133,7 +139,10 @@ def _before_captured_output(lines: list[str]) -> list[str]:
 
 def gist(lines: list[str], length: int = _GIST_LINES) -> list[str]:
     """The few lines of an error that state it, without stack frames or quoted source."""
-    lines = _before_captured_output(lines)
+    return _from_statement(_without_frames(_before_captured_output(lines)), length)
+
+
+def _without_frames(lines: list[str]) -> list[str]:
     lines = [line.lstrip()[4:] for line in lines if line.lstrip().startswith("E   ")] or lines
     told, source = [], []
     for previous, line in pairwise(["", *lines]):
@@ -142,6 +151,11 @@ def gist(lines: list[str], length: int = _GIST_LINES) -> list[str]:
         elif not (NOISE.match(line) or FRAME.match(line) or _SOURCE.match(line) or _BOOKKEEPING.match(line)):
             # A bare `assert` says nothing, so its source has to.
             told += [line, *source] if line.strip() == "AssertionError" else [line]
+    return told
+
+
+def _from_statement(told: list[str], length: int) -> list[str]:
+    """Some lines from the first that states an error, and the last such line."""
     statements = [index for index, line in enumerate(told) if _STATEMENT.match(line)]
     if not statements:
         return told[:length] + told[length:][-1:]

@@ -88,7 +88,6 @@ WITH_CLOSING_WORDS = {
         'cart.go:9:2: example.com/a@v1.0.0: Get "https://proxy.example/a.zip": read: connection reset by peer',
         "error Error: https://npm.example/a.tgz: ESOCKETTIMEDOUT\ninfo Visit https://docs.example for documentation.",
         f"{CHAINED}\n+ cleanup\n+ rm -rf out",
-        f"{DNS}\n+ echo 'Giving up'\nGiving up\n+ exit 1",
     ],
     "out of memory": [
         "c++: fatal error: Killed signal terminated program cc1plus\n[8/9] Building b.o\n[9/9] Building c.o\n"
@@ -167,9 +166,10 @@ LOOK_ALIKES = {
     "a full cache": freestyle("ccache: error: No space left on device\n" * 3 + chatter(5)),
     "a finding after Maven's advice": freestyle(maven("Read timed out") + "\nERROR: lint found 3 problems"),
     "a check that looks like tidying": pipeline(f"{DNS}\n+ ./check_clean_tree.sh"),
+    "a script that fails on purpose": pipeline(f"{DISK}\n+ exit 1"),
     "commands that are not traced": pipeline(f"{DNS}\n+ set +x"),
     "tidying that fails": pipeline(f"{DNS}\n+ rm out\nrm: out: Permission error"),
-    "a script's own message": pipeline(f"{DNS}\n+ echo 'changelog missing'\nchangelog missing\n+ exit 1"),
+    "a script's own message": pipeline(f"{DNS}\n+ rm out\n+ echo 'changelog missing'\nchangelog missing\n+ exit 1"),
     "tests in a Docker build": pipeline(buildkit("npm test", "Error: read ECONNRESET")),
     "a second step that fails": action(f"{DNS}\n##[error]Process completed with exit code 6.\n##[group]Run lint"),
     "a package that apt does not have": pipeline("E: Temporary failure resolving 'ppa.example'\n+ apt-get install jqq"),
