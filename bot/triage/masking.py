@@ -2,8 +2,6 @@
 
 import re
 
-from ahocorasick_rs import BytesAhoCorasick
-
 from bot.model import MASK
 
 WIDTH = 300
@@ -50,7 +48,7 @@ _AFTER_A_NAME = tuple(
     )
 )
 """Patterns for a secret that only its context gives away, each after the words without which it cannot match."""
-_ANY_CUE = BytesAhoCorasick(sorted({cue.encode() for cues, _ in _AFTER_A_NAME for cue in cues}))
+_ALL_CUES = {cue for cues, _ in _AFTER_A_NAME for cue in cues}
 
 _KEY_EDGE = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_LINE = re.compile(r"(?<!\S)(?=[^A-Z\s]*+[A-Z])(?=[^a-z\s]*+[a-z])(?=[^\d\s]*+\d)[A-Za-z0-9+/]{60,}+={0,2}$", re.M)
@@ -72,13 +70,12 @@ def presentable(lines: list[str]) -> list[str]:
 
 def _mask_lines(text: str) -> str:
     text = _KEY_LINE.sub(MASK, _TOKEN.sub(MASK, text))
-    if not _has_cue(text):
+    lowered = text.lower()
+    cues = [cue for cue in _ALL_CUES if cue in lowered]
+    if not cues:
         return text
-    return "\n".join([_mask_after_names(line) if _has_cue(line) else line for line in text.split("\n")])
-
-
-def _has_cue(text: str) -> bool:
-    return bool(_ANY_CUE.find_matches_as_indexes(text.lower().encode(errors="replace")))
+    lines = zip(text.split("\n"), lowered.split("\n"), strict=True)
+    return "\n".join([_mask_after_names(line) if any(map(low.__contains__, cues)) else line for line, low in lines])
 
 
 def _mask_after_names(text: str) -> str:
