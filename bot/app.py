@@ -24,7 +24,7 @@ from bot.jenkins.server import OrganizationFolder
 from bot.model import DAY, MINUTE, Later, Refused, SetupError, Unavailable
 from bot.replies.welcome import BadTemplate, check_template
 from bot.state import tasks
-from bot.store import Store, StoreDown
+from bot.store import NewTask, Store, StoreDown, Write
 from bot.worker import Handler, Task, Worker
 
 # Each of these hosts empties an instance's disk when it restarts.
@@ -33,10 +33,17 @@ _VANISHING_DISKS = {"GAE_INSTANCE": "App Engine", "GAE_ENV": "App Engine", "K_SE
 log = structlog.get_logger()
 
 
-def connect(settings: Settings, secrets: Secrets, *, dry_run: bool = False) -> Services:
-    """Makes the clients. It sends no request and does not open the database."""
-    store = Store(secrets.database_url, dry_run=dry_run)
-    github = GitHub(settings.github, secrets, store.budget, dry_run=dry_run)
+def connect(
+    settings: Settings,
+    secrets: Secrets,
+    *,
+    dry_run: bool = False,
+    store: Store | None = None,
+    github: GitHub | None = None,
+) -> Services:
+    """Makes the clients that it is not given. It sends no request and does not open the database."""
+    store = store or Store(secrets.database_url, dry_run=dry_run)
+    github = github or GitHub(settings.github, secrets, store.budget, dry_run=dry_run)
     jenkins = JenkinsServer(settings.jenkins, secrets, github.leads_to, dry_run=dry_run) if settings.jenkins else None
     return Services(
         store,
@@ -73,20 +80,24 @@ class Bot:
         self.services = services = connect(settings, secrets, dry_run=dry_run)
         self.store = services.store
         self.worker = Worker(self.store, _handlers(services))
-        self._stopped = threading.Event()
+        self._secrets = secrets
+        self._stopped = False
+        self._warm_now = threading.Event()
         self.warm = threading.Event()
+
+    @property
+    def webhook_secret(self) -> str:
+        return self._secrets.webhook_secret
 
     def start(self) -> None:
         services, store = self.services, self.store
         check_templates(services.settings)
         check_disk(store)
-        self._check_folders()
+        self._check_folders(services)
         try:
             store.database.serve_alone()
             store.migrate()
-            if not services.dry_run:
-                periodic = [tasks.periodic("catch-up", key) for key in services.repositories.keys]
-                self.worker.submit([*catch_up.begin_serving(services), *periodic])
+            self._serve_with(services)
             self.worker.submit([tasks.periodic("prune", delay=MINUTE)])
             self.worker.start()
         except StoreDown as error:
@@ -95,14 +106,44 @@ class Bot:
         threading.Thread(target=self._keep_warm, name="warmer", daemon=True).start()
         log.info("started", repos=len(services.settings.repos), database=store.database.name, dry_run=services.dry_run)
 
+    def reload(self, settings: Settings, secrets: Secrets) -> None:
+        """Takes another configuration while it runs. If this raises, the old one stays.
+
+        An attempt at a task that is under way ends with the configuration that it began with.
+        """
+        old = self.services
+        # A new client would forget what it has cached, and spend quota on reading it all again.
+        github = old.github if (settings.github, secrets) == (old.settings.github, self._secrets) else None
+        services = connect(settings, secrets, dry_run=old.dry_run, store=self.store, github=github)
+        self._check_folders(services)
+        try:
+            self._serve_with(services)
+        except Exception:
+            self.services, self.worker.handlers = old, _handlers(old)
+            raise
+        self._secrets = secrets
+        self._warm_now.set()
+        log.info("reloaded", repos=len(settings.repos))
+
+    def _serve_with(self, services: Services) -> None:
+        """Gives all new work these services, and starts the periodic work of their repositories."""
+        work: list[Write | NewTask] = []
+        if not services.dry_run:
+            periodic = [tasks.periodic("catch-up", key) for key in services.repositories.keys]
+            work = [*catch_up.begin_serving(services), *periodic]
+        self.services, self.worker.handlers = services, _handlers(services)
+        self.worker.submit(work)
+
     def stop(self, patience: float) -> None:
-        self._stopped.set()
+        self._stopped = True
+        self._warm_now.set()
         self.worker.stop(patience)
 
     def accept(self, name: str, body: bytes | str, delivery: str) -> bool:
         """Stores the work that a webhook brings, and says whether there was any. Raises `Malformed` or `StoreDown`."""
-        events = read_event(name, body, self.services.repositories.served)
-        work = [one for event in events for one in routing.work_for(self.services, event, delivery)]
+        services = self.services  # A reload may replace them at any moment.
+        events = read_event(name, body, services.repositories.served)
+        work = [one for event in events for one in routing.work_for(services, event, delivery)]
         return bool(work) and self.worker.submit(work)
 
     def ready(self) -> bool:
@@ -115,20 +156,20 @@ class Bot:
             return self.store.inbox.oldest_waiting()
         return float("nan")
 
-    def _check_folders(self) -> None:
+    def _check_folders(self, services: Services) -> None:
         """A Jenkins that is down or slow does not hold up the start: the same check guards each later listing."""
         refused: list[str] = []
 
         def look(key: str) -> None:
             try:
-                if (ci := self.services.settings.repos[key].ci) and (server := self.services.repositories.server):
+                if (ci := services.settings.repos[key].ci) and (server := services.repositories.server):
                     server.check(ci)
             except OrganizationFolder as error:
                 refused.append(f"repos.{key}: {error}.")
             except (Refused, Unavailable) as error:
                 log.warning("the jobs cannot be listed", repo=key, reason=str(error))
 
-        looking = threading.Thread(target=parallel.each, args=(look, self.services.settings.repos), daemon=True)
+        looking = threading.Thread(target=parallel.each, args=(look, services.settings.repos), daemon=True)
         looking.start()
         looking.join(1)
         if refused:
@@ -136,13 +177,13 @@ class Bot:
 
     def _keep_warm(self) -> None:
         """Each replica rereads the labels and jobs every minute, so that no command waits for them."""
-        keys = self.services.repositories.keys
-        while True:
+        while not self._stopped:
+            keys = self.services.repositories.keys
             _tolerant(self.services.github.people.me)
             parallel.in_turns(lambda key: _tolerant(partial(self._warm, key)), keys)
             self.warm.set()
-            if self._stopped.wait(MINUTE):
-                return
+            self._warm_now.wait(MINUTE)
+            self._warm_now.clear()
 
     def _warm(self, key: str) -> None:
         services = self.services

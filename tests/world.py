@@ -108,7 +108,7 @@ class World:
         bot = Bot(load_settings(self.write_config()), Secrets(**self.secrets), dry_run=dry_run)
         bot.start()
         self.bot = bot
-        self._server = make_server("127.0.0.1", 0, create_app(self.bot, SECRET), True, request_handler=_Quiet)
+        self._server = make_server("127.0.0.1", 0, create_app(self.bot), True, request_handler=_Quiet)
         threading.Thread(target=self._server.serve_forever, args=(0.005,), daemon=True).start()
         self.url = f"http://127.0.0.1:{self._server.port}"
         hook = self.github.webhooks.hook or self.github.hook(self.url, SECRET)

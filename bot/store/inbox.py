@@ -197,9 +197,9 @@ class Inbox:
         number of tasks of one sort can hide another.
         """
         ids = []
-        for kind, background in self._database.read(_DUE_KINDS, {"now": now}):
-            if (most := room(kind, background)) > 0:
-                wanted = {"now": now, "its_kind": kind, "in_background": background, "most": most}
+        for due in self._database.read(_DUE_KINDS, {"now": now}):
+            if (most := room(due.kind, due.background)) > 0:
+                wanted = {"now": now, "its_kind": due.kind, "in_background": due.background, "most": most}
                 ids += [row.id for row in self._database.read(_LONGEST_DUE, wanted)]
 
         def lease(tx: Transaction) -> list[Claimed]:

@@ -1,6 +1,5 @@
 """The Flask application."""
 
-import hmac
 from typing import Protocol
 from urllib.parse import parse_qs
 
@@ -12,74 +11,68 @@ from werkzeug.exceptions import HTTPException
 from bot import metrics
 from bot.events import Malformed
 from bot.store import StoreDown
-
-MAX_BODY = 25 * 1024 * 1024  # The most that GitHub sends.
+from bot.web.deliveries import Rejected, check_signature, check_size, new_digest, plain, refuse
 
 log = structlog.get_logger()
 
 
 class Receiver(Protocol):
+    @property
+    def webhook_secret(self) -> str: ...
     def accept(self, name: str, body: bytes | str, delivery: str) -> bool: ...
     def ready(self) -> bool: ...
 
 
-def create_app(bot: Receiver, secret: str) -> Flask:
+def create_app(bot: Receiver) -> Flask:
     app = Flask("prbot", static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = MAX_BODY + 1  # A body with no stated length is cut there, and refused below.
 
     @app.post("/webhook")
     def webhook() -> Response:
-        outcome, status, text = _receive(bot, secret.encode())
-        metrics.DELIVERIES.labels(outcome).inc()
-        if status >= 400:
-            log.warning("a delivery was refused", status=status, reason=text)
-        return _plain(text, status)
+        try:
+            stored = _receive(bot)
+        except Rejected as error:
+            return refuse(error)
+        metrics.DELIVERIES.labels("stored" if stored else "no_work").inc()
+        return plain("stored", 202) if stored else plain("nothing to do")
 
     @app.get("/health")
     def health() -> Response:
-        return _plain("up")
+        return plain("up")
 
     @app.get("/ready")
     def ready() -> Response:
         try:
-            return _plain("ready") if bot.ready() else _plain("stopping", 503)
+            return plain("ready") if bot.ready() else plain("the workers are not running", 503)
         except StoreDown:
-            return _plain("the database is unavailable", 503)
+            return plain("the database is unavailable", 503)
 
     @app.get("/metrics")
     def report() -> Response:
         return Response(prometheus_client.generate_latest(), content_type=prometheus_client.CONTENT_TYPE_LATEST)
 
     @app.errorhandler(HTTPException)
-    def refuse(error: HTTPException) -> Response:
+    def point_to_webhook(error: HTTPException) -> Response:
         hint = ". Webhooks go to POST /webhook." if error.code in (404, 405) else ""
-        return _plain(error.name + hint, error.code or 500)
+        return plain(error.name + hint, error.code or 500)
 
     return app
 
 
-def _receive(bot: Receiver, secret: bytes) -> tuple[str, int, str]:
+def _receive(bot: Receiver) -> bool:
+    """Returns once the delivery's work is on disk, and says whether it brought any. Otherwise raises `Rejected`."""
     headers = request.headers
-    too_large = ("too_large", 413, "the body is larger than 25 MB")
-    if (request.content_length or 0) > MAX_BODY or len(body := request.get_data(cache=False)) > MAX_BODY:
-        return too_large
-    signature = b"sha256=" + hmac.digest(secret, body, "sha256").hex().encode()
-    if not hmac.compare_digest(signature, headers.get("X-Hub-Signature-256", "").encode()):
-        return "bad_signature", 401, "X-Hub-Signature-256 is missing, or was not made with PRBOT_WEBHOOK_SECRET"
+    check_size(request.content_length or 0)
+    body = request.get_data(cache=False)
+    check_signature(new_digest(bot.webhook_secret, body), headers.get("X-Hub-Signature-256", ""))
     try:
         if not (name := headers.get("X-GitHub-Event")):
             raise Malformed("X-GitHub-Event is missing")
         payload: bytes | str = body
         if request.mimetype == "application/x-www-form-urlencoded":
             payload = parse_qs(body.decode(errors="replace")).get("payload", [""])[0]
-        stored = bot.accept(name, payload, headers.get("X-GitHub-Delivery", ""))
+        return bot.accept(name, payload, headers.get("X-GitHub-Delivery", ""))
     except Malformed as error:
-        return "malformed", 400, str(error)
+        raise Rejected("malformed", 400, str(error)) from None
     except StoreDown as error:
         log.error("the database is unavailable", reason=str(error))
-        return "unavailable", 503, "the event could not be stored"
-    return ("stored", 202, "stored") if stored else ("no_work", 200, "nothing to do")
-
-
-def _plain(text: str, status: int = 200) -> Response:
-    return Response(text + "\n", status, content_type="text/plain; charset=utf-8")
+        raise Rejected("unavailable", 503, "the event could not be stored") from None

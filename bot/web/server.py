@@ -1,45 +1,48 @@
-"""Runs an application on gunicorn: one worker process with threads, made after the fork.
+"""Runs the bot on gunicorn: a master process, and one worker process that it replaces if it dies.
 
-gunicorn's master only watches that worker, yet keeps a copy of every module that it loads. So it loads next to none.
+The worker is gunicorn's `asgi` kind, whose event loop reads all connections at once. With the threaded kind, sixteen
+clients that stall would hold all sixteen threads.
 """
 
 import ctypes
 import gc
 import logging
-import multiprocessing
 import os
-import pickle
-import platform
+import resource
 import signal
 import sys
-from collections.abc import Callable
-from functools import partial
-from typing import Any, TypeVar
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, Protocol
 
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 from gunicorn.glogging import Logger
-from gunicorn.workers import gthread
+from gunicorn.workers.gasgi import ASGIWorker
 
 from bot.model import SetupError
 
-T = TypeVar("T")
-
-GRACE = 10  # Seconds that running jobs get to finish at a shutdown.
-# Seconds that idle connections get then, for a request that is on its way. gunicorn has no setting for it.
-LINGER = 0.2
-_M_ARENA_MAX = -8
-Load = Callable[[], tuple[Any, Callable[[float], None]]]  # Gives the WSGI application, and the way to stop its workers.
+GRACE = 10  # Seconds that running tasks get to finish at a shutdown.
+LINGER = 0.5  # Seconds that the worker stays at least, to answer the requests that are under way then.
+_PR_SET_PDEATHSIG = 1
 
 
-class _FirstWarning(logging.Handler):
-    """The master sets up the structured log only if it has something to say. The worker replaces this as it starts."""
+class Service(Protocol):
+    """What is served. It is made in the master, so each worker begins with a copy of it."""
 
-    def emit(self, record: logging.LogRecord) -> None:
-        from bot import logs
+    def read_again(self) -> bool:
+        """In the master, at SIGHUP: reads the configuration for workers to come, and says whether it is sound."""
 
-        logs.configure(())
-        logging.root.handle(record)
+    def start(self) -> Any:
+        """In the worker: starts the work, and returns the ASGI application."""
+
+    def reload(self) -> None:
+        """In the worker, after `read_again`: applies the configuration."""
+
+    def stop(self, patience: float) -> None:
+        """In the worker: starts no more work, and waits for what is running."""
 
 
 class _Logger(Logger):  # type: ignore[misc]
@@ -51,84 +54,79 @@ class _Logger(Logger):  # type: ignore[misc]
         self.error_log.setLevel(logging.WARNING)
 
 
-class _Server(BaseApplication):  # type: ignore[misc]
-    def __init__(self, bind: str, load: Load) -> None:
-        self._bind, self._load = bind, load
-        self._stop: Callable[[float], None] | None = None
-        self.listened = False
+class _Master(Arbiter):  # type: ignore[misc]
+    def handle_hup(self) -> None:
+        """Passes the signal on. gunicorn would replace the worker, but two cannot share an SQLite file."""
+        if self.app.service.read_again():
+            self.kill_workers(signal.SIGHUP)
+
+
+class _Worker(ASGIWorker):  # type: ignore[misc]
+    def init_signals(self) -> None:
+        super().init_signals()
+        one_at_a_time = ThreadPoolExecutor(1, "reload")
+        self.loop.add_signal_handler(signal.SIGHUP, one_at_a_time.submit, self.app.service.reload)
+
+    def handle_exit_signal(self) -> None:
+        """Ends once the tasks have stopped. gunicorn would first wait for every idle connection to close."""
+        super().handle_exit_signal()
+        threading.Thread(target=self.app.end_worker, args=[LINGER]).start()
+
+
+class _Application(BaseApplication):  # type: ignore[misc]
+    def __init__(self, bind: str, service: Service) -> None:
+        self._bind, self.service = bind, service
+        self._in_worker = False
         super().__init__()
 
     def load_config(self) -> None:
         options = {
             "bind": self._bind,
             "workers": 1,
-            "worker_class": "gthread",
-            "threads": 16,
-            "keepalive": 75,
+            "worker_class": _Worker,
+            "asgi_lifespan": "off",
+            "keepalive": 75,  # Longer than load balancers keep an idle connection, so that they close it first.
             "graceful_timeout": GRACE + 5,
             "logger_class": _Logger,
             "control_socket_disable": True,
             "proc_name": "prbot",
-            "when_ready": self._ready,
-            "worker_exit": self._exit,
+            "worker_exit": lambda arbiter, worker: self.end_worker(),
         }
         for name, value in options.items():
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        # If the master is killed, its worker must not live on with the port and the leases.
-        if sys.platform == "linux":
-            ctypes.CDLL(None).prctl(1, signal.SIGKILL)
-        if platform.libc_ver()[0] == "glibc":  # Or each thread's own heap keeps the largest answer that it ever read.
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        if sys.platform == "linux":  # If the master is killed, its worker must not live on with the port and database.
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         try:
-            application, self._stop = self._load()
+            application = self.service.start()
         except SetupError as error:
             print(f"Error: {error}", file=sys.stderr, flush=True)
             os._exit(Arbiter.WORKER_BOOT_ERROR)
-        # What start-up made lives for good. Collecting it again and again would pause every thread for tens of ms.
-        gc.collect()
-        gc.freeze()
-        gc.set_threshold(10_000)
+        self._in_worker = True
+        gc.freeze()  # A full collection stops every thread. This spares it the modules, which are most of its work.
         return application
 
-    def _ready(self, arbiter: Any) -> None:
-        self.listened = True
-
-    def _exit(self, arbiter: Any, worker: Any) -> None:
-        if self._stop:
-            self._stop(GRACE)
-            sys.stderr.flush()
-            os._exit(0)  # Without waiting for calls that hang: their jobs resume at the next start.
+    def end_worker(self, linger: float = 0) -> None:
+        if self._in_worker:
+            earliest = time.monotonic() + linger
+            self.service.stop(GRACE)
+            time.sleep(max(0, earliest - time.monotonic()))
+            os._exit(0)  # A normal exit would wait for threads whose calls hang. Their tasks resume at the next start.
 
 
-def apart(call: Callable[[], T]) -> Callable[[], T]:
-    """Calls now, in a process that then ends, and raises its `SetupError`. Returns a function that gives the result."""
-
-    def run() -> None:
-        try:
-            sender.send(pickle.dumps(call()))
-        except SetupError as error:
-            sender.send(error)
-
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-    with sender:
-        (child := multiprocessing.get_context("fork").Process(target=run)).start()
-    with receiver:
-        outcome = receiver.recv()
-    child.join()
-    if isinstance(outcome, SetupError):
-        raise outcome
-    return partial(pickle.loads, outcome)
-
-
-def serve(bind: str, load: Load) -> None:
-    logging.root.addHandler(_FirstWarning())
-    gthread.STOP_KEEPALIVE_LINGER = LINGER
-    server = _Server(bind, load)
+def serve(bind: str, service: Service) -> None:
+    """Serves until SIGTERM or SIGINT, and then exits."""
+    # Under the usual limit of 1,024 open files, idle connections could leave none for the bot's own calls.
+    with suppress(OSError, ValueError):  # macOS refuses its own hard limit.
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    listened = threading.Event()
+    application = _Application(bind, service)
+    application.cfg.set("when_ready", lambda arbiter: listened.set())
     try:
-        server.run()
+        _Master(application).run()
     except SystemExit:
-        if server.listened:
+        if listened.is_set():
             raise
         raise SetupError(f"Cannot listen on {bind}. If that port is taken, choose another with --bind.") from None

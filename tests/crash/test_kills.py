@@ -79,7 +79,7 @@ def test_a_dead_or_frozen_replicas_work_is_taken_over_once(make_scene, postgres)
     scene = make_scene(url := postgres.database())
     frozen = scene.serve()
     halted = Interrupted(scene)
-    unsent = scene.open_pr("asha")  # Its job is halted before its write, and will try to make it when it wakes.
+    unsent = scene.open_pr("asha")  # Its task is halted before its write, and will try to make it when it wakes.
     lookup = scene.github.fail("GET .*/carla/permission", when="after", stall=1)
     lookup.response = Response.json({"permission": "write"})
     comment = unsent.comment("carla", "@mxnet-bot add [Doc]")
@@ -107,7 +107,7 @@ def test_a_dead_or_frozen_replicas_work_is_taken_over_once(make_scene, postgres)
     assert len(unsent.label_log) == 1
 
 
-def test_a_second_server_is_refused_and_sigterm_finishes_running_jobs(make_scene, tmp_path):
+def test_a_second_server_is_refused_and_sigterm_finishes_running_tasks(make_scene, tmp_path):
     scene = make_scene(url := f"sqlite:///{tmp_path}/prbot.db")
     server = scene.serve()
     scene.servers.append(second := Server(scene.write_config(), scene.env).start(wait=False))

@@ -1,7 +1,6 @@
 """`POST /webhook` with bad and unusual input."""
 
 import copy
-import hmac
 import json
 
 import pytest
@@ -10,18 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.events import Malformed, read_event
-from tests.world import SECRET
-
-
-def sign(body, secret=SECRET):
-    return "sha256=" + hmac.new(secret.encode(), body, "sha256").hexdigest()
-
-
-def post(world, body, event="issue_comment", **headers):
-    headers = {"X-GitHub-Event": event, "X-Hub-Signature-256": sign(body)} | headers
-    answer = urllib3.request("POST", f"{world.url}/webhook", body=body, headers={k: v for k, v in headers.items() if v})
-    world.settle()
-    return answer
+from tests.web.posting import post, sign
 
 
 @pytest.fixture
