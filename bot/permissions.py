@@ -8,6 +8,7 @@ from bot.model import Role
 MAX_REFUSALS = 10  # Refusals and help texts in a thread, whoever they are.
 MAX_COMMANDS = 60  # Commands in a repository, without a role in it.
 MAX_RUNS = 10  # `run ci` on a pull request, without a role.
+MAX_LABEL_CHANGES = 60  # Labels added or removed in a repository, without a role.
 MAX_BUILDS = 60  # Builds in a repository, without a role.
 
 

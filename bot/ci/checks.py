@@ -34,6 +34,7 @@ class CommitCheck:
     url: str = ""
     workflow: str = ""  # The workflow of GitHub Actions that it belongs to.
     began: float = 0  # By GitHub's clock. For a workflow and its jobs, when an event set the workflow off.
+    suite: int = 0  # The id of its check suite, which is one run of a workflow. A commit status has none.
     whole_workflow: bool = False
 
 
@@ -43,3 +44,11 @@ def overall(states: Iterable[CheckState]) -> CheckState:
     if CheckState.FAILED in found:
         return CheckState.FAILED
     return CheckState.PASSED if found <= {CheckState.PASSED} else CheckState.PENDING
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    """What one webhook said of one check. The end of a check suite is reported as a passed check with no name."""
+
+    check: CommitCheck
+    id: int = 0  # It grows with each new status or check run, which shows the order when webhooks overtake each other.

@@ -5,7 +5,7 @@ replaces, is decided in `bot.features`. Every call raises `Unavailable` where a 
 will not.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -83,10 +83,6 @@ class Job:
 
 
 class Server(Protocol):
-    @property
-    def urls(self) -> Sequence[str]:
-        """Where people reach the server, and where the bot does."""
-
     def check(self, ci: CI) -> None:
         """Raises `Refused` if the section names something that cannot be served."""
 
@@ -98,6 +94,9 @@ class Server(Protocol):
 
     def link(self, path: str, number: int | None = None) -> str:
         """The page of a job or a build."""
+
+    def links_to(self, url: str, path: str) -> bool:
+        """Whether the URL leads to this job or to something inside it, on this server and not on another."""
 
     def records(self, path: str, number: int) -> Records:
         """A build's log, tests and stages."""

@@ -4,13 +4,16 @@ from collections.abc import Iterable
 
 from bot.ci.checks import CommitCheck
 from bot.context.services import Services
+from bot.github import Priority
 from bot.model import Repo
 from bot.protected_labels import matches
 
 
-def other_checks(services: Services, repo: Repo, commit: str) -> list[CommitCheck]:
+def other_checks(
+    services: Services, repo: Repo, commit: str, priority: Priority = Priority.EFFECT
+) -> list[CommitCheck]:
     """Reads the commit's checks from GitHub, and returns those that count."""
-    return counted(services, repo, services.github.checks.on(repo, commit))
+    return counted(services, repo, services.github.checks.on(repo, commit, priority))
 
 
 def counted(services: Services, repo: Repo, checks: Iterable[CommitCheck]) -> list[CommitCheck]:
@@ -38,5 +41,8 @@ def _is_own_job(services: Services, repo: Repo, check: CommitCheck) -> bool:
     if not check.url:
         named = check.name.partition("jenkins/")[2].lower()
         return bool(named) and any(job.path.lower() == named for job in ci.jobs.values())
-    ours = check.url.lower().startswith(tuple(f"{url.lower()}/" for url in ci.server.urls))
-    return ours and any(job.driver.pull_linked(check.url) for job in ci.jobs.values())
+    if check.url.startswith(f"{services.settings.github.web_url}/") or "/job/" not in check.url:
+        return False  # Plainly no build's page, so the list of jobs is not needed.
+    return any(
+        job.driver.pull_linked(check.url) and ci.server.links_to(check.url, job.path) for job in ci.jobs.values()
+    )

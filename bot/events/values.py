@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.ci.checks import CheckReport
 from bot.model import Repo, Thread, User, digest
 
 Kind = Literal["comment", "diff", "review", "description"]
@@ -58,12 +59,13 @@ class PullChanged:
 
 @dataclass(frozen=True)
 class CommitChecked:
-    """A status or a check run changed."""
+    """A status or a check run changed, or a check suite ended."""
 
     repo: Repo
     commit: str
     ended: bool
     url: str = ""  # Where a status links to.
+    report: CheckReport | None = None
 
 
 @dataclass(frozen=True)

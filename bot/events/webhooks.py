@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 from pydantic_core import from_json
 
+from bot.ci.checks import CheckReport, CheckState, CommitCheck
 from bot.events.shapes import Account, Comment, Commit, Issue, Pull, Repository, Review, Shape, person
 from bot.events.values import CommitChecked, Event, LabelsChanged
 from bot.model import Repo
@@ -115,17 +116,28 @@ class _PullRequest(_Described):
 
 
 class _Status(Shape):
+    id: int = 0
     sha: Commit
+    context: str = ""
     state: str
     target_url: str | None = None
 
     def events(self, repo: Repo) -> list[Event]:
-        return [CommitChecked(repo, self.sha, self.state != "pending", (self.target_url or "")[:2000])]
+        check = CommitCheck(self.context, CheckState.of(self.state), (self.target_url or "")[:2000])
+        return [CommitChecked(repo, self.sha, check.state.finished, check.url, CheckReport(check, id=self.id))]
+
+
+class _Suite(Shape):
+    id: int = 0
 
 
 class _Run(Shape):
+    id: int = 0
     head_sha: Commit
+    name: str = ""
     conclusion: str | None = None
+    details_url: str | None = None
+    check_suite: _Suite = Field(default_factory=_Suite)
 
 
 class _CheckRun(Shape):
@@ -133,7 +145,23 @@ class _CheckRun(Shape):
 
     def events(self, repo: Repo) -> list[Event]:
         run = self.check_run
-        return [CommitChecked(repo, run.head_sha, run.conclusion is not None)]
+        check = CommitCheck(
+            run.name, CheckState.of(run.conclusion), (run.details_url or "")[:2000], suite=run.check_suite.id
+        )
+        report = CheckReport(check, run.id)
+        return [CommitChecked(repo, run.head_sha, run.conclusion is not None, report=report)]
+
+
+class _EndedSuite(_Suite):
+    head_sha: Commit
+
+
+class _CheckSuite(Shape):
+    check_suite: _EndedSuite
+
+    def events(self, repo: Repo) -> list[Event]:
+        report = CheckReport(CommitCheck("", CheckState.PASSED, suite=self.check_suite.id))
+        return [CommitChecked(repo, self.check_suite.head_sha, True, report=report)]
 
 
 class _Labels(Shape):
@@ -148,9 +176,10 @@ _EVENTS: dict[str, tuple[Any, list[str] | None]] = {
     "pull_request_review_comment": (_DiffComment, ["created", "edited"]),
     "pull_request_review": (_Review, ["submitted", "edited", "dismissed"]),
     "issues": (_Issues, ["opened", "edited"]),
-    "pull_request": (_PullRequest, _PULL_ACTIONS.split()),
+    "pull_request": (_PullRequest, [*_PULL_ACTIONS.split(), "review_requested", "review_request_removed"]),
     "status": (_Status, None),
     "check_run": (_CheckRun, None),
+    "check_suite": (_CheckSuite, ["completed"]),
     "label": (_Labels, None),
 }
 

@@ -20,7 +20,6 @@ class ListedRun:
     """A check run."""
 
     check: CommitCheck
-    suite: int
     app: int
     cancelled: bool
     ended: float
@@ -57,8 +56,8 @@ def check_runs(data: Any) -> tuple[ListedRun, ...]:
                 CheckState.of(one.get("conclusion")),
                 one.get("details_url") or one.get("html_url") or "",
                 began=_time(one, "started_at"),
+                suite=(one.get("check_suite") or {}).get("id", 0),
             ),
-            suite=(one.get("check_suite") or {}).get("id", 0),
             app=(one.get("app") or {}).get("id", 0),
             cancelled=one.get("conclusion") == "cancelled",
             ended=_time(one, "completed_at"),
@@ -97,7 +96,7 @@ def standing(
     }
     jobs: defaultdict[int, list[ListedRun]] = defaultdict(list)
     for run in runs:
-        jobs[run.suite].append(run)
+        jobs[run.check.suite].append(run)
     newest = {suite.trigger: suite.id for suite in sorted(workflows, key=lambda suite: suite.id)}
     checks: list[CommitCheck] = []
     for number in sorted({*by_id, *jobs}):
@@ -124,7 +123,9 @@ def _workflow(suite: ListedSuite, jobs: list[CommitCheck]) -> list[CommitCheck]:
     """
     checks = [replace(job, workflow=suite.name, began=suite.created) for job in jobs]
     if not jobs or (not suite.state.finished and all(job.state.finished for job in jobs)):
-        checks.append(CommitCheck(suite.name, suite.state, suite.url, suite.name, suite.created, whole_workflow=True))
+        checks.append(
+            CommitCheck(suite.name, suite.state, suite.url, suite.name, suite.created, suite.id, whole_workflow=True)
+        )
     return checks
 
 
@@ -136,11 +137,12 @@ def _not_repeated(own: list[ListedRun], runs: Sequence[ListedRun], suites: dict[
     """
 
     def repeated(run: ListedRun) -> bool:
-        return any(
-            run.cancelled or 0 < run.ended <= (suites[new.suite].created if new.suite in suites else new.check.began)
-            for new in runs
-            if new.suite > run.suite and (new.app, new.check.name) == (run.app, run.check.name)
-        )
+        job = run.check
+        later = [new.check for new in runs if new.app == run.app and new.check.name == job.name]
+        began = [
+            suites[new.suite].created if new.suite in suites else new.began for new in later if new.suite > job.suite
+        ]
+        return any(run.cancelled or 0 < run.ended <= at for at in began)
 
     left = [run for run in own if not repeated(run)]
     # A cancelled job may have a name that no later run repeats, such as `test (${{ matrix.os }})`.

@@ -22,17 +22,17 @@ class Checks:
         self._rest = rest
         self._refused: Cache[bool] = Cache(10 * MINUTE)  # Each refusal costs quota, so it is remembered.
 
-    def on(self, repo: Repo, commit: str) -> list[CommitCheck]:
+    def on(self, repo: Repo, commit: str, priority: Priority) -> list[CommitCheck]:
         """Every check that stands on the commit, as far as the token may read them."""
         path = f"commits/{commit}"
-        statuses = parallel.start(self._list, repo, f"{path}/status", check_values.statuses)
-        runs = parallel.start(self._if_allowed, repo, f"{path}/check-runs", check_values.check_runs)
-        suites = self._if_allowed(repo, f"{path}/check-suites", check_values.check_suites)
+        statuses = parallel.start(self._list, repo, priority, f"{path}/status", check_values.statuses)
+        runs = parallel.start(self._if_allowed, repo, priority, f"{path}/check-runs", check_values.check_runs)
+        suites = self._if_allowed(repo, priority, f"{path}/check-suites", check_values.check_suites)
         workflows = None
         if suites is None or any(suite.of_actions for suite in suites):
             # Only this list names a suite's workflow. It can be stale, so a suite's own state is preferred.
             query = {"head_sha": commit, "exclude_pull_requests": "true"}
-            workflows = self._if_allowed(repo, "actions/runs", check_values.workflow_runs, **query)
+            workflows = self._if_allowed(repo, priority, "actions/runs", check_values.workflow_runs, **query)
         return statuses() + check_values.standing(runs() or [], suites or [], workflows or [])
 
     def post_status(
@@ -51,16 +51,20 @@ class Checks:
         body = {"state": state, "context": context, "description": text, "target_url": url}
         self._rest.write(repo.name, "POST", f"/repos/{repo.name}/statuses/{commit}", Priority.STATUS, body)
 
-    def _list(self, repo: Repo, what: str, read: Callable[[Any], tuple[T, ...]], **query: Any) -> list[T]:
+    def _list(
+        self, repo: Repo, priority: Priority, what: str, read: Callable[[Any], tuple[T, ...]], **query: Any
+    ) -> list[T]:
         path = f"/repos/{repo.name}/{what}"
-        return list(chain(*self._rest.pages(repo.name, path, read, Priority.LOW, query=WHOLE_PAGES | query)))
+        return list(chain(*self._rest.pages(repo.name, path, read, priority, query=WHOLE_PAGES | query)))
 
-    def _if_allowed(self, repo: Repo, what: str, read: Callable[[Any], tuple[T, ...]], **query: Any) -> list[T] | None:
+    def _if_allowed(
+        self, repo: Repo, priority: Priority, what: str, read: Callable[[Any], tuple[T, ...]], **query: Any
+    ) -> list[T] | None:
         """None where the token lacks the permission, or the server has no such list."""
         if self._refused.peek((repo.id, read)):
             return None
         try:
-            return self._list(repo, what, read, **query)
+            return self._list(repo, priority, what, read, **query)
         except Refused as error:
             if error.status == 403:  # Any other refusal may be about this commit alone.
                 self._refused.get((repo.id, read), lambda: True)

@@ -34,6 +34,7 @@ class Priority(Enum):
     """How urgent a call is. The value is the share of the write budget that such calls may use."""
 
     EFFECT = 1.0  # What a command does, and the reads that it needs.
+    STATUS = 0.95  # A commit status. These are counted apart from other writes, and only by the minute.
     REPLY = 0.9  # A first reply, or a reaction.
     LOW = 0.75  # Edits, refusals and status labels.
     BACKGROUND = 0.5  # Every call inside `in_background`.
@@ -111,7 +112,10 @@ class Pacer:
             share = self._per_minute * priority.value
             # The windows are a little long, since a write reaches GitHub some time after it is counted here.
             limits: dict[float, int] = {MINUTE + 2: math.ceil(share), HOUR + 2: math.ceil(share * _HOURLY_PER_MINUTELY)}
-            if wait := (self._budget.take if spend else self._budget.wait)(f"writes:{account}", limits):
+            name = f"writes:{account}"
+            if priority is Priority.STATUS:
+                name, limits = f"statuses:{account}", {MINUTE + 2: limits[MINUTE + 2]}
+            if wait := (self._budget.take if spend else self._budget.wait)(name, limits):
                 raise Later(wait + (1 - priority.value) * 10, hold=priority is Priority.EFFECT)
 
     def _note_quota(self, account: str, answer: Answer) -> int | None:

@@ -7,6 +7,7 @@ from bot.comments import scan
 from bot.context.services import Services
 from bot.events import CommitChecked, Event, PullChanged, Said
 from bot.features.builds import watch
+from bot.features.labels import status as status_label
 from bot.intake import versions
 from bot.model import DAY, MINUTE, Thread, User
 from bot.state import tasks
@@ -28,7 +29,8 @@ def work_for(services: Services, event: Event, delivery: str = "") -> list[NewTa
         case CommitChecked():
             settings = services.open(event.repo).settings
             watched = tasks.has_listeners(settings) or (settings.ci and event.ended and event.url)
-            return [tasks.commit(event)] if watched else []
+            noted = status_label.note_report(services, event) if settings.status_labels else []
+            return [*noted, tasks.commit(event)] if watched else []
         case _:
             return [services.open(event.repo).new_label_edition(), tasks.labels(event.repo)]
 
@@ -61,6 +63,8 @@ def _pull(services: Services, change: PullChanged, delivery: str) -> list[NewTas
         work.append(tasks.pull(change, "late" if change.late and change.action != "closed" else delivery))
         if change.action == "closed" and change.merged and settings.ci and settings.ci.starts_itself:
             work.append(tasks.base_build(change))
+    if settings.status_labels and change.action in ("closed", "review_requested", "review_request_removed"):
+        return work + status_label.wake(services, thread)
     if change.action in ("labeled", "unlabeled"):
         if thread.open and settings.status_labels and settings.status_labels.has(change.label or ""):
             work.append(tasks.status_label(thread, change.label if change.action == "labeled" else None, change.by))

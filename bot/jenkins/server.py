@@ -37,6 +37,7 @@ class JenkinsServer:
     ) -> None:
         self.client = Jenkins(settings, secrets, dry_run=dry_run)
         self.urls = (settings.public_url or settings.url, settings.url)
+        self._root: Cache[str] = Cache(DAY)
         self._leads_to = leads_to
         # By repository. A list is read again each minute while it is in use, and is kept through an outage.
         self._jobs: Cache[tuple[CI, Mapping[str, Job]]] = Cache(DAY)
@@ -44,6 +45,20 @@ class JenkinsServer:
 
     def link(self, path: str, number: int | None = None) -> str:
         return f"{self.urls[0]}/{url_of(path, number)}"
+
+    def links_to(self, url: str, path: str) -> bool:
+        if not f"{values.path_in(url)[0]}/".startswith(f"{path.lower()}/"):
+            return False
+        if url.lower().startswith(tuple(f"{own.lower()}/" for own in self.urls)):
+            return True
+        root = self._root.peek("") or self._root.get("", lambda: self._root_url(path), fresh=True)
+        return bool(root) and url.lower().startswith(root.lower())
+
+    def _root_url(self, path: str) -> str:
+        """The address that Jenkins writes into links. Its administrator sets it, and it need not be one of `urls`."""
+        top = path.partition("/")[0]
+        item = self.client.transport.get(url_of(top), "url") or {}
+        return str(item.get("url") or "").rstrip("/").rpartition("/")[0].removesuffix("job")
 
     def records(self, path: str, number: int) -> Records:
         return BuildRecords(self.client.transport, path, number)

@@ -23,3 +23,10 @@ def set_by_others(labels: Sequence[str]) -> str:
 
 def gone(labels: Sequence[str]) -> str:
     return f"While this waited, {names(labels)} {'was' if len(labels) == 1 else 'were'} renamed or deleted."
+
+
+def too_many(wanted: int, most: int) -> str:
+    return (
+        f"I changed no labels: {wanted} more would pass your limit of {most} label changes an hour in this repository. "
+        "Try again later, or ask a committer or triager."
+    )

@@ -61,7 +61,7 @@ NEEDS = (
         "checks",
         "Checks",
         "read",
-        {"check_run": "Check runs"},
+        {"check_run": "Check runs", "check_suite": "Check suites"},
         "for status labels to count checks outside Jenkins",
         used=lambda repo, teams: repo.status_labels,
         vital=lambda _: False,

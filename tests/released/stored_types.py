@@ -7,6 +7,7 @@ from bot.intake import versions
 from bot.intake.catch_up import Served
 from bot.model import Repo
 from bot.state.builds import PullProgress
+from bot.state.labels import StatusRecord
 from bot.state.progress import Progress
 from bot.state.replies import ReplyProgress
 from bot.state.tasks import Reaction, Refresh, Reply
@@ -40,7 +41,7 @@ FACTS = {
     "pulls-of": list[int],
     "ready": str,
     "served": Served,
-    "status-label": status._Last,
+    "status-label": StatusRecord,
     "text": bool,
     "thread": Memory,
 }

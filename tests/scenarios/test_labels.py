@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from bot import parallel
 from bot.protected_labels import is_protected
 from tests.world import BOT, LABELS
 
@@ -371,3 +372,40 @@ def test_a_waiting_plan_does_not_outlive_its_writers_access(world, command, afte
     world.wait(20)
     assert issue.labels == after
     assert "Please ask" in world.reply(issue)
+
+
+def many_labels(world, count):
+    for name in (names := [f"area-{number}" for number in range(count)]):
+        world.repo.add_label(name, deliver=False)
+    return names
+
+
+def test_someone_with_no_role_makes_sixty_label_changes_an_hour(world):
+    names = many_labels(world, 25)
+    issues = [world.repo.open_issue("asha") for _ in range(6)]
+    comments = [issue.comment("asha", f"@mxnet-bot add [{', '.join(names)}]", deliver=False) for issue in issues]
+    parallel.each(lambda comment: comment.delivery.send(), comments)
+    world.settle()
+    issues.sort(key=lambda issue: len(issue.labels))
+    assert [len(issue.labels) for issue in issues] == [0, 0, 0, 0, 25, 25]
+    assert "limit of 60 label changes" in world.reply(issues[0])
+    issues[-1].comment("asha", "@mxnet-bot update [Bug]")
+    issues[-1].comment("asha", f"@mxnet-bot remove [{', '.join(names[:10])}]")
+    issues[-1].comment("asha", "@mxnet-bot add [Bug]")
+    assert issues[-1].labels == names[10:]
+    for issue in issues[:3]:
+        issue.comment("tariq", f"@mxnet-bot add [{', '.join(names)}]")
+        assert issue.labels == names
+    world.jump(3601)
+    issues[-1].comment("asha", "@mxnet-bot update [Bug]")
+    assert issues[-1].labels == ["Bug"]
+
+
+def test_a_resumed_command_counts_once_towards_the_cap(world):
+    names, issue = many_labels(world, 60), world.repo.open_issue("asha")
+    world.github.fail("POST .*/labels", times=3)
+    issue.comment("asha", f"@mxnet-bot add [{', '.join(names[:40])}]")
+    world.restart()
+    world.wait(30)
+    issue.comment("asha", f"@mxnet-bot add [{', '.join(names[40:])}]")
+    assert issue.labels == names

@@ -36,6 +36,7 @@ def test_only_statuses_of_the_jobs_that_the_bot_reads_are_left_out(make_world):
     clang = f"job/{FOLDER}/job/clang/job/PR-1"
     own = {
         "internal": f"{world.jenkins.url}/{clang}/1/display/redirect",
+        "its own root": f"https://jenkins.invalid{world.jenkins.context_path}/{clang}/1/",
         "public": f"{public}/view/all/{clang}-merge/",
         f"ci/jenkins/{FOLDER}/clang": None,
         "Codecov/patch": "https://codecov.example.org",

@@ -1,11 +1,30 @@
+import re
+
 import pytest
 
-from tests.world import BOT
+from tests.world import BOT, MXNET_JOBS
 
 
-@pytest.fixture(params=["oldest", "newest"])
-def world(make_world, request):
-    return make_world(repo={"status_labels": True}, statuses=True, jenkins={"version": request.param})
+@pytest.fixture
+def world(make_world):
+    return make_world(repo={"status_labels": True}, statuses=True)
+
+
+@pytest.fixture
+def actions_world(make_world):
+    """A repository with no Jenkins."""
+    return make_world(ci=False, repo={"status_labels": True})
+
+
+def writes(pr):
+    return [write for write in pr.label_log if write.login == BOT]
+
+
+def quota(world):
+    """The requests that cost quota since this was last asked, without catch-up's."""
+    made = [f"{one.method} {one.path}" for one in world.github.requests if one.response.status != 304]
+    world.github.requests.clear()
+    return [call for call in made if not re.search(r"^GET .*/(mxnet|pulls|issues|comments|mxnet/labels)$", call)]
 
 
 def green(world):
@@ -41,6 +60,7 @@ def test_a_pull_requests_life(world):
         (lambda: pr.reviews[-1].dismiss("adele"), "awaiting-review"),
     ]:
         act()
+        world.wait(1)
         assert sorted(pr.labels) == ["Bug", f"pr-{expected}"]
 
 
@@ -81,12 +101,6 @@ def test_a_persons_status_label_stays_until_the_next_change(world, by):
     assert pr.labels == ["pr-awaiting-merge"]
 
 
-def test_a_status_label_that_is_removed_comes_back(world):
-    pr = green(world)
-    pr.remove_labels("carla", "pr-awaiting-review")
-    assert pr.labels == ["pr-awaiting-review"]
-
-
 def test_it_needs_neither_statuses_nor_every_webhook(make_world):
     world = make_world(repo={"status_labels": {"awaiting_review": "DOC", "awaiting_merge": "ready"}})
     pr = world.open_pr(result=None)
@@ -106,12 +120,8 @@ def test_a_fork_that_the_bot_never_heard_of_is_found_by_its_commit(make_world):
     assert pr.labels == ["pr-work-in-progress"]
 
 
-def test_it_is_off_by_default_and_leaves_closed_pull_requests_alone(make_world):
+def test_it_is_off_by_default(make_world):
     assert make_world(statuses=True).open_pr().labels == []
-    world = make_world(repo={"status_labels": True}, statuses=True)
-    pr = world.open_pr(result=None)
-    pr.close()
-    assert [write.names for write in pr.label_log if write.login == BOT] == [("pr-awaiting-testing",)]
 
 
 @pytest.mark.parametrize("heard", [True, False])
@@ -139,8 +149,7 @@ def test_a_new_commit_is_not_left_awaiting_merge_while_jenkins_is_down(world):
     assert pr.labels == ["pr-work-in-progress"]
 
 
-def test_a_merge_conflict_and_a_build_that_was_not_built_have_failed(world):
-    assert world.open_pr(result="NOT_BUILT").labels == ["pr-work-in-progress"]
+def test_a_build_that_failed_before_it_fetched_anything_has_failed(world):
     pr = green(world)
     world.wait(30)
     world.repo.listeners.clear()
@@ -180,3 +189,277 @@ def test_only_a_committer_replaces_a_protected_status_label(make_world, command,
     assert "`pr-awaiting-merge` is protected" in world.reply(pr)
     pr.comment("carla", f"@mxnet-bot {command} [pr-awaiting-response, Bug]")
     assert sorted(pr.labels) == ["Bug", "pr-awaiting-response"]
+
+
+def approved(world):
+    pr = green(world)
+    pr.review("carla", "approved")
+    assert pr.labels == ["pr-awaiting-merge"]
+    return pr
+
+
+@pytest.mark.parametrize("heard", [True, False])
+def test_closing_and_merging_take_it_off(world, heard):
+    closed, merged = green(world), approved(world)
+    closed.close(deliver=heard), merged.merge(deliver=heard)
+    world.wait(0 if heard else 70)
+    assert closed.labels == merged.labels == []
+    assert "status-label" not in [task.kind for task in world.bot.store.inbox.waiting()]
+    closed.reopen()
+    world.wait(5)
+    assert len(closed.labels) == 1
+
+
+def test_a_build_with_nothing_to_do_is_no_failure(world):
+    pr = world.open_pr(result="NOT_BUILT")
+    world.wait(1)
+    assert pr.labels == ["pr-awaiting-review"]
+
+
+def test_results_for_a_former_base_count_for_nothing(world):
+    pr = approved(world)
+    world.repo.listeners.clear()
+    world.wait(5)
+    pr.retarget("v1.x")
+    assert pr.labels == ["pr-awaiting-testing"]
+
+
+def test_the_label_follows_when_the_only_red_job_is_deleted(world):
+    world.projects["clang"].statuses = "jenkinsfile"
+    pr = world.open_pr(result=None)
+    world.finish(pr, "FAILURE", "clang"), world.finish(pr, "SUCCESS")
+    world.wait(10)
+    assert pr.labels == ["pr-work-in-progress"]
+    world.projects["clang"].delete()
+    world.restart()  # The list of jobs is read each minute by the real clock, which tests cannot move.
+    world.wait(400)
+    assert pr.labels == ["pr-awaiting-review"]
+
+
+@pytest.mark.parametrize("where", ["{own}/job/security/job/PR-1/1/", "https://other.example.org/job/{clang}/1/"])
+def test_a_red_status_of_a_job_that_the_bot_does_not_read_counts(world, where):
+    pr = approved(world)
+    url = where.format(own=world.jenkins.url, clang="mxnet-validation/job/clang/job/PR-1")
+    world.repo.set_status(pr.sha, "continuous-integration/jenkins/pr-merge", "failure", url)
+    assert pr.labels == ["pr-work-in-progress"]
+
+
+def test_workflows_that_wait_for_approval_are_unfinished(actions_world):
+    pr = actions_world.open_pr()
+    run = actions_world.repo.workflow_run(pr.sha, "CI", needs_approval=True)
+    actions_world.wait(6)
+    assert pr.labels == ["pr-awaiting-testing"]
+    pr.review("carla", "approved")
+    assert pr.labels == ["pr-awaiting-testing"]
+    run.start(), run.finish()
+    actions_world.wait(4)
+    assert pr.labels == ["pr-awaiting-merge"]
+
+
+def test_ignored_checks_never_count(make_world):
+    world = make_world(ci=False, repo={"status_labels": True, "ignore_checks": ["coverage*", "Nightly"]})
+    pr = world.open_pr()
+    world.repo.set_status(pr.sha, "coverage/patch", "failure")
+    world.repo.workflow_run(pr.sha, "Nightly").start()
+    assert (pr.labels, len(writes(pr))) == (["pr-awaiting-review"], 1)
+
+
+def test_an_objection_stands_through_a_push_and_anothers_approval(actions_world):
+    pr = actions_world.open_pr()
+    objection = pr.review("carla", "changes_requested")
+    pr.push()
+    pr.review("adele", "approved")
+    assert pr.labels == ["pr-awaiting-review"]
+    objection.dismiss("adele")
+    assert pr.labels == ["pr-awaiting-merge"]
+
+
+@pytest.mark.parametrize("pause", [0, 5])
+def test_asking_for_a_review_makes_it_the_reviewers_turn(actions_world, pause):
+    actions_world.github.add_team("apache/core", ["carla"])
+    pr = actions_world.open_pr()
+    for act, expected in [
+        (lambda: pr.request_review("apache/core"), "review"),
+        (lambda: pr.review("carla", "changes_requested"), "response"),
+        (lambda: pr.request_review("carla"), "review"),
+        (lambda: pr.review("carla", "approved"), "merge"),
+        (lambda: pr.request_review("adele"), "review"),
+        (lambda: pr.request_review("adele", withdraw=True), "merge"),
+        (lambda: pr.request_review("adele"), "review"),
+        (lambda: pr.review("adele", "approved"), "merge"),
+    ]:
+        actions_world.wait(pause)
+        act()
+        assert pr.labels == [f"pr-awaiting-{expected}"]
+
+
+def test_a_conflict_is_the_authors_to_mend_although_no_webhook_tells_of_it(actions_world):
+    world = actions_world
+    world.github.quirks.mergeable_lag = 3
+    pr = approved(world)
+    world.wait(100)
+    pr.conflicts = True
+    world.wait(130)
+    assert pr.labels == ["pr-awaiting-response"]
+    pr.push()
+    world.repo.set_status(pr.sha, "travis", "failure")
+    world.wait(6)
+    assert pr.labels == ["pr-awaiting-response"]
+    pr.conflicts = False
+    pr.push()
+    assert pr.labels == ["pr-awaiting-review"]
+
+
+def test_wip_counts_only_as_a_marker(actions_world):
+    markers = ["[WIP] Fix", "WIP: fix", "wip", "WIP Fix it", "Fix (wip)", "[MXNET-1][WIP] Fix", "[v1.x] WIP - fix"]
+    markers += ["Fix it - WIP", "🚧 WIP fix", "[RFC, WIP] Fix", "[WIP/RFC] Fix", "docs: WIP: fix", "**WIP** Fix"]
+    words = ["Remove the WIP banner from the docs", "Wipe the cache", "Fix (the WIP banner)", "Drop wip", "wip-tool 2"]
+    pr, found = actions_world.open_pr(), []
+    for title in markers + words:
+        pr.edit(title=title)
+        found += [title] * (pr.labels == ["pr-work-in-progress"])
+    assert found == markers
+
+
+@pytest.mark.parametrize("how", ["hand", "hand, unheard", "comment"])
+def test_a_label_that_a_committer_takes_off_stays_off_until_something_changes(actions_world, how):
+    pr = approved(actions_world)
+    if how == "comment":
+        pr.comment("carla", "@mxnet-bot remove [pr-awaiting-merge]")
+    else:
+        pr.remove_labels("carla", "pr-awaiting-merge", deliver=how == "hand")
+    pr.comment("asha", "Is anything missing?")
+    actions_world.wait(400)
+    assert pr.labels == []
+    pr.review("adele", "approved")
+    assert pr.labels == ["pr-awaiting-merge"]
+
+
+def test_a_label_that_its_author_takes_off_comes_back_every_time(actions_world):
+    pr = green(actions_world)
+    for _ in range(5):
+        pr.comment("asha", "@mxnet-bot remove [pr-awaiting-review]")
+        assert pr.labels == ["pr-awaiting-review"]
+
+
+def test_after_three_rounds_against_another_bot_it_stops_until_the_next_push(actions_world):
+    pr, rounds = green(actions_world), 0
+    while pr.labels and rounds < 10:
+        pr.remove_labels("tidy[bot]", *pr.labels)
+        rounds += 1
+    pr.review("carla", "approved")
+    assert (rounds, pr.labels) == (4, [])
+    pr.push()
+    assert pr.labels == ["pr-awaiting-review"]
+
+
+def test_a_status_label_from_the_description_is_kept(world):
+    pr = world.open_pr(result=None, body="@mxnet-bot add [pr-work-in-progress]")
+    world.wait(10)
+    assert pr.labels == ["pr-work-in-progress"]
+
+
+@pytest.mark.parametrize("result", ["success", "failure"])
+@pytest.mark.parametrize("reads_actions", [True, False])
+def test_a_workflow_that_runs_on_labels_starts_no_loop(actions_world, result, reads_actions):
+    world = actions_world
+    if not reads_actions:
+        world.github.fail("GET .*/actions/runs", status=403, times=1000)
+    world.repo.label_workflows.append("Check labels")
+    pr = world.open_pr()
+    for _ in range(10):
+        world.wait(15)
+        world.repo.workflow_runs[pr.sha][-1].finish(result)
+    assert pr.labels == ["pr-awaiting-review" if result == "success" else "pr-work-in-progress"]
+    assert len(writes(pr)) == 5  # Review, since no check has begun; testing; and the result.
+    pr.remove_labels("carla", *pr.labels)
+    world.wait(70)
+    world.repo.workflow_runs[pr.sha][-1].finish(result)
+    assert pr.labels == []
+
+
+def test_a_check_that_contradicts_every_label_is_slowed_down(actions_world):
+    world, pr = actions_world, green(actions_world)
+    for _ in range(30):
+        world.repo.set_status(pr.sha, "contrary", "success" if pr.labels == ["pr-work-in-progress"] else "failure")
+    assert len(writes(pr)) == 1 + 2 * 10
+    world.jump(2 * 3600)
+    assert pr.labels == ["pr-work-in-progress"]
+
+
+def test_a_persons_rerun_makes_ci_unfinished_again(actions_world):
+    pr = actions_world.open_pr()
+    actions_world.wait(5)
+    (run := actions_world.repo.workflow_run(pr.sha, "CI")).start()
+    actions_world.wait(90)
+    run.finish("failure")
+    assert pr.labels == ["pr-work-in-progress"]
+    run.report("build")
+    assert pr.labels == ["pr-awaiting-testing"]
+
+
+def test_a_lost_webhook_is_made_up_for_however_old_the_pull_request(actions_world):
+    world, pr = actions_world, green(actions_world)
+    world.repo.set_status(pr.sha, "travis", "pending")
+    for days, state, expected in [(5, "failure", "work-in-progress"), (40, "success", "awaiting-review")]:
+        world.jump(days * 86400)
+        world.repo.set_status(pr.sha, "travis", state, deliver=False)
+        world.jump(86400 - 30)
+        world.github.limits.block(120, everything=True)
+        world.wait(200)
+        assert pr.labels == [f"pr-{expected}"]
+
+
+@pytest.mark.parametrize(("workflows", "result"), [(1, "success"), (4, "success"), (20, "success"), (4, "failure")])
+def test_a_push_with_twenty_jobs_costs_at_most_fifteen_requests_of_quota(actions_world, workflows, result):
+    world, pr = actions_world, green(actions_world)
+    world.wait(70), quota(world)
+    pr.push()
+    jobs = [f"job {n}" for n in range(20)]
+    runs = [world.repo.workflow_run(pr.sha, f"CI {n}", jobs[n::workflows]) for n in range(workflows)]
+    for run in runs:
+        run.start()
+    assert pr.labels == ["pr-awaiting-testing"]
+    for n, job in enumerate(jobs):
+        world.wait(3)
+        runs[n % workflows].report(job, result if n == 7 else "success")
+    assert pr.labels == ["pr-awaiting-review" if result == "success" else "pr-work-in-progress"]
+    assert len(spent := quota(world)) <= 15, spent
+
+
+def test_jobs_that_follow_each_other_neither_move_the_label_nor_cost_a_read_each(actions_world):
+    world, pr = actions_world, green(actions_world)
+    run = world.repo.workflow_run(pr.sha, "CI", [f"job {n}" for n in range(20)])
+    quota(world)
+    for job in run.jobs:
+        run.report(job), run.report(job, "success")
+    world.wait(4)
+    assert (pr.labels, len(writes(pr))) == (["pr-awaiting-review"], 5)
+    assert len(spent := quota(world)) <= 15, spent
+
+
+def test_eleven_jenkins_jobs_cost_the_label_ten_requests_of_quota(make_world):
+    world = make_world(repo={"status_labels": True}, statuses=True, jobs=MXNET_JOBS)
+    pr = green(world)
+    world.wait(70), quota(world)
+    pr.push()
+    for job in MXNET_JOBS:
+        world.wait(4)
+        world.finish(pr, "SUCCESS", job)
+    world.wait(1)
+    assert (pr.labels, len(writes(pr))) == (["pr-awaiting-review"], 3 + 4)
+    assert len(spent := quota(world)) <= 10, spent
+
+
+def test_a_label_that_waits_for_the_write_budget_reads_nothing(make_world):
+    world = make_world(ci=False, repo={"status_labels": True}, start=False)
+    world.config["github"]["writes_per_minute"] = 1
+    world.start().open_pr()
+    world.calls(world.github)
+    pr = world.open_pr()
+    for state in ("pending", "failure"):
+        world.repo.set_status(pr.sha, "travis", state)
+        world.wait(20)
+    assert not [call for call in world.calls(world.github) if "/pulls/2" in call or "/commits/" in call]
+    world.wait(30)
+    assert pr.labels == ["pr-work-in-progress"]

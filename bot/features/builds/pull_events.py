@@ -27,6 +27,9 @@ def note_change(services: Services, task: Task) -> None:
     if memory.head and memory.head.at > change.at:
         return
     heard = services.github.from_local(task.row.created)
+    settings = services.open(thread.repo).settings
+    if thread.open and memory.head and not memory.head.open and settings.ci and tasks.has_listeners(settings):
+        task.stage(*watch.hint(services, thread))  # The webhook's own hint may have found it still noted as closed.
     memory.head = _head(memory.head, change, heard)
     if change.action == "reopened":
         memory.reopened = heard
@@ -99,7 +102,11 @@ def note_check(services: Services, task: Task) -> None:
     checked = task.payload(CommitChecked)
     repository, store = services.open(checked.repo), services.store
     jobs = repository.ci.jobs.values() if repository.settings.ci and checked.url else ()
-    linked = [(job.name, number) for job in jobs if (number := job.driver.pull_linked(checked.url))]
+    linked = [
+        (job.name, number)
+        for job in jobs
+        if (number := job.driver.pull_linked(checked.url)) and repository.ci.server.links_to(checked.url, job.path)
+    ]
     for name, number in linked:
         task.stage(*watch.hint(services, Thread(checked.repo, number), [name], ended=checked.ended))
     if linked or not tasks.has_listeners(repository.settings):

@@ -9,6 +9,7 @@ from bot.context.services import Services
 from bot.features.labels import setters
 from bot.features.labels.access import LabelAccess, named_for_removal
 from bot.model import Refused, Repo, Role, Unavailable
+from bot.permissions import MAX_LABEL_CHANGES
 from bot.replies import labels as wording
 from bot.replies import mistakes
 from bot.state import tasks
@@ -43,6 +44,10 @@ def change_labels(request: Request, asked: Command) -> Outcome:
     wanted = len(plan.add) + len(plan.remove)
     plan.add = [name for name in plan.add if not _overtaken(access, name)]
     plan.remove = [name for name in plan.remove if not _overtaken(access, name)]
+    changes = len(plan.add) + len(plan.remove)
+    if is_new and changes and not request.spend("labels", changes, MAX_LABEL_CHANGES):
+        step.complain(wording.too_many(changes, MAX_LABEL_CHANGES))
+        return "limited"
     step.labels = plan
     if is_new and command.verb is Verb.UPDATE and plan.remove:
         # Stored first, since a plan that was made again after a crash would remove labels added in between.

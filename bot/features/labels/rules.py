@@ -1,41 +1,86 @@
-"""Which status label a pull request should have. Pure."""
+"""Which status label a pull request should have. No I/O happens here."""
 
 import re
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
 
 from bot.ci import FAILURES, BuildStatus, Revision, State
+from bot.ci.checks import CheckState
 from bot.config import StatusLabels
+from bot.features.labels.setters import latest
 from bot.github import Pull, Review
+from bot.github.labels import HistoryEntry
+from bot.model import DAY, MINUTE
 
-Result = Literal["pending", "passed", "failed"]
+# WIP in brackets, before a colon, or at either end of a title where no sentence goes on with it.
+_WIP_MARKER = re.compile(
+    r"""[\[({<【] (?: [^\[\](){}<>]* [,/|] )? \W* wip \W* (?: [,/|:] [^\[\](){}<>]* )? [\])}>】]
+    | (?<![\w-]) wip [:：]
+    | ^ [\W_]* (?: \[ [^\]]* \] \s* )* (?: wip (?! \w | \s+\w | -\w ) | (?-i:WIP) \s )
+    | [-–—|:,]\s+ wip \W* $""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
-def status_of(names: StatusLabels, pull: Pull, results: Sequence[Result], reviews: Sequence[Review]) -> str:
-    """`reviews` holds each committer's latest. The first match wins."""
-    on_this_commit = {review.state for review in reviews if review.commit == pull.head}
-    if pull.draft or re.search(r"(?<![^\W_])wip(?![^\W_])", pull.title, re.IGNORECASE) or "failed" in results:
+class Reviewed(StrEnum):
+    """Where committers' reviews stand."""
+
+    AWAITED = "awaited"
+    CHANGES_REQUESTED = "changes-requested"
+    APPROVED = "approved"
+
+
+def status_of(names: StatusLabels, pull: Pull, ci: CheckState, reviewed: Reviewed, *, conflict: bool) -> str:
+    """The first rule that fits wins. A conflict comes before CI, since builds then fail or never start."""
+    if pull.draft or _WIP_MARKER.search(pull.title):
         return names.work_in_progress
-    if "pending" in results:
-        return names.awaiting_testing
-    if "CHANGES_REQUESTED" in on_this_commit:
+    if conflict:
         return names.awaiting_response
-    return names.awaiting_merge if "APPROVED" in on_this_commit else names.awaiting_review
+    if ci is not CheckState.PASSED:
+        return names.work_in_progress if ci is CheckState.FAILED else names.awaiting_testing
+    if reviewed is Reviewed.CHANGES_REQUESTED:
+        return names.awaiting_response
+    return names.awaiting_merge if reviewed is Reviewed.APPROVED else names.awaiting_review
 
 
-def result_of(line: BuildStatus, revision: Revision) -> Result:
-    """A build that never said what it fetched, as on a merge conflict, counts if it began after the push."""
-    if line.outdated(revision):
-        return "pending"
-    return (
-        "failed" if line.state in (*FAILURES, State.SKIPPED) else "passed" if line.state is State.PASSED else "pending"
-    )
+def state_of(build: BuildStatus, revision: Revision) -> CheckState:
+    """A job with no result for this commit and base is unfinished. One that had nothing to build has passed."""
+    if build.outdated(revision):
+        return CheckState.PENDING
+    if build.state in FAILURES:
+        return CheckState.FAILED
+    return CheckState.PASSED if build.state in (State.PASSED, State.SKIPPED) else CheckState.PENDING
 
 
-def choose(present: Sequence[str], worked_out: str, chosen: str | None, applied: str | None, *, changed: bool) -> str:
-    """A label that a person added stays until the pull request's state next changes."""
-    if chosen in present and chosen != applied:
-        return chosen or worked_out
-    if changed or not present:
-        return worked_out
-    return next((name for name in present if name != applied), present[0])
+def reviewed(
+    head: str, reviews: Sequence[Review], requests: Mapping[str, int], history: Sequence[HistoryEntry]
+) -> Reviewed:
+    """`reviews` has each committer's latest. `requests` is as in `StatusRecord`."""
+
+    def asked_since(review: Review) -> bool:
+        def is_later(reviewer: str) -> bool:
+            entry = latest(history, reviewer, "review_requested")
+            if entry and entry.at != review.at:
+                return entry.at > review.at
+            return requests[reviewer] >= review.id  # Within one second, the order in which the bot saw them decides.
+
+        # A review ends the request that its writer had, so one that stands must be newer.
+        return review.user.login in requests or any(map(is_later, requests))
+
+    current = {review.state for review in reviews if review.commit == head and not asked_since(review)}
+    if "CHANGES_REQUESTED" in current:
+        return Reviewed.CHANGES_REQUESTED
+    # After a push or a new request it is the reviewer's turn, but GitHub shows their objection until they withdraw it.
+    objection = any(review.state == "CHANGES_REQUESTED" for review in reviews)
+    return Reviewed.APPROVED if "APPROVED" in current and not objection else Reviewed.AWAITED
+
+
+def recheck_after(quiet: float, *, unsettled: bool, pressing: bool) -> float:
+    """Seconds until GitHub is read again unasked, for changes that send no webhook or whose webhook was lost.
+
+    `quiet` is how long nothing has happened. `unsettled` says that GitHub is about to know more, and `pressing` that a
+    check is unfinished or that the label invites a merge.
+    """
+    if unsettled and quiet < MINUTE:
+        return max(5, quiet)
+    return min(DAY, max(2 * MINUTE, quiet / 4) if pressing else max(5 * MINUTE, quiet))

@@ -1,77 +1,254 @@
-"""Keeps exactly one status label on each open pull request, worked out from its current state."""
+"""Keeps one status label on each open pull request, worked out from its current state.
 
-from dataclasses import dataclass, replace
+Webhooks and the watcher of builds wake the task. In between it stays in the inbox, and rechecks GitHub ever more
+rarely. It never reads Jenkins' builds itself.
+"""
+
+import time
+from dataclasses import dataclass
+from functools import cached_property
 
 from bot import parallel
-from bot.context.checks import other_checks
+from bot.ci import Revision
+from bot.ci.checks import CheckState, CommitCheck, overall
+from bot.config import StatusLabels
+from bot.context.checks import counted, other_checks
+from bot.context.repository import NotServed
 from bot.context.services import Services
+from bot.events import CommitChecked
 from bot.features.builds import watch
-from bot.features.labels.rules import Result, choose, result_of, status_of
-from bot.github import Priority, Pull, Review
-from bot.model import DAY, MINUTE, Later, Role, Thread, digest
+from bot.features.labels import checks, rules, setters
+from bot.github import Priority, Review
+from bot.github.labels import HistoryEntry
+from bot.model import HOUR, MINUTE, Later, Role, Thread, Unavailable, digest
+from bot.state import tasks
+from bot.state.labels import COMMANDED, REPORTED, STATUS, CommandedLabels, ReportedChecks, StatusRecord
 from bot.state.tasks import Refresh
 from bot.state.thread import recall
+from bot.store import NewTask, Write
 from bot.worker import Task
 
-
-@dataclass(frozen=True)
-class _Last:
-    basis: str  # A digest of everything that the label was worked out from.
-    applied: str
-    head: str
+MAX_ROUNDS = 3  # How often a label that another bot takes off is put back, for one commit.
+MAX_SWINGS = 10  # After so many changes that other services' checks alone have caused, there is one an hour.
+NEXT_JOB_WITHIN = 3  # Seconds from the end of a workflow's job until the next one shows.
 
 
 @dataclass
 class _Progress:
-    handled: str = ""
-    pause: float = 0
+    handled: str = ""  # The id of the last wake that was dealt with.
+    pause: float = 0  # Until the next recheck.
+    woken: float = 0  # When that wake came.
+
+
+def note_report(services: Services, checked: CommitChecked) -> list[Write]:
+    """Stores what a webhook said of a check, for `refresh` to go by."""
+    if not (report := checked.report):
+        return []
+    now, commit = time.time(), f"{checked.repo.id}:{checked.commit}"
+    return [REPORTED.update(services.store, commit, lambda known: checks.note(known or ReportedChecks(), report, now))]
+
+
+def wake(services: Services, thread: Thread) -> list[NewTask]:
+    """Catch-up reports a closed pull request again and again, but its label needs only one look."""
+    record = None if thread.open else STATUS.get(services.store, thread.key)
+    return [] if record and record.closed else [tasks.status_label(thread)]
 
 
 def refresh(services: Services, task: Task) -> None:
-    asked, state = task.payload(Refresh), task.progress(_Progress)
-    thread, github = asked.thread, services.github
-    if not (names := services.open(thread.repo).settings.status_labels):
+    """The handler of a `status-label` task."""
+    asked, progress = task.payload(Refresh), task.progress(_Progress)
+    if is_new := progress.handled != asked.id:
+        progress.woken = time.time()
+    try:
+        if not (names := services.open(asked.thread.repo).settings.status_labels):
+            return
+        services.github.require_write_budget(asked.thread.repo, Priority.LOW)
+        by_me = asked.by and services.github.people.is_me(asked.by)
+        look = _Look(services, task, names, chosen=asked.chosen if is_new and not by_me else None)
+        pause = look.run(quiet=time.time() - progress.woken)
+    except NotServed:
         return
-    read_reviews = parallel.start(github.reviews, thread)
-    pull = github.pull(thread, Priority.LOW)
-    if not pull.open:
-        return
-    key, new = f"status-label:{thread.key}", state.handled != asked.id
-    last = services.store.facts.get(key, _Last)
-    revision = recall(services.store, thread).revision_of(pull)
-    if (lines := watch.watched(services, task, thread, revision)) is None:
-        return
-    others = _other_checks(services, thread, pull)
-    results = [*others, *(result_of(line, revision) for line in lines)]
-    reviews = _committers_latest(services, thread, pull, read_reviews())
-    basis = digest(repr((pull.head, pull.draft, pull.title, sorted(results), reviews)))
-
-    spelling = {name.casefold(): name for name in (*names.names, *pull.labels)}
-    present = [spelling[name.casefold()] for name in names.names if spelling[name.casefold()] in pull.labels]
-    worked_out = spelling[status_of(names, pull, results, reviews).casefold()]
-    echo = asked.by and github.people.is_me(asked.by)
-    chosen = spelling.get((asked.chosen or "").casefold()) if new and not echo else None
-    label = choose(present, worked_out, chosen, last.applied if last else None, changed=not last or last.basis != basis)
-    if label not in present:
-        if last:  # If this is cut short, the label that it adds must not pass for a person's choice.
-            task.stage(services.store.facts.put(key, replace(last, basis=""), keep=90 * DAY))
-            task.save()
-        github.labels.add(thread, [label], Priority.LOW)
-    parallel.each(lambda name: github.labels.remove(thread, name, Priority.LOW), set(present) - {label})
-    task.stage(services.store.facts.put(key, _Last(basis, label, pull.head), keep=90 * DAY))
-
-    # Another service's webhook can be lost.
-    state.handled, state.pause = asked.id, 2 if new else min(state.pause * 3, 30 * MINUTE)
-    if task.age < 2 * DAY and "pending" in others:
-        raise Later(state.pause, hold=False)
+    except Unavailable as error:
+        if error.limit:  # The worker would give up an old task here, but this one lives as long as its pull request.
+            raise Later(error.retry_after, hold=False) from None
+        raise
+    if pause is not None:
+        progress.handled, progress.pause = asked.id, pause
+        raise Later(pause, hold=False)
 
 
-def _other_checks(services: Services, thread: Thread, pull: Pull) -> list[Result]:
-    states = [check.state for check in other_checks(services, thread.repo, pull.head)]
-    return ["failed" if state == "failed" else "passed" if state.finished else "pending" for state in states]
+class _Look:
+    """One look at a pull request, which brings its label and its `StatusRecord` up to date."""
 
+    def __init__(self, services: Services, task: Task, names: StatusLabels, chosen: str | None) -> None:
+        self.services, self.task, self.names, self.chosen = services, task, names, chosen
+        self.github, self.thread = services.github, task.payload(Refresh).thread
+        self.repository = services.open(self.thread.repo)
+        self.pull = pull = self.github.pull(self.thread, Priority.LOW)
+        self.present = [name for name in pull.labels if names.has(name)]
+        stored = STATUS.get(services.store, self.thread.key)
+        self.same_head = stored is not None and stored.head == pull.head and not stored.closed
+        new = StatusRecord("", "", pull.head, began=time.time())
+        if stored:
+            new.applied, new.adding = stored.applied, stored.adding
+        self.record = stored if stored and (self.same_head or not pull.open) else new
 
-def _committers_latest(services: Services, thread: Thread, pull: Pull, reviews: list[Review]) -> list[Review]:
-    latest = {review.user.id: review for review in reviews}.values()
-    current = [review for review in latest if review.commit == pull.head and review.state != "DISMISSED"]
-    return [review for review in current if services.open(thread.repo).has(review.user, Role.COMMITTER)]
+    @cached_property
+    def history(self) -> list[HistoryEntry]:
+        return self.github.labels.history(self.thread)
+
+    def run(self, quiet: float) -> float | None:
+        """Returns the seconds until the next look, or None if only a wake calls for one."""
+        pull, record = self.pull, self.record
+        if not pull.open:
+            if not record.closed:
+                self._apply("")
+            record.closed = True
+            self._store()
+            return None
+        if record.rounds > MAX_ROUNDS:
+            return None
+        revision = recall(self.services.store, self.thread).revision_of(pull)
+        if (statuses := watch.watched(self.services, self.task, self.thread, revision)) is None:
+            return None  # The watcher wakes this task once it has looked.
+        record.jobs = sorted({*record.jobs, *(status.path for status in statuses if status.number)})
+        builds = sorted(rules.state_of(status, revision) for status in statuses)
+        reviews = self._committers_reviews()
+        set_by_others = self._what_others_did(revision)
+        ci = self._ci(overall(builds), read_anyway=quiet >= 2 * MINUTE)
+        record.conflict = record.conflict if pull.mergeable is None else not pull.mergeable
+        history = self.history if record.requests and any(one.commit == pull.head for one in reviews) else []
+        reviewed = rules.reviewed(pull.head, reviews, record.requests, history)
+        worked_out = rules.status_of(self.names, pull, ci, reviewed, conflict=record.conflict)
+        facts = pull.base, pull.draft, pull.title, record.conflict, *builds, *(one.id for one in reviews), reviewed
+        self._decide(digest(" ".join(map(str, facts))), worked_out, set_by_others)
+        self._store()
+
+        just_pushed = ci is CheckState.PASSED and time.time() < record.began + MINUTE  # Workflows may yet appear.
+        unsettled = pull.mergeable is None or just_pushed or checks.between_jobs(record.read)
+        waits_for_others = ci is CheckState.PENDING and (
+            overall(builds) is CheckState.PASSED or any(not check.state.finished for check in record.read.checks)
+        )
+        pressing = waits_for_others or worked_out == self.names.awaiting_merge
+        return rules.recheck_after(quiet, unsettled=unsettled, pressing=pressing)
+
+    def _committers_reviews(self) -> list[Review]:
+        """Each committer's latest review that still matters. Also notes which reviews came before each request."""
+        reviews, record = self.github.reviews(self.thread), self.record
+        newest = max((review.id for review in reviews), default=0)
+        record.requests = {reviewer: record.requests.get(reviewer, newest) for reviewer in self.pull.requested}
+        return [
+            review
+            for review in {review.user.id: review for review in reviews}.values()
+            if review.state == "CHANGES_REQUESTED" or (review.state == "APPROVED" and review.commit == self.pull.head)
+            if self.repository.has(review.user, Role.COMMITTER)
+        ]
+
+    def _ci(self, builds: CheckState, *, read_anyway: bool) -> CheckState:
+        """The state of Jenkins' builds and other services' checks together."""
+        services, repo, record = self.services, self.thread.repo, self.record
+        reported = REPORTED.get(services.store, f"{repo.id}:{record.head}") or ReportedChecks()
+        # The count begins again once old reports have been pruned.
+        seen = record.read.reports if record.read.reports <= reported.count else 0
+        news = counted(services, repo, reported.since(seen))
+        state = checks.certain(builds, record.read, news, some_ignored=bool(self.repository.settings.ignore_checks))
+        if state and (builds is CheckState.FAILED or not read_anyway):
+            return state
+        if checks.between_jobs(record.read) and (wait := reported.at + NEXT_JOB_WITHIN - time.time()) > 0:
+            raise Later(wait, hold=False)
+        found = [one for one in other_checks(services, repo, record.head, Priority.LOW) if not self._left_behind(one)]
+        record.read = checks.after_reading(record.read, found, reported.count, record.relabelled)
+        return overall([builds, *(check.state for check in record.read.checks)])
+
+    def _left_behind(self, check: CommitCheck) -> bool:
+        """Whether it is the last status of a job that has been deleted since. Nothing would ever replace that."""
+        jobs = self.record.jobs if self.repository.settings.ci else ()
+        return any(self.repository.ci.server.links_to(check.url, path) for path in jobs)
+
+    def _what_others_did(self, revision: Revision) -> str | None:
+        """The status label that someone has added since the last look, "" if a committer took it off, or else None."""
+        record = self.record
+        ours = {name.casefold() for name in (record.applied, *record.adding)}
+        added = [name for name in self.present if name.casefold() not in ours]
+        if not self.same_head:  # A label from before a push is no choice about this commit.
+            added = [name for name in added if self._added_after(name, revision.pushed)]
+        if added:
+            return self._newest_of(added)
+        if self.present or not record.applied or not self.same_head:
+            return None
+        entry = setters.latest(self.history, record.applied, "labeled", "unlabeled")
+        if not entry or entry.kind != "unlabeled" or not entry.user:
+            return None
+        self._note_relabelling(entry.at)
+        if by_command := self.github.people.is_me(entry.user):
+            commanded = COMMANDED.get(self.services.store, self.thread.key) or CommandedLabels()
+            user = commanded.removed.get(record.applied.casefold())
+        else:
+            user = entry.user
+        if user and not user.bot and self.repository.has(user, Role.COMMITTER):
+            return ""
+        record.rounds += not by_command
+        return None
+
+    def _added_after(self, label: str, pushed: float) -> bool:
+        if label.casefold() == (self.chosen or "").casefold():
+            return True
+        entry = setters.latest(self.history, label, "labeled") if pushed else None
+        return entry is not None and entry.at > pushed
+
+    def _newest_of(self, added: list[str]) -> str | None:
+        """None if the history shows that they are gone again, as when the API's copy of the pull request lags."""
+        names = {name.casefold(): name for name in added}
+        for entry in reversed(self.history):
+            if entry.kind == "labeled" and (name := names.get(entry.subject.casefold())):
+                self._note_relabelling(entry.at)
+                return name
+            if entry.kind == "unlabeled":
+                names.pop(entry.subject.casefold(), None)
+        return next(iter(names.values()), None)
+
+    def _decide(self, basis: str, worked_out: str, set_by_others: str | None) -> None:
+        """What a person set or took off stays so until something changes."""
+        record = self.record
+        if record.basis != basis:
+            record.swings = 0
+        swing = record.basis == basis and record.worked_out != worked_out
+        if swing and self.present and not set_by_others and self._must_rest():
+            return
+        if set_by_others or (set_by_others == "" and record.basis == basis and not swing):
+            label = set_by_others
+        elif record.basis != basis or swing or record.adding or (record.applied and not self.present):
+            label = worked_out
+        else:
+            label = record.applied
+        if record.rounds <= MAX_ROUNDS:
+            self._apply(label)
+        record.basis, record.worked_out, record.swings = basis, worked_out, record.swings + swing
+
+    def _must_rest(self) -> bool:
+        """Slows any loop between the label and a check. A label that invites a merge still comes off at once."""
+        record = self.record
+        recent = self.github.now() < max(record.relabelled, default=0) + HOUR
+        return record.swings >= MAX_SWINGS and recent and record.worked_out != self.names.awaiting_merge
+
+    def _apply(self, label: str) -> None:
+        """Makes this the only status label. With "", there is none."""
+        record, labels = self.record, self.github.labels
+        others = [name for name in self.present if name.casefold() != label.casefold()]
+        missing = label and len(others) == len(self.present)
+        if missing or others:
+            self._note_relabelling(self.github.now())
+        if missing:
+            # Stored first: if the change is cut short, the next look must not take it for a person's doing.
+            record.adding, record.applied = sorted({*record.adding, label}), record.applied if others else ""
+            self._store()
+            self.task.save()
+            labels.add(self.thread, [label], Priority.LOW)
+        parallel.each(lambda name: labels.remove(self.thread, name, Priority.LOW), others)
+        record.applied, record.adding = label, []
+
+    def _note_relabelling(self, at: float) -> None:
+        self.record.relabelled = [*self.record.relabelled[-4:], at]
+
+    def _store(self) -> None:
+        self.task.stage(STATUS.put(self.services.store, self.thread.key, self.record))

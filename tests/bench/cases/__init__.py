@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tests.bench.cases import everyday, load, sizes, starting, table, why
+from tests.bench.cases import everyday, load, sizes, starting, status_labels, table, why
 
 GROUPS = {
     "table": {"label": table.label, "run-1": table.run_one, "run-11": table.run_all, "burst": table.burst},
@@ -25,6 +25,7 @@ GROUPS = {
         "postgres-1": partial(load.on_postgres, replicas=1),
         "postgres-2": partial(load.on_postgres, replicas=2),
     },
+    "status-labels": {"actions-20": status_labels.actions, "budget-spent": status_labels.budget_spent},
     "starting": {"help": starting.show_help, "demo": starting.demo, "start": starting.start, "idle": starting.idle},
 }
 CASES = {name: case for group in GROUPS.values() for name, case in group.items()}
