@@ -7,10 +7,10 @@ LINK = "\x03"  # On each side of a link's text.
 INERT_AT = "\x04"  # An @ in code or in a link, which mentions nobody.
 GONE = LINK * 2  # In place of an image, or of text that is struck out.
 QUOTE = "\x05"  # A paragraph of its own, in place of a quote.
-BLOCK = "\x06"  # A paragraph of its own, in place of a block of code.
+BLOCK = "\x06"  # A paragraph of its own, in place of a block of code or a table.
+ETC = " (etc)"  # Ends a text that was cut. It is no name, so the text cannot pass for a whole list.
 
 # Zero-width spaces and joiners, soft hyphens, direction marks, variation selectors and the byte order mark.
-ETC = " (etc)"  # Ends a text that was cut. It is no name, so the text cannot pass for a whole list.
 INVISIBLE = "\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff"
 
 _INVISIBLE = re.compile(f"[{INVISIBLE}]+")

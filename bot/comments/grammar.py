@@ -1,7 +1,8 @@
-"""Prose to phrases: syntax only, with no knowledge of a repository's names.
+"""Prose to clauses: syntax only, with no knowledge of a repository's names.
 
 addressed = mention command { connective command }
-command   = [ verb ] list { list }  |  verb rest-of-line  |  unknown-words list
+command   = [ verb ] lists [ "except" lists ] { NAME=value }  |  verb rest-of-line  |  shorthand  |  question
+          |  unknown-words lists
 """
 
 import re
@@ -10,54 +11,90 @@ from dataclasses import replace
 
 from . import limits, words
 from .characters import CODE, ETC, GONE, LINK, unmarked
-from .values import Fault, Phrase
+from .values import Clause, Problem
 from .verbs import VERBS, Takes, Verb
-
-
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
+from .words import pattern
 
 
 def _spelling(verb: str) -> str:
-    """A verb of two words may be written without its second."""
+    """The pattern for a verb. One that ends in `ci` may be written without that."""
     first = verb.removesuffix(" ci")
-    return re.escape(first) + (r"(?:[ *_:,-]*+ci(?![/-]|_[^\W_]))?" if first != verb else "")
+    source = "[ -]".join(map(re.escape, first.split()))
+    return source + (r"(?:[ *_:,-]*+ci(?![/-]|_[^\W_]))?" if first != verb else "")
 
 
 _END = r"(?![^\W_]|[-_'][^\W_])"  # Of a word.
 _SPELLINGS = {verb.name: "|".join(map(_spelling, (verb.value, *usage.aliases))) for verb, usage in VERBS.items()}
-_VERB = _pattern("(?:" + "|".join(f"(?P<{name}>{source})" for name, source in _SPELLINGS.items()) + ")" + _END)
-_LEAD = _pattern(rf"(?:[ *_:,/–—-]|(?:{words.PLEASE}){_END})*+")
+_VERB = pattern("(?:" + "|".join(f"(?P<{name}>{source})" for name, source in _SPELLINGS.items()) + ")" + _END)
+_LEAD = pattern(rf"(?:[ *_:,/–—-]|(?:{words.PLEASE}){_END})*+")
 _LIST_START = rf"{CODE}?\[(?!\^)"  # `[^1]` is a footnote.
-_TO_LIST = _pattern(rf"(?:[ *_:,=-]|{GONE}|(?:{words.FILLER}){_END})*+(?P<below>\n[ *_]*+)?{_LIST_START}")
-_TO_BARE_LIST = _pattern(rf"(?:labels{_END}[ *_:,]*+)?{_LIST_START}")
-_TO_NEXT_LIST = _pattern(rf"(?:[ *_{CODE}]|{GONE})*+(?:(?:,? ?and|[,&+])[ *_]*+\n?[ *_]*+)?{_LIST_START}")
-_TO_REPLACEMENT = _pattern(rf"[ *_{CODE}]*+(?:with|by|to|for|[-=]+>|→)[ *_]*+{_LIST_START}")
+_TO_LIST = pattern(rf"(?:[ *_:,=-]|{GONE}|(?:{words.FILLER}){_END})*+(?P<below>\n[ *_]*+)?{_LIST_START}")
+_TO_BARE_LIST = pattern(rf"(?:labels{_END}[ *_:,]*+)?{_LIST_START}")
+_TO_NEXT_LIST = pattern(rf"(?:[ *_{CODE}]|{GONE})*+(?:(?:,? ?and|[,&+])[ *_]*+\n?[ *_]*+)?{_LIST_START}")
+_TO_REPLACEMENT = pattern(rf"[ *_{CODE}]*+(?:with|by|to|for|[-=]+>|→)[ *_]*+{_LIST_START}")
 _BRACKET = re.compile(rf'(?<=[\[,]) ?(?:{CODE}[^{CODE}]*+{CODE}|"[^"\n]*+"(?= ?[,\]]))|([\[\]])')
 _JOIN = r"(?:and|then|also)" + _END + "|&"
-_CONNECTIVE = _pattern(rf"[ *_,;{CODE}]*+(?P<apart>\n|[.!] )?(?P<joined>(?:(?:{_JOIN})[ *_,]*+\n?)*+)")
-_LOOSE_CONNECTIVE = _pattern(
+_CONNECTIVE = pattern(rf"[ *_,;{CODE}]*+(?P<apart>\n|[.!] )?(?P<joined>(?:(?:{_JOIN})[ *_,]*+\n?)*+)")
+_LOOSE_CONNECTIVE = pattern(
     rf"(?<=[ ,;])(?:{_JOIN})[ ,]++(?:(?:{_JOIN}|{words.PLEASE})[ ,]++){{0,2}}+"
     r"|(?:^|(?<= ci))[,;] ?(?=\w++ ci *+(?:\[|$))"  # `cancel ci, run ci [a]`
 )
-_BUT = _pattern("but ")
-_SENTENCE_END = re.compile(r"\||(?<!e\.g)(?<!i\.e)[.!?] ")
-_REST_OF_LINE = re.compile(r"[^\n|]*")
-_UNKNOWN_WORDS = _pattern(rf"((?:[^\W_][\w'-]{{0,30}}+[ *:,]*+){{1,6}}+){_LIST_START}")
+_BUT = pattern("but ")
+_REST_OF_LINE = re.compile(r".*")
+_UNKNOWN_WORDS = pattern(rf"((?:[^\W_][\w'-]{{0,30}}+[ *:,]*+){{1,6}}+){_LIST_START}")
 _PROFILE = re.compile(rf" ?[<({LINK}]+https?://[^\s/]+/(?:apps/)?[\w-]+/?[>){LINK}]+")  # Added by mail programs.
+_TO_EXCEPTED = pattern(
+    rf"(?:[ *_,({CODE}–—-]|(?:{words.PLEASE}|jobs|again){_END})*+"
+    rf"(?:except(?: for)?|excluding|but not|without|minus|other than|apart from)[ *_:]*+{_LIST_START}"
+)
+_NAME = r"[A-Za-z_][\w.-]*+="
+_ARGUMENT = pattern(
+    rf"(?:[ ,;{CODE}]|(?:with|and|{words.PLEASE}) )*+(?P<name>[A-Za-z_][\w.-]*+)=(?![=>])"
+    rf"""(?:"(?P<double>[^"\n]*+)"|'(?P<single>[^'\n]*+)'|{CODE}(?P<code>[^{CODE}\s][^{CODE}\n]*+){CODE}"""
+    rf"""|(?P<bare>(?![\"'])(?:(?![,;]{_NAME})[^\s{CODE}])*?)(?=[.,;!?]*+(?:[\s{CODE}]|$)|[,;]{_NAME}))"""
+    rf"(?![^\s.,;!?{CODE}])"
+)
+_FIRST_ARGUMENT = pattern(rf"(?:^| )(?:with )?{CODE}?{_NAME}")
+_ISSUE = pattern(rf"(?:[ *_:]|(?:in|as|on|to|with|under|this|it|issue){_END})*+#(\d{{1,9}}){_END}")
+_SHORTHANDS = {word: verb for verb, usage in VERBS.items() for word in usage.shorthands}
+_SHORTHAND = pattern(
+    rf"(?P<word>[a-z]++(?:-[a-z]++)?){_END}"
+    rf"(?:[ *_]++(?:{words.PLEASE}|this(?: pr| one| pull request)?|it|(?:the )?ci|again|now){_END})*+"
+)
+_QUALIFIED = pattern(
+    r" (?:(?:when|if|once|after|unless|until|without|except|excluding|but|with|to see)\b|on (?:#|this))"
+)
+_REASON = pattern(rf",| (?:{words.REASON})\b")
+_QUESTION = pattern(
+    r"(?:why|what|which|whose|who|how come|any idea|do you know|(?:can|could) you (?:tell|explain)|is|was|are|did)\b"
+    r"(?! is broken| seems)(?=.*\b(?:fail(?:s|ed|ing|ures?)?|fault|broken?|break|red|flak[ey]|wrong|errors?"
+    r"|crash(?:ed)?|(?:un)?related|caused?|happened|(?:it|this|that) (?:on )?(?:me|mine|my \w+))\b)"
+)
+# A question that holds one of these is about the bot, or asks for something else.
+_OTHER_QUESTION = pattern(
+    r"(?<!^do)(?<!^can)(?<!^could) your?\b|\b(?:re-?(?:run|try|start|test)|labels?|command|bot)\b"
+)
+_LONGEST_QUESTION = 14  # In words.
+_STRAY_START = pattern(rf"\n|[.!;,] |\b(?:{_JOIN}|but) ")
+_STRAY_LEAD = pattern(rf"(?:[ *_,]|(?:{words.PLEASE}|{_JOIN}){_END})*+")
 
 
-def in_backticks(text: str) -> list[Phrase]:
+def in_backticks(text: str) -> list[Clause]:
     """The mistake to report, if the text is a command and nothing more."""
     parser = Parser(text, "")
-    phrases = limits.within(parser.phrases())
-    if "\n" in text or not parser.at_line_end() or any(phrase.fault for phrase in phrases):
+    clauses = limits.within(parser.clauses())
+    if "\n" in text or not parser.at_line_end() or any(clause.problem for clause in clauses):
         return []
-    return [replace(phrase, fault=Fault.IN_BACKTICKS) for phrase in phrases]
+    return [replace(clause, problem=Problem.IN_BACKTICKS) for clause in clauses]
 
 
 def _needs(verb: Verb | None) -> frozenset[Takes]:
-    return frozenset({VERBS[verb].takes} - {Takes.NOTHING} if verb else {Takes.JOBS, Takes.LABELS})
+    return frozenset({Takes.JOBS, Takes.LABELS} & ({VERBS[verb].takes} if verb else set(Takes)))
+
+
+def _acts_on_all(verb: Verb | None) -> bool:
+    """Whether the verb, with no list, changes something about every job."""
+    return verb is not None and VERBS[verb].optional and VERBS[verb].takes_list and not VERBS[verb].only_reads
 
 
 class Parser:
@@ -66,27 +103,59 @@ class Parser:
     def __init__(self, text: str, before: str, below: str = "", *, cut_short: bool = False) -> None:
         self.text = text
         self.position = 0
-        self.cut_short = cut_short
+        self.cut_short = cut_short  # The paragraph goes on beyond `text`.
         self.below = below  # The start of the next paragraphs.
-        self.opens_line = words.is_greeting(_SENTENCE_END.split(before)[-1])
-        self.follows_prose = not words.is_greeting(before.rpartition("|")[2])
+        self.opens_line = words.is_greeting(words.SENTENCE_END.split(before)[-1])
+        self.begins_sentence = self.opens_line and not words.thanks_or_copies(words.SENTENCE_END.split(before)[-1])
+        self.follows_prose = not words.is_greeting(before)
         self.talked_about = words.introduces_talk(before)
 
-    def phrases(self) -> Iterator[Phrase]:
+    def clauses(self) -> list[Clause]:
         self._take(_PROFILE)
         self._take(_LEAD)
         line = self._rest_of_line()
         if not self.follows_prose and line.startswith(CODE) and not line.startswith("[", 1):
-            yield from in_backticks(line.replace(CODE, ""))
-            return
-        phrase = self._below_mention() if self.text.startswith("\n", self.position) else self._first()
-        while phrase:
-            tail = self.text[self.position :] + self.below
-            if not (following := self._next()) and tail.strip():
-                needs = _needs(phrase.verb) if phrase.verb is Verb.CANCEL else phrase.needs
-                phrase = replace(phrase, needs=needs, after=phrase.after or _start_of(tail))
-            yield phrase
-            phrase = following
+            return in_backticks(line.replace(CODE, ""))
+        sentence = words.first_sentence(line[: limits.MAX_LOOSE_LENGTH]) if self.begins_sentence else ""
+        clauses = limits.within(self._commands())
+        if not clauses:
+            return [Clause(None, problem=Problem.NOT_A_COMMAND, sentence=sentence)] if words.words(sentence) else []
+        joined = [clause for clause in clauses if clause.problem is not Problem.NO_MENTION]
+        for index in range(len(joined) - 1):
+            clauses[index] = replace(clauses[index], shared=joined[-1].loose + joined[-1].after)
+        return [replace(clauses[0], sentence=sentence), *clauses[1:]]
+
+    def _commands(self) -> Iterator[Clause]:
+        clause = self._below_mention() if self.text.startswith("\n", self.position) else self._first()
+        while clause:
+            end = self.position
+            rest = self.text[end:] + self.below
+            following = self._next()
+            if rest.strip() and (not following or following.problem is Problem.NO_MENTION):
+                needs = _needs(clause.verb) if _acts_on_all(clause.verb) else clause.needs
+                clause = replace(clause, needs=needs, after=_start_of(rest))
+            yield clause
+            if not following and not (clause.verb and VERBS[clause.verb].only_reads and clause.loose):
+                yield from self._stray_commands(rest[: limits.MAX_LOOSE_LENGTH])
+            clause = following
+
+    @staticmethod
+    def _stray_commands(text: str) -> Iterator[Clause]:
+        """Commands with no mention in the remarks after the last one. They get a reply, as the writer expects them."""
+        parser = Parser(text, "")
+        for start in _STRAY_START.finditer(text):
+            if start.end() < parser.position:
+                continue
+            parser.position = start.end()
+            parser._take(_STRAY_LEAD)
+            verb = _VERB.match(text, parser.position)
+            has_list = verb and (opening := _TO_LIST.match(text, verb.end())) and not opening["below"]
+            begins_line = start[0] == "\n"
+            clause = parser._shorthand() if begins_line else None
+            if not clause and (has_list or (begins_line and verb and verb[0].lower().endswith("ci"))):
+                clause = parser._command()
+            if clause:
+                yield replace(clause, problem=Problem.NO_MENTION)
 
     def at_line_end(self) -> bool:
         return not words.without_courtesy(self._rest_of_line()[: limits.CONTEXT].lstrip(CODE))
@@ -100,19 +169,19 @@ class Parser:
         line = _REST_OF_LINE.match(self.text, self.position)
         return line[0] if line else ""
 
-    def _first(self) -> Phrase | None:
+    def _first(self) -> Clause | None:
         if self._take(_TO_BARE_LIST):
             return self._lists(Verb.ADD, "")
-        return self._command() or self._unknown_verb() or self._near_miss()
+        return self._question() or self._command() or self._unknown_verb() or self._near_miss()
 
-    def _below_mention(self) -> Phrase | None:
+    def _below_mention(self) -> Clause | None:
         """A mention alone on its line addresses the next line, if that is a whole command."""
         self.position += 1
         self._take(_LEAD)
-        phrase = None if self.follows_prose else self._first()
-        return phrase if phrase and self.at_line_end() and not words.without_courtesy(phrase.loose) else None
+        clause = None if self.follows_prose else self._first()
+        return clause if clause and self.at_line_end() and not words.without_courtesy(clause.loose) else None
 
-    def _next(self) -> Phrase | None:
+    def _next(self) -> Clause | None:
         """A further command with no mention of its own."""
         connective = self._take(_CONNECTIVE)
         self._take(_LEAD)
@@ -120,48 +189,116 @@ class Parser:
             return None
         new_sentence = connective["apart"] and (connective["apart"] != "\n" or not connective["joined"])
         if new_sentence:
-            phrase = self._command()
-            whole = phrase and phrase.listed is not None and self.at_line_end()
-            return replace(phrase, fault=phrase.fault or Fault.NEAR_MISS) if phrase and whole else None
+            clause = self._command()
+            whole = clause and clause.listed is not None and self.at_line_end()
+            return replace(clause, problem=clause.problem or Problem.NO_MENTION) if clause and whole else None
         if not connective["joined"]:
             return self._after_a_comma()
-        if phrase := self._command():
-            if phrase.verb is Verb.UPDATE and phrase.listed is None:  # "and update docs" must not wipe the labels.
-                phrase = replace(phrase, fault=Fault.NEAR_MISS)
+        if clause := self._command():
+            if clause.verb and VERBS[clause.verb].clears_others and clause.listed is None:  # "and update docs"
+                clause = replace(clause, problem=Problem.NEAR_MISS)
             # One word after the verb is an attempt at a name. More may be a plan: "and update the docs".
             return replace(
-                phrase, opens_line=len(words.without_courtesy(phrase.loose).split()) == 1 or not phrase.loose
+                clause, opens_line=len(words.without_courtesy(clause.loose).split()) == 1 or not clause.loose
             )
         return self._misspelt()
 
-    def _after_a_comma(self) -> Phrase | None:
-        """Or after `but`. Only a list makes this more than a remark, and the weaker forms must end the line too."""
+    def _after_a_comma(self) -> Clause | None:
+        """A command after a comma or `but`. Without a list it is a remark, and after `but` it must end the line."""
         but = self._take(_BUT)
-        if not (phrase := self._command()):
+        if not (clause := self._command()):
             return misspelt if (misspelt := self._misspelt()) and self.at_line_end() else None
-        if phrase.listed is None:
-            return phrase if phrase.verb is Verb.STATUS and not phrase.loose else None
-        return phrase if not but or self.at_line_end() else None
+        if clause.listed is None:
+            return clause if clause.verb and VERBS[clause.verb].only_reads and not clause.loose else None
+        return clause if not but or self.at_line_end() else None
 
-    def _misspelt(self) -> Phrase | None:
+    def _misspelt(self) -> Clause | None:
         first = words.words(self._rest_of_line()[: limits.CONTEXT])[:1]
         return self._unknown_verb() if first and words.likely_verb(first[0]) else None
 
-    def _command(self) -> Phrase | None:
+    def _command(self) -> Clause | None:
         start = self.position
+        if shorthand := self._shorthand():
+            return shorthand
         if not (match := self._take(_VERB)):
             return None
         verb, typed = Verb[str(match.lastgroup)], match[0]
+        if not VERBS[verb].takes_list and not VERBS[verb].only_reads:
+            return self._without_list(verb, typed)
+        if VERBS[verb].optional and _TO_EXCEPTED.match(self.text, self.position):
+            return self._with_details(Clause(verb, _needs(verb), typed=typed, opens_line=self.opens_line))
         if opening := self._take(_TO_LIST):
-            phrase = self._lists(verb, typed)
-            if not opening["below"] or self.at_line_end():  # Otherwise the next line is something else, such as a log.
-                return phrase
+            clause = self._lists(verb, typed)
+            rest = self._rest_of_line()
+            if not opening["below"] or self.at_line_end() or _QUALIFIED.match(rest) or _REASON.match(rest):
+                return clause  # Otherwise the next line is something else, such as a log.
         self.position = start
         chained = self._connective_in(self._rest_of_line().partition("[")[0])
-        if VERBS[verb].takes is not Takes.NOTHING and not chained and (garbled := self._unknown_verb()):
+        if VERBS[verb].takes_list and not chained and (garbled := self._unknown_verb()):
             return garbled
         self.position = match.end()
         return self._loose(verb, typed)
+
+    def _shorthand(self) -> Clause | None:
+        """`retest this please` and the like, where no list and no other object follows."""
+        match = _SHORTHAND.match(self.text, self.position)
+        if not match or not (verb := _SHORTHANDS.get(match["word"].lower().replace("-", ""))):
+            return None
+        rest = self.text[match.end() :].partition("\n")[0][: limits.CONTEXT]
+        goes_on = words.NEW_PART.match(rest) or _QUALIFIED.match(rest) or _FIRST_ARGUMENT.match(rest)
+        ends = goes_on or not words.without_courtesy(rest[: self._connective_in(rest)])
+        if not ends or self.talked_about or _TO_LIST.match(self.text, match.end()):
+            return None
+        self.position = match.end()
+        clause = Clause(verb, _needs(verb), typed=match[0], opens_line=self.opens_line, shorthand=True)
+        return self._with_details(clause)
+
+    def _question(self) -> Clause | None:
+        """A short question about a failure."""
+        question = words.first_sentence(self._rest_of_line()[: limits.CONTEXT])
+        verb = next(verb for verb, usage in VERBS.items() if usage.explains_failures)
+        asks = _QUESTION.match(question) and (question.endswith("?") or question.lower().startswith("wh"))
+        if not asks or self.talked_about or _OTHER_QUESTION.search(question) or "[" in question:
+            return None
+        said = words.words(question)
+        if len(said) > _LONGEST_QUESTION or (said[0] == verb.value and len(said) <= 2):  # `why failed` has a list.
+            return None
+        self.position += len(question)
+        return Clause(verb, typed=question, opens_line=self.opens_line, shorthand=True)
+
+    def _without_list(self, verb: Verb, typed: str) -> Clause | None:
+        """A verb that changes something and takes no list. Anything but a new part of the sentence makes it unclear."""
+        issue = self._take(_ISSUE) if VERBS[verb].takes is Takes.ISSUE else None
+        clause = Clause(verb, typed=typed, opens_line=self.opens_line, issue=int(issue[1]) if issue else None)
+        line = self._rest_of_line()[: limits.CONTEXT]
+        line = line[: self._connective_in(line)]
+        sentence = words.first_sentence(line)
+        more = words.without_courtesy(re.sub(r"(?i)^ this(?: pr| one)?\b", "", line)) and not words.NEW_PART.match(line)
+        another_issue = VERBS[verb].takes is Takes.ISSUE and re.search(r"#\d", sentence)
+        lacks_issue = not issue and not VERBS[verb].optional
+        if not (more or another_issue or lacks_issue or sentence.endswith("?") or self.talked_about):
+            return clause
+        self.position = len(self.text)
+        return replace(clause, loose=sentence, problem=Problem.NEAR_MISS) if self.opens_line else None
+
+    def _with_details(self, clause: Clause) -> Clause:
+        """Reads `except [...]` and `NAME=value`, in either order."""
+        arguments = self._arguments()
+        if Takes.JOBS in clause.needs and self._take(_TO_EXCEPTED):
+            excepted, closed = self._joined_lists()
+            clause = replace(clause, excepted=excepted, problem=clause.problem if closed else Problem.UNCLOSED_LIST)
+        return replace(clause, arguments=(*arguments, *self._arguments()))
+
+    def _arguments(self) -> list[tuple[str, str]]:
+        arguments = []
+        while match := self._take(_ARGUMENT):
+            arguments.append(
+                (match["name"], match["double"] or match["single"] or match["code"] or match["bare"] or "")
+            )
+            limits.check(len(arguments), limits.MAX_NAMES, "names")
+        if arguments and self.cut_short and self.position == len(self.text):
+            raise limits.LimitError(f"more than {limits.MAX_COMMAND_LENGTH:,} characters in a command")
+        return arguments
 
     def _connective_in(self, line: str) -> int | None:
         """Where `and` and another verb start."""
@@ -170,45 +307,56 @@ class Parser:
                 return connective.start()
         return None
 
-    def _loose(self, verb: Verb, typed: str) -> Phrase | None:
+    def _loose(self, verb: Verb, typed: str) -> Clause | None:
         line = self._rest_of_line()
-        may_ask = verb in (Verb.WHY, Verb.STATUS) or (verb is Verb.RUN and self.opens_line)
+        usage = VERBS[verb]
+        may_ask = (usage.only_reads and usage.takes_list) or (usage.optional_with_one_job and self.opens_line)
         asks = self.follows_prose and line.rstrip(" *_)").endswith("?") and not may_ask
         says_ci = typed.lower().endswith("ci")
         if asks or (self.talked_about and not (says_ci and words.without_courtesy(line[: limits.CONTEXT]))):
             self.position = len(self.text)
             return None
         line = line[: self._connective_in(line)]
+        argument = _FIRST_ARGUMENT.search(line) if usage.takes_arguments else None
+        if argument and not words.NEW_PART.search(line[: argument.start()].replace(",", " ")):
+            self.position += argument.start()
+            loose = _shortened(line[: argument.start()])
+            return self._with_details(Clause(verb, _needs(verb), loose=loose, typed=typed, opens_line=self.opens_line))
         self.position += len(line)
         line = _shortened(line)
         goes_on = (self.text[self.position :] + self.below).strip()
-        if verb is Verb.CANCEL and line.strip() == ":" and goes_on:  # Names follow, so it does not mean all.
-            return Phrase(verb, fault=Fault.NEAR_MISS, typed=typed, opens_line=True)
-        if VERBS[verb].optional and not words.without_courtesy(line):
-            return Phrase(verb, typed=typed, opens_line=self.opens_line)
-        return Phrase(verb, _needs(verb), loose=line, typed=typed, opens_line=self.opens_line)
+        if _acts_on_all(verb) and line.strip() == ":" and goes_on:  # Names follow, so it does not mean all.
+            return Clause(verb, problem=Problem.NEAR_MISS, typed=typed, opens_line=True)
+        if usage.optional and not words.without_courtesy(line):
+            return Clause(verb, typed=typed, opens_line=self.opens_line)
+        return Clause(verb, _needs(verb), loose=line, typed=typed, opens_line=self.opens_line)
 
-    def _lists(self, verb: Verb | None, typed: str) -> Phrase:
-        """Reads from just inside an opening bracket, through every list that is joined to that one."""
+    def _lists(self, verb: Verb | None, typed: str) -> Clause:
+        """Reads from just inside an opening bracket to the end of the command."""
+        listed, closed = self._joined_lists()
+        problem = None
+        if closed and verb and VERBS[verb].all_or_nothing and self._take(_TO_REPLACEMENT):
+            second, closed = self._joined_lists()
+            listed = f"{listed},{second}"
+            if not VERBS[verb].takes_pair:  # `update [a] to [b]` must not leave `a` as the only label.
+                verb, problem = Verb.REPLACE, Problem.NEAR_MISS
+        problem = problem if closed else Problem.UNCLOSED_LIST
+        clause = Clause(verb, _needs(verb), listed, problem=problem, typed=typed, opens_line=self.opens_line)
+        return self._with_details(clause)
+
+    def _joined_lists(self) -> tuple[str, bool]:
+        """Reads a list and those joined to it. Returns their items, and whether the last list was closed."""
         lists: list[str] = []
-        fault = None
         while True:
             start = self.position
             if not self._close_list():
                 lists.append(_shortened(self._rest_of_line()))
-                self.position, fault = len(self.text), Fault.UNCLOSED_LIST
-                break
+                self.position = len(self.text)
+                return ",".join(lists), False
             lists.append(self.text[start : self.position - 1])
             limits.check(len(lists), limits.MAX_NAMES, "names")
-            if verb in (Verb.REPLACE, Verb.UPDATE) and self._take(_TO_REPLACEMENT):
-                if verb is Verb.UPDATE:  # `update [a] to [b]` must not leave `a` as the only label.
-                    verb, fault = Verb.REPLACE, Fault.NEAR_MISS
-            elif not self._take(_TO_NEXT_LIST):
-                break
-        listed, after = ",".join(lists), ""
-        if (exception := words.EXCEPTION.match(line := self._rest_of_line())) and exception["sure"]:
-            self.position, after = self.position + len(line), line[: limits.CONTEXT]  # It is part of the command.
-        return Phrase(verb, _needs(verb), listed, fault=fault, typed=typed, opens_line=self.opens_line, after=after)
+            if not self._take(_TO_NEXT_LIST):
+                return ",".join(lists), True
 
     def _close_list(self) -> bool:
         depth = 1
@@ -222,7 +370,7 @@ class Parser:
             raise limits.LimitError(f"more than {limits.MAX_COMMAND_LENGTH:,} characters in a command")
         return False
 
-    def _unknown_verb(self) -> Phrase | None:
+    def _unknown_verb(self) -> Clause | None:
         """A few words that are no command, and then a list."""
         start = self.position
         if self.talked_about or not (match := self._take(_UNKNOWN_WORDS)):
@@ -231,21 +379,22 @@ class Parser:
         said = words.words(typed)
         spelt = [verb for word in said if word not in ("ci", "label") and (verb := words.spelt_verb(word))]
         verb = spelt[0] if spelt else next(filter(None, map(words.likely_verb, said)), None)
-        phrase = self._lists(verb, typed)
+        clause = self._lists(verb, typed)
         whole_line = not self.follows_prose and self.at_line_end()
+        asks = verb is not None and VERBS[verb].explains_failures
         if words.continues_talk(typed):
             meant = whole_line and said[0] == "just"
         elif len(said) == 1:
             meant = whole_line or not said[0].endswith(("ed", "s"))
         else:
-            ordered = words.spelt_verb(said[0]) and (len(said) <= 3 or whole_line) and verb is not Verb.WHY
+            ordered = words.spelt_verb(said[0]) and (len(said) <= 3 or whole_line) and not asks
             meant = bool(ordered) or words.is_request(typed) or (whole_line and len(said) <= 3)
         if not meant:
             self.position = start
             return None
-        return replace(phrase, fault=Fault.UNKNOWN_VERB)
+        return replace(clause, problem=Problem.UNKNOWN_VERB)
 
-    def _near_miss(self) -> Phrase | None:
+    def _near_miss(self) -> Clause | None:
         """A line that is only a misspelt verb or another bot's word for one, perhaps with names."""
         line = words.without_courtesy(_shortened(self._rest_of_line()))
         if words.is_request(line):
@@ -260,7 +409,7 @@ class Parser:
         self.position = len(self.text)
         needs = _needs(verb) if rest else frozenset()
         typed = unmarked(first).strip(words.PUNCTUATION)
-        return Phrase(verb, needs, loose=rest, fault=Fault.NEAR_MISS, typed=typed, opens_line=True)
+        return Clause(verb, needs, loose=rest, problem=Problem.NEAR_MISS, typed=typed, opens_line=True)
 
 
 def _start_of(text: str) -> str:

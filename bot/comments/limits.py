@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .values import Phrase
+from .values import Clause
 
 MAX_LENGTH = 262_144  # Characters up to the last mention. GitHub stores no more bytes than this.
 MAX_MARKS = 50_000  # Line ends and Markdown punctuation up to the last mention.
@@ -33,15 +33,16 @@ def check(count: int, limit: int, what: str) -> None:
         raise LimitError(f"more than {limit:,} {what}")
 
 
-def within(phrases: Iterable[Phrase]) -> list[Phrase]:
-    """Reads the phrases, and raises as soon as together they pass a limit."""
-    kept: list[Phrase] = []
+def within(clauses: Iterable[Clause]) -> list[Clause]:
+    """Reads the clauses, and raises as soon as together they pass a limit."""
+    kept: list[Clause] = []
     names = length = 0
-    for phrase in phrases:
-        kept.append(phrase)
-        names += len(phrase.loose.replace(",", " ").split()) if phrase.listed is None else phrase.listed.count(",") + 1
+    for clause in clauses:
+        kept.append(clause)
+        names += len(clause.loose.replace(",", " ").split()) if clause.listed is None else clause.listed.count(",") + 1
         check(len(kept), MAX_COMMANDS, "commands")
-        length += len(phrase.listed or phrase.loose)
+        length += len(clause.listed or clause.loose) + len(clause.excepted or "")
+        names += clause.excepted.count(",") + 1 if clause.excepted else 0
         check(length, MAX_LISTS_LENGTH, "characters in lists")
         check(names, MAX_NAMES, "names")
     return kept

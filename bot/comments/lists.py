@@ -1,16 +1,19 @@
 """The text of a list to its items, and the items to a command."""
 
 import re
-from collections.abc import Iterable
 
 from . import limits, words
 from .characters import unmarked
-from .names import QUOTES, Catalogue, bare, catalogue
+from .names import QUOTES, NameIndex, bare, name_index
 from .values import Command, Known, Unknown
 from .verbs import ALL, FAILED, VERBS, Takes, Verb, listed_job
 
 _OTHER_SEPARATOR = re.compile(r"[;\n|]| (?:and|&|\+) ", re.IGNORECASE)
 REPLACEMENT = re.compile(r" (?:with|by|to|[-=]+>|→) ", re.IGNORECASE)
+_NOT_NAMES = re.compile(
+    r"(?<!\S)(?:the|any|all|of|on|for|and|or|ones?|jobs?|builds?|tests|labels?|running|alone|out|going)(?!\S)",
+    re.IGNORECASE,
+)
 FEW_ITEMS = 12
 
 
@@ -28,11 +31,13 @@ class ListReader:
         self.verb = verb
         self.usage = VERBS[verb]
         self.known = known
-        self.own = self._catalogue(jobs=self.usage.takes is Takes.JOBS)
+        self.own = self._index(jobs=self.usage.takes is Takes.JOBS)
 
-    def _catalogue(self, *, jobs: bool) -> Catalogue:
+    def _index(self, *, jobs: bool) -> NameIndex:
         known = self.known
-        return catalogue(known.jobs, known.projects or known.jobs) if jobs else catalogue(known.labels)
+        if not jobs:
+            return name_index(known.labels)
+        return name_index((*known.jobs, *known.groups), known.projects or known.jobs)
 
     def items(self, listed: str) -> list[str]:
         """A list's items. A comma separates them unless it is part of a known name, and the longest name wins."""
@@ -62,23 +67,26 @@ class ListReader:
         return parts if all(map(self.own.find, parts)) else [item]
 
     def command(self, items: list[str]) -> Command:
+        """The command for a list's items, with each group replaced by its jobs."""
         keywords = [self.keyword(item) for item in items]
         if ALL in keywords:
             return Command(self.verb, all=True)
-        names: dict[str, None] = {}
+        found_names: list[str] = []
         unknown: dict[str, Unknown] = {}
         for item, keyword in zip(items, keywords, strict=True):
             if keyword:
                 continue
             found = self.own.find(item)
             if len(found) == 1:
-                names[found[0]] = None
+                found_names += found
             elif (typed := unmarked(bare(item))[: limits.MAX_NAME_LENGTH]).casefold() not in unknown:
                 unknown[typed.casefold()] = Unknown(typed, ambiguous=found) if found else self._unknown(typed)
-        return Command(self.verb, tuple(names), tuple(unknown.values()), failed=FAILED in keywords)
+        names = tuple(dict.fromkeys(job for name in found_names for job in self.jobs_of(name)))
+        grouped = tuple(name for name in names if name not in found_names)
+        return Command(self.verb, names, tuple(unknown.values()), failed=FAILED in keywords, grouped=grouped)
 
     def keyword(self, item: str) -> str | None:
-        """A job that is called `all` or `failed` is named in quotes."""
+        """The keyword that an item is, if any. A job that is called `all` or `failed` is named in quotes."""
         word = bare(item).lower().removesuffix(" jobs")
         if word not in self.usage.keywords:
             return None
@@ -86,22 +94,28 @@ class ListReader:
         return word if is_plain or not self.own.find(item) else None
 
     def _unknown(self, typed: str) -> Unknown:
-        other = self._catalogue(jobs=self.usage.takes is not Takes.JOBS).find(typed)
+        other = self._index(jobs=self.usage.takes is not Takes.JOBS).find(typed)
         nearest = self.own.nearest(typed)
         if nearest and self.usage.takes is Takes.JOBS:
             nearest = listed_job(nearest)
-        return Unknown(typed, nearest or catalogue(self.usage.keywords).nearest(typed), other[0] if other else None)
+        return Unknown(typed, nearest or name_index(self.usage.keywords).nearest(typed), other[0] if other else None)
 
-    def has_exception(self, pieces: Iterable[str], *, broad: bool) -> bool:
-        """Whether a piece takes jobs out of an `all` or `failed` before it. `broad`: one is implied at the start."""
-        for piece in map(str.strip, pieces):
-            if broad and re.match(r"[-!]\S", piece) and piece not in self.own.names and self.own.find(piece[1:]):
-                return True
-            named, rest = self.own.leading(piece, self.usage.keywords)
-            broad = broad or any(map(self.keyword, named))
-            if broad and (exception := words.EXCEPTION.match(rest)):
-                tail = words.without_filler(words.without_courtesy(re.sub(r"[][()]", " ", rest[exception.end() :])))
-                jobs, more = self.own.leading(tail)
-                if exception["sure"] or (jobs and not more):
-                    return True
-        return False
+    def jobs_of(self, name: str) -> tuple[str, ...]:
+        """A group's jobs, or else the name itself. A job hides a group of the same name."""
+        is_group = self.usage.takes is Takes.JOBS and name in self.known.groups and name not in self.known.jobs
+        return tuple(self.known.groups[name]) if is_group else (name,)
+
+    def described(self, text: str) -> tuple[str, ...]:
+        """The names that a text describes, as "the gpu ones" does. Empty if it says anything else too."""
+        text = _NOT_NAMES.sub(" ", words.without_courtesy(re.sub(r"[][()]", " ", text)))
+        names: list[str] = []
+        while text.strip(words.PUNCTUATION):
+            items, text = self.own.leading(text)
+            if items:
+                names += self.command(items).names
+                continue
+            word, _, text = text.strip(words.PUNCTUATION).partition(" ")
+            if self.usage.takes is not Takes.JOBS or not (some := self.own.with_word(word.strip(words.PUNCTUATION))):
+                return ()
+            names += [job for name in some for job in self.jobs_of(name)]
+        return tuple(dict.fromkeys(names))

@@ -25,8 +25,8 @@ _RUNS_ON = re.compile(rf"^(?:{_QUOTE_LINE}|{_HTML_LINE})", re.MULTILINE)
 # The parser visits every open list for each blank line. The first and last of a run say as much as all of them.
 _BLANK_LINES = re.compile(r"(\n[ \t>]*+)(?:\n[ \t>]*+(?=\n[ \t>]*+\n))++")
 
-_BLOCKS = "p|div|li|ul|ol|dl|dt|dd|h1|h2|h3|h4|h5|h6|hr|table|thead|tbody|tfoot|tr|td|th|details|summary|center|section"
-_HIDDEN = {"blockquote": QUOTE, "pre": BLOCK, "script": BLOCK, "style": BLOCK, "textarea": BLOCK}
+_BLOCKS = "p|div|li|ul|ol|dl|dt|dd|h1|h2|h3|h4|h5|h6|hr|thead|tbody|tfoot|tr|td|th|details|summary|center|section"
+_HIDDEN = {"blockquote": QUOTE, "pre": BLOCK, "script": BLOCK, "style": BLOCK, "textarea": BLOCK, "table": BLOCK}
 _SPANS = {"code": CODE, "tt": CODE, "kbd": CODE, "samp": CODE, "a": LINK}
 _INLINE = {"em": "*", "strong": "**", "del": "~~", "s": "~~", "strike": "~~", "br": "\n", "img": GONE}
 _TAG_TEXT = dict.fromkeys(_BLOCKS.split("|"), "\n\n") | _INLINE
@@ -36,6 +36,7 @@ _TAG = re.compile(r"""<!--(?:-?>|.*?(?:-->|\Z))|<(/?)([a-zA-Z][\w-]*+)(?:"[^"<]*
 _PROFILE_LINK = re.compile(r"@[\w-]+(?:\[bot\])?")
 _STRUCK = re.compile(r"(?<!~)~~(?![\s~])(?:[^~\n]++|\n(?!\n))++(?<!\s)~~")
 _STILL_QUOTED = re.compile(rf"^(?:[^\S\n]|[{INVISIBLE}])*+[>＞].*", re.MULTILINE)
+_TABLE_RULE = re.compile(r"[ \t|]*+:?-++:?(?:[ \t]*+\|[ \t]*+(?::?-++:?)?)*+[ \t]*+")
 _SOLE_CODE = re.compile(r"(?:<p>|<pre>)<code[^<>]*>([^<]*)</code>[.!]?(?:</p>|</pre>)\n")
 
 
@@ -97,7 +98,21 @@ def prose(page: str) -> str:
     text = _unescape("".join(parts))
     if "~~" in text:
         text = _STRUCK.sub(GONE, text)
+    if "|" in text:
+        text = _without_tables(text)
     return _STILL_QUOTED.sub(f"\n{QUOTE}\n", text) if ">" in text or "＞" in text else text
+
+
+def _without_tables(text: str) -> str:
+    """Replaces the rows of Markdown tables. A line with no `|` ends one, since its writer meant it as prose."""
+    lines = text.split("\n")
+    in_table = False
+    for index, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
+        is_heading = "|" in below and bool(_TABLE_RULE.fullmatch(below))
+        in_table = "|" in line and (in_table or is_heading or line.lstrip().startswith("|"))
+        if in_table:
+            lines[index] = f"\n{BLOCK}\n"
+    return "\n".join(lines)
 
 
 def _inert(text: str, mark: str) -> str:

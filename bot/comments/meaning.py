@@ -1,59 +1,189 @@
-"""A phrase and a repository's names to a command, a mistake, or nothing."""
+"""Turns a clause and a repository's names into a command, a mistake, or nothing."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
-from . import limits, words
+from . import guesses, limits, qualifiers, words
 from .characters import LINK, unmarked
 from .lists import FEW_ITEMS, REPLACEMENT, ListReader, meant
 from .names import bare
-from .tails import with_tail
-from .values import Command, Fault, Known, Mistake, Phrase
-from .verbs import ALL, FAILED, Takes, Verb
+from .nearby_names import replaced_label, with_nearby_names
+from .qualifiers import Qualifier
+from .values import Clause, Command, Known, Mistake, Problem, Stance
+from .verbs import ALL, FAILED, VERBS, Takes, Verb, listed_job
 
-_NEW_CLAUSE = re.compile(
-    rf"[ *_]*(?:(?:{words.PLEASE}|again|now)\b)?(?:[.!?;,…]+[ *_]| ?[-–—]+ | ?\(| ?(?:because|since|as|so)\b)",
-    re.IGNORECASE,
-)
-_THIS_THREAD = re.compile(
-    r" *(?:(?:to|from|on|for) )?(?:this|it|here)(?: (?:pr|pull request|issue|one))?", re.IGNORECASE
-)
-_THIS_AS = re.compile(r"^(?:this|it) as (?:an? )?", re.IGNORECASE)
-_WHY_IT_FAILED = re.compile(
-    r"(?:did|does|is|are|has|was) (?:(?:the|this|my) (?:build|ci|job|pr|test)s?|(?!you )\S+) (?:fail|red\b|broken)",
-    re.IGNORECASE,
-)
+_THIS_THREAD = words.pattern(r" *(?:(?:to|from|on|for) )?(?:this|it|here)(?: (?:pr|pull request|issue|one))?")
+_THIS_AS = words.pattern(r"^(?:this|it) as (?:an? )?")
 _RESTRICTIONS = frozenset({"but", "except", "only", "just", "not", "if", "unless", "when", "after", "once"})
 _FEW_WORDS = 2  # So few words after a verb are taken for an attempt at a name.
 
 
-def resolve(phrase: Phrase, known: Known) -> Command | Mistake | None:
-    """What a phrase asks for, or None if it was only talk. `known` must hold the catalogues in `phrase.needs`."""
-    if phrase.fault is Fault.LIMIT:
-        return Mistake(Fault.LIMIT, typed=phrase.typed)
-    reader = ListReader(phrase.verb or _verb_for(phrase.listed or "", known), known)
-    result = _bracketless(phrase, reader) if phrase.listed is None else _bracketed(phrase, reader)
-    if result and _has_exception(phrase, reader, result):
-        return Mistake(Fault.EXCEPTION, reader.verb)
-    if isinstance(result, Command) and not phrase.fault:
-        result = with_tail(result, phrase, reader)
-        return _counted(result) if isinstance(result, Command) else result
-    if phrase.listed is not None or phrase.fault is None or result is None:
+def resolve(clause: Clause, known: Known) -> Command | Mistake | None:
+    """What a clause asks for, or None if it was only talk. `known` must hold the names in `clause.needs`."""
+    if clause.problem is Problem.LIMIT:
+        return Mistake(Problem.LIMIT, typed=clause.typed)
+    reader = ListReader(clause.verb or _verb_for(clause.listed or "", known), known)
+    result = None if clause.problem is Problem.NOT_A_COMMAND else _literal(clause, reader)
+    if clause.stance is Stance.EXAMPLE:  # Not run, but an example that would fail for everyone is worth correcting.
+        return result if isinstance(result, Command) and result.unknown and not _has_effect(result) else None
+    if result is None:
+        if not (result := guesses.guess(clause.sentence, known)) or not result.verb:
+            return None
+        reader = ListReader(result.verb, known)
+        clause = Clause(result.verb, after=clause.sentence, problem=Problem.NOT_A_COMMAND)
+    if isinstance(result, Mistake) and result.problem is Problem.SIGNS:
         return result
+    if isinstance(result, Mistake) and clause.stance is Stance.UNCLEAR and clause.listed is None:
+        return None
+    if objection := _objection(clause, reader, result):
+        return objection
     if isinstance(result, Mistake):
-        return Mistake(phrase.fault, result.verb, phrase.typed, result.names)
-    return Mistake(phrase.fault, result.verb, phrase.typed, meant(result) if phrase.loose else ())
+        return result
+    if clause.stance is Stance.UNCLEAR or qualifiers.is_mid_sentence(clause.before, clause.after):
+        return _mistake(Problem.MAYBE_TALK, result)
+    return _completed(result, clause, reader)
 
 
-def _has_exception(phrase: Phrase, reader: ListReader, result: Command | Mistake) -> bool:
-    """Neither the command nor a "did you mean" may then stand: each takes in the very jobs that were to be spared."""
-    if reader.verb not in (Verb.RUN, Verb.CANCEL):
-        return False
-    if phrase.listed is None:
-        return isinstance(result, Mistake) and reader.has_exception([phrase.loose], broad=True)
-    exact = isinstance(result, Command) and not (result.all or result.failed or result.unknown)
-    after = phrase.after.partition("\n")[0][: limits.CONTEXT]
-    return not exact and reader.has_exception([*reader.items(phrase.listed), after], broad=False)
+def _has_effect(command: Command) -> bool:
+    return bool(command.names or command.all or command.failed)
+
+
+def _mistake(problem: Problem, meaning: Command | Mistake, typed: str = "") -> Mistake:
+    """A mistake whose reply shows this meaning as the line to type."""
+    names = meant(meaning) if isinstance(meaning, Command) else meaning.names
+    return Mistake(problem, meaning.verb, typed[: limits.MAX_NAME_LENGTH], names, meaning.but)
+
+
+def _literal(clause: Clause, reader: ListReader) -> Command | Mistake | None:
+    """The meaning of the verb and its lists, with no regard to the words around them."""
+    usage = reader.usage
+    if usage.takes is Takes.LABELS and (signs := guesses.signed(clause.listed or clause.loose, reader.known)):
+        return signs
+    if not usage.takes_list and not usage.only_reads:
+        typed = unmarked(clause.typed + clause.loose)
+        return (
+            Mistake(clause.problem, reader.verb, typed) if clause.problem else Command(reader.verb, issue=clause.issue)
+        )
+    result: Command | Mistake | None
+    if clause.shorthand:
+        every = usage.only_reads or len(reader.known.jobs) <= 1
+        result = Command(reader.verb, all=every, failed=not every)
+    elif clause.listed is None:
+        result = _bracketless(clause, reader)
+    else:
+        result = _bracketed(clause, reader)
+    if result and clause.problem and clause.listed is None:
+        result = _mistake(clause.problem, result, clause.typed)
+        result = result if clause.loose or clause.shorthand else replace(result, names=())
+    if isinstance(result, Mistake) and result.problem is Problem.NO_MENTION and clause.listed and not result.names:
+        return None  # "... and update [1]" names nothing of ours.
+    return _less_excepted(result, clause.excepted, reader) if result and clause.excepted is not None else result
+
+
+def _less_excepted(meaning: Command | Mistake, excepted: str, reader: ListReader) -> Command | Mistake:
+    """Applies `except [...]`. An unknown name there stops the command, since it may be a job that was meant."""
+    spared = reader.command(reader.items(excepted))
+    if isinstance(meaning, Mistake):
+        return replace(meaning, but=meant(spared))
+    if spared.unknown or spared.all or spared.failed or not excepted.strip(" ,"):
+        sound = not (spared.all or spared.failed) and all(one.nearest for one in spared.unknown)
+        mistake = _mistake(Problem.EXCEPTION, meaning, unmarked(f"except [{excepted}]"))
+        return replace(mistake, but=meant(spared) if sound else ())
+    return replace(meaning, but=spared.names)
+
+
+def _objection(clause: Clause, reader: ListReader, meaning: Command | Mistake) -> Mistake | None:
+    """The mistake for the first condition, exception, argument or target in the sentence that cannot be honoured."""
+    if reader.usage.only_reads and not reader.usage.takes_list:
+        return None
+    for qualifier in _qualifiers(clause, reader, meaning):
+        if qualifier.problem is Problem.EXCEPTION:
+            if mistake := _exception(qualifier, reader, meaning):
+                return mistake
+        elif qualifier.problem is Problem.OUTSIDE:
+            kept = tuple(map(listed_job, qualifier.names))
+            if isinstance(meaning, Mistake):
+                return replace(meaning, names=kept)
+            if set(meant(meaning)) != set(kept):
+                return Mistake(Problem.OUTSIDE, reader.verb, names=kept)
+        elif isinstance(meaning, Command):
+            return _mistake(qualifier.problem, meaning, qualifier.typed)
+        elif clause.listed is None and _explains(qualifier, clause, reader):
+            items, _ = reader.own.leading(words.without_filler(clause.loose.strip()), reader.usage.keywords)
+            return _mistake(qualifier.problem, replace(meaning, names=_likely(reader, items)), qualifier.typed)
+    return None
+
+
+def _explains(qualifier: Qualifier, clause: Clause, reader: ListReader) -> bool:
+    """Whether the qualifier is why a command with no brackets was not understood."""
+    takes_our_verb = clause.problem is None or not reader.usage.takes_list
+    return takes_our_verb and qualifier.problem is not Problem.MAYBE_TALK
+
+
+def _qualifiers(clause: Clause, reader: ListReader, meaning: Command | Mistake) -> Iterator[Qualifier]:
+    if clause.shorthand and reader.usage.explains_failures:
+        yield from qualifiers.in_question(clause.typed, reader)
+        return
+    only_names = isinstance(meaning, Command) and (meaning.names or meaning.failed)
+    yield from qualifiers.after_command(("" if only_names else clause.loose) + clause.after, reader)
+    if clause.listed and reader.usage.takes is Takes.JOBS:
+        yield from _inside_list(clause.listed, reader)
+    for shared in qualifiers.after_command(clause.shared, reader):
+        if shared.problem in (Problem.CONDITION, Problem.TARGET, Problem.MAYBE_TALK):
+            yield shared
+    yield from qualifiers.before_command(clause.before, reader)
+    if clause.arguments and not reader.usage.takes_arguments:
+        yield Qualifier(Problem.ARGUMENT, unmarked("=".join(clause.arguments[0])))
+
+
+def _inside_list(listed: str, reader: ListReader) -> Iterator[Qualifier]:
+    """The qualifiers among a list's items: `[all, not docs]`, `[gpu CUDA=11]`."""
+    for item in [item.strip() for item in reader.items(listed)][:FEW_ITEMS]:
+        is_signed = item[0] in "-!" and item not in reader.own.names
+        if is_signed or (not reader.own.find(item) and (" " in item or "=" in item)):
+            yield from qualifiers.after_command(item, reader)
+
+
+def _exception(qualifier: Qualifier, reader: ListReader, meaning: Command | Mistake) -> Mistake | None:
+    """The mistake for an exception, unless the command leaves those names alone anyway."""
+    usage, spared = reader.usage, qualifier.names
+    mistake = _mistake(Problem.EXCEPTION, meaning, qualifier.typed)
+    if usage.clears_others and spared:
+        kept = tuple(dict.fromkeys(mistake.names + spared))
+        return (
+            None if re.match(r"(?i)(?:but )?no", qualifier.typed) else Mistake(Problem.OUTSIDE, reader.verb, names=kept)
+        )
+    broad = not mistake.names or (usage.takes is Takes.JOBS and not {ALL, FAILED}.isdisjoint(mistake.names))
+    if usage.takes is Takes.LABELS:
+        overlaps = usage.clears_others or not set(spared).isdisjoint(mistake.names)
+        return replace(mistake, names=()) if overlaps else None
+    if spared and not broad and set(spared).isdisjoint(mistake.names):
+        return None
+    if not usage.takes_list or not (broad or spared):  # "without the cache" takes no job out of a list of names.
+        return replace(mistake, problem=Problem.ARGUMENT)
+    but = tuple(dict.fromkeys([*mistake.but, *map(listed_job, spared)])) if spared else ()
+    return replace(mistake, names=tuple(name for name in mistake.names if name not in but) or (ALL,), but=but)
+
+
+def _completed(command: Command, clause: Clause, reader: ListReader) -> Command | Mistake:
+    """Adds the names beside the list and the clause's details, and takes the excepted jobs out of the names."""
+    if reader.verb is Verb.ADD and (old := replaced_label(clause.after, reader)):
+        return Mistake(Problem.OUTSIDE, Verb.ADD, names=meant(command), remove=old)
+    result = with_nearby_names(command, clause, reader)
+    if isinstance(result, Mistake):
+        return result
+    result = replace(
+        result,
+        names=tuple(name for name in result.names if name not in result.but),
+        grouped=tuple(name for name in result.grouped if name not in result.but),
+        arguments=clause.arguments,
+        from_phrase=clause.from_phrase,
+        phrase_line=clause.phrase_line,
+    )
+    if reader.usage.takes_list and not (_has_effect(result) or result.unknown):
+        return Mistake(Problem.NOTHING_LEFT, reader.verb)
+    return _counted(result)
 
 
 def _verb_for(listed: str, known: Known) -> Verb:
@@ -62,16 +192,16 @@ def _verb_for(listed: str, known: Known) -> Verb:
     return Verb.RUN if bare(first).lower() in (ALL, FAILED) or ListReader(Verb.RUN, known).own.find(first) else Verb.ADD
 
 
-def _bracketed(phrase: Phrase, reader: ListReader) -> Command | Mistake:
+def _bracketed(clause: Clause, reader: ListReader) -> Command | Mistake:
     verb = reader.verb
-    if reader.usage.takes is Takes.NOTHING:
-        return Mistake(phrase.fault, verb, phrase.typed) if phrase.fault else Command(verb)
-    items = reader.items(phrase.listed or "")
-    if phrase.fault:
+    if not reader.usage.takes_list:
+        return Mistake(clause.problem, verb, clause.typed) if clause.problem else Command(verb)
+    items = reader.items(clause.listed or "")
+    if clause.problem:
         names = _likely(reader, items)
-        typed = unmarked(f"[{phrase.listed}") if phrase.fault is Fault.UNCLOSED_LIST else phrase.typed
-        return Mistake(phrase.fault, verb if phrase.verb or names else None, typed, names)
-    return _counted(reader.command(items)) if items else Mistake(Fault.EMPTY_LIST, verb, "[]")
+        typed = unmarked(f"[{clause.listed}") if clause.problem is Problem.UNCLOSED_LIST else clause.typed
+        return Mistake(clause.problem, verb if clause.verb or names else None, typed, names)
+    return _counted(reader.command(items)) if items else Mistake(Problem.EMPTY_LIST, verb, "[]")
 
 
 def _likely(reader: ListReader, items: list[str]) -> tuple[str, ...]:
@@ -80,22 +210,23 @@ def _likely(reader: ListReader, items: list[str]) -> tuple[str, ...]:
 
 
 def _counted(command: Command) -> Command | Mistake:
-    if command.verb is Verb.REPLACE and len(command.names) + len(command.unknown) != 2:
+    """The command, unless it must have a pair of names and does not."""
+    if VERBS[command.verb].takes_pair and len(command.names) + len(command.unknown) != 2:
         typed = ", ".join([*command.names, *(unknown.typed for unknown in command.unknown)])
-        return Mistake(Fault.NEEDS_TWO, command.verb, typed, command.names[:2])
+        return Mistake(Problem.NEEDS_TWO, command.verb, typed, command.names[:2])
     return command
 
 
-def _bracketless(phrase: Phrase, reader: ListReader) -> Command | Mistake | None:
-    """A verb without brackets is a command only if the rest of its line is known names, or a new clause."""
-    line = phrase.loose
-    if reader.verb is Verb.REPLACE:
+def _bracketless(clause: Clause, reader: ListReader) -> Command | Mistake | None:
+    """A verb without brackets is a command only if the rest of its line is known names, or a remark."""
+    line = clause.loose
+    if reader.usage.takes_pair:
         line = REPLACEMENT.sub(", ", line, count=1)
     trimmed = words.without_courtesy(line)
     text = words.without_filler(trimmed)
-    if reader.usage.takes is Takes.NOTHING:
-        brief = phrase.opens_line and len(text.split()) <= _FEW_WORDS and not words.continues_talk(text)
-        return Command(reader.verb) if brief or not text or _NEW_CLAUSE.match(line) else None
+    if not reader.usage.takes_list:
+        brief = clause.opens_line and len(text.split()) <= _FEW_WORDS and not words.continues_talk(text)
+        return Command(reader.verb) if brief or not text or words.NEW_PART.match(line) else None
     readings = [line.strip(" :,"), trimmed]
     if reader.usage.takes is Takes.JOBS or "label" in trimmed.lower():  # "update the docs" names no label.
         readings.append(text)
@@ -104,59 +235,58 @@ def _bracketless(phrase: Phrase, reader: ListReader) -> Command | Mistake | None
         if items and not rest:
             return _counted(reader.command(items))
     if not text or (reader.usage.takes is Takes.JOBS and _THIS_THREAD.fullmatch(text)):
-        return _without_list(phrase, reader)
-    if reader.verb is Verb.WHY and phrase.opens_line and _WHY_IT_FAILED.match(text):
-        return Command(Verb.WHY, all=True)
-    return _among_prose(phrase, reader, _THIS_AS.sub("", text))
+        return _without_list(clause, reader)
+    return _among_prose(clause, reader, _THIS_AS.sub("", text))
 
 
-def _without_list(phrase: Phrase, reader: ListReader) -> Command | Mistake | None:
+def _without_list(clause: Clause, reader: ListReader) -> Command | Mistake | None:
     verb = reader.verb
-    if verb.value.endswith(" ci") and not _says_ci(phrase):
-        return Mistake(Fault.NEAR_MISS, verb, phrase.typed) if phrase.opens_line else None
-    if reader.usage.optional or (verb is Verb.RUN and len(reader.known.jobs) <= 1):
+    if verb.value.endswith(" ci") and not _says_ci(clause):
+        return Mistake(Problem.NEAR_MISS, verb, clause.typed) if clause.opens_line else None
+    if reader.usage.optional or (reader.usage.optional_with_one_job and len(reader.known.jobs) <= 1):
         return Command(verb, all=True)
-    return Mistake(Fault.NO_LIST, verb, phrase.typed) if phrase.opens_line or verb is Verb.RUN else None
+    return Mistake(Problem.NO_LIST, verb, clause.typed) if clause.opens_line or _says_ci(clause) else None
 
 
-def _says_ci(phrase: Phrase) -> bool:
-    return phrase.typed.lower().endswith("ci") or "ci" in words.words(phrase.loose)[:2]
+def _says_ci(clause: Clause) -> bool:
+    return clause.typed.lower().endswith("ci") or "ci" in words.words(clause.loose)[:2]
 
 
-def _among_prose(phrase: Phrase, reader: ListReader, text: str) -> Command | Mistake | None:
+def _among_prose(clause: Clause, reader: ListReader, text: str) -> Command | Mistake | None:
     """Tells a command with a remark after it, and a failed attempt at one, from a sentence about the bot."""
     said = words.words(text)
     items, rest = reader.own.leading(text.replace(LINK, ""), reader.usage.keywords)
     pieces = [piece for piece in rest.split(",", FEW_ITEMS) if piece.strip()]
     brief = all(len(piece.split()) <= _FEW_WORDS for piece in pieces)
-    may_stand_alone = reader.usage.optional or reader.verb is Verb.RUN
-    new_clause = _NEW_CLAUSE.match(phrase.loose)
-    if may_stand_alone and not items and new_clause and _is_remark(phrase, reader, text):
-        return _without_list(replace(phrase, loose=""), reader)
+    may_stand_alone = reader.usage.optional or reader.usage.optional_with_one_job
+    new_part = words.NEW_PART.match(clause.loose)
+    if may_stand_alone and not items and new_part and _is_remark(clause, reader, text):
+        return _without_list(replace(clause, loose=""), reader)
 
-    goes_on = not items and words.continues_talk(text) and not (new_clause and _says_ci(phrase))
-    if goes_on or not (phrase.opens_line or _says_ci(phrase)):
+    goes_on = not items and words.continues_talk(text) and not (new_part and _says_ci(clause))
+    if goes_on or not (clause.opens_line or _says_ci(clause)):
         return None
-    guesses = _likely(reader, pieces) if len(said) <= FEW_ITEMS or brief else ()
+    likely = _likely(reader, pieces) if len(said) <= FEW_ITEMS or brief else ()
     if items:
-        attempt = brief or _says_ci(phrase) or bool(_NEW_CLAUSE.match(rest) or _THIS_THREAD.fullmatch(rest))
+        attempt = brief or _says_ci(clause) or bool(words.NEW_PART.match(rest) or _THIS_THREAD.fullmatch(rest))
     else:
-        is_question = reader.verb is Verb.WHY or phrase.loose.rstrip().endswith("?")
-        attempt = bool(guesses) or (phrase.opens_line and (_says_ci(phrase) or (brief and not is_question)))
+        is_question = reader.usage.explains_failures or clause.loose.rstrip().endswith("?")
+        attempt = bool(likely) or (clause.opens_line and (_says_ci(clause) or (brief and not is_question)))
     if not attempt:
         return None
-    names = tuple(dict.fromkeys([*_likely(reader, items), *guesses]))
-    fault = Fault.NO_LIST if reader.verb is Verb.RUN and not names and len(reader.known.jobs) != 1 else Fault.NEAR_MISS
-    return Mistake(fault, reader.verb, unmarked(text)[: limits.MAX_NAME_LENGTH], names)
+    names = tuple(dict.fromkeys([*_likely(reader, items), *likely]))
+    lacks_list = reader.usage.optional_with_one_job and not names and len(reader.known.jobs) != 1
+    problem = Problem.NO_LIST if lacks_list else Problem.NEAR_MISS
+    return Mistake(problem, reader.verb, unmarked(text)[: limits.MAX_NAME_LENGTH], names)
 
 
-def _is_remark(phrase: Phrase, reader: ListReader, text: str) -> bool:
-    """Whether the clause after a verb leaves its meaning alone. In "cancel ci, but only clang" it does not."""
-    if reader.verb in (Verb.STATUS, Verb.WHY):
-        return not phrase.loose.rstrip().endswith("?") or phrase.loose.lstrip(" *_")[:1] in ".!?"
+def _is_remark(clause: Clause, reader: ListReader, text: str) -> bool:
+    """Whether the remark after a verb leaves its meaning alone. In "cancel ci, but only clang" it does not."""
+    if reader.usage.only_reads:
+        return not clause.loose.rstrip().endswith("?") or clause.loose.lstrip(" *_")[:1] in ".!?"
     said = words.words(text)
     if len(said) <= _FEW_WORDS and (len(said) < _FEW_WORDS or reader.own.nearest(text)):
         return False
-    if reader.verb is Verb.RUN:
-        return _says_ci(phrase)
+    if not reader.usage.optional:
+        return _says_ci(clause)
     return _RESTRICTIONS.isdisjoint(said) and not any(map(reader.own.find, said))

@@ -1,13 +1,27 @@
-"""Finds each mention of the bot in a comment's prose, and hands the words after it to the grammar."""
+"""Finds each mention of the bot and each of a project's phrases in a comment, and hands their words to the grammar."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
+from types import MappingProxyType
+from typing import Literal
 
-from . import limits, mail, markdown
+from . import limits, mail, markdown, words
 from .characters import ETC, INVISIBLE, plain
 from .grammar import Parser, in_backticks
-from .values import Fault, Phrase
+from .phrases import PhraseLine, last_phrase, phrase_lines
+from .stance import sentence_before, stance
+from .values import Clause, Problem, Stance
+from .verbs import Verb
+
+# What a command's mention must begin. With "comment", only the first mention counts, and no phrase does.
+Begins = Literal["anywhere", "line", "comment"]
+
+_NO_PHRASES: Mapping[str, str] = MappingProxyType({})
+_MARKS = " \n*_"  # Emphasis and spacing, which may stand before a mention that begins a line.
+_ENUMERATES = words.pattern(r"(?:(?:\]|^@\S+ \w+(?: ci)?)[ *_]*[,/]|\b(?:or|and|then))[ *_]*$")
+_CHANGES_COURSE = words.pattern(r"(?:\b(?:so|but|now|anyway|please)|;)[ ,:*_]*$")
 
 
 @lru_cache(maxsize=16)
@@ -22,35 +36,92 @@ def _mention(handles: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]
     return re.compile(source, flags), re.compile(".*" + source, flags)
 
 
-def scan(body: str, handles: Sequence[str]) -> list[Phrase]:
-    """The phrases addressed to any of `handles`, in order. Past a limit, one phrase that says so."""
+def may_concern(body: str, handles: Sequence[str], phrases: Mapping[str, str] = _NO_PHRASES) -> bool:
+    """A quick test that parses no Markdown. Where it is false, `scan` finds nothing."""
+    return bool(_mention(tuple(handles))[0].search(body)) or last_phrase(body, phrases) is not None
+
+
+def holds_command(body: str, handles: Sequence[str]) -> bool:
+    """Whether the text gives the bot a command or nearly does, and does not merely speak of the bot."""
+    return any(clause.problem is not Problem.NOT_A_COMMAND for clause in scan(body, handles))
+
+
+def scan(
+    body: str, handles: Sequence[str], phrases: Mapping[str, str] = _NO_PHRASES, *, begins: Begins = "anywhere"
+) -> list[Clause]:
+    """The clauses addressed to any of `handles`, and those of `phrases`, in order. Past a limit, one that says so."""
     mention, up_to_last = _mention(tuple(handles))
-    if not (last := up_to_last.match(body)):
+    phrases = _NO_PHRASES if begins == "comment" else phrases
+    last_mention = up_to_last.match(body)
+    if not (last := max(last_mention.end() if last_mention else 0, last_phrase(body, phrases) or 0)):
         return []
     try:
-        page = markdown.render(body, last.end())
+        page = markdown.render(body, last)
         if (code := markdown.sole_code(body, page)) is not None:
             opening = mention.match(code)
             return in_backticks(plain(code[opening.end() :][: limits.MAX_COMMAND_LENGTH])) if opening else []
-        return limits.within(_phrases(mail.own_words(markdown.prose(page)), mention))
+        prose = mail.own_words(markdown.prose(page))
+        if mention.fullmatch(prose.strip(_MARKS + "?!.")):
+            return [Clause(Verb.HELP)]
+        return limits.within(_clauses(prose, _places(prose, mention, phrases), begins))
     except limits.LimitError as error:
-        return [Phrase(None, fault=Fault.LIMIT, typed=str(error))]
+        return [Clause(None, problem=Problem.LIMIT, typed=str(error))]
 
 
-def _phrases(prose: str, mention: re.Pattern[str]) -> Iterator[Phrase]:
-    found: list[re.Match[str]] = []
-    for match in mention.finditer(prose):
-        found.append(match)
-        limits.check(len(found), limits.MAX_MENTIONS, "mentions")
-    for index, match in enumerate(found):
-        stop = found[index + 1].start() if index + 1 < len(found) else len(prose)
-        before = plain(prose[max(0, match.start() - limits.CONTEXT) : match.start()].rpartition("\n")[2])
-        after = prose[match.end() : min(stop, match.end() + limits.MAX_COMMAND_LENGTH + 1)]
-        text = after.partition("\n\n")[0]
-        if before.endswith("`") and "`" in text:  # In raw HTML, where back-ticks are not parsed.
+def _places(prose: str, mention: re.Pattern[str], phrases: Mapping[str, str]) -> list[tuple[int, int | PhraseLine]]:
+    """Where each phrase and each mention starts, in order, with the phrase or with the mention's end."""
+    places: list[tuple[int, int | PhraseLine]] = []
+    for line in phrase_lines(prose, phrases):
+        places.append((line.start, line))
+        limits.check(len(places), limits.MAX_COMMANDS, "commands")
+    lines = [line for _, line in places if isinstance(line, PhraseLine)]
+    for count, match in enumerate(mention.finditer(prose), 1):
+        limits.check(count, limits.MAX_MENTIONS, "mentions")
+        if not any(line.start <= match.start() < line.end for line in lines):
+            places.append((match.start(), match.end()))
+    return sorted(places, key=lambda place: place[0])
+
+
+def _clauses(prose: str, places: list[tuple[int, int | PhraseLine]], begins: Begins) -> Iterator[Clause]:
+    previous_start, previous_stance, line_is_open = 0, Stance.ORDER, False
+    for index, (start, place) in enumerate(places):
+        before = plain(prose[max(0, start - limits.CONTEXT) : start])
+        since_previous = plain(prose[max(previous_start, start - limits.CONTEXT) : start])
+        own_line = before.rpartition("\n")[2]
+        line_is_open = not own_line.strip(_MARKS) or (line_is_open and "\n" not in prose[previous_start:start])
+        if begins == "comment" and (index or prose[:start].strip(_MARKS)):
+            return
+        meant = stance(before, plain(prose[start : start + limits.MAX_LOOSE_LENGTH].partition("\n\n")[0]))
+        if previous_stance is not Stance.ORDER and meant is not Stance.TALK:
+            meant = _carried_over(previous_stance, since_previous) or meant
+        previous_start, previous_stance = start, meant
+        if meant is Stance.TALK or (begins == "line" and not line_is_open):
             continue
-        cut_short = len(text) > limits.MAX_COMMAND_LENGTH
-        below = plain(after[len(text) :][: limits.MAX_LOOSE_LENGTH + 1])
-        if stop < len(prose) and not after.endswith("\n"):  # Its last line goes on with the next mention.
-            below += ETC
-        yield from Parser(plain(text), before, below, cut_short=cut_short).phrases()
+        if isinstance(place, PhraseLine):
+            clauses = place.clauses()
+        else:
+            stop = places[index + 1][0] if index + 1 < len(places) else len(prose)
+            clauses = _after_mention(prose, place, stop, own_line)
+        yield from (replace(clause, stance=meant, before=sentence_before(own_line)) for clause in clauses)
+
+
+def _carried_over(earlier: Stance, between: str) -> Stance | None:
+    """The stance of a mention that goes on with the talk about the one before it, in the same sentence or list."""
+    if earlier is Stance.EXAMPLE and "\n" not in between.rstrip(_MARKS) and between.rstrip(" *_").endswith("\n"):
+        return earlier
+    if words.SENTENCE_END.search(between + "@") or _CHANGES_COURSE.search(between):
+        return None
+    if _ENUMERATES.search(between):
+        return earlier
+    return None if earlier is Stance.UNCLEAR else Stance.UNCLEAR
+
+
+def _after_mention(prose: str, start: int, stop: int, before: str) -> list[Clause]:
+    after = prose[start : min(stop, start + limits.MAX_COMMAND_LENGTH + 1)]
+    text = after.partition("\n\n")[0]
+    if before.endswith("`") and "`" in text:  # In raw HTML, where back-ticks are not parsed.
+        return []
+    below = plain(after[len(text) :][: limits.MAX_LOOSE_LENGTH + 1])
+    if stop < len(prose) and not after.endswith("\n"):  # Its last line goes on with the next mention.
+        below += ETC
+    return Parser(plain(text), before, below, cut_short=len(text) > limits.MAX_COMMAND_LENGTH).clauses()

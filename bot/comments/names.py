@@ -19,6 +19,7 @@ _WORD = re.compile(r"[^\s,;]+")
 _CONJUNCTIONS = frozenset({"and", "&", "+"})
 _STATUS_CONTEXT = re.compile(r"(?:ci|continuous-integration)/jenkins/(.+?)(?:/(?:pr-merge|pr-head|branch))?")
 _SHORTEST_STEM = 3
+_LONGEST_NAME = 6  # In words, for a name that is looked for in a sentence.
 _ALIKE = 0.55  # The share of letters and letter pairs that makes a name worth suggesting.
 
 
@@ -58,8 +59,8 @@ def _sketch(key: str) -> int:
     return sum([1 << bit for bit in pairs.union(codes[1:-1])])
 
 
-class Catalogue:
-    """A repository's labels, or its jobs. Each index is built when it is first needed."""
+class NameIndex:
+    """Looks up a repository's labels, or its jobs and groups. Each table is built when it is first needed."""
 
     def __init__(self, names: tuple[str, ...], projects: tuple[str, ...]) -> None:
         self.names = names
@@ -119,8 +120,8 @@ class Catalogue:
             return ()
         context = _STATUS_CONTEXT.fullmatch(key)
         path = context[1] if context else key
-        if context and path in ("pr-merge", "pr-head", "branch") and len(self.names) == 1:
-            return self.names  # Jenkins' default context names no project.
+        if context and path in ("pr-merge", "pr-head", "branch") and len(self._projects) == 1:
+            return self.names[:1]  # Jenkins' default context names no project.
         return self._by_project.get(path) or self._by_exact.get(path, ())
 
     def leading(self, text: str, keywords: Sequence[str] = ()) -> tuple[list[str], str]:
@@ -144,7 +145,23 @@ class Catalogue:
             index += length or 1
         return items, ""
 
+    def with_word(self, word: str) -> tuple[str, ...]:
+        """The names of which this is one word, as `gpu` is of `linux-gpu`."""
+        key = _loose(bare(word))
+        return tuple(name for other, names in self._by_loose.items() if key in other.split() for name in names)
+
+    def anywhere(self, text: str, keywords: Sequence[str] = ()) -> list[str]:
+        """The names and keywords in a sentence, as typed."""
+        tokens = [token.strip(".!?:") for token in re.split(r"[\s,;()\[\]]+", text)[: limits.MAX_LOOSE_WORDS]]
+        found: list[str] = []
+        while tokens:
+            items = self.leading(" ".join(tokens[:_LONGEST_NAME]), keywords)[0][:1] if tokens[0] else []
+            found += items
+            del tokens[: len(items[0].split()) if items else 1]
+        return found
+
     def nearest(self, typed: str) -> str | None:
+        """The name to suggest for a misspelling, if any is alike enough."""
         key = _loose(bare(typed[: limits.MAX_NAME_LENGTH]))
         if self._projects:
             key = key.rpartition("/")[2]
@@ -166,5 +183,5 @@ class Catalogue:
 
 
 @lru_cache(maxsize=128)
-def catalogue(names: tuple[str, ...], projects: tuple[str, ...] = ()) -> Catalogue:
-    return Catalogue(names, projects)
+def name_index(names: tuple[str, ...], projects: tuple[str, ...] = ()) -> NameIndex:
+    return NameIndex(names, projects)

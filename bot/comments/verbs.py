@@ -1,4 +1,7 @@
-"""The one table of commands, which feeds both the parser and `help`."""
+"""The one table of commands, which feeds the reader, permissions and `help`.
+
+A new command is a member of `Verb`, its row in `VERBS`, and a module with its handler.
+"""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -13,11 +16,12 @@ def listed_job(name: str) -> str:
 
 
 class Takes(Enum):
-    """What a command's list holds."""
+    """What follows a command's verb. The numbers are ids: never reuse or change one."""
 
-    JOBS = auto()
-    LABELS = auto()
-    NOTHING = auto()
+    JOBS = 1  # A list of jobs.
+    LABELS = 2  # A list of labels.
+    NOTHING = 3
+    ISSUE = 4  # An issue's number, as `#123`.
 
 
 class Who(Enum):
@@ -32,7 +36,7 @@ class Who(Enum):
 
 
 class Verb(Enum):
-    """A command. Its value is the words that `help` teaches."""
+    """A command. Its value is the words that `help` teaches. It is stored too, so it must not change."""
 
     RUN = "run ci"
     CANCEL = "cancel ci"
@@ -47,16 +51,30 @@ class Verb(Enum):
 
 @dataclass(frozen=True)
 class Usage:
+    """One row of the table."""
+
     who: Who
     handler: str  # The function that carries it out, as "module:name" inside `bot.features`.
     takes: Takes
-    example: str  # The list that follows the verb, with the placeholders {job}, {label} and {other}.
+    example: str  # What follows the verb, with the placeholders {job}, {label} and {other}.
     summary: str
     after_close: bool = False  # Though it is about jobs, it works on a closed pull request too.
     optional: bool = False  # The verb is a whole command without a list.
     keywords: tuple[str, ...] = ()  # Words of the list that are not names.
     aliases: tuple[str, ...] = ()  # Other spellings that take effect.
     lookalikes: tuple[str, ...] = ()  # Words that take no effect, but show that this verb was meant.
+    optional_with_one_job: bool = False  # It needs no list where there is no choice of jobs.
+    shorthands: tuple[str, ...] = ()  # Words that, with no list, are this verb with `[failed]`.
+    takes_arguments: bool = False  # `NAME=value` may follow the list.
+    only_reads: bool = False  # It changes nothing, so it may be worded loosely or as a question.
+    explains_failures: bool = False  # A short question about a failure is this command.
+    all_or_nothing: bool = False  # Its list has a meaning only as a whole.
+    clears_others: bool = False  # It also acts on what its list does not name.
+    takes_pair: bool = False  # Its list is exactly an old name and a new one.
+
+    @property
+    def takes_list(self) -> bool:
+        return self.takes in (Takes.JOBS, Takes.LABELS)
 
 
 VERBS: dict[Verb, Usage] = {
@@ -69,6 +87,9 @@ VERBS: dict[Verb, Usage] = {
         keywords=(ALL, FAILED),
         aliases=("rerun ci", "re-run ci", "re run ci"),
         lookalikes=("retest", "retry", "restart", "rebuild", "recheck", "retrigger", "trigger", "start", "test"),
+        optional_with_one_job=True,
+        shorthands=("rerun", "retry", "retest"),
+        takes_arguments=True,
     ),
     Verb.CANCEL: Usage(
         Who.BUILDERS,
@@ -90,6 +111,7 @@ VERBS: dict[Verb, Usage] = {
         optional=True,
         keywords=(ALL,),
         lookalikes=("state",),
+        only_reads=True,
     ),
     Verb.WHY: Usage(
         Who.READERS,
@@ -100,6 +122,8 @@ VERBS: dict[Verb, Usage] = {
         optional=True,
         keywords=(ALL, FAILED),
         lookalikes=("explain",),
+        only_reads=True,
+        explains_failures=True,
     ),
     Verb.ADD: Usage(
         Who.LABELLERS,
@@ -125,6 +149,8 @@ VERBS: dict[Verb, Usage] = {
         "[{label}, {other}]",
         "Make these the only labels.",
         lookalikes=("set",),
+        all_or_nothing=True,
+        clears_others=True,
     ),
     Verb.REPLACE: Usage(
         Who.LABELLERS,
@@ -133,6 +159,8 @@ VERBS: dict[Verb, Usage] = {
         "[{label}, {other}]",
         "Remove the first label and add the second.",
         lookalikes=("swap", "change", "switch"),
+        all_or_nothing=True,
+        takes_pair=True,
     ),
     Verb.HELP: Usage(
         Who.ANYONE,
@@ -142,5 +170,6 @@ VERBS: dict[Verb, Usage] = {
         "Show the commands, the jobs and who may do what.",
         optional=True,
         lookalikes=("commands", "usage"),
+        only_reads=True,
     ),
 }

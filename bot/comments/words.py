@@ -8,19 +8,23 @@ from .characters import CODE, LINK
 from .verbs import VERBS, Verb
 
 
+def pattern(source: str) -> re.Pattern[str]:
+    """A regular expression for which letter case makes no difference."""
+    return re.compile(source, re.IGNORECASE)
+
+
 def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 PLEASE = "please|pls|plz|kindly"
 FILLER = f"{PLEASE}|label(?:s|[(]s[)])?|jobs?|ci|the|these|again|for|on|of|as"  # May stand between a verb and its list.
-# After `[all]`, the `sure` words always take jobs out of it. The others do where nothing but jobs follows.
-EXCEPTION = re.compile(
-    rf"(?:[ *_,;({CODE}–—-]|(?:{FILLER})\b)*+"
-    r"(?:(?P<sure>except|excluding|but (?:not|keep|leave|skip)|(?:other than|apart from)(?! that\b))"
-    r"|but|without|not|minus|skip|skipping)(?![^\W_])",
-    re.IGNORECASE,
+REASON = r"because|b/c|bc|cause|cuz|since|as(?! well| soon as| long as)|so(?! long as)|due to|given|now that|in case"
+# Where the verb's own words end and a new part of the sentence begins.
+NEW_PART = re.compile(
+    rf"[ *_]*(?:(?:{PLEASE}|again|now)\b)?(?:[.!?;,…]+[ *_]| ?[-–—]+ | ?\(| ?(?:{REASON})\b)", re.IGNORECASE
 )
+SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\.)[.!?][!?]*+[*_)]*+(?: |$)|\n", re.IGNORECASE)
 
 _COURTESY = _set("please pls plz kindly thanks thank thx ty tia cheers again now cc and then")
 _GREETING = _COURTESY | _set("hi hey hello dear ok okay so also x")  # `x` is a ticked box.
@@ -47,6 +51,7 @@ _SPELLINGS = {
     word.removesuffix(" ci").replace("-", ""): verb
     for verb, usage in VERBS.items()
     for word in (verb.value, *usage.aliases, *usage.lookalikes)
+    if usage.takes_list or " " not in word
 } | {"ci": Verb.RUN, "build": Verb.RUN}
 
 
@@ -77,12 +82,25 @@ def is_greeting(text: str) -> bool:
     return all(token.startswith("@") or _GREETING.issuperset(words(token)) for token in text.split())
 
 
+def thanks_or_copies(greeting: str) -> bool:
+    """Whether a greeting only thanks the bot or copies it in, and so asks nothing of it."""
+    return not _set("thanks thank thx ty cheers cc").isdisjoint(words(greeting))
+
+
+def first_sentence(text: str) -> str:
+    """Up to and with the mark that ends it."""
+    end = SENTENCE_END.search(text)
+    return text[: end.end() if end else None].rstrip()
+
+
 def introduces_talk(before: str) -> bool:
+    """Whether the word before a mention makes the bot the subject or object of a sentence."""
     last = before.rstrip(" *_").rpartition(" ")[2]
     return last.lower().lstrip("*_(") in _INTRODUCES
 
 
 def continues_talk(text: str) -> bool:
+    """Whether the words after a mention or a verb go on with a sentence about it."""
     first = _WORD.search(text)
     return first is not None and first[0].lower() in _CONTINUES and not _REQUEST.match(text)
 

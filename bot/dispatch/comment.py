@@ -37,7 +37,7 @@ def handle(services: Services, task: Task) -> None:
         return task.stage(services.history(replace(ignored, detail=refusals.EDITED_BY_ANOTHER)))
     if said.editor == "unknown" and versions.nothing_missed(services, said):
         return None
-    reader, memory = Reader(services, said), recall(services.store, said.thread)
+    reader, memory = Reader(services, task, said), recall(services.store, said.thread)
     try:
         if progress.steps is None:
             progress.steps = reader.steps() or [Step(0, outcome="ignored")]

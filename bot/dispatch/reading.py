@@ -1,60 +1,122 @@
-"""From a comment's text to its steps, with the repository's names."""
+"""Turns a comment's text into its steps, leaving out what an earlier version of the comment has run."""
 
 from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 
-from bot.comments import VERBS, Command, Known, Mistake, Phrase, Takes, added, resolve, scan
+from bot.comments import VERBS, Begins, Clause, Command, Known, Mistake, Problem, Takes, added, resolve, scan
+from bot.context.repository import Repository
 from bot.context.services import Services
 from bot.events import Said
-from bot.model import Repo, Unavailable
+from bot.model import Unavailable
 from bot.replies import mistakes, refusals
+from bot.state.comment import MOST_TAKEN, TAKEN, Taken
 from bot.state.progress import Step
+from bot.worker import Task
 
 
 class Reader:
-    def __init__(self, services: Services, said: Said) -> None:
-        self._services = services
-        self._said = said
-        self._repo: Repo = said.thread.repo
-        self._reread: frozenset[Takes] = frozenset()
-        self.phrases = scan(said.body, services.settings.names)
+    """Reads one version of a comment. What it takes on is staged on the task, and so is stored with the steps."""
+
+    def __init__(self, services: Services, task: Task, said: Said) -> None:
+        self._services, self._task, self._said = services, task, said
+        self._reread: frozenset[Takes] = frozenset()  # The kinds of name that have been fetched afresh.
+        self._clauses = self._scan(said.body)
 
     def steps(self) -> list[Step]:
         """A new comment's steps are read one at a time, so that a label need not wait for Jenkins' list of jobs."""
-        if self._said.before is None:
-            return [Step(index) for index in range(len(self.phrases))]
-        before = scan(self._said.before, self._services.settings.names)
-        after = list(filter(None, map(self._meaning, self.phrases)))
-        new = added(list(filter(None, (resolve(one, self._known(one)) for one in before))), after)
-        return [self._fill(Step(-1), meaning) for meaning in new]
+        if self._said.before is not None:
+            return self._steps_of_edit(self._said.before)
+        if self._clauses:
+            self._note([])
+        return [Step(index) for index in range(len(self._clauses))]
 
     def read(self, step: Step) -> None:
-        self._fill(step, self._meaning(self.phrases[step.phrase]))
+        """Fills in one step of a new comment. Its webhook may have come after an edit's."""
+        meaning = self._meaning(self._clauses[step.phrase]) if step.phrase < len(self._clauses) else None
+        new = self._new([meaning] if meaning else [], [])
+        self._fill(step, new[0] if new else None)
+
+    def _steps_of_edit(self, replaced: str) -> list[Step]:
+        # The replaced text counts too: someone else may have put a command into it, which this edit must not adopt.
+        before = [meaning for clause in self._scan(replaced) if (meaning := resolve(clause, self._known(clause)))]
+        new = self._new(list(filter(None, map(self._meaning, self._clauses))), before)
+        if self._record is None:
+            if new and not replaced and self._services.store.inbox.known([self._said.source]):
+                # Its first version was handled, but there is neither a record nor a text to say what that ran.
+                return [Step(-1, outcome="refused", complaints=[refusals.UNVERIFIED])]
+            self._note([Taken(old, "", self._said.at) for old in before if isinstance(old, Command)])
+        return [self._fill(Step(-1), meaning) for meaning in new]
+
+    def _new(self, meanings: list[Command | Mistake], before: list[Command | Mistake]) -> list[Command | Mistake]:
+        said = self._said
+        earlier = [
+            taken.command
+            for taken in self._record or []
+            if taken.version != said.key
+            and (taken.presumed_at is None or (said.before is not None and taken.presumed_at <= said.at))
+        ]
+        if said.editor == "unknown" or not (earlier or before):
+            return meanings
+        return added([*earlier, *before], meanings, self._repository.known(labels=False, jobs=False).jobs)
+
+    @cached_property
+    def _record(self) -> list[Taken] | None:
+        return TAKEN.get(self._services.store, self._said.source)
+
+    def _note(self, taken: list[Taken]) -> None:
+        """Adds to the comment's record. A version whose editor is unknown runs nothing, so it leaves none."""
+        if self._said.editor != "unknown":
+            store, source = self._services.store, self._said.source
+            self._task.stage(TAKEN.update(store, source, lambda old: [*(old or []), *taken][-MOST_TAKEN:]))
 
     def _fill(self, step: Step, meaning: Command | Mistake | None) -> Step:
-        if isinstance(meaning, Mistake):
+        handle = self._services.handle
+        if meaning is None:
+            step.outcome = "ignored"
+        elif isinstance(meaning, Mistake):
             step.complain(self._correction(meaning))
             step.outcome = "mistake"
-        elif meaning is None:
-            step.outcome = "ignored"
+        elif meaning.arguments:
+            step.complain(mistakes.no_arguments(handle, meaning))
+            step.outcome = "mistake"
         else:
             step.command = meaning
+            if meaning.outside:
+                step.complain(mistakes.outside(handle, meaning))
+            if not (meaning.unknown and VERBS[meaning.verb].all_or_nothing):
+                self._note([Taken(replace(meaning, unknown=(), outside=()), self._said.key)])
         return step
 
     def _correction(self, mistake: Mistake) -> str:
-        if mistake.verb and VERBS[mistake.verb].takes is Takes.JOBS and not self._services.open(self._repo).settings.ci:
+        if mistake.verb and VERBS[mistake.verb].takes is Takes.JOBS and not self._repository.settings.ci:
             return refusals.NO_CI
-        return mistakes.mistake(self._services.handle, mistake, self._services.open(self._repo).known_if_possible())
+        return mistakes.mistake(self._services.handle, mistake, self._repository.known_if_possible())
 
-    def _known(self, phrase: Phrase, *, fresh: bool = False) -> Known:
-        labels, jobs = Takes.LABELS in phrase.needs, Takes.JOBS in phrase.needs
-        return self._services.open(self._repo).known(labels=labels, jobs=jobs, fresh=fresh)
+    def _scan(self, body: str) -> list[Clause]:
+        """A description often holds a template's instructions, so there a command must begin its line."""
+        begins: Begins = "line" if self._said.kind == "description" else "anywhere"
+        return scan(body, self._services.settings.names, begins=begins)
 
-    def _meaning(self, phrase: Phrase) -> Command | Mistake | None:
-        meaning = resolve(phrase, known := self._known(phrase))
-        if not phrase.needs or (isinstance(meaning, Command) and not meaning.unknown):
+    @cached_property
+    def _repository(self) -> Repository:
+        return self._services.open(self._said.thread.repo)
+
+    def _known(self, clause: Clause, *, fresh: bool = False) -> Known:
+        labels, jobs = Takes.LABELS in clause.needs, Takes.JOBS in clause.needs
+        return self._here(self._repository.known(labels=labels, jobs=jobs, fresh=fresh))
+
+    def _here(self, known: Known) -> Known:
+        return replace(known, thread=self._said.thread.number)
+
+    def _meaning(self, clause: Clause) -> Command | Mistake | None:
+        if clause.problem is Problem.NOT_A_COMMAND:  # The names only improve a guess, so no outage is waited for.
+            return resolve(clause, self._here(self._repository.known_if_possible()))
+        meaning = resolve(clause, known := self._known(clause))
+        if not clause.needs or (isinstance(meaning, Command) and not meaning.unknown):
             return meaning
         with suppress(Unavailable):  # The name may be new, or one of the other kind.
-            known = self._known(phrase, fresh=not phrase.needs <= self._reread)
-            self._reread |= phrase.needs
-            known = self._services.open(self._repo).known(labels=True, jobs=False)
-        return resolve(phrase, known)
+            known = self._known(clause, fresh=not clause.needs <= self._reread)
+            self._reread |= clause.needs
+            known = self._here(self._repository.known(labels=True, jobs=False))
+        return resolve(clause, known)

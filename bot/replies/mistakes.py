@@ -2,41 +2,92 @@
 
 from collections.abc import Sequence
 
-from bot.comments import VERBS, Command, Fault, Known, Mistake, Takes, Unknown, Verb, listed_job
+from bot.comments import VERBS, Command, Known, Mistake, Problem, Takes, Unknown, Verb, listed_job
+from bot.comments.lists import meant
 from bot.replies.help import example, job_list
-from bot.replies.text import as_name, as_text, command, names
+from bot.replies.text import as_name, as_text, bracketed, command, names, series
 
 MOST = 10  # Unknown names that are explained one by one.
 
+# What went wrong. `{typed}` is the writer's own words, and `{kind}` is "jobs" or "labels".
+_CAUSES = {
+    Problem.NO_LIST: "`{verb}` needs a list of {kind}",
+    Problem.EMPTY_LIST: "its list is empty",
+    Problem.UNCLOSED_LIST: "its list has no closing `]`",
+    Problem.UNKNOWN_VERB: "{typed} is not one of mine",
+    Problem.NEAR_MISS: "I did not understand {typed}",
+    Problem.NEEDS_TWO: "`{verb}` takes exactly two labels, the old one and the new one",
+    Problem.EXCEPTION: "I could not tell what to leave out for {typed}",
+    Problem.OUTSIDE: "names outside its brackets take no effect",
+    Problem.CONDITION: "I cannot wait for a time or a condition, such as {typed}",
+    Problem.TARGET: "I act only on this thread as it is now, so I cannot do {typed}",
+    Problem.ARGUMENT: "I cannot do {typed}",
+    Problem.MAYBE_TALK: "it may be only talk about one",
+    Problem.NO_MENTION: "it does not begin with my name",
+    Problem.SIGNS: "I do not read `+` or `-` before a label",
+    Problem.NOTHING_LEFT: "its list comes to no job",
+}
+# The next step, where the line to type is the writer's own command less some words.
+_NEXT_STEPS = {
+    Problem.CONDITION: "When it is time, comment {line}.",
+    Problem.TARGET: "Comment {line} by itself, in the thread that it is for.",
+    Problem.ARGUMENT: "To go ahead without that, comment {line}.",
+    Problem.MAYBE_TALK: "If you meant it, comment {line} by itself.",
+    Problem.NO_MENTION: "If you meant it, comment {line}.",
+}
+
 
 def mistake(handle: str, wrong: Mistake, known: Known) -> str:
-    if wrong.fault is Fault.LIMIT:
+    """Says that a command was skipped and why, and gives the line to type."""
+    if wrong.problem is Problem.LIMIT:
         return f"I did nothing, because this comment has {wrong.typed}. Please put the commands in a shorter one."
+    if wrong.problem is Problem.IN_BACKTICKS:  # A line to type would be shown as code, just as the writer's is.
+        return "I skipped a command: in back-ticks it is only an example. Comment it again without the back-ticks."
     verb = wrong.verb or Verb.HELP
-    cause = {
-        Fault.NO_LIST: f"`{verb.value}` needs a list of {'jobs' if VERBS[verb].takes is Takes.JOBS else 'labels'}",
-        Fault.EMPTY_LIST: "the list is empty",
-        Fault.UNCLOSED_LIST: "the list has no closing `]`",
-        Fault.UNKNOWN_VERB: f"I have no command {as_text(wrong.typed)}",
-        Fault.NEAR_MISS: f"I did not understand {as_text(wrong.typed) if wrong.typed else 'that'}",
-        Fault.IN_BACKTICKS: "a command in back-ticks is only an example; write it as plain text",
-        Fault.NEEDS_TWO: "`replace` takes exactly two labels, the old one and the new one",
-        Fault.EXCEPTION: "a list takes no exceptions, so name just the jobs that you mean",
-        Fault.OUTSIDE: "I could not tell whether the names after it belong in its list",
-    }[wrong.fault]
-    if wrong.fault is Fault.EXCEPTION:  # Any example might name the job that was to be spared.
-        return f"I skipped a command: {cause}. {job_list(known.jobs) if known.jobs else ''}".strip()
-    if wrong.names and wrong.fault is not Fault.NEEDS_TWO:
-        return f"I skipped a command: {cause}. Did you mean {command(handle, verb, wrong.names)}?"
-    if verb is Verb.RUN and len(known.jobs) > 1:
-        lines = f"{example(handle, verb, known)} or {command(handle, verb, ['all'])}"
-        return f"I skipped a command: {cause}. Try {lines}. {job_list(known.jobs)}"
-    line = command(handle, verb) if VERBS[verb].optional else example(handle, verb, known)
-    return f"I skipped a command: {cause}. Try {line}."
+    kind = "jobs" if VERBS[verb].takes is Takes.JOBS else "labels"
+    typed, next_step = as_text(wrong.typed) if wrong.typed else "that", _next_step(handle, verb, wrong, known)
+    if wrong.problem is Problem.NOT_A_COMMAND:
+        return f"I found no command in {typed}. {next_step}"
+    cause = _CAUSES[wrong.problem].format(verb=verb.value, kind=kind, typed=typed)
+    if wrong.problem is Problem.EXCEPTION and wrong.but:
+        cause = "the jobs to leave out must be named exactly, in brackets after `except`"
+    return f"I skipped a command: {cause}. {next_step}".strip()
+
+
+def _next_step(handle: str, verb: Verb, wrong: Mistake, known: Known) -> str:
+    usage = VERBS[verb]
+    jobs = job_list(known.jobs) if known.jobs else ""
+    if wrong.problem is Problem.EXCEPTION and not wrong.but:  # A real name here might be the one that was to be spared.
+        if usage.takes is Takes.LABELS:
+            return "Name just the labels that you mean, with `add` or `remove`."
+        return f"Write it as {command(handle, verb, wrong.names or ['all'], then='except [JOB]')}. {jobs}"
+    if wrong.names and wrong.problem is not Problem.NEEDS_TWO:
+        then = f"except {bracketed(wrong.but)}" if wrong.but else ""
+        then = f"and {Verb.REMOVE.value} {bracketed(wrong.remove)}" if wrong.remove else then
+        needs_no_list = usage.optional and wrong.names == ("all",) and not then
+        line = command(handle, verb, () if needs_no_list else wrong.names, then=then)
+        return _NEXT_STEPS.get(wrong.problem, "Did you mean {line}?").format(line=line)
+    if usage.optional_with_one_job and len(known.jobs) > 1:
+        lines = [example(handle, verb, known), *(command(handle, verb, [word]) for word in usage.keywords)]
+        return f"To start jobs, comment {series(lines, 'or')}. {jobs}"
+    line = command(handle, verb) if usage.optional else example(handle, verb, known)
+    return _NEXT_STEPS.get(wrong.problem, "Try {line}.").format(line=line)
+
+
+def outside(handle: str, asked: Command) -> str:
+    """For names that stood beside a command's brackets. The names in the brackets have taken effect."""
+    line = command(handle, asked.verb, [*meant(asked), *asked.outside])
+    return f"I left out {names(asked.outside)}: only names in brackets count. Edit your comment to say {line}."
+
+
+def no_arguments(handle: str, asked: Command) -> str:
+    typed = as_text(" ".join(map("=".join, asked.arguments)))
+    line = command(handle, asked.verb, meant(asked), then=f"except {bracketed(asked.but)}" if asked.but else "")
+    return f"I started nothing: no job here takes arguments such as {typed}. To go ahead without them, comment {line}."
 
 
 def unknown_names(handle: str, asked: Command, known: Known) -> list[str]:
-    whole = asked.verb in (Verb.UPDATE, Verb.REPLACE)
+    whole = VERBS[asked.verb].all_or_nothing
     notes = [_unknown(handle, asked, one, whole=whole) for one in asked.unknown[:MOST]]
     if rest := asked.unknown[MOST:]:
         notes.append(f"I do not know these either: {', '.join(as_text(one.typed, 50) for one in rest)}.")

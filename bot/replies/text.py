@@ -8,17 +8,17 @@ from bot.comments.verbs import Verb
 from bot.model import masked
 
 MAX_COMMENT = 65_000
-_GAP = "\u200b"
-# Other bots search a comment's raw text, code or not: for a mention, or for one of these phrases.
-_TRIGGERS = re.compile(
-    r"@|o(?=k\W+to\W+test)|t(?=est\W+this\W+please)|a(?=dd\W+to\W+whitelist)|s(?=kip\W+ci)|<(?=!--)",
-    re.IGNORECASE,
-)
+_GAP = "\u200b"  # A zero-width space. It hides a word from other bots, and this bot reads a pasted line without it.
+_MENTION_OR_MARKER = re.compile(r"@|<(?=!--)")
+# Other bots obey these anywhere in a comment's raw text, code or not, and they trust this bot's account.
+_OBEYED_ANYWHERE = ("ok to test", "test this please", "retest this please", "add to whitelist", "skip ci", "ci skip")
+_SLASH_COMMAND = re.compile(r"^[^\S\n]*+(?=/\w)", re.MULTILINE)
+_URL = re.compile(r"""(?:(?<=\]\()|(?<=href="))https?://[^\s)"]++""")
 
 
 def defused(text: str) -> str:
-    """One line with no control characters, in which no bot finds a command."""
-    return _TRIGGERS.sub(rf"\g<0>{_GAP}", _one_line(text))
+    """One line with no control characters, no mention and no HTML comment."""
+    return _MENTION_OR_MARKER.sub(rf"\g<0>{_GAP}", _one_line(text))
 
 
 def as_text(text: str, limit: int = 80) -> str:
@@ -28,23 +28,32 @@ def as_text(text: str, limit: int = 80) -> str:
 
 def as_name(name: str) -> str:
     """A label or a job, as the repository's own maintainers spelt it."""
-    return _span(_name(name))
+    return _span(defused(name))
 
 
-def command(handle: str, verb: Verb, names: Iterable[str] = ()) -> str:
-    """A line to type. It is code, so it runs nothing and mentions nobody."""
-    listed = ", ".join(map(_name, names))
-    return _span(f"@{handle} {verb.value}" + (f" [{listed}]" if listed else ""))
+def command(handle: str, verb: Verb, names: Iterable[str] = (), *, then: str = "") -> str:
+    """A line to type, with `then` after its list. It is code, so it runs nothing and mentions nobody."""
+    return _span(" ".join(filter(None, [f"@{handle} {verb.value}", bracketed(names), defused(then)])))
+
+
+def bracketed(names: Iterable[str]) -> str:
+    """A command's list, or nothing if it is empty."""
+    listed = ", ".join(map(defused, names))
+    return f"[{listed}]" if listed else ""
 
 
 def login(name: str) -> str:
-    """Not a mention, which would notify."""
+    """Someone's login as plain text. It is not a mention, which would notify them."""
     return name if re.fullmatch(r"[A-Za-z0-9-]+", name) and not re.match(r"(?i)gh-\d", name) else as_text(name)
 
 
-def fitted(text: str, secrets: Iterable[str]) -> str:
-    """A whole comment, with none of the bot's secrets, cut between lines to what GitHub takes."""
-    text = masked(text, secrets)
+def fitted(text: str, secrets: Iterable[str], phrases: Iterable[str] = ()) -> str:
+    """Makes a whole comment safe to post. It is the last step for every comment.
+
+    It masks the bot's secrets, breaks up whatever another bot would obey and the project's own `phrases`, and cuts the
+    text between lines to what GitHub takes.
+    """
+    text = _without_phrases(masked(text, secrets), phrases)
     if len(text) <= MAX_COMMENT:
         return text
     return text[:MAX_COMMENT].rpartition("\n")[0] + "\n\nThe rest does not fit in a comment."
@@ -65,8 +74,23 @@ def duration(seconds: float) -> str:
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
 
 
-def _name(name: str) -> str:
-    return _one_line(name).replace("@", "@" + _GAP).replace("<!--", f"<{_GAP}!--")
+def _without_phrases(text: str, phrases: Iterable[str]) -> str:
+    """Puts a gap after the first letter of each phrase. In a link's address, it percent-encodes that letter instead."""
+    sources = [r"\W+".join(phrase.split()) for phrase in _OBEYED_ANYWHERE]
+    for phrase in phrases:
+        if parts := re.findall(r"\w+", phrase):  # Only as words of their own, so that a mention or a tag stays whole.
+            sources.append(r"(?<![\w@<-])(?<!</)" + r"\W+".join(parts))
+    addresses = [range(*url.span()) for url in _URL.finditer(text)]
+
+    def broken(letter: re.Match[str]) -> str:
+        return (
+            f"%{letter[0].encode().hex('%').upper()}"
+            if any(letter.start() in a for a in addresses)
+            else letter[0] + _GAP
+        )
+
+    text = re.sub(rf"(?={'|'.join(sources)})\w", broken, text, flags=re.IGNORECASE)
+    return _SLASH_COMMAND.sub(rf"\g<0>{_GAP}", text)
 
 
 def _one_line(text: str) -> str:

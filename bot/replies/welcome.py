@@ -6,7 +6,7 @@ from itertools import product
 from jinja2 import StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from bot.comments import Known, Verb, listed_job, scan
+from bot.comments import Known, Verb, holds_command, listed_job
 from bot.config import RepoSettings
 from bot.replies.help import example, job_list, who_may
 from bot.replies.text import command, login
@@ -70,7 +70,7 @@ def from_template(handles: Sequence[str], repo: RepoSettings, author: str, jobs:
         raise BadTemplate(f"{line}{error} (the variables are {', '.join(values)})") from None
     if not text.strip() or len(text) > MAX_LENGTH:
         raise BadTemplate(f"it must come to between 1 and {MAX_LENGTH:,} characters")
-    if scan(f"{text}\n\n.", handles):
+    if holds_command(f"{text}\n\n.", handles):
         raise BadTemplate("it holds a command for the bot; put examples in back-ticks")
     return text.strip()
 

@@ -20,7 +20,7 @@ def read(known):
     """What a comment means to a bot that is called `bot` and `label-bot`."""
 
     def read(body, known=known):
-        results = (resolve(phrase, known) for phrase in scan(body, ["bot", "label-bot"]))
+        results = (resolve(clause, known) for clause in scan(body, ["bot", "label-bot"]))
         return [result for result in results if result is not None]
 
     return read

@@ -1,9 +1,15 @@
-"""`[all]` with some jobs taken out must not act on those jobs, nor suggest a line that would."""
+"""`except [...]` takes jobs out of a list. Any other exception stops the command, and the reply shows that form."""
+
+from dataclasses import replace
 
 import pytest
 
-from bot.comments import Command, Fault, Mistake, Verb
+from bot.comments import Command, Mistake, Problem, Verb
 from tests.world import BOT
+
+
+def offered(mistakes):
+    return [(one.problem, one.verb, one.names, one.but) for one in mistakes]
 
 
 @pytest.mark.parametrize("verb", [Verb.RUN, Verb.CANCEL])
@@ -11,8 +17,8 @@ from tests.world import BOT
     "rest",
     [
         *(f" {every} except docs" for every in ("[all]", "[ALL jobs]", "[**all**]", "[`all`]", "[all,]", "all")),
-        *(f" [all]{tail}" for tail in (" (except docs)", " - except the slow ones", ", but not docs", " but docs")),
-        *(f" [all] {tail}" for tail in ("without the docs job", "but keep docs running", "minus [docs, lint], thanks")),
+        *(f" [all]{tail}" for tail in (" (except docs)", ", but not docs", " but docs")),
+        *(f" [all] {tail}" for tail in ("without the docs job", "but keep docs running", "minus docs, thanks")),
         *(f" [all{tail}]" for tail in (" except docs", ", except docs", ", not docs", ", -docs", ", !docs")),
         " [lint, all] other than docs",
         " [lint] [all] excluding docs",
@@ -21,12 +27,53 @@ from tests.world import BOT
     ],
 )
 def test_an_exception_is_a_mistake_however_it_is_put(read, verb, rest):
-    assert read(f"@bot {verb.value}{rest}") == [Mistake(Fault.EXCEPTION, verb)]
+    assert offered(read(f"@bot {verb.value}{rest}")) == [(Problem.EXCEPTION, verb, ("all",), ("docs",))]
+
+
+@pytest.mark.parametrize(
+    ("rest", "but"),
+    [
+        ("- except the slow ones", ()),
+        ("without gpu", ("linux-gpu",)),
+        ("except lint, docs and the linux ones", ("lint", "docs", "linux-cpu", "linux-gpu")),
+        ("except [dcos]", ("docs",)),
+        ("except [docs, zzz]", ()),
+        ("except [failed]", ()),
+        ("except []", ()),
+        ("except [docs] and lint", ("docs", "lint")),
+    ],
+)
+def test_the_line_that_is_offered_spares_all_that_was_meant_or_names_no_job(read, rest, but):
+    assert offered(read(f"@bot run ci [all] {rest}")) == [(Problem.EXCEPTION, Verb.RUN, ("all",), but)]
+
+
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        ("run ci [all] except [docs]", Command(Verb.RUN, all=True, but=("docs",))),
+        ("run ci [all], but not [docs] and [lint]", Command(Verb.RUN, all=True, but=("docs", "lint"))),
+        ("run ci [failed] except [linux]", Command(Verb.RUN, failed=True, but=("linux-cpu", "linux-gpu"))),
+        ("rerun except [docs], it is broken", Command(Verb.RUN, failed=True, but=("docs",))),
+        ("run ci [lint, docs] except [docs]", Command(Verb.RUN, ("lint",), but=("docs",))),
+        (
+            "run ci [linux] except [linux-gpu]",
+            Command(Verb.RUN, ("linux-cpu",), but=("linux-gpu",), grouped=("linux-cpu",)),
+        ),
+        ("cancel ci except [docs]", Command(Verb.CANCEL, all=True, but=("docs",))),
+        ("cancel ci [all] except [docs]", Command(Verb.CANCEL, all=True, but=("docs",))),
+    ],
+)
+def test_except_takes_a_list(read, known, text, command):
+    assert read(f"@bot {text}", replace(known, groups={"linux": ("linux-cpu", "linux-gpu")})) == [command]
+
+
+def test_a_list_with_nothing_left_gets_a_reply(read):
+    assert read("@bot run ci [lint] except [lint]") == [Mistake(Problem.NOTHING_LEFT, Verb.RUN)]
 
 
 @pytest.mark.parametrize("rest", ["[failed] except docs", "[failed, -docs]"])
-def test_failed_takes_no_exception_either(read, rest):
-    assert read(f"@bot run ci {rest}") == [Mistake(Fault.EXCEPTION, Verb.RUN)]
+def test_failed_needs_the_brackets_too(read, rest):
+    assert offered(read(f"@bot run ci {rest}")) == [(Problem.EXCEPTION, Verb.RUN, ("failed",), ("docs",))]
 
 
 @pytest.mark.parametrize(
@@ -44,12 +91,22 @@ def test_the_build_that_was_to_be_spared_goes_on(world):
     pr = world.open_pr("asha", result=None)
     pr.comment("asha", f"@{BOT} cancel ci [all] but keep clang")
     assert world.job(pr, "clang").running
-    assert "takes no exceptions" in world.reply(pr) and "cancel ci [" not in world.reply(pr)
+    assert f"`@{BOT} cancel ci [all] except [clang]`" in world.reply(pr)
+    pr.comment("asha", f"@{BOT} cancel ci [all] except [clang]")
+    assert [job for job in world.jobs if world.job(pr, job).running] == ["clang"]
+
+
+@pytest.mark.parametrize("which", ["all", "failed"])
+def test_an_excepted_job_does_not_start(world, which):
+    (pr := world.open_pr("asha")).comment("asha", f"@{BOT} run ci [{which}] except [clang]")
+    assert world.started(pr) == ["sanity", "unix-cpu"]
 
 
 @pytest.mark.parametrize("rest", ["`[all]`", "[all] jobs", "[all] again", "[all] please,", "[all] for"])
 def test_filler_does_not_hide_an_exception(read, rest):
-    assert read(f"@bot cancel ci {rest} except docs") == [Mistake(Fault.EXCEPTION, Verb.CANCEL)]
+    assert offered(read(f"@bot cancel ci {rest} except docs")) == [
+        (Problem.EXCEPTION, Verb.CANCEL, ("all",), ("docs",))
+    ]
 
 
 @pytest.mark.parametrize("rest", [" - other than that LGTM", "; apart from that this looks good"])

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.comments import VERBS, Command, Fault, Known, Mistake, Takes, Verb, scan
+from bot.comments import VERBS, Command, Known, Mistake, Problem, Takes, Verb, scan
 
 LINT = Command(Verb.RUN, ("lint",))
 BUG = Command(Verb.ADD, ("Bug",))
@@ -13,7 +13,7 @@ def test_every_example_in_the_verb_table_is_a_command(read, verb):
     [command] = read(f"@bot {verb.value} {example}")
     assert isinstance(command, Command)
     assert (command.verb, command.unknown) == (verb, ())
-    assert ", ".join(command.names) == example.strip("[]")
+    assert ", ".join(command.names) == (example.strip("[]") if VERBS[verb].takes_list else "")
 
 
 @pytest.mark.parametrize(
@@ -104,46 +104,45 @@ def test_commands(read, body, expected):
 
 
 @pytest.mark.parametrize(
-    ("body", "fault", "verb", "names"),
+    ("body", "problem", "verb", "names"),
     [
-        ("@bot run ci", Fault.NO_LIST, Verb.RUN, ()),
-        ("Flaky, so @bot run ci again", Fault.NO_LIST, Verb.RUN, ()),
-        ("@bot remove labels", Fault.NO_LIST, Verb.REMOVE, ()),
-        ("@bot cancel ci [ , ]", Fault.EMPTY_LIST, Verb.CANCEL, ()),
-        ("@bot run ci [lint, docs", Fault.UNCLOSED_LIST, Verb.RUN, ("lint", "docs")),
-        ("@bot restart [all]", Fault.UNKNOWN_VERB, Verb.RUN, ("all",)),
-        ("@bot rnu ci [lint]", Fault.UNKNOWN_VERB, Verb.RUN, ("lint",)),
-        ("@bot label remove [Bug]", Fault.UNKNOWN_VERB, Verb.REMOVE, ("Bug",)),
-        ("@bot could you add [Bug]?", Fault.UNKNOWN_VERB, Verb.ADD, ("Bug",)),
-        ("@bot poke [lint]", Fault.UNKNOWN_VERB, Verb.RUN, ("lint",)),
-        ("@bot poke [zzz]", Fault.UNKNOWN_VERB, None, ()),
-        ("@bot add Bugg", Fault.NEAR_MISS, Verb.ADD, ("Bug",)),
-        ("@bot update Docs, Bugg", Fault.NEAR_MISS, Verb.UPDATE, ("Docs", "Bug")),
-        ("@bot remove Bug since it is none", Fault.NEAR_MISS, Verb.REMOVE, ("Bug",)),
-        ("@bot update the docs", Fault.NEAR_MISS, Verb.UPDATE, ("Docs",)),
-        ("@bot cancel ci:\n- lint", Fault.NEAR_MISS, Verb.CANCEL, ()),
-        ("@bot hlep", Fault.NEAR_MISS, Verb.HELP, ()),
-        ("@bot retest this please", Fault.NEAR_MISS, Verb.RUN, ()),
-        ("@bot rerun", Fault.NEAR_MISS, Verb.RUN, ()),
-        ("@bot cancel", Fault.NEAR_MISS, Verb.CANCEL, ()),
-        ("@bot ci status", Fault.NEAR_MISS, Verb.STATUS, ()),
-        ("@bot cancel ci <lint>", Fault.NEAR_MISS, Verb.CANCEL, ("lint",)),
-        ("@bot cancel ci [lint](https://example.org)", Fault.NEAR_MISS, Verb.CANCEL, ("lint",)),
-        ("@bot cancel ci, but only lint", Fault.NEAR_MISS, Verb.CANCEL, ("lint",)),
-        ("@bot cancel ci ~~[lint]~~", Fault.NEAR_MISS, Verb.CANCEL, ()),
-        ("@bot update [Bug] to [Docs]", Fault.NEAR_MISS, Verb.REPLACE, ("Bug", "Docs")),
-        ("`@bot run ci [lint]`", Fault.IN_BACKTICKS, Verb.RUN, ("lint",)),
-        ("```\n@bot add [Bug]\n```", Fault.IN_BACKTICKS, Verb.ADD, ("Bug",)),
-        ("@bot `run ci` [lint]", Fault.IN_BACKTICKS, Verb.RUN, ("lint",)),
-        ("`@bot status`", Fault.IN_BACKTICKS, Verb.STATUS, ()),
-        ("@bot replace [Bug]", Fault.NEEDS_TWO, Verb.REPLACE, ("Bug",)),
-        ("@bot replace [Bug, Docs, CI]", Fault.NEEDS_TWO, Verb.REPLACE, ("Bug", "Docs")),
+        ("@bot run ci", Problem.NO_LIST, Verb.RUN, ()),
+        ("Flaky, so @bot run ci again", Problem.NO_LIST, Verb.RUN, ()),
+        ("@bot remove labels", Problem.NO_LIST, Verb.REMOVE, ()),
+        ("@bot cancel ci [ , ]", Problem.EMPTY_LIST, Verb.CANCEL, ()),
+        ("@bot run ci [lint, docs", Problem.UNCLOSED_LIST, Verb.RUN, ("lint", "docs")),
+        ("@bot restart [all]", Problem.UNKNOWN_VERB, Verb.RUN, ("all",)),
+        ("@bot rnu ci [lint]", Problem.UNKNOWN_VERB, Verb.RUN, ("lint",)),
+        ("@bot label remove [Bug]", Problem.UNKNOWN_VERB, Verb.REMOVE, ("Bug",)),
+        ("@bot could you add [Bug]?", Problem.UNKNOWN_VERB, Verb.ADD, ("Bug",)),
+        ("@bot poke [lint]", Problem.UNKNOWN_VERB, Verb.RUN, ("lint",)),
+        ("@bot poke [zzz]", Problem.UNKNOWN_VERB, None, ()),
+        ("@bot add Bugg", Problem.NEAR_MISS, Verb.ADD, ("Bug",)),
+        ("@bot update Docs, Bugg", Problem.NEAR_MISS, Verb.UPDATE, ("Docs", "Bug")),
+        ("@bot remove Bug since it is none", Problem.NEAR_MISS, Verb.REMOVE, ("Bug",)),
+        ("@bot update the docs", Problem.NEAR_MISS, Verb.UPDATE, ("Docs",)),
+        ("@bot cancel ci:\n- lint", Problem.NEAR_MISS, Verb.CANCEL, ()),
+        ("@bot hlep", Problem.NEAR_MISS, Verb.HELP, ()),
+        ("@bot restart this please", Problem.NEAR_MISS, Verb.RUN, ()),
+        ("@bot cancel", Problem.NEAR_MISS, Verb.CANCEL, ()),
+        ("@bot ci status", Problem.NEAR_MISS, Verb.STATUS, ()),
+        ("@bot cancel ci <lint>", Problem.NEAR_MISS, Verb.CANCEL, ("lint",)),
+        ("@bot cancel ci [lint](https://example.org)", Problem.NEAR_MISS, Verb.CANCEL, ("lint",)),
+        ("@bot cancel ci, but only lint", Problem.NEAR_MISS, Verb.CANCEL, ("lint",)),
+        ("@bot cancel ci ~~[lint]~~", Problem.NEAR_MISS, Verb.CANCEL, ()),
+        ("@bot update [Bug] to [Docs]", Problem.NEAR_MISS, Verb.REPLACE, ("Bug", "Docs")),
+        ("`@bot run ci [lint]`", Problem.IN_BACKTICKS, Verb.RUN, ("lint",)),
+        ("```\n@bot add [Bug]\n```", Problem.IN_BACKTICKS, Verb.ADD, ("Bug",)),
+        ("@bot `run ci` [lint]", Problem.IN_BACKTICKS, Verb.RUN, ("lint",)),
+        ("`@bot status`", Problem.IN_BACKTICKS, Verb.STATUS, ()),
+        ("@bot replace [Bug]", Problem.NEEDS_TWO, Verb.REPLACE, ("Bug",)),
+        ("@bot replace [Bug, Docs, CI]", Problem.NEEDS_TWO, Verb.REPLACE, ("Bug", "Docs")),
     ],
 )
-def test_mistakes_name_the_command_that_was_meant(read, body, fault, verb, names):
+def test_mistakes_name_the_command_that_was_meant(read, body, problem, verb, names):
     [mistake] = read(body)
     assert isinstance(mistake, Mistake)
-    assert (mistake.fault, mistake.verb, mistake.names) == (fault, verb, names)
+    assert (mistake.problem, mistake.verb, mistake.names) == (problem, verb, names)
 
 
 @pytest.mark.parametrize(
@@ -159,13 +158,10 @@ def test_a_faulty_second_command_is_not_dropped(read, second):
 @pytest.mark.parametrize(
     "body",
     [
-        "@bot",
         "Thanks @bot!",
         "@bot hello",
         "@bot why so slow?",
         "@bot status is out of date",
-        "@bot run ci does nothing for me",
-        "@bot add labels for me?",
         "@bot is down [1]",
         "@bot added [Bug] yesterday",
         "@bot don't run ci [lint]",
@@ -207,5 +203,5 @@ def test_run_ci_needs_no_list_without_a_choice_of_jobs(read, jobs):
         ("hlep", set()),
     ],
 )
-def test_a_phrase_needs_only_its_own_catalogue(text, needs):
-    assert [phrase.needs for phrase in scan(f"@bot {text}", ["bot"])] == [needs]
+def test_a_clause_needs_only_its_own_kind_of_name(text, needs):
+    assert [clause.needs for clause in scan(f"@bot {text}", ["bot"])] == [needs]

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.comments import Command, Fault, Mistake, Verb, limits
+from bot.comments import Command, Mistake, Problem, Verb, limits
 
 COMMAND = "@bot run ci [lint]"
 LOG = "[2024-03-04T08:05:00Z] tests/test_io.py::test_read[3] failed in <module>\n" * 3_400
@@ -21,7 +21,7 @@ PAST_A_LIMIT = {
 def test_a_comment_past_a_limit_is_refused_whole(read, limit):
     [mistake] = read(PAST_A_LIMIT[limit])
     assert isinstance(mistake, Mistake)
-    assert mistake.fault is Fault.LIMIT
+    assert mistake.problem is Problem.LIMIT
     assert mistake.typed.startswith("more than ")
     assert mistake.typed.endswith(limit)
 

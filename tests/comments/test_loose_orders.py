@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.comments import Command, Fault, Known, Mistake, Verb
+from bot.comments import Command, Known, Mistake, Problem, Verb
 
 BUG = Command(Verb.ADD, ("Bug",))
 ONE_JOB = Known(jobs=("app",))
@@ -16,7 +16,7 @@ ONE_JOB = Known(jobs=("app",))
         ("@bot status of this PR", [Command(Verb.STATUS, all=True)]),
         ("@bot add [Bug] but remove [Docs]", [BUG, Command(Verb.REMOVE, ("Docs",))]),
         ("@bot add [Bug]; status", [BUG, Command(Verb.STATUS, all=True)]),
-        ("@bot add [Bug], remvoe [Docs]", [BUG, Mistake(Fault.UNKNOWN_VERB, Verb.REMOVE, "remvoe", ("Docs",))]),
+        ("@bot add [Bug], remvoe [Docs]", [BUG, Mistake(Problem.UNKNOWN_VERB, Verb.REMOVE, "remvoe", ("Docs",))]),
         ("@bot cancel ci, run ci [lint]", [Command(Verb.CANCEL, all=True), Command(Verb.RUN, ("lint",))]),
     ],
 )
@@ -30,27 +30,95 @@ def test_the_only_job_starts(read, body):
 
 
 def test_the_only_job_needs_no_list(read):
-    assert [mistake.fault for mistake in read("@bot run ci when you can", ONE_JOB)] == [Fault.NEAR_MISS]
+    assert [mistake.problem for mistake in read("@bot run ci when you can", ONE_JOB)] == [Problem.NEAR_MISS]
+
+
+@pytest.mark.parametrize("word", ["rerun", "Re-run", "retry", "please retest"])
+@pytest.mark.parametrize("rest", ["", " this", " ci", " this please", " it again!", " please, the agent went away"])
+def test_a_word_for_once_more_starts_what_failed_or_the_only_job(read, word, rest):
+    assert read(f"@bot {word}{rest}") == [Command(Verb.RUN, failed=True)]
+    assert read(f"Fixed. @bot {word}{rest}", ONE_JOB) == [Command(Verb.RUN, all=True)]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        *("is this my fault?", "what broke?", "what went wrong", "did I break something?", "was it me?"),
+        *(
+            "is the failure related to my change?",
+            "can you tell me why lint is red?",
+            "why did it fail after I rebased?",
+        ),
+    ],
+)
+def test_a_short_question_about_a_failure_is_why(read, question):
+    assert read(f"@bot {question}") == [Command(Verb.WHY, all=True)]
+
+
+@pytest.mark.parametrize("body", ["@bot", " **@bot** ?\n"])
+def test_the_mention_alone_is_help(read, body):
+    assert read(body) == [Command(Verb.HELP)]
+
+
+@pytest.mark.parametrize(
+    ("text", "verb", "names"),
+    [
+        ("lint once more please", Verb.RUN, ("lint",)),
+        ("do a full build", Verb.RUN, ()),
+        ("kick off whatever failed", Verb.RUN, ("failed",)),
+        ("I want the docs build stopped, kill it", Verb.CANCEL, ("docs",)),
+        ("has the build finished?", Verb.STATUS, ()),
+        ("@kim run ci [docs]", Verb.RUN, ("docs",)),
+        ("this deserves the good first issue label", Verb.ADD, ("good first issue",)),
+        ("take the Bug label off", Verb.REMOVE, ("Bug",)),
+        ("label -Bug", Verb.REMOVE, ("Bug",)),
+        ("change labels: -Bug", Verb.REMOVE, ("Bug",)),
+    ],
+)
+def test_a_sentence_about_builds_or_labels_is_shown_the_form(read, text, verb, names):
+    [mistake] = read(f"@bot {text}")
+    assert isinstance(mistake, Mistake)
+    assert (mistake.verb, mistake.names) == (verb, names)
+
+
+@pytest.mark.parametrize("text", ["label +Bug -Docs", "add [+Bug, -Docs]", "[Bug, -Docs]", "add [Bug] instead of Docs"])
+def test_a_label_that_was_to_go_is_never_added_or_offered(read, text):
+    [mistake] = read(f"@bot {text}")
+    assert (mistake.verb, mistake.names, mistake.remove) == (Verb.ADD, ("Bug",), ("Docs",))
+
+
+@pytest.mark.parametrize(
+    ("rest", "names"),
+    [
+        ("\nrun ci [lint] since it hung", ("lint",)),
+        ("\n\nPlease run ci lint", ("lint",)),
+        (" as it crashes, and run ci [lint]", ("lint",)),
+        (". Also run ci [lint], it hung", ("lint",)),
+        ("\nretest this please", ("failed",)),
+    ],
+)
+def test_a_later_command_with_no_mention_is_not_dropped(read, rest, names):
+    first, second = read(f"@bot add [Bug]{rest}")
+    assert (first, second.problem, second.verb, second.names) == (BUG, Problem.NO_MENTION, Verb.RUN, names)
 
 
 @pytest.mark.parametrize(
     ("body", "verb", "names"),
     [
-        ("Fixed. @bot rerun please", Verb.RUN, ()),
-        ("@bot rerun it", Verb.RUN, ()),
+        ("Fixed. @bot restart please", Verb.RUN, ()),
         ("@bot run it again", Verb.RUN, ()),
         ("@bot label this as Bug", Verb.ADD, ("Bug",)),
     ],
 )
 def test_near_misses(read, body, verb, names):
     [mistake] = read(body)
-    assert (mistake.fault, mistake.verb, mistake.names) == (Fault.NEAR_MISS, verb, names)
+    assert (mistake.problem, mistake.verb, mistake.names) == (Problem.NEAR_MISS, verb, names)
 
 
 @pytest.mark.parametrize(
     "remark",
     [
-        *(" but remove [Bug] once done", ", remove flaky test", ", status is stale", "\nUpdate: it also crashes"),
+        *(", remove flaky test", ", status is stale", "\nUpdate: it also crashes"),
         *("\nI'll fix it and run ci again.", "\nNot sure what is wrong. Please help.", "\n- add test\n- update docs"),
     ],
 )
@@ -61,7 +129,6 @@ def test_a_remark_is_no_second_command(read, remark):
 @pytest.mark.parametrize(
     "body",
     [
-        *("@bot status hangs but run ci [all] works", "@bot add Bug worked fine, remove [Bug] did not"),
         *("Great, @bot rerun fixed it", "@bot why seems broken", "@bot why is broken", "@bot why did you fail me?"),
     ],
 )

@@ -8,6 +8,7 @@ quick = settings(derandomize=True, database=None, deadline=None, max_examples=20
 PIECES = [
     *(f"@bot {verb.value} " for verb in Verb),
     *("@bot ", "lint", "Bug", "all", "failed", "red, green", " and ", "remove ", "retest", "please", " with ", "ci"),
+    *(" except ", " when ", "A=1", " on #1", "don't use ", "-", "+", "is it my fault?", " only ", "(", ")", " label "),
     *("<pre>", "</pre>", "<code>", "<a>", "<!--", "-->", "```", "~~", "](x)", "\n\n", "From: a@b.c", " wrote:"),
     *'[[]],, \n`*_>|"\\?.:\0\x02\x03\u200b\ud800',
 ]
@@ -19,7 +20,7 @@ comments = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=20).
 def test_no_text_raises_or_invents_a_name(read, known, text):
     for result in read(text) + read(f"@bot {text}") + read(f"@bot add [{text}]"):
         assert isinstance(result, Command | Mistake)
-        assert set(result.names) <= {*known.labels, *known.jobs}
+        assert set(result.names) <= {*known.labels, *known.jobs, "all", "failed"}
 
 
 @quick
@@ -37,14 +38,14 @@ def test_an_edit_that_changes_nothing_adds_nothing(read, text):
 
 @quick
 @given(comments)
-def test_the_catalogues_that_a_phrase_needs_decide_its_effect(known, text):
+def test_the_names_that_a_clause_needs_decide_its_effect(known, text):
     def effect(result):
         return (result.verb, result.names, result.all, result.failed) if isinstance(result, Command) else None
 
-    for phrase in scan(text, ["bot"]):
-        labels = known.labels if Takes.LABELS in phrase.needs else ()
-        jobs = (known.jobs, known.projects) if Takes.JOBS in phrase.needs else ((), ())
-        assert effect(resolve(phrase, Known(labels, *jobs))) == effect(resolve(phrase, known))
+    for clause in scan(text, ["bot"]):
+        labels = known.labels if Takes.LABELS in clause.needs else ()
+        jobs = (known.jobs, known.projects) if Takes.JOBS in clause.needs else ((), ())
+        assert effect(resolve(clause, Known(labels, *jobs))) == effect(resolve(clause, known))
 
 
 @quick

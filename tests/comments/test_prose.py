@@ -39,7 +39,8 @@ FOOTER = "—\nReply to this email directly, view it on GitHub.\nYou are receivi
         "# {}",
         "- [x] {}",
         "1. first\n   - {}",
-        "| a | b |\n| - | - |\n| now | {} |",
+        "| a | b |\n| - | - |\n| c | d |\n{}",
+        "make | tee log, then {}",
         "<details><summary>Log</summary>\n{}\n</details>",
         "<p>Once more<br>{}</p>",
         "<b>{}</b>",
@@ -93,6 +94,10 @@ def test_prose(read, form, line_end):
         '<img alt="a > {}">',
         "~~{}~~",
         "<del>{}</del>",
+        "| a | b |\n| - | - |\n| now | {} |",
+        "{} | b\n:-- | --:\nc | d",
+        "a | b\n--- | ---\nc | d\n{} | f",
+        "<table><tr><td>{}</td></tr></table>",
     ],
 )
 def test_not_prose(read, form, line_end):

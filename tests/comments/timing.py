@@ -83,8 +83,8 @@ def milliseconds(body, *, runs=3, cold=False):
         if cold:
             names.catalogue.cache_clear()
         start = time.process_time()
-        for phrase in scan(body, ["bot"]):
-            resolve(phrase, KNOWN)
+        for clause in scan(body, ["bot"]):
+            resolve(clause, KNOWN)
         times.append((time.process_time() - start) * 1000)
     return statistics.median(times)
 

@@ -1,14 +1,17 @@
 """Nothing that the bot writes is a command, a mention, a link or markup, whatever a user put into it."""
 
 import re
+from urllib.parse import unquote
 
 import cmarkgfm
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.ci import BuildStatus, Revision, State
 from bot.comments import Command, Known, Mistake, resolve, scan
 from bot.replies import builds, labels, mistakes
-from bot.replies.text import as_text, fitted
+from bot.replies.text import fitted
 
 HANDLE = "mxnet-bot"
 PIECES = [
@@ -21,7 +24,7 @@ seeded = settings(max_examples=300, derandomize=True, deadline=None, database=No
 
 
 def assert_inert(text):
-    assert all(resolve(phrase, Known()) is None for phrase in scan(text, [HANDLE]))
+    assert all(resolve(clause, Known()) is None for clause in scan(text, [HANDLE]))
     html = cmarkgfm.github_flavored_markdown_to_html(text)
     prose = re.sub(r'<code>[^<]*</code>|</?(p|ul|li|a)>|<a href="https://ci\.example/[^"]*">', "", html)
     assert not re.search(r"[@<`]|#\d", prose), text
@@ -32,8 +35,8 @@ def assert_inert(text):
 @given(st.sampled_from(["add", "update", "replace", "run ci", "cancel ci", "frob", ""]), hostile, st.booleans())
 def test_replies_to_any_command(verb, typed, bracketed):
     known = Known(("Bug", "Flaky"), ("clang", "edge"), ("f/clang", "f/edge"))
-    for phrase in scan(f"@{HANDLE} {verb} " + (f"[{typed}]" if bracketed else typed), [HANDLE]):
-        match resolve(phrase, known):
+    for clause in scan(f"@{HANDLE} {verb} " + (f"[{typed}]" if bracketed else typed), [HANDLE]):
+        match resolve(clause, known):
             case Mistake() as wrong:
                 assert_inert(mistakes.mistake(HANDLE, wrong, known))
             case Command() as asked:
@@ -43,13 +46,31 @@ def test_replies_to_any_command(verb, typed, bracketed):
 @seeded
 @given(hostile, hostile)
 def test_names_and_reasons_from_github_and_jenkins(name, why):
-    line = builds.Line(name, "f/x/PR-1", builds.State.QUEUED, why=why, commit=why)
-    assert_inert(builds.table([line, line], lambda *_: "https://ci.example/job/x/", "head"))
+    line = BuildStatus(name, "f/x/PR-1", State.QUEUED, waiting_for=why, commit=why)
+    assert_inert(builds.table([line, line], lambda *_: "https://ci.example/job/x/", Revision("head", "main")))
     assert_inert(f"{labels.changed([name], [why])}\n\n{labels.protected([name, why])}")
 
 
-def test_other_bots_phrases_are_broken_up():
-    assert not re.search("test this please|ok to test", as_text("retest this please, book to test"))
+OBEYED = re.compile(r"(?im)ok\W+to\W+test|test\W+this\W+please|add\W+to\W+whitelist|skip\W+ci|^\s*/\w")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("`retest this please`, bOOk to TEST", "`ok`, `to`, `test`", "ok to test this please", "[skip ci]"),
+        *("add-to-whitelist", "a\n/lgtm", "```\n  /retest\n```", "[`ok-to-test`](https://ci.example/job/ok-to-test/)"),
+    ],
+)
+def test_other_bots_phrases_are_broken_up_and_look_the_same(text):
+    assert not OBEYED.search(safe := fitted(text, []))
+    assert unquote(safe).replace("\u200b", "") == text
+    assert all(address.isascii() for address in re.findall(r"https://\S+", safe))
+
+
+def test_a_projects_own_phrases_are_broken_up():
+    safe = fitted("Jenkins  test it.\n`/test unit`, `@ci-jenkins test`", [], ["jenkins test *", "/test *"])
+    assert not re.search(r"(?i)(?<!-)jenkins\s+test|/test", safe)
+    assert "@ci-jenkins " in safe
 
 
 def test_a_comment_fits_github_and_holds_no_secret():

@@ -3,7 +3,9 @@
 import re
 
 import pytest
+from sqlalchemy import text
 
+from bot.model import DAY
 from tests.world import BOT
 
 
@@ -32,3 +34,75 @@ def test_a_job_called_all_is_offered_in_quotes(make_world, typed):
     (pr := world.open_pr("asha")).comment("asha", f"@{BOT} {typed}")
     pr.comment("asha", offered(world, pr))
     assert world.started(pr) == ["all"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "first", "then"),
+    [
+        ("run ci [all] without cpu", [], ["clang", "sanity"]),
+        ("run ci [clang] once the base is green", [], ["clang"]),
+        ("run ci [clang] on #999", [], ["clang"]),
+        ("run ci [clang] CC=gcc", [], ["clang"]),
+        ("run ci [clang] and sanity", ["clang"], ["clang", "sanity"]),
+        ("give sanity another go", [], ["sanity"]),
+    ],
+)
+def test_nothing_is_dropped_in_silence(world, typed, first, then):
+    (pr := world.open_pr("asha")).comment("asha", f"@{BOT} {typed}")
+    assert world.started(pr) == first
+    pr.comment("asha", offered(world, pr))
+    assert world.started(pr) == then
+
+
+def test_signs_are_answered_with_both_commands(world):
+    (issue := world.repo.open_issue("asha")).comment("asha", f"@{BOT} add [Flaky]")
+    issue.comment("asha", f"@{BOT} label +Bug -Flaky")
+    issue.comment("asha", offered(world, issue))
+    assert list(issue.labels) == ["Bug"]
+
+
+def test_a_command_in_back_ticks_is_not_shown_back(world):
+    (pr := world.open_pr("asha")).comment("asha", f"`@{BOT} run ci [clang]`")
+    assert "without the back-ticks" in world.reply(pr) and "[clang]" not in world.reply(pr)
+
+
+def test_in_a_description_a_command_must_begin_its_line(world):
+    body = f"- [ ] Slow tests pass (else @{BOT} run ci [clang])\n\nIt crashes, so @{BOT} add [Bug]\n@{BOT} add [Doc]"
+    pr = world.open_pr("asha", body=body)
+    assert (world.started(pr), list(pr.labels), world.replies(pr)) == ([], ["Doc"], [])
+
+
+def test_no_reply_holds_another_bots_phrase_and_its_line_still_works(make_world):
+    world = make_world(jobs=["ok-to-test", "clang"])
+    (pr := world.open_pr("asha")).comment("asha", f"@{BOT} run ci [ok to tset]")
+    pr.comment("asha", offered(world, pr))
+    assert world.started(pr) == ["ok-to-test"]
+    assert not re.search(r"ok\W+to\W+test", "".join(world.replies(pr)))
+
+
+@pytest.mark.parametrize("recorded", [True, False])
+def test_an_edit_runs_nothing_that_any_earlier_version_ran(world, recorded):
+    pr = world.open_pr("asha")
+    comment = pr.comment("asha", f"@{BOT} run ci [clang]")
+    if not recorded:  # As with a comment that the last release handled.
+        world.bot.store.database.write(lambda tx: tx.run(text("DELETE FROM facts WHERE key LIKE 'taken:%'")))
+    for names in ("clnag", "sanity", "clang", "sanity, clang", "all"):
+        world.finish(pr, "FAILURE")
+        world.jump(5 * DAY)
+        comment.edit("asha", f"@{BOT} run ci [{names}]")
+    assert world.started(pr) == ["clang", "sanity", "unix-cpu"]
+
+
+@pytest.mark.parametrize("order", [(1, 0, 2), (0, 2, 1), (2, 1, 0), (2, 0, 1)])
+def test_versions_that_come_out_of_order_each_run_once(world, order):
+    pr = world.open_pr("asha")
+    comment = pr.comment("asha", f"@{BOT} run ci [clang]", deliver=False)
+    deliveries = [comment.delivery]
+    for names in ("clang, sanity", "clang, sanity, unix-cpu"):
+        world.clock.shift(1)
+        deliveries.append(comment.edit("asha", f"@{BOT} run ci [{names}]", deliver=False))
+    for index in order:
+        deliveries[index].send()
+        world.settle()
+        world.finish(pr, "FAILURE")
+    assert world.started(pr) == ["clang", "sanity", "unix-cpu"]

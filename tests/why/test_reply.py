@@ -13,6 +13,7 @@ from bot.ci import BuildStatus, State
 from bot.comments import scan
 from bot.config import CI
 from bot.replies import why
+from bot.replies.text import fitted
 from bot.sandbox.jenkins import Case
 from bot.triage import summaries
 from bot.triage.trends import Slower
@@ -150,7 +151,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), min_size=1, max_size=12).map("".join))
 @example(f"```\n</details>\n\n/lgtm\n@{BOT} add [Bug]")
 def test_whatever_a_log_holds_stays_text(text):
-    reply = reply_about(text)
+    reply = fitted(reply_about(text), [])
     page, plain = Page(reply), PLAIN
     assert (page.elements, page.prose) == (plain.elements, plain.prose)
     assert not scan(reply, [BOT])

@@ -1,0 +1,112 @@
+"""A project's own phrases, such as `retest this please`: lines that are commands with no mention."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from . import limits, markdown
+from .characters import plain, unmarked
+from .grammar import Parser
+from .meaning import resolve
+from .values import Clause, Command, Known, Problem
+
+STAR = "*"
+_SAMPLE = "sample"  # Stands for the `*`, and for the only job, when a configured command is tried out.
+_SHORTEST = 2  # Letters or digits in a phrase.
+
+
+@dataclass(frozen=True)
+class PhraseLine:
+    """A line of prose that is one of the phrases."""
+
+    start: int
+    end: int
+    command: str  # With the rest of the line in place of its `*`.
+    unused: str  # The whole line, if the command has no `*` to take the rest of it.
+
+    def clauses(self) -> list[Clause]:
+        limits.check(len(self.command + self.unused), limits.MAX_COMMAND_LENGTH, "characters in a command")
+        clauses = Parser(self.command, "").clauses()
+        return [replace(clause, from_phrase=True, phrase_line=self.unused, sentence="") for clause in clauses]
+
+
+def _normal(phrase: str) -> str:
+    return plain(phrase).strip().removesuffix(".").rstrip().lower()
+
+
+@lru_cache(maxsize=256)
+def _patterns(phrase: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Patterns for the phrase as a line of prose, and as a line of Markdown that may turn out to be one."""
+    text = _normal(phrase)
+    source = " ++".join(map(re.escape, text.removesuffix(STAR).split(" ")))
+    source += r"(?P<rest>[^\s.].*?)" if text.endswith(STAR) else ""
+    flags = re.IGNORECASE | re.MULTILINE
+    in_markdown = source.partition("(?P<rest>")[0] + (r"\S" if text.endswith(STAR) else r"[ .\\#]*+(?:<|$)")
+    return re.compile(rf"{source} ?\.?", flags), re.compile(rf"(?:^|>)[ \d.)#*+-]{{0,12}}?{in_markdown}", flags)
+
+
+def last_phrase(body: str, phrases: Mapping[str, str]) -> int | None:
+    """A position in the comment's Markdown at or after the last line that may be a phrase. It parses nothing."""
+    if not phrases:
+        return None
+    text = plain(body.replace("\r\n", "\n").replace("\r", "\n"))
+    ends = [match.end() for phrase in phrases for match in _patterns(phrase)[1].finditer(text)]
+    return max(ends) + len(body) - len(text) if ends else None
+
+
+def phrase_lines(prose: str, phrases: Mapping[str, str]) -> Iterator[PhraseLine]:
+    """The lines that are nothing but a phrase. Where several phrases fit a line, the longest wins."""
+    longest_first = sorted(phrases, key=lambda phrase: (-len(_normal(phrase).removesuffix(STAR)), STAR in phrase))
+    for line in re.finditer(r".+", prose) if phrases else ():
+        text = plain(line[0]).strip()
+        for phrase in longest_first:
+            if match := _patterns(phrase)[0].fullmatch(text):
+                command, rest = phrases[phrase], match.groupdict().get("rest", "")
+                unused = unmarked(text) if rest and STAR not in command else ""
+                if rest.startswith("[") and rest.endswith("]") and f"[{STAR}]" in command:
+                    rest = rest[1:-1]
+                yield PhraseLine(line.start(), line.end(), plain(command).replace(STAR, rest), unused)
+                break
+
+
+def phrase_errors(phrases: Mapping[str, str]) -> list[str]:
+    """What is wrong with a `ci.phrases` mapping, as one sentence for each entry at fault. Names are not checked."""
+    errors = []
+    seen: set[str] = set()
+    for phrase, command in phrases.items():
+        twice = "is given twice, as letter case, spacing and a full stop do not count" * (_normal(phrase) in seen)
+        if error := twice or _phrase_error(phrase) or _command_error(phrase, command):
+            errors.append(f"the phrase {phrase!r} {error}")
+        seen.add(_normal(phrase))
+    return errors
+
+
+def _phrase_error(phrase: str) -> str | None:
+    stem = _normal(phrase).removesuffix(STAR)
+    if "\n" in stem or sum(map(str.isalnum, stem)) < _SHORTEST:
+        return f"must be one line, with at least {_SHORTEST} letters"
+    if STAR in stem:
+        return "may have a * only at its end"
+    typed = phrase.replace(STAR, _SAMPLE)
+    if not any(phrase_lines(markdown.prose(markdown.render(typed, len(typed))), {phrase: ""})):
+        return "holds Markdown, so no line of a comment would match it"
+    return None
+
+
+def _command_error(phrase: str, command: str) -> str | None:
+    if STAR in command and STAR not in phrase:
+        return "has no * for the one in its command"
+    known = Known(labels=(_SAMPLE,), jobs=(_SAMPLE,))
+    try:
+        clauses = limits.within(Parser(plain(command).replace(STAR, _SAMPLE).strip(), "").clauses())
+    except limits.LimitError as error:
+        return f"has a command with {error}"
+    meanings = [resolve(clause, known) for clause in clauses]
+    # Only the repository can tell whether a name is known, or how many of them the `*` will hold.
+    sound = [
+        isinstance(one, Command) or (one and one.problem is Problem.NEEDS_TWO and STAR in command) for one in meanings
+    ]
+    if "\n" in command.strip() or not sound or not all(sound):
+        return f"stands for {command!r}, which is no command; write one with no mention, such as 'run ci [all]'"
+    return None

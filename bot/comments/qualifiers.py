@@ -1,0 +1,269 @@
+"""Finds the words of a command's sentence that change what it asks for, and that the bot cannot honour.
+
+Those are conditions, exceptions, arguments and other targets. The sentence is read part by part, between its commas and
+dashes. Once a reason or a remark has begun, the rest belongs to that, unless it plainly turns back: "..., but only if".
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from . import limits, words
+from .characters import CODE, LINK, unmarked
+from .lists import ListReader
+from .values import Problem
+from .verbs import Takes
+from .words import pattern
+
+
+@dataclass(frozen=True)
+class Qualifier:
+    problem: Problem
+    typed: str
+    names: tuple[str, ...] = ()  # The names that an exception spares, or that a restriction ("only gpu") keeps.
+
+
+_PART_END = re.compile(r"([,;:](?= |$)|[()…]|\.\.\.+|(?<!\S)[-–—]+(?!\S)|—)")
+# Words that ask for nothing more than the command does.
+_HARMLESS = pattern(
+    rf"(?:(?:{words.PLEASE}|again|now(?! that)|too|also|then|and|here|first|thanks|jobs?|labels?|asap|though|maybe"
+    r"|ideally|preferably|(?:once|one) (?:more|again|last)(?: time)?|for (?:me|us|now)|before|on my behalf"
+    r"|(?:if|when|whenever|as soon as) (?:possible|you (?:can|could|would|please|don't mind|(?:get|have) (?:a |the )?"
+    r"(?:chance|moment|minute|time)))(?= please|\W*$)|without (?:delay|further ado)|with thanks"
+    r"|(?:on|for|to|from|in|of) (?:this|my|the) (?:pr|pull request|issue)(?! ?#?\d)|(?:on|for|to|from) (?:this|it)\W*$"
+    r"|(?:on|for|with|against) (?:this|my|the)(?: latest| last| new| current| updated| rebased)?"
+    r" (?:one|commit|push|head|changes?|fix|patch|code|branch)(?=\W*$| please| when| once| if| after)"
+    r")(?![\w'=-])|[^\w#=!-]|!(?!\w))*+"
+)
+_SUBJECT = r"i|we|it|you|they|he|she|there|that|which"
+_FINITE = (
+    r"is|are|was|were|has|have|had|\w+n't|does|did|will|would|should|could|can|might|seems?|looks?|keeps?|got|went"
+    r"|pass(?:es)?|fails?|works?|broke|hung|hangs|(?<!the )(?<!and )[a-z]{2,}ed"
+)
+_HAS_VERB = pattern(rf"\b(?:{_SUBJECT}|{_FINITE})(?![\w-])")
+_REMARK = pattern(
+    rf"(?:{words.REASON}|to|{_SUBJECT}|{_FINITE}|let|let's|see|tell|check|hop(?:e|ing|efully)|while|sorry)(?![\w-])"
+)
+
+_CONDITION = pattern(
+    r"(?:(?:but|only|just|not|right) )*(?:"
+    r"(?:if|iff|when|whenever|unless|until|till|as soon as|[as][so] long as|provided|providing|assuming|upon|pending"
+    r"|once(?! (?:on|in|with|for|at|here|more|again)\b)|after(?! all\W*$| (?:i|we) \w+ed\b| .*\b(?:was|were|got)\b)"
+    r"|wait(?:ing)? (?:for|until|till|a|\d+)|on condition|subject to|depending on|every time|each time) \S"
+    r"|not (?:before|yet|now|today|right now|just yet)\b|wait\W*$)"
+)
+_TIME = pattern(
+    r"(?:(?:but|only) )*(?:tomorrow|tonight|later|overnight|afterwards|daily|hourly|next (?:week|month|time|\w+day)"
+    r"|in (?:about |~)?(?:\d+|an?|a few|a couple of|half an|one|two|five|ten) ?"
+    r"(?:s|m|h|secs?|seconds?|min\w*|hrs?|hours?|days?|weeks?|bit|while)|at (?:\d[\w:]*|noon|midnight|night)"
+    r"|(?:on )?(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    r"|(?:this|in the|over the) (?:morning|afternoon|evening|weekend)"
+    r"|(?:on )?(?:every|each) (?:\d+|day|hour|night|week|push|commit)|on (?:green|success|failure|merge|approval))\b"
+)
+# After "if it fails again", these begin a statement of its own, to which the condition belongs.
+_MAIN_CLAUSE = pattern(
+    r"\S+ \S+.*?(?: (?:i|we|it|this|that|you|they|someone)(?:'ll|'d| will| can| should| must| would| may| might)\b"
+    r"| (?:let's|let me|then \w+ \w+|feel free)\b|, (?:it's|it is|that's) )"
+)
+_TURNS_BACK = pattern(
+    r"(?:but |and )?only (?:if|when|once|after)\b|but (?:please )?(?:wait|not|after|once)\b|not (?:yet|until|before)\b"
+    r"|wait (?:for|until|till)\b"
+)
+
+_REFERENCE = r"(?:(?:[\w.-]+/[\w.-]+)?#|\b(?:prs?|pull requests?|issues?|gh)[ -]?#?|https?://\S+/(?:pull|issues)/)(\d+)"
+_THREAD = pattern(
+    rf"(?:(?:but|only) )*(?:(?:on|for|in|to|from|at|against|across) (?:both |the )?)[{LINK}<]?(?:{_REFERENCE}"
+    r"|(?:all|every|each|both|(?:the|my|that) other|another|other)(?: \w+){0,2} (?:prs?|pull requests?|issues?)\b"
+    r"|(?:that|the (?:\w+)) (?:prs?|pull requests?|issues)\b|the (?:linked|parent|original) issue\b)"
+)
+_ANY_REFERENCE = pattern(_REFERENCE)
+_ELSEWHERE = pattern(
+    rf"(?:(?:but|only) )*(?:(?-i:on|against) \S|(?:for|at|from|in) (?:the )?{CODE}?"
+    r"(?:master|main|trunk|(?:\S+ )?(?:branch|commit|repo|fork)|(?=[a-f]*\d)[0-9a-f]{7,40}|v?\d+\.[\dx])\b)"
+)
+_SETTING = rf"{CODE}?(?:[A-Za-z_][\w.-]*+ ?=(?![=>])|--?[A-Za-z])"
+_ARGUMENT = pattern(
+    rf"(?:but )?(?:{_SETTING}|(?:with|using|setting|passing) \S|in \S+ mode\b|from scratch\b|verbose(?:ly)?\b"
+    r"|twice\b|(?:\d+|two|three|five|ten|several|a few) times\b|x\d+\b|\d+x\b)"
+)
+_VERSION = re.compile(r"[A-Z_]{3,} v?[\d.]+")  # `CUDA 11`
+_ONLY_SETTINGS = pattern(rf"(?:with )?(?:{_SETTING}\S* ?)+")
+
+_SURE_EXCEPTION = pattern(
+    r"(?:but )?(?:except(?:ing)?(?! that\b)|excluding|exclude|without|w/o|save for|with the exception of|leaving out"
+    r"|(?:other than|apart from|aside from)(?! that\b)|(?<=but )(?:not(?! sure| certain| urgent)|keep|leave|skip))\b"
+)
+_MAYBE_EXCEPTION = pattern(
+    r"(?:but )?(?:not|no need (?:for|to \w+)|no|minus|skip(?:ping)?|keep(?:ing)?|leav(?:e|ing)|ignor(?:e|ing)|omit"
+    r"|besides|(?:don't|do not) \w+)\b|but\b(?! only| just)|[-!](?=\w)"
+)
+_RESTRICTION = pattern(r"(?:but )?(?:only|just|for)\b(?P<first>.*)|(?P<last>.*) only\W*")
+_ABOUT_THE_COMMAND = pattern(
+    r"(?:(?:only|just|never|always|still|also|apparently|usually) )?"
+    r"(?:(?:is|was|does|did|will|wo|would|should|can|could|has|seems?)(?:n'?t|'t)?\b"
+    r"(?!(?: not| be| been| to be| just| still| so| now| probably)* (?:flak|pass|fail|fine|green|ok|red|stuck|unrelated"
+    r"|abort|timed|killed|hang|hung|broken on|related|succeed|fixed))"
+    r"|(?:re-?)?(?:runs|starts|triggers|builds)\b|(?:adds|removes|cancels|stops|shows|lists|explains|replaces|sets|means"
+    r"|works|worked|costs|takes|gives|used to|command|fixed it|helped|helps|(?:re)?started|triggered|vs)\b|=|->"
+    r"|(?!thanks|as |this |plus |besides |minus |unless |fails |hits )"
+    r"[a-z]+s (?:every\w*|all|the|any\w*|your|them|nothing)\b)"
+)
+
+
+def after_command(text: str, reader: ListReader) -> Iterator[Qualifier]:
+    """The qualifiers in what follows a command: in its sentence, and at the start of the next."""
+    sentence = words.first_sentence(text[: limits.MAX_LOOSE_LENGTH])
+    rest = text[len(sentence) :]
+    following = words.first_sentence(rest.lstrip(" \n")[: limits.CONTEXT])
+    if following[:1].islower() and not rest.startswith("\n\n"):  # The sentence was only wrapped onto the next line.
+        sentence, following = f"{sentence}, {following}", ""
+    yield from _in_sentence(sentence, reader)
+    yield from _in_sentence(following, reader, in_remark=True)
+    if _ONLY_SETTINGS.fullmatch(following):
+        yield Qualifier(Problem.ARGUMENT, unmarked(following))
+
+
+def before_command(text: str, reader: ListReader) -> Iterator[Qualifier]:
+    """The condition or target with which a sentence opens: "Once master is fixed, @bot ..."."""
+    text = re.split(r"(?i)\b(?:so|anyway|meanwhile|for now)\b|;", text)[-1]
+    opening = _trimmed(_PART_END.split(text)[0])
+    is_time = _TIME.match(opening) and not _HAS_VERB.search(opening)
+    if (_CONDITION.match(opening) or is_time) and not _MAIN_CLAUSE.match(text.rstrip(", ")):
+        yield Qualifier(Problem.CONDITION, unmarked(opening))
+    elif _names_another_thread(opening, reader) and not _HAS_VERB.search(opening):
+        yield Qualifier(Problem.TARGET, unmarked(opening))
+
+
+def is_mid_sentence(before: str, after: str) -> bool:
+    """Whether words run up to the mention and on from the command with no break, so that it is part of a statement."""
+    following = _trimmed(_PART_END.split(words.first_sentence(after[: limits.CONTEXT]))[0])
+    preceding = re.split(rf"(?i){_PART_END.pattern}|\bso\b", before)[-1]
+    is_reason = re.match(rf"(?i)(?:{words.REASON}|to|just|it|i|https?)\b", following)
+    goes_on = re.match(r"[A-Za-z]", words.without_courtesy(following))
+    return not words.is_greeting(preceding) and bool(goes_on) and not is_reason
+
+
+def in_question(text: str, reader: ListReader) -> Iterator[Qualifier]:
+    """The other thread that a question is about: "why did #12 fail?"."""
+    for match in _ANY_REFERENCE.finditer(text):
+        if int(match[1][:12]) != reader.known.thread and not text[: match.start()].endswith(("as ", "to ", "like ")):
+            yield Qualifier(Problem.TARGET, match[0])
+
+
+def _in_sentence(sentence: str, reader: ListReader, *, in_remark: bool = False) -> Iterator[Qualifier]:
+    pieces = _PART_END.split(sentence)
+    for index in range(0, len(pieces), 2):
+        mark, part = pieces[index - 1] if index else "", _trimmed(pieces[index])
+        if not part:
+            continue
+        found: Qualifier | None
+        if in_remark:
+            found = _turning_back(part, reader)
+        elif mark in ("", ")"):
+            found = _attached(part, reader)
+        elif index == 2 and mark != "," and not pieces[0].strip(" *_") and _describes(part):
+            found = Qualifier(Problem.MAYBE_TALK, unmarked(part))
+        else:
+            found = _set_apart(part, "".join(pieces[index:]).strip(), reader)
+        if found:
+            yield _with_more_names(found, pieces[index + 2 :: 2], reader)
+        in_remark = in_remark or (mark != "(" and bool(_REMARK.match(part) or _HAS_VERB.search(part)))
+
+
+def _trimmed(part: str) -> str:
+    """The part from its first word that matters."""
+    harmless = _HARMLESS.match(part)
+    return part[harmless.end() if harmless else 0 :].lstrip(" *_.").rstrip(" *_.!?")
+
+
+def _describes(part: str) -> bool:
+    """Whether the part says what the command does, as in a list of them: "@bot run ci [all]: starts every job"."""
+    return bool(_ABOUT_THE_COMMAND.match(part)) and words.words(part)[0].endswith("s") and not _REMARK.match(part)
+
+
+def _attached(part: str, reader: ListReader) -> Qualifier | None:
+    """Reads words that follow the command with no comma. A qualifier may begin at any of them, until a remark does."""
+    if _ABOUT_THE_COMMAND.match(part):
+        return Qualifier(Problem.MAYBE_TALK, unmarked(part))
+    if (bare := _ANY_REFERENCE.match(part)) and int(bare[1][:12]) != reader.known.thread:
+        return Qualifier(Problem.TARGET, unmarked(part))
+    if _VERSION.fullmatch(part):
+        return Qualifier(Problem.ARGUMENT, part)
+    for _ in range(limits.MAX_LOOSE_WORDS):
+        if _CONDITION.match(part):
+            return Qualifier(Problem.CONDITION, unmarked(part))
+        if found := _other_than_condition(part, reader):
+            return found
+        if not part or _REMARK.match(part):
+            break
+        part = _trimmed(part.partition(" ")[2])
+    return None
+
+
+def _set_apart(part: str, to_the_end: str, reader: ListReader) -> Qualifier | None:
+    """Reads a part after a comma or the like. It is a remark if it is a statement: "on master it passes"."""
+    if _CONDITION.match(part):
+        is_remark = _MAIN_CLAUSE.match(to_the_end) and not _TURNS_BACK.match(part)
+        return None if is_remark else Qualifier(Problem.CONDITION, unmarked(part))
+    head = re.split(rf"(?i) (?:{words.REASON}|which|to)\b", part)[0]
+    if _HAS_VERB.search(head) and not (_SURE_EXCEPTION.match(head) and not head.lower().startswith("without")):
+        return None
+    return _other_than_condition(head, reader) or (None if _REMARK.match(part) else _late_condition(head))
+
+
+def _late_condition(part: str) -> Qualifier | None:
+    """The condition in "do it after the merge"."""
+    rest = re.sub(r"(?i)^(?:but )?(?:please )?(?:do|run|start) (?:it|this|that|so|them) ", "", part)
+    return Qualifier(Problem.CONDITION, unmarked(rest)) if _CONDITION.match(rest) or _TIME.match(rest) else None
+
+
+def _turning_back(part: str, reader: ListReader) -> Qualifier | None:
+    if _TURNS_BACK.match(part) and _CONDITION.match(part):
+        return Qualifier(Problem.CONDITION, unmarked(part))
+    found = _exception(part, reader) or _restriction(part, reader)
+    return found if found and found.names and not part.lower().startswith("for") else None
+
+
+def _other_than_condition(part: str, reader: ListReader) -> Qualifier | None:
+    about_jobs = reader.usage.takes is not Takes.LABELS
+    if _TIME.match(part):
+        return Qualifier(Problem.CONDITION, unmarked(part))
+    if found := _exception(part, reader) or _restriction(part, reader):
+        return found
+    if _THREAD.match(part):
+        return Qualifier(Problem.TARGET, unmarked(part)) if _names_another_thread(part, reader) else None
+    if about_jobs and _ELSEWHERE.match(part):
+        return Qualifier(Problem.TARGET, unmarked(part))
+    if _ARGUMENT.match(part) and (about_jobs or "=" in part):
+        return Qualifier(Problem.ARGUMENT, unmarked(part))
+    return None
+
+
+def _names_another_thread(part: str, reader: ListReader) -> bool:
+    if not _THREAD.match(part):
+        return False
+    references = list(_ANY_REFERENCE.finditer(part))
+    return not references or any("/" in one[0] or int(one[1][:12]) != reader.known.thread for one in references)
+
+
+def _exception(part: str, reader: ListReader) -> Qualifier | None:
+    sure = _SURE_EXCEPTION.match(part)
+    if not (opening := sure or _MAYBE_EXCEPTION.match(part)):
+        return None
+    spared = reader.described(re.split(rf"(?i) (?:{words.REASON}|which|this time)\b", part[opening.end() :])[0])
+    return Qualifier(Problem.EXCEPTION, unmarked(part), spared) if sure or spared else None
+
+
+def _restriction(part: str, reader: ListReader) -> Qualifier | None:
+    match = _RESTRICTION.fullmatch(part) if reader.usage.takes is Takes.JOBS else None
+    kept = reader.described(match["first"] or match["last"] or "") if match else ()
+    return Qualifier(Problem.OUTSIDE, unmarked(part), kept) if kept else None
+
+
+def _with_more_names(found: Qualifier, later_parts: list[str], reader: ListReader) -> Qualifier:
+    """Goes on through the commas of "except a, b and c"."""
+    for part in later_parts[: limits.MAX_LOOSE_WORDS] if found.names else ():
+        if not (more := reader.described(part)):
+            break
+        found = replace(found, names=tuple(dict.fromkeys(found.names + more)))
+    return found
