@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, TypeVar
 
 from bot.cache import Cache
@@ -126,7 +127,25 @@ class App:
                 raise Refused("GitHub", "says that the App is not installed on this repository", 404)
             return _read(answer, lambda data: _Installation(data["id"], frozenset(data["permissions"].items())))
 
-        return self._installations.get(repo, find, fresh=fresh)
+        def find_by_owner() -> _Installation:
+            owner = repo.removesuffix("/*")
+            for page in count(1):
+                if not (found := _read(self.ask("GET", f"/app/installations?per_page=100&page={page}"), _by_owner)):
+                    break
+                if owner in found:
+                    return found[owner]
+            raise Refused("GitHub", "says that the App is not installed on this account", 404)
+
+        # `owner/*` stands for an account, in a request that is about none of its repositories in particular.
+        return self._installations.get(repo, find_by_owner if repo.endswith("/*") else find, fresh=fresh)
+
+
+def _by_owner(data: Any) -> dict[str, _Installation]:
+    """An installation on an enterprise has no login."""
+    return {
+        one["account"].get("login", "").lower(): _Installation(one["id"], frozenset(one["permissions"].items()))
+        for one in data
+    }
 
 
 def credentials(transport: Transport, pacer: Pacer, library: Library, secrets: Secrets) -> PersonalToken | App:

@@ -8,6 +8,7 @@ from bot.sandbox.github.clock import stamp
 from bot.sandbox.github.errors import ApiError, not_found, suspended
 from bot.sandbox.github.rest.call import Call
 from bot.sandbox.github.rest.gateway import route
+from bot.sandbox.github.rest.paging import page
 from bot.sandbox.server import Response
 
 
@@ -42,6 +43,11 @@ def deliveries(call: Call) -> object:
             **dict.fromkeys(("action", "installation_id", "repository_id")),
         }
     ]
+
+
+@route("GET /app/installations")
+def installations(call: Call) -> object:
+    return page(call, list(_app(call).installations.values()), shapes.installation)
 
 
 @route("GET R/installation")

@@ -1,8 +1,11 @@
 """A repository, its collaborators, its hooks and its commits' results."""
 
+from collections.abc import Callable
+
 from bot.sandbox.github import shapes
 from bot.sandbox.github.accounts import NO_ROLE
 from bot.sandbox.github.errors import ApiError, not_found
+from bot.sandbox.github.repos import Repo
 from bot.sandbox.github.rest.call import Call
 from bot.sandbox.github.rest.gateway import route
 from bot.sandbox.github.rest.paging import page
@@ -10,9 +13,47 @@ from bot.sandbox.github.rest.paging import page
 
 @route("GET R")
 def repository(call: Call) -> object:
-    shape = shapes.repo(call.site, call.repo) | {"network_count": 0, "subscribers_count": 0}
+    return _with_permissions(call, call.repo) | {"network_count": 0, "subscribers_count": 0}
+
+
+@route("GET /orgs/{org}/repos")
+def organization_repositories(call: Call) -> object:
+    """Public ones are listed whatever the caller may do there."""
+    org = call.gh.users.get(call.params["org"].lower())
+    if not org or org.type != "Organization":
+        raise not_found()
+    return _repositories(call, lambda repo: repo.owner is org and (not repo.private or _is_granted(call, repo)))
+
+
+@route("GET /user/repos")
+def own_repositories(call: Call) -> object:
+    if call.is_installation:
+        raise call.inaccessible()
+    return _repositories(
+        call, lambda repo: _is_granted(call, repo) and (repo.owner is call.user or call.user in repo.grants)
+    )
+
+
+@route("GET /installation/repositories")
+def installed_repositories(call: Call) -> object:
+    if not (installation := call.token and call.token.installation):
+        raise ApiError(403, "You must authenticate with an installation access token.")
+    return _repositories(call, installation.covers, "repositories", repository_selection=installation.selection)
+
+
+def _repositories(call: Call, wanted: Callable[[Repo], bool], key: str = "", **more: object) -> object:
+    repos = list(filter(wanted, call.gh.repos_by_id.values()))
+    return page(call, repos, lambda _, repo: _with_permissions(call, repo), key, **more)
+
+
+def _is_granted(call: Call, repo: Repo) -> bool:
+    return bool(call.token and call.token.reaches(repo)) and repo.role_of(call.user).covers("read")
+
+
+def _with_permissions(call: Call, repo: Repo) -> shapes.Json:
+    shape = shapes.repo(call.site, repo)
     if call.token:
-        shape["permissions"] = shapes.permissions(NO_ROLE if call.is_installation else call.repo.role_of(call.user))
+        shape["permissions"] = shapes.permissions(NO_ROLE if call.is_installation else repo.role_of(call.user))
     return shape
 
 
