@@ -65,7 +65,7 @@ def check_disk(store: Store) -> None:
 
 
 def check_templates(settings: Settings) -> None:
-    for key, repo in settings.repos.items():
+    for key, repo in settings.sections.items():
         try:
             if repo.welcome_template:
                 check_template(settings.names, repo)

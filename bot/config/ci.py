@@ -10,7 +10,7 @@ from pydantic import Field, PrivateAttr, model_validator
 
 from bot.config.jobs import Allow, JobEntry, JobOptions, JobOrPath, Start
 from bot.config.kinds import JenkinsPath, Names, Text, Trusted, as_list
-from bot.config.placeholders import fill, placeholders
+from bot.config.placeholders import fill
 from bot.config.section import KeyMistake, Section, once_each
 
 
@@ -90,6 +90,11 @@ class CI(Section):
         return self.allow == "committer" and all(one.allow in (None, "committer") for one in self.jobs.values())
 
     @property
+    def paths(self) -> list[str]:
+        """Every place in Jenkins that jobs come from."""
+        return [*([self.folder] if self.folder else []), *self.named.values()]
+
+    @property
     def job_labels(self) -> tuple[str, ...]:
         """The labels that start a job."""
         return tuple(dict.fromkeys(entry.label for entry in self.jobs.values() if entry.label))
@@ -111,8 +116,7 @@ class CI(Section):
             "downstream": tuple(map(filled, self.downstream)),
         }
         ci = self.model_construct(self.model_fields_set, **values)
-        paths = filter(None, (self.folder, *self.named.values()))
-        ci._unconfirmed = frozenset(str(filled(path)) for path in paths if by_pattern or placeholders(path))
+        ci._unconfirmed = frozenset(str(filled(path)) for path in self.paths if by_pattern or "{name}" in path)
         return ci
 
     def expand(self, names: Iterable[str], jobs: Collection[str]) -> list[str]:
@@ -195,7 +199,7 @@ class CI(Section):
         for group in self.groups:
             if group.casefold() in ("all", "failed", *map(str.casefold, self.named)):
                 raise KeyMistake(("groups", group), f"in a command, {group} means something else already")
-        if self.folder or placeholders(self.project or ""):  # The jobs are not known yet, so `doctor` checks these.
+        if self.folder or "{name}" in (self.project or ""):  # The jobs are not known yet, so `doctor` checks these.
             return self
         used: list[tuple[tuple[str, ...], str]] = [(("jobs", key), key) for key in self.jobs]
         used += [(("groups", group), name) for group, names in self.groups.items() for name in names]

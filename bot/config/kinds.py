@@ -70,7 +70,7 @@ RepoOrPattern = Annotated[
     str, _shaped(r"[\w.-]+/(?!\.\.?$)[\w.*-]+", "a repository's owner/name, or a pattern such as owner/*", "/ ")
 ]
 Url = Annotated[str, AfterValidator(_url)]
-JenkinsPath = Annotated[str, AfterValidator(_jenkins_path), taking("name")]
+JenkinsPath = Annotated[str, AfterValidator(_jenkins_path)]
 BaseJobPath = Annotated[str, AfterValidator(_jenkins_path), taking("base", "name")]
 Trusted = Annotated[
     str, _shaped(r"[A-Za-z0-9][\w-]*(/\w[\w.-]*|/\*|\[bot\])?", "a login, an org/team, an org/* or an app[bot]", "@ ")

@@ -10,6 +10,7 @@ from pydantic import Field, TypeAdapter, ValidationInfo, ValidatorFunctionWrapHa
 from bot.config.ci import CI, specificity
 from bot.config.kinds import Authority, Handles, Label, Names, People, RepoOrPattern, Template, Url
 from bot.config.patterns import covering, is_pattern, with_inherited
+from bot.config.placeholders import placeholders
 from bot.config.section import KeyMistake, Section, once_each
 
 
@@ -167,4 +168,7 @@ class Settings(Section):
         for name, section in sections.items():
             if section.ci and info.data.get("jenkins", "invalid, and reported already") is None:
                 raise KeyMistake((name, "ci"), "with this, the file needs a jenkins section with its url")
+            for path in section.ci.paths if section.ci and is_pattern(name) else ():
+                if set(placeholders(path)) - {"name"}:
+                    raise KeyMistake((name, "ci"), f"in {path!r}, the only placeholder is {{name}}")
         return {name.lower(): section for name, section in sections.items()}

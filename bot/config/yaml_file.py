@@ -58,13 +58,19 @@ def load_settings(path: Path) -> Settings:
     try:
         with path.open("rb") as file:
             source = file.read(MAX_BYTES + 1)
-        if len(source) > MAX_BYTES:
-            raise SetupError(f"{path} is larger than 4 MB.")
+    except OSError as error:
+        raise SetupError(f"Cannot read {path}: {error.strerror}. `prbot init` writes one.") from None
+    if len(source) > MAX_BYTES:
+        raise SetupError(f"{path} is larger than 4 MB.")
+    return parse_settings(source, path)
+
+
+def parse_settings(source: bytes, path: Path) -> Settings:
+    """`path` is where the text is or will be. Errors name it, and relative paths start beside it."""
+    try:
         loader = _Loader(source)
         root = loader.get_single_node()
         data = loader.construct_document(root) if root else None
-    except OSError as error:
-        raise SetupError(f"Cannot read {path}: {error.strerror}. `prbot init` writes one.") from None
     except yaml.MarkedYAMLError as error:
         raise SetupError(f"{path}:{_syntax(error)}{_pasted(path, source)}") from None
     except yaml.YAMLError:

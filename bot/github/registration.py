@@ -5,9 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from bot.config import GitHubSettings
-from bot.github.survey import read
-from bot.github.transport import Transport
-from bot.model import Refused
+from bot.github.connections import Connections
 
 
 @dataclass(frozen=True)
@@ -24,15 +22,12 @@ def form_url(settings: GitHubSettings, organization: str | None, state: str) -> 
     return f"{settings.web_url}{owner}/settings/apps/new?state={state}"
 
 
-def redeem(settings: GitHubSettings, code: str) -> NewApp:
-    """Exchanges the code that the browser brought back. It works once."""
+def redeem(settings: GitHubSettings, code: str) -> NewApp | None:
+    """Exchanges the code that the browser brought back. Returns None for a code that is wrong, old or used."""
 
     def new_app(data: Any) -> NewApp:
         pages = "github-apps" if settings.enterprise_server else "apps"
         install = f"{settings.web_url}/{pages}/{quote(data['slug'], safe='')}/installations/new"
         return NewApp(str(data["id"]), install, data["pem"], data.get("webhook_secret") or "")
 
-    answer = Transport(settings).send("POST", f"/app-manifests/{quote(code, safe='')}/conversions", None)
-    if not (app := read(answer, new_app)):
-        raise Refused("GitHub", f"did not hand over the App's key (status {answer.status})", answer.status)
-    return app
+    return Connections(settings).send("POST", f"/app-manifests/{quote(code, safe='')}/conversions", None).read(new_app)

@@ -1,15 +1,26 @@
 """Checks of the labels that the configuration names, and of who may set the rest. Pure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from bot.config import RepoSettings
-from bot.github.labels import RepoLabels
 from bot.protected_labels import is_protected, matches
 from bot.setup.findings import Finding, fail, listed, nearest, ok, warn
 
 
-def check_labels(repo: RepoSettings, labels: RepoLabels) -> Iterator[Finding]:
-    usable = [name for name in labels.names if name not in labels.archived]
+def check_labels(repo: RepoSettings, labels: Mapping[str, bool]) -> Iterator[Finding]:
+    """`labels` has each of the repository's labels, and whether it is archived."""
+    usable = [name for name, archived in labels.items() if not archived]
+    for label in repo.ci.job_labels if repo.ci else ():
+        if label.casefold() not in map(str.casefold, usable):
+            yield fail(
+                f"A job waits for the label {label}, which is missing or archived.",
+                f"{nearest(label, usable)}Create it in the repository, or correct it under ci.jobs.",
+            )
+        elif not is_protected(label, repo.protected_labels):
+            yield warn(
+                f"The label {label} starts a job, but a ! in labels.protected leaves it open to authors.",
+                "Unless you meant that, take the ! entry out.",
+            )
     if repo.status_labels:
         if missing := [name for name in repo.status_labels.names if name.casefold() not in map(str.casefold, usable)]:
             yield fail(
@@ -18,7 +29,7 @@ def check_labels(repo: RepoSettings, labels: RepoLabels) -> Iterator[Finding]:
             )
         else:
             yield ok("The status labels exist.")
-        approved, globs = repo.status_labels.awaiting_merge, repo.labels.protected
+        approved, globs = repo.status_labels.awaiting_merge, repo.protected_labels
         if not is_protected(approved, globs) and is_protected(approved, (*globs, approved)):  # No `!` chose that.
             yield warn(
                 f"The status label {approved} says that a committer approved, but is not protected.",
@@ -26,12 +37,12 @@ def check_labels(repo: RepoSettings, labels: RepoLabels) -> Iterator[Finding]:
             )
     for entry in repo.labels.protected:
         glob = entry.removeprefix("!").casefold()
-        if not any(matches(name, glob) for name in labels.names):
+        if not any(matches(name, glob) for name in labels):
             yield warn(
                 f"labels.protected has {entry}, which matches no label.",
-                f"{nearest(glob, labels.names)}Correct it, or take it out.",
+                f"{nearest(glob, labels)}Correct it, or take it out.",
             )
-    protected = [name for name in usable if is_protected(name, repo.labels.protected)]
+    protected = [name for name in usable if is_protected(name, repo.protected_labels)]
     ordinary = [name for name in usable if name not in protected]
     if protected:
         yield ok(f"Only committers may set: {listed(protected)}.")

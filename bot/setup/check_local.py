@@ -1,4 +1,4 @@
-"""Checks of this machine: the secrets and the database."""
+"""Checks of this machine: the secrets, the clock and the database."""
 
 import os
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from bot.store.migrate import REVISIONS
 from bot.store.probe import file_of, format_of
 
 SHORT_SECRET = 12
+CLOCK_TOLERANCE = 30  # Seconds. GitHub refuses an App whose clock is about a minute ahead.
 
 
 def check_secrets(folder: Path, settings: Settings | None, secrets: Secrets) -> Iterator[Finding]:
@@ -25,6 +26,21 @@ def check_secrets(folder: Path, settings: Settings | None, secrets: Secrets) -> 
         )
     if (file := folder / ENV_FILE).is_file() and file.stat().st_mode & 0o007:
         yield warn(f"Other users of this machine have access to {file}.", f"chmod 600 {file}")
+
+
+def check_clock(lead: float | None) -> Iterator[Finding]:
+    """`lead` is how many seconds this machine's clock is ahead of the `Date` of GitHub's answers, if there were any."""
+    if lead is None:
+        return
+    if abs(lead) <= CLOCK_TOLERANCE:
+        yield ok("This machine's clock agrees with GitHub's.")
+    else:
+        gap = f"{abs(lead):.0f} seconds" if abs(lead) < 120 else f"{abs(lead) / 60:.0f} minutes"
+        yield warn(
+            f"This machine's clock is {gap} {'ahead of' if lead > 0 else 'behind'} GitHub's.",
+            "Keep it set with NTP. Until then the times in the log and in `prbot history` are wrong, and GitHub may "
+            "refuse an App's key.",
+        )
 
 
 def check_database(secrets: Secrets) -> Iterator[Finding]:

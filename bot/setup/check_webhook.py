@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from bot.config import Settings
-from bot.github.survey import Hook, Installation, Repository, Survey
+from bot.github.inspect import GitHubInspector, HookInfo, InstallationInfo, RepoInfo
 from bot.setup.findings import Finding, fail, failed, ok, unknown, warn
-from bot.setup.needs import WEBHOOK_PATH, events, needs
+from bot.setup.needs import WEBHOOK_PATH, Usage, events
 
 _AGAIN = "Then redeliver one under Recent Deliveries."
 
 
-def check_app_hook(survey: Survey, settings: Settings, key: str, installation: Installation) -> Iterator[Finding]:
+def check_app_hook(github: GitHubInspector, usage: Usage, installation: InstallationInfo) -> Iterator[Finding]:
     if installation.events is not None:
-        yield from _events(settings, key, installation.events, "under Permissions & events in the App's settings")
-    if hook := survey.app_hook():
+        yield from _events(usage, installation.events, "under Permissions & events in the App's settings")
+    if hook := github.app_hook():
         yield from _address(hook)
     else:
         yield unknown(
@@ -22,16 +21,13 @@ def check_app_hook(survey: Survey, settings: Settings, key: str, installation: I
         )
 
 
-def check_repository_hook(survey: Survey, settings: Settings, found: Repository) -> Iterator[Finding]:
-    key = found.repo.key
-    titles = ", ".join(events(needs(settings, key)).values())
+def check_repository_hook(github: GitHubInspector, usage: Usage, found: RepoInfo) -> Iterator[Finding]:
+    titles = ", ".join(events(usage.needs).values())
     wanted = f"a URL that ends in {WEBHOOK_PATH}, PRBOT_WEBHOOK_SECRET as its secret, and these events: {titles}."
-    if (hooks := survey.hooks(found.repo.name)) is None:
+    if (hooks := github.hooks(found)) is None:
         yield unknown("Only an admin's token can read the webhook.", f"See that it has {wanted}")
     elif ours := [hook for hook in hooks if _is_ours(hook)]:
-        verdicts = [
-            [*_address(one), *_events(settings, key, one.events or frozenset(), "in its settings")] for one in ours
-        ]
+        verdicts = [[*_address(one), *_events(usage, one.events or frozenset(), "in its settings")] for one in ours]
         yield from min(verdicts, key=failed)  # Another service's URL may end alike.
     elif found.owner.organization:
         yield warn(
@@ -44,11 +40,11 @@ def check_repository_hook(survey: Survey, settings: Settings, found: Repository)
         )
 
 
-def _is_ours(hook: Hook) -> bool:
+def _is_ours(hook: HookInfo) -> bool:
     return urlsplit(hook.url).path.endswith(WEBHOOK_PATH)
 
 
-def _address(hook: Hook) -> Iterator[Finding]:
+def _address(hook: HookInfo) -> Iterator[Finding]:
     name = f"The webhook to {urlsplit(hook.url).netloc.rpartition('@')[2]}"  # The rest of a URL can hold a secret.
     status = hook.last_status
     if not hook.active:
@@ -69,12 +65,12 @@ def _address(hook: Hook) -> Iterator[Finding]:
         yield warn(f"{name} last failed with status {status}.", f"Start `prbot serve` at that address. {_AGAIN}")
 
 
-def _events(settings: Settings, key: str, heard: frozenset[str], where: str) -> Iterator[Finding]:
+def _events(usage: Usage, heard: frozenset[str], where: str) -> Iterator[Finding]:
     complete = True
-    for need in needs(settings, key):
+    for need in usage.needs:
         if "*" not in heard and (missing := [name for name in need.events if name not in heard]):
             complete = False
-            yield (fail if need.vital(settings.repos[key]) else warn)(
+            yield (fail if need.vital(usage.repo) else warn)(
                 f"The webhook does not send {', '.join(missing)}, which the bot needs {need.purpose}.",
                 f"Tick {', '.join(need.events[name] for name in missing)} {where}.",
             )

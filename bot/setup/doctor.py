@@ -1,6 +1,6 @@
-"""Which checks run, and in what order. A failure stops only the checks that depend on it."""
+"""Which checks `prbot doctor` runs, and in what order. A failure stops only the checks that depend on it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -8,13 +8,30 @@ from pathlib import Path
 from bot import parallel
 from bot.app import check_templates
 from bot.config import Secrets, Settings, load_secrets, load_settings
-from bot.github import survey as github
-from bot.jenkins import survey as jenkins
-from bot.model import Refused, Unavailable
-from bot.setup import check_access, check_jenkins, check_local, check_people, check_webhook
-from bot.setup.check_labels import check_labels
-from bot.setup.findings import Check, Finding, failed, ok, optional, run, unknown, warn
-from bot.setup.needs import people
+from bot.config.patterns import covering
+from bot.github.inspect import GitHubInspector, Profile
+from bot.jenkins.inspect import JenkinsInspector
+from bot.model import SetupError
+from bot.setup import check_jenkins, check_local, check_people
+from bot.setup.check_pattern import check_pattern
+from bot.setup.check_repository import RepositoryCheck
+from bot.setup.findings import Check, Finding, ok, optional, run, unknown, warn
+
+# So many repositories get the checks that cost requests, about three each. That is an eighth of an hour's quota.
+THOROUGH = 200
+
+
+@dataclass
+class Report:
+    """The findings, under their headings."""
+
+    general: dict[str, list[Finding]]
+    repos: dict[str, list[Finding]] = field(default_factory=dict)
+
+    @property
+    def skimmed(self) -> int:
+        """How many repositories got only the checks that cost no request of their own."""
+        return max(0, len(self.repos) - THOROUGH)
 
 
 @dataclass
@@ -22,34 +39,44 @@ class Examination:
     """Each stage leaves here what it could establish, for the next one."""
 
     config: Path
+    only: str | None = None  # The one repository to check.
     settings: Settings | None = None
     secrets: Secrets | None = None
-    _github: tuple[github.Survey, github.Account] | None = None
-    _jenkins: jenkins.Survey | None = None
-    _repos: dict[str, github.Repository] = field(default_factory=dict)
+    _github: tuple[GitHubInspector, Profile] | None = None
+    _jenkins: JenkinsInspector | None = None
+    _writable: list[str] | None = None  # The repositories that GitHub lists as writable, if it was asked and answered.
 
-    def report(self) -> dict[str, list[Finding]]:
-        """The findings, under their headings."""
-        report = {"Configuration": run(self._read_settings) + run(self._read_secrets)}
+    def report(self) -> Report:
+        general = {"Configuration": run(self._read_settings) + run(self._read_secrets)}
         if not (secrets := self.secrets):
-            return report | {"The rest": [unknown("The database and the services need the secrets.")]}
+            return Report(general | {"The rest": [unknown("The database and the services need the secrets.")]})
         checks: dict[str, Check] = {"Database": partial(check_local.check_database, secrets)}
         if not (settings := self.settings):
-            return report | _side_by_side(checks) | {"The rest": [unknown("The services need a valid configuration.")]}
+            rest = [unknown("The services need a valid configuration.")]
+            return Report(general | _side_by_side(checks) | {"The rest": rest})
+        if self.only and not settings.repo(self.only):
+            raise SetupError(f"{self.only} is not under repos in {self.config}, and no pattern there covers it.")
         checks["GitHub"] = partial(self._enter_github, settings, secrets)
         checks["Jenkins"] = partial(self._enter_jenkins, settings, secrets)
-        report |= _side_by_side(checks)
-        report |= _side_by_side({key: partial(self._repository, settings, key) for key in settings.repos})
-        if self._github and (found := next(filter(None, map(self._repos.get, settings.repos)), None)):
+        general |= _side_by_side(checks)
+
+        repos = self._repositories(settings)
+        findings = dict(
+            zip((one.key for one in repos), parallel.in_turns(RepositoryCheck.findings, repos), strict=True)
+        )
+        if self._github and (found := next((one.found for one in repos if one.found), None)):
             handles = [partial(check_people.check_handle, *self._github, found, name) for name in settings.names]
-            report["GitHub"] += run(*(optional("who owns a handle", check) for check in handles))
-        return {heading: findings for heading, findings in report.items() if findings}
+            general["GitHub"] += run(*(optional("who owns a handle", check) for check in handles))
+        for pattern in settings.patterns if self._writable is not None else ():
+            covered = [one for one in repos if pattern in covering(one.key, settings.patterns)]
+            general[pattern] = run(partial(check_pattern, settings.sections[pattern], covered, self._jenkins))
+        return Report({heading: found for heading, found in general.items() if found}, findings)
 
     def _read_settings(self) -> Iterator[Finding]:
         self.settings = load_settings(self.config)
         check_templates(self.settings)
         yield ok(f"{self.config} is valid.")
-        if self.settings.jenkins and not any(repo.ci for repo in self.settings.repos.values()):
+        if self.settings.jenkins and not any(section.ci for section in self.settings.sections.values()):
             yield warn("No repository has ci, so Jenkins is not used.", "Give ci a project, a folder or jobs.")
 
     def _read_secrets(self) -> Iterator[Finding]:
@@ -60,69 +87,34 @@ class Examination:
         if secrets.github_problems():
             yield unknown("Not checked, for want of credentials.")
             return
-        survey = github.Survey(settings.github, secrets)
-        self._github = survey, (me := survey.account())
-        yield ok(f"GitHub accepts the {'key' if survey.is_app else 'token'} of {me.login}.")
+        github = GitHubInspector(settings.github, secrets)
+        yield from run(partial(self._sign_in, github))
+        yield from check_local.check_clock(github.connections.clock_lead)  # A wrong clock can be why signing in failed.
+        if self._github and not self.only:
+            listed = settings.sections if len(settings.repos) > THOROUGH else settings.patterns
+            owners = dict.fromkeys(key.partition("/")[0] for key in listed)
+            repos = [repo for found in parallel.each(github.repositories, owners) for repo in found]
+            self._writable = [repo.name.lower() for repo in repos if (github.is_app or repo.push) and not repo.archived]
+
+    def _sign_in(self, github: GitHubInspector) -> Iterator[Finding]:
+        self._github = github, (me := github.me())
+        yield ok(f"GitHub accepts the {'key' if github.is_app else 'token'} of {me.login}.")
 
     def _enter_jenkins(self, settings: Settings, secrets: Secrets) -> Iterator[Finding]:
         if settings.jenkins and not secrets.has_jenkins:
             yield unknown("Not checked, for want of credentials.")
         elif settings.jenkins:
-            yield from check_jenkins.check_access(survey := jenkins.Survey(settings.jenkins, secrets))
-            self._jenkins = survey
+            yield from check_jenkins.check_access(jenkins := JenkinsInspector(settings.jenkins, secrets))
+            self._jenkins = jenkins
 
-    def _repository(self, settings: Settings, key: str) -> list[Finding]:
-        checks: list[Check] = []
-        if self._github:
-            checks.append(partial(self._on_github, *self._github, settings, key))
-        else:
-            checks.append(lambda: [unknown("Permissions, the webhook and labels are checked once GitHub is right.")])
-        if (ci := settings.repos[key].ci) and self._jenkins:
-            checks.append(partial(check_jenkins.check_jobs, self._jenkins, ci, self._same_as(key)))
-        elif ci:
-            checks.append(lambda: [unknown("The jobs are checked once Jenkins is right.")])
-        return run(*checks)
-
-    def _on_github(self, survey: github.Survey, me: github.Account, settings: Settings, key: str) -> Iterator[Finding]:
-        installation = survey.installation(key)
-        if survey.is_app and failed(missing := list(check_access.check_installation(key, me, installation))):
-            yield from missing
-            return
-        yield from check_access.check_repository(key, me, found := survey.repository(key))
-        if not found:
-            return
-        self._repos[key], name = found, found.repo.name
-        checks: list[Check]
-        if installation:
-            checks = [
-                partial(check_access.check_app_permissions, settings, key, installation),
-                optional("the webhook", partial(check_webhook.check_app_hook, survey, settings, key, installation)),
-            ]
-        else:
-            checks = [
-                partial(check_access.check_token, survey, settings, me, found),
-                partial(check_people.check_own_account, settings, me, found),
-                optional("the webhook", partial(check_webhook.check_repository_hook, survey, settings, found)),
-            ]
-        for who in people(settings, key):
-            login = optional(f"the account {who}", partial(check_people.check_login, survey, name, who))
-            checks.append(partial(check_people.check_team, survey, name, who) if "/" in who else login)
-        checks.append(lambda: check_labels(settings.repos[key], survey.github.labels.catalogue(found.repo, None)))
-        yield from run(*checks)
-
-    def _same_as(self, key: str) -> Callable[[str], bool]:
-        """Jenkins and the configuration may know a renamed repository by different names."""
-
-        def same(other: str) -> bool:
-            if other == key or not self._github:
-                return other == key
-            try:
-                ours, theirs = (self._github[0].repository(name, through=key) for name in (key, other))
-            except (Refused, Unavailable):
-                return False
-            return bool(ours and theirs and ours.repo.id == theirs.repo.id)
-
-        return same
+    def _repositories(self, settings: Settings) -> list[RepositoryCheck]:
+        """Those that the file names come first, and so are the first to be checked thoroughly."""
+        keys = [self.only] if self.only else dict.fromkeys([*settings.repos, *sorted(self._writable or ())])
+        covered = [(key, section) for key in keys if (section := settings.repo(key))]
+        return [
+            RepositoryCheck(settings, key, section, self._github, self._jenkins, thorough=place < THOROUGH)
+            for place, (key, section) in enumerate(covered)
+        ]
 
 
 def _side_by_side(checks: dict[str, Check]) -> dict[str, list[Finding]]:

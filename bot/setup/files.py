@@ -6,6 +6,7 @@ import sys
 import tempfile
 import textwrap
 from collections.abc import Mapping
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ _COMMENTS = {
     "admins": "Logins or org/team names that may do everything.",
     "project": "The multibranch project that `run ci` starts.",
     "folder": "Each multibranch project in it is a job.",
-    "jobs": "Each job's name, and its multibranch project.",
+    "jobs": "Each job's name, and where it is in Jenkins.",
     "all": "What [all] starts. These start the rest.",
     "allow": "Who may label: author, anyone or committer.",
     "protected": "More labels that only committers may set.",
@@ -32,11 +33,16 @@ _COMMENTS = {
 
 
 def settings_text(data: Mapping[str, Any]) -> str:
-    lines = [
-        f"# yaml-language-server: $schema={SCHEMA_FILE}",
-        f"# Secrets are in {ENV_FILE}. After a change, run `prbot doctor`.",
-    ]
-    return "\n".join([*lines, *_lines(data, "", _COMMENTS), ""])
+    header = (
+        f"# yaml-language-server: $schema={SCHEMA_FILE}\n"
+        f"# Secrets are in {ENV_FILE}. After a change, run `prbot doctor`.\n"
+    )
+    return header + commented(data)
+
+
+def commented(data: Mapping[str, Any]) -> str:
+    """Keys of prbot.yml as YAML, with a comment on each that needs one."""
+    return "".join(f"{line}\n" for line in _lines(data, "", _COMMENTS))
 
 
 def secrets_text(secrets: Secrets) -> str:
@@ -51,24 +57,38 @@ def targets(config: Path) -> tuple[Path, Path, Path]:
     return config.with_name(ENV_FILE), config, config.with_name(SCHEMA_FILE)
 
 
-def write_all(config: Path, data: Mapping[str, Any], secrets: Secrets) -> None:
-    """The secrets go first: a new App's key cannot be had again."""
-    texts = secrets_text(secrets), settings_text(data), schema_text()
-    for path, text, mode in zip(targets(config), texts, (0o600, 0o644, 0o644), strict=True):
+def write_all(config: Path, text: str, secrets: Secrets) -> list[Path]:
+    """Writes the three files, and returns the backups of those that it changed.
+
+    The secrets go first, since a new App's key cannot be had again.
+    """
+    backups = []
+    texts = secrets_text(secrets), text, schema_text()
+    for path, new, mode in zip(targets(config), texts, (0o600, 0o644, 0o644), strict=True):
         try:
-            with tempfile.TemporaryDirectory(dir=path.parent, prefix=".prbot-") as private:
-                draft = Path(private, path.name)
-                draft.touch(mode)
-                draft.write_text(text, "utf-8")
-                os.replace(draft, path)
+            if path.name != SCHEMA_FILE and path.exists() and (old := path.read_bytes()) != new.encode():
+                names = (path.with_name(f"{path.name}.bak{number or ''}") for number in count())
+                backups.append(next(name for name in names if not os.path.lexists(name)))
+                _write(backups[-1], old, mode)
+            _write(path, new.encode(), mode)
         except OSError as error:
             raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+    return backups
+
+
+def _write(path: Path, content: bytes, mode: int) -> None:
+    """Replaces the file in one step, so that a failure leaves the old one whole."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".prbot-") as private:
+        draft = Path(private, path.name)
+        draft.touch(mode)
+        draft.write_bytes(content)
+        os.replace(draft, path)
 
 
 def _lines(data: Mapping[str, Any], indent: str, comments: Mapping[str, str]) -> list[str]:
     lines = []
     for key, value in data.items():
-        section = isinstance(value, dict)
+        section = isinstance(value, dict) and bool(value)
         line = textwrap.indent(_entry(key, {} if section else value).removesuffix(" {}" if section else ""), indent)
         lines.append(f"{line:30}  # {comments[key]}" if key in comments else line)
         if section:

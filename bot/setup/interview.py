@@ -9,19 +9,22 @@ from typing import Annotated, Any
 import click
 from pydantic import AfterValidator, BeforeValidator
 
-from bot.config import GitHubSettings, JenkinsSettings, Secrets
-from bot.config.kinds import Authority, Handle, JenkinsPath, Person, RepoName, Url
+from bot.config import GitHubSettings, JenkinsSettings, Secrets, Settings
+from bot.config.kinds import Authority, Handle, Person, RepoName, Url
 from bot.config.secrets import variable
-from bot.github import survey as github
-from bot.jenkins import survey as jenkins
+from bot.github.inspect import GitHubInspector, RepoInfo
+from bot.jenkins.inspect import JenkinsInspector
 from bot.model import SetupError
-from bot.setup import layout
+from bot.obstacles import Obstacle, ReadFailed
 from bot.setup.check_access import check_repository, looks_personal
-from bot.setup.findings import listed, nearest
+from bot.setup.choose_jobs import ChosenJobs, choose_jobs
+from bot.setup.findings import advice, listed
 from bot.setup.needs import WEBHOOK_PATH
-from bot.setup.questions import agreed, answer, at_terminal, checked, secret
+from bot.setup.questions import agreed, answer, at_terminal, checked, object_to, secret
 
 _APP_FIELDS = ("github_token", "github_app_id", "github_private_key", "webhook_secret")
+_GITHUB_TOKEN = "GitHub token (not shown)"
+_DEFAULTS = {"labels": {"allow": "author", "protected": []}, "welcome": "always", "status_labels": False}
 # People paste what their browser shows.
 _Repo = Annotated[RepoName, BeforeValidator(lambda text: re.sub(r"^https://github\.com/|\.git$", "", text))]
 _Jenkins = Annotated[Url, AfterValidator(lambda url: re.sub(r"(?<!/)/(?:job|view)/.*", "", url))]
@@ -34,6 +37,7 @@ class Flags:
     jenkins: str | None
     no_jenkins: bool
     project: tuple[str, ...]
+    job: tuple[str, ...]
     name: str | None
     url: str | None
     create_app: bool
@@ -48,116 +52,149 @@ class Flags:
 @dataclass(frozen=True)
 class Plan:
     repo: str
-    data: dict[str, Any]  # What prbot.yml will hold.
+    data: dict[str, Any]  # What prbot.yml will hold, or what an existing one will gain.
+    jobs: ChosenJobs | None
     secrets: Secrets
     webhook_url: str  # Empty if it is not known yet.
     create_app: bool
-    organization: bool
+    organization: bool  # Whether an organization owns the repository.
 
 
-def interview(flags: Flags, secrets: Secrets) -> Plan:
-    admins = [checked(Person, name, "--admin") for name in flags.admin]
-    for flag, file in (("--github-ca-file", flags.github_ca_file), ("--jenkins-ca-file", flags.jenkins_ca_file)):
-        checked(Authority | None, file, flag)
-    repo = answer(_Repo, flags.repo, "OWNER/REPO", "Repository (owner/name)")
-    hub = _present(api_url=flags.api_url and checked(Url, flags.api_url, "--api-url"), ca_file=flags.github_ca_file)
-    hub_settings = checked(GitHubSettings, hub, "--api-url")
-    create_app, secrets = _github_credentials(flags, secrets)
-    found, handle, organization = _look_at_github(hub_settings, secrets, repo)
-    repo = found.repo.name if found else repo
-    name = answer(Handle, flags.name, "--name", "Handle for commands (an account that the project owns)", handle)
-    question = "URL where GitHub will reach the bot" + ("" if create_app else " (Enter for later)")
-    webhook_url = answer(_Webhook, flags.url, "--url", question, None if create_app else "")
+@dataclass
+class Interview:
+    """Whatever an existing prbot.yml says is not asked again."""
 
-    section: dict[str, Any] = {}
-    server = _present(url=_jenkins_url(flags), ca_file=flags.jenkins_ca_file)
-    if "url" in server:
-        question = "The bot's user needs Overall/Read, Job/Read, Job/Build and Job/Cancel.\nJenkins user"
-        user = secret("jenkins_user", secrets.jenkins_user, question, echo=True, instead=" and PRBOT_JENKINS_TOKEN")
-        token = secret("jenkins_token", secrets.jenkins_token, "Its API token (not shown)")
-        secrets = secrets.model_copy(update={"jenkins_user": user, "jenkins_token": token})
-        section["ci"] = _ci(jenkins.Survey(JenkinsSettings(**server), secrets), repo, flags.project)
-    section |= {
-        "labels": {"allow": "author", "protected": []},
-        "welcome": "always",
-        "status_labels": flags.status_labels,
-    }
-    if "ci" in section:
-        section["show_logs"] = flags.show_logs or _show_logs(public=bool(found and not found.repo.private))
-    data = _present(names=[name], admins=admins, github=hub, jenkins="ci" in section and server, repos={repo: section})
-    return Plan(repo, data, secrets, webhook_url, create_app, organization)
+    flags: Flags
+    secrets: Secrets
+    existing: Settings | None
+    may_write: bool  # If not, no App is created and no missing GitHub token is asked for.
+
+    def plan(self) -> Plan:
+        flags, existing = self.flags, self.existing
+        admins = [checked(Person, name, "--admin") for name in flags.admin]
+        for flag, file in (("--github-ca-file", flags.github_ca_file), ("--jenkins-ca-file", flags.jenkins_ca_file)):
+            checked(Authority | None, file, flag)
+        repo = answer(_Repo, flags.repo, "OWNER/REPO", "Repository (owner/name)")
+        hub = _present(api_url=flags.api_url and checked(Url, flags.api_url, "--api-url"), ca_file=flags.github_ca_file)
+        hub_settings = checked(GitHubSettings, (dict(existing.github) if existing else {}) | hub, "--api-url")
+        create_app = self._github_credentials()
+        repo, found, handle, organization = self._look_at_github(hub_settings, repo)
+        names, webhook_url = [], ""
+        if flags.name or not existing:
+            question = "Handle for commands (an account that the project owns)"
+            names = [answer(Handle, flags.name, "--name", question, handle)]
+        if flags.url or create_app or not existing:
+            question = "URL where GitHub will reach the bot" + ("" if create_app else " (Enter for later)")
+            webhook_url = answer(_Webhook, flags.url, "--url", question, None if create_app else "")
+        server, jobs = self._look_at_jenkins(repo)
+
+        section = _present(ci=jobs and jobs.ci)
+        if not existing:  # A new file shows the commonest keys. In an old one they could override a pattern's.
+            section |= _DEFAULTS | _present(show_logs=jobs and "if-private")
+        show_logs = flags.show_logs or (jobs and found and not found.private and self.may_write and _ask_about_logs())
+        section |= _present(status_labels=flags.status_labels, show_logs=jobs and show_logs)
+        data = _present(names=names, admins=admins, github=hub, jenkins=server, repos={repo: section})
+        return Plan(repo, data, jobs, self.secrets, webhook_url, create_app, organization)
+
+    def _ask_secret(self, field: str, question: str, *, echo: bool = False, instead: str = "") -> None:
+        value = secret(field, question, kept=getattr(self.secrets, field), echo=echo, instead=instead)
+        self.secrets = self.secrets.model_copy(update={field: value})
+
+    def _github_credentials(self) -> bool:
+        """Returns whether to create an App."""
+        has_some = self.secrets.github_token or self.secrets.github_app_id or self.secrets.github_private_key
+        if not self.may_write:
+            if self.flags.create_app:
+                raise SetupError(
+                    "The new App's key would replace the bot's credentials, so --create-app needs --force."
+                )
+            return False
+        question = "Create a GitHub App in your browser? (No: use a bot account's token)"
+        if self.flags.create_app or (not has_some and agreed(question, default=True)):
+            names = [variable(field) + ending for field in _APP_FIELDS for ending in ("", "_FILE")]
+            if clashing := [name for name in names if os.environ.get(name)]:
+                raise SetupError(
+                    f"Unset {listed(clashing)} first: the environment would win over the new App's secrets."
+                )
+            self.secrets = self.secrets.model_copy(update=dict.fromkeys(_APP_FIELDS, ""))
+            return True
+        if not has_some:
+            question = f"The account needs the Write role, and a classic token the repo scope.\n{_GITHUB_TOKEN}"
+            self._ask_secret("github_token", question, instead=", or give --create-app")
+        while problems := self.secrets.github_problems():
+            if self.secrets.github_app_id or self.secrets.github_private_key:
+                raise SetupError("\n".join(problems))
+            object_to(" ".join(problems))
+            self._ask_secret("github_token", _GITHUB_TOKEN)
+        return False
+
+    def _look_at_github(self, settings: GitHubSettings, repo: str) -> tuple[str, RepoInfo | None, str | None, bool]:
+        """The repository's name and details, a handle to offer, and whether the owner is an organization."""
+        while True:
+            # An App may not be installed on the repository yet, so without a token only what is public is read.
+            token = self.secrets.github_token if not self.secrets.github_problems() else ""
+            github = GitHubInspector(settings, Secrets(github_token=token))
+            try:
+                me = github.me() if token else None
+                found = github.repository(repo)
+                owner = found.owner if found else github.profile(repo, repo.partition("/")[0])
+            except ReadFailed as error:
+                object_to(f"{error}. {advice(error, flags=True)}")
+                if error.obstacle is Obstacle.CREDENTIALS:
+                    self._ask_secret("github_token", _GITHUB_TOKEN)
+                else:
+                    click.confirm("Try again?", default=True, abort=True)
+                continue
+            if found or not me:
+                # The bot ignores comments by its own handles, so a person's login would shut that person out.
+                handle = me.login if me and found and not looks_personal(me, found) else None
+                return found.name if found else repo, found, handle, owner is None or owner.organization
+            (problem,) = check_repository(repo, me, None)
+            object_to(f"{problem.text} {problem.fix}")
+            repo = answer(_Repo, None, "OWNER/REPO", "Repository (owner/name)", repo)
+            self._ask_secret("github_token", _GITHUB_TOKEN)
+
+    def _look_at_jenkins(self, repo: str) -> tuple[dict[str, Any], ChosenJobs | None]:
+        """The `jenkins` section, and the repository's jobs. Both are empty for a bot that only labels."""
+        flags, known = self.flags, self.existing.jenkins if self.existing else None
+        if not (url := self._jenkins_url(known)):
+            return {}, None
+        if not self.secrets.jenkins_user:
+            question = "The bot's user needs Overall/Read, Job/Read, Job/Build and Job/Cancel.\nJenkins user"
+            self._ask_secret("jenkins_user", question, echo=True, instead=" and PRBOT_JENKINS_TOKEN")
+        if not self.secrets.jenkins_token:
+            self._ask_secret("jenkins_token", "Its API token (not shown)")
+        while True:
+            server = _present(url=url, ca_file=flags.jenkins_ca_file)
+            jenkins = JenkinsInspector(JenkinsSettings(**(dict(known) if known else {}) | server), self.secrets)
+            try:
+                jenkins.user()
+                return server, choose_jobs(jenkins, repo, (*flags.project, *flags.job))
+            except ReadFailed as error:
+                object_to(f"{error}. {advice(error, flags=True)}")
+                if error.obstacle in (Obstacle.CREDENTIALS, Obstacle.PERMISSION):
+                    self._ask_secret("jenkins_user", f"Jenkins user in place of {self.secrets.jenkins_user}", echo=True)
+                    self._ask_secret("jenkins_token", "Its API token (not shown)")
+                else:
+                    url = answer(_Jenkins, None, "--jenkins", "Jenkins URL", url)
+
+    def _jenkins_url(self, known: JenkinsSettings | None) -> str:
+        flags = self.flags
+        if flags.no_jenkins:
+            if flags.jenkins or flags.project or flags.job:
+                raise click.UsageError("--no-jenkins goes with none of --jenkins, --project and --job.")
+            return ""
+        if known and not flags.jenkins:
+            return known.url
+        question, default = "Jenkins URL (Enter for labels only)", "" if at_terminal() or self.existing else None
+        return str(answer(_Jenkins, flags.jenkins, "--jenkins or --no-jenkins", question, default))
 
 
 def _present(**values: object) -> dict[str, Any]:
+    """The keys that have a value, as prbot.yml spells it."""
     return {key: str(value.absolute()) if isinstance(value, Path) else value for key, value in values.items() if value}
 
 
-def _github_credentials(flags: Flags, secrets: Secrets) -> tuple[bool, Secrets]:
-    has_some = secrets.github_token or secrets.github_app_id or secrets.github_private_key
-    question = "Create a GitHub App in your browser? (No: use a bot account's token)"
-    if flags.create_app or (not has_some and agreed(question, default=True)):
-        names = [variable(field) + ending for field in _APP_FIELDS for ending in ("", "_FILE")]
-        if clashing := [name for name in names if os.environ.get(name)]:
-            raise SetupError(f"Unset {listed(clashing)} first: the environment would win over the new App's secrets.")
-        return True, secrets.model_copy(update=dict.fromkeys(_APP_FIELDS, ""))
-    if not has_some:
-        question = "The account needs the Write role, and a classic token the repo scope.\nGitHub token (not shown)"
-        token = secret("github_token", "", question, instead=", or give --create-app")
-        secrets = secrets.model_copy(update={"github_token": token})
-    if problems := secrets.github_problems():
-        raise SetupError("\n".join(problems))
-    return False, secrets
-
-
-def _look_at_github(
-    settings: GitHubSettings, secrets: Secrets, repo: str
-) -> tuple[github.Repository | None, str | None, bool]:
-    """The repository if it shows yet, a handle that is surely the project's, and whether an organization owns it."""
-    if not secrets.github_token:
-        visitor = github.Visitor(settings)
-        owner = visitor.profile(repo.partition("/")[0])
-        return visitor.repository(repo), None, owner is None or owner.organization
-    survey = github.Survey(settings, secrets)
-    me, found = survey.account(), survey.repository(repo)
-    if found is None:
-        (problem,) = check_repository(repo, me, None)
-        raise SetupError(f"{problem.text} {problem.fix}")
-    # The bot ignores comments by its own handles, so a person's login would shut that person out.
-    return found, None if looks_personal(me, found) else me.login, found.owner.organization
-
-
-def _jenkins_url(flags: Flags) -> str:
-    if flags.no_jenkins:
-        if flags.jenkins or flags.project:
-            raise click.UsageError("--no-jenkins goes with neither --jenkins nor --project.")
-        return ""
-    default = "" if at_terminal() else None
-    return str(
-        answer(_Jenkins, flags.jenkins, "--jenkins or --no-jenkins", "Jenkins URL (Enter for labels only)", default)
-    )
-
-
-def _ci(survey: jenkins.Survey, repo: str, named: tuple[str, ...]) -> dict[str, Any]:
-    survey.user()
-    everything = survey.projects()
-    by_path = {node.path.lower(): node for node in everything}
-    chosen = [] if named else [node for node in everything if node.repo == repo.lower()]
-    if not everything:
-        raise SetupError(
-            "Jenkins shows this user no multibranch project. Give it Job/Read on the project and its folders."
-        )
-    if not chosen and not named:
-        seen = listed([node.path for node in everything], 20)
-        click.echo(f"No multibranch project says that it builds {repo}. Jenkins has: {seen}.", err=True)
-        named = (answer(JenkinsPath, None, "--project", "The project that builds it"),)
-    for path in dict.fromkeys(checked(JenkinsPath, path, "--project").lower() for path in named):
-        if path not in by_path:
-            raise SetupError(f"Jenkins shows no multibranch project {path}. {nearest(path, by_path)}".strip())
-        chosen.append(by_path[path])
-    jobs = layout.job_names([node.path for node in chosen])
-    return layout.ci_section(chosen, everything, layout.who_starts(survey, jobs))
-
-
-def _show_logs(*, public: bool) -> str:
+def _ask_about_logs() -> str | None:
     question = "The repository is public, so any build log that `why` quotes is too.\nMay it quote them?"
-    return "always" if public and agreed(question, default=False) else "if-private"
+    return "always" if agreed(question, default=False) else None

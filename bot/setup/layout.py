@@ -1,43 +1,57 @@
-"""From a repository's multibranch projects to the `ci` section that names them."""
+"""Turns a repository's projects and plain jobs into the `ci` section that names them."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bot import parallel
-from bot.jenkins.survey import Node, Survey
+from bot.jenkins.inspect import JenkinsInspector, Node
+from bot.jenkins.values import Kind
 
 
-def who_starts(survey: Survey, jobs: Mapping[str, str]) -> dict[str, list[str]]:
-    """Each job whose builds have started others, and those others."""
-    if len(jobs) < 2:
+def who_starts(jenkins: JenkinsInspector, projects: Mapping[str, str]) -> dict[str, list[str]]:
+    """Each project whose builds have started others, and those others. `projects` has their names and paths."""
+    if len(projects) < 2:
         return {}
-    starters = dict(zip(jobs, parallel.each(survey.starters, jobs.values()), strict=True))
-    starts = {name: [other for other in jobs if path.lower() in starters[other]] for name, path in jobs.items()}
+    starters = dict(zip(projects, parallel.each(jenkins.starters, projects.values()), strict=True))
+    starts = {name: [other for other in projects if path.lower() in starters[other]] for name, path in projects.items()}
     return {name: started for name, started in starts.items() if started}
 
 
-def job_names(paths: Sequence[str]) -> dict[str, str]:
-    """A job is named as its project is, with the folders too where two would be alike."""
+def ci_section(
+    jenkins: JenkinsInspector, projects: Sequence[Node], plain: Mapping[str, dict[str, Any]]
+) -> dict[str, Any]:
+    """`plain` has each plain job's path and options."""
+    named = _job_names([*(node.path for node in projects), *plain])
+    jobs = {name: path for name, path in named.items() if path not in plain}
+    section: dict[str, Any] = {}
+    if all(jobs.get(node.name) == node.path for node in projects):  # `project` and `folder` use the projects' names.
+        if len(projects) == 1:
+            section["project"] = projects[0].path
+        elif projects and _fill_their_folder(jenkins, projects):
+            section["folder"] = projects[0].folder
+    entries = {
+        name: {"job": path, **plain[path]} if plain.get(path) else path
+        for name, path in named.items()
+        if path in plain or not section
+    }
+    if entries:
+        section["jobs"] = entries
+    starts = who_starts(jenkins, jobs)
+    if starts and (first := [name for name in named if not any(name in started for started in starts.values())]):
+        section["all"] = first
+    return section
+
+
+def _job_names(paths: Sequence[str]) -> dict[str, str]:
+    """A job is named as it is in Jenkins, with the folders too where two would be alike."""
     last = {path: path.rpartition("/")[2] for path in paths}
     counts = Counter(name.casefold() for name in last.values())
     return {name if counts[name.casefold()] == 1 else path.replace("/", "-"): path for path, name in last.items()}
 
 
-def ci_section(chosen: Sequence[Node], everything: Sequence[Node], starts: Mapping[str, list[str]]) -> dict[str, Any]:
-    """`folder` only where it holds nothing else, since whatever is added to it later becomes a job too."""
-    if len(chosen) == 1:
-        return {"project": chosen[0].path}
-    folder = _folder(chosen[0])
-    jobs = job_names([node.path for node in chosen])
-    whole = {node for node in everything if _folder(node) == folder} == set(chosen)
-    section: dict[str, Any] = (
-        {"folder": folder} if folder and whole and not chosen[0].in_organization else {"jobs": jobs}
-    )
-    if starts and (first := [name for name in jobs if not any(name in started for started in starts.values())]):
-        section["all"] = first
-    return section
-
-
-def _folder(node: Node) -> str:
-    return node.path.rpartition("/")[0]
+def _fill_their_folder(jenkins: JenkinsInspector, projects: Sequence[Node]) -> bool:
+    """`folder` is used only where it holds no other project, since whatever is added later becomes a job too."""
+    first = projects[0]
+    inside = {node.path for node in jenkins.children(first.folder).values() if node.kind is Kind.PROJECT}
+    return bool(first.folder) and not first.in_organization and inside == {node.path for node in projects}

@@ -14,8 +14,9 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from bot.config import Settings
 from bot.github.registration import NewApp, form_url, redeem
-from bot.model import HOUR, Refused, SetupError, Unavailable
-from bot.setup.needs import events, needs
+from bot.model import HOUR, SetupError
+from bot.obstacles import ReadFailed
+from bot.setup.needs import Usage, events
 
 MAX_NAME = 34
 _HEADERS = {
@@ -38,8 +39,8 @@ class _Quiet(WSGIRequestHandler):
         """A request's line would show the code."""
 
 
-def manifest(settings: Settings, key: str, webhook_url: str, redirect_url: str) -> dict[str, Any]:
-    used = needs(settings, key)
+def manifest(settings: Settings, usage: Usage, webhook_url: str, redirect_url: str) -> dict[str, Any]:
+    key, used = usage.key, usage.needs
     return {
         "name": f"{key.replace('/', '-')[: MAX_NAME - len('-prbot')]}-prbot",
         "url": f"{settings.github.web_url}/{key}",
@@ -52,9 +53,10 @@ def manifest(settings: Settings, key: str, webhook_url: str, redirect_url: str) 
 
 
 def create_app(
-    settings: Settings, key: str, webhook_url: str, *, organization: bool, port: int, show: Callable[[str], None]
+    settings: Settings, usage: Usage, webhook_url: str, *, organization: bool, port: int, show: Callable[[str], None]
 ) -> NewApp:
     """Gives `show` the page's address, and waits until the App exists."""
+    key = usage.key
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
@@ -76,21 +78,23 @@ def create_app(
         return _page(
             "Create the GitHub App",
             f"The App for {key} will send its webhooks to {webhook_url}, and asks for:",
-            needs=needs(settings, key),
+            needs=usage.needs,
             action=form_url(settings.github, key.partition("/")[0] if organization else None, state),
-            manifest=json.dumps(manifest(settings, key, webhook_url, f"{origin}/created")),
+            manifest=json.dumps(manifest(settings, usage, webhook_url, f"{origin}/created")),
         )
 
     @site.get("/created")
     def finish() -> Response:
+        problem = "GitHub did not hand over the App's key"
         try:
             with redeeming:
-                if not created.done():
-                    created.set_result(redeem(settings.github, request.args.get("code", "")))
-        except (Refused, Unavailable) as error:
-            return _page(
-                "That did not work", f"{error}. Reload this page, or start again from the terminal's link.", 502
-            )
+                if not created.done() and (app := redeem(settings.github, request.args.get("code", ""))):
+                    created.set_result(app)
+        except ReadFailed as error:
+            problem = str(error)
+        if not created.done():
+            advice = "Reload this page, or start again from the terminal's link."
+            return _page("That did not work", f"{problem}. {advice}", 502)
         page = _page(
             "The App exists", f"Now install it on {key}. The terminal has the rest.", link=created.result().install_url
         )

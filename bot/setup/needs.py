@@ -3,20 +3,43 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from bot.config import RepoSettings, Settings
+from bot.config import RepoSettings
 
 WEBHOOK_PATH = "/webhook"
 _LEVELS = (None, "read", "write", "admin")
 
 
 @dataclass(frozen=True)
+class Usage:
+    """What the bot is to do in one repository."""
+
+    key: str
+    repo: RepoSettings
+    admins: tuple[str, ...]
+    posts_statuses: bool  # It has a plain job with a commit status. Only Jenkins knows which jobs are plain.
+
+    @property
+    def committers(self) -> list[str]:
+        """The logins and teams that the configuration makes committers here."""
+        return list(dict.fromkeys((*self.admins, *self.repo.committers)))
+
+    @property
+    def trusted(self) -> tuple[str, ...]:
+        return self.repo.ci.trusted if self.repo.ci else ()
+
+    @property
+    def needs(self) -> list["Need"]:
+        return [need for need in NEEDS if need.used(self)]
+
+
+@dataclass(frozen=True)
 class Need:
-    permission: str  # Its name in the API,
-    title: str  # and on GitHub's settings pages.
+    permission: str  # Its name in the API.
+    title: str  # Its name on GitHub's settings pages.
     level: str
-    events: Mapping[str, str]  # Those that the permission lets an App hear, with their titles likewise.
+    events: Mapping[str, str]  # The events that the permission lets an App receive, each with its title.
     purpose: str
-    used: Callable[[RepoSettings, bool], object] = lambda repo, teams: True  # `teams`: some team has a role.
+    used: Callable[[Usage], object] = lambda usage: True
     vital: Callable[[RepoSettings], object] = lambda repo: True  # If not, the bot only does a little worse without it.
 
     def __str__(self) -> str:
@@ -24,6 +47,10 @@ class Need:
 
     def met_by(self, granted: Mapping[str, str]) -> bool:
         return granted.get(self.permission) in _LEVELS[_LEVELS.index(self.level) :]
+
+
+def _reads_checks(usage: Usage) -> bool:
+    return bool(usage.repo.ci or usage.repo.status_labels)
 
 
 NEEDS = (
@@ -54,31 +81,36 @@ NEEDS = (
         "read",
         {"status": "Statuses"},
         "to learn at once that a build has ended",
-        used=lambda repo, teams: repo.ci or repo.status_labels,
+        used=lambda usage: _reads_checks(usage) and not usage.posts_statuses,
         vital=lambda repo: repo.status_labels or repo.explain == "always",
+    ),
+    Need(
+        "statuses",
+        "Commit statuses",
+        "write",
+        {"status": "Statuses"},
+        "to post the results of plain jobs",
+        used=lambda usage: usage.posts_statuses,
     ),
     Need(
         "checks",
         "Checks",
         "read",
         {"check_run": "Check runs", "check_suite": "Check suites"},
-        "for status labels to count checks outside Jenkins",
-        used=lambda repo, teams: repo.status_labels,
+        "to count checks outside Jenkins",
+        used=_reads_checks,
         vital=lambda _: False,
     ),
-    Need("members", "Members", "read", {}, "to know who is in a team", used=lambda repo, teams: teams),
+    Need("actions", "Actions", "read", {}, "to tell workflows apart", used=_reads_checks, vital=lambda _: False),
+    Need(
+        "members",
+        "Members",
+        "read",
+        {},
+        "to know who is in a team or an organization",
+        used=lambda usage: any("/" in name for name in (*usage.committers, *usage.trusted)),
+    ),
 )
-
-
-def people(settings: Settings, key: str) -> list[str]:
-    """The logins and teams that the configuration gives a role in a repository."""
-    return list(dict.fromkeys((*settings.admins, *settings.repos[key].committers)))
-
-
-def needs(settings: Settings, key: str) -> list[Need]:
-    """What a repository's features use."""
-    repo, teams = settings.repos[key], any("/" in name for name in people(settings, key))
-    return [need for need in NEEDS if need.used(repo, teams)]
 
 
 def events(some: Iterable[Need]) -> dict[str, str]:

@@ -7,12 +7,11 @@ from bot.config import Settings
 from bot.config.secrets import ENV_FILE
 from bot.github.registration import NewApp
 from bot.setup.interview import Plan
-from bot.setup.needs import WEBHOOK_PATH, events, needs
+from bot.setup.needs import WEBHOOK_PATH, Usage, events
 
 
-def next_steps(config: Path, settings: Settings, plan: Plan, app: NewApp | None) -> list[str]:
-    used = needs(settings, plan.repo.lower())
-    repo = settings.repos[plan.repo.lower()]
+def next_steps(config: Path, settings: Settings, usage: Usage, plan: Plan, app: NewApp | None) -> list[str]:
+    used, repo = usage.needs, usage.repo
     secret = f"the value of PRBOT_WEBHOOK_SECRET in {config.with_name(ENV_FILE)}"
     hook = [
         f"  Payload URL   {plan.webhook_url or f'https://YOUR-HOST{WEBHOOK_PATH}'}",
@@ -28,6 +27,13 @@ def next_steps(config: Path, settings: Settings, plan: Plan, app: NewApp | None)
     else:
         asks = f"  Permissions   {', '.join(map(str, used))}"
         steps = ["\n".join([f"Install the App on {plan.repo}, with these in its settings:", *hook, asks])]
+    if usage.posts_statuses and plan.secrets.github_token:
+        steps.append("If the token is fine-grained, give it Commit statuses: write, for the results of plain jobs.")
+    if plan.jobs and plan.jobs.doubtful:
+        steps.append(
+            f"Jenkins does not show which repository these jobs are for: {', '.join(plan.jobs.doubtful)}. In {config}, "
+            "take out any that is another's, and take `start: command` off those that each push should start."
+        )
     if repo.status_labels:
         steps.append(f"Create the labels {', '.join(repo.status_labels.names)}.")
     option = "" if config == Path("prbot.yml") else f" --config {shlex.quote(str(config))}"

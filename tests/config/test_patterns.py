@@ -74,7 +74,7 @@ def test_a_fixed_path_in_a_pattern_is_unconfirmed_unless_the_file_names_the_repo
     ("old", "new", "words"),
     [
         ("first-time", "first", ":16: repos.acme/*.welcome: 'first' is not a choice"),
-        ("org/{name}", "org/{repo}", ":11: repos.acme/*.ci.project: {repo} is no placeholder. Valid here: {name}"),
+        ("org/{name}", "org/{repo}", ":10: repos.acme/*.ci: in 'org/{repo}', the only placeholder is {name}"),
         ("acme/lib-*", '"*/*"', ":17: repos.*/*: '*/*' is not a repository's owner/name, or a pattern such as"),
         ("P0]}", "P0], alow: anyone}", ":6: repos.Acme/App.labels.alow: unknown key. Did you mean allow?"),
     ],

@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from bot.cli import main
+from tests.world import REPO
 
 
 @pytest.fixture
@@ -26,3 +27,18 @@ def idle(make_world):
     world = make_world(start=False, config={"names": ["mxnet-bot"]})
     world.github.user("adele")
     return world
+
+
+@pytest.fixture
+def doctor(prbot):
+    return lambda world, *flags, **env: prbot("doctor", "--config", world.write_config(), *flags, env=world.env | env)
+
+
+@pytest.fixture
+def init(prbot, idle):
+    def run(*more, repo=REPO, jenkins=True, **env):
+        where = ["--jenkins", idle.jenkins.url] if jenkins else []
+        secrets = {name: value for name, value in idle.env.items() if name.endswith(("TOKEN", "USER"))}
+        return prbot("init", *filter(None, [repo]), "--api-url", idle.github.url, *where, *more, env=secrets | env)
+
+    return run

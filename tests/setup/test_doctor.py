@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from bot.sandbox.github.webhooks import Attempt
+from bot.sandbox.server import Fault, Response
 from tests.setup.apps import use_app
 from tests.world import BOT, FOLDER, REPO, SECRET
 
@@ -14,18 +15,17 @@ HOOK = "https://bot.example.org/webhook"
 TEAM = "apache/committers"
 
 
-@pytest.fixture
-def doctor(prbot):
-    return lambda world, **env: prbot("doctor", "--config", world.write_config(), env=world.env | env)
-
-
 def marked(result, mark):
     """Each line with this mark, together with its fix."""
-    return re.findall(rf"^  {re.escape(mark)} +(.*(?:\n {{8}}.*)?)", result.output, re.MULTILINE)
+    return re.findall(rf"^  {re.escape(mark)} +(.*(?:\n {{8}}.*)*)", result.output, re.MULTILINE)
 
 
 def section(world, **keys):
     world.config["repos"][REPO] |= keys
+
+
+def ci(world, **keys):
+    world.config["repos"][REPO]["ci"] |= keys
 
 
 def token(world, **options):
@@ -99,7 +99,7 @@ FAILURES = {
     "an archived repository": (lambda w: setattr(w.repo, "archived", True), "is archived"),
     "a misspelt team": (lambda w: section(w, committers=["apache/comitters"]), "no team apache/comitters.*read:org"),
     "an organization as admin": (lambda w: w.config.update(admins=["apache"]), "is an organization.*apache/TEAM"),
-    "an App that is not installed": (lambda w: use_app(w, install=False), "not installed on apache/mxnet"),
+    "an App that is not installed": (lambda w: use_app(w, install=False), "not installed on this repository"),
     "a suspended App": (lambda w: setattr(use_app(w, install=False).install("apache"), "suspended", True), "unsuspend"),
     "another App's key": (other_key, "not accept.*PRBOT_GITHUB_PRIVATE_KEY"),
     "half a key": (lambda w: w.secrets.update(github_private_key=use_app(w).pem[:500]), "not the whole text"),
@@ -129,16 +129,44 @@ FAILURES = {
     "an organization folder": (organization_folder, "organization folder.*ci.project"),
     "everything excluded": (lambda w: section(w, ci={"folder": FOLDER, "exclude": "*"}), "gives no job"),
     "no such job in all": (lambda w: section(w, ci={"folder": FOLDER, "all": "sanyty"}), "sanyty.*mean sanity"),
-    "another repository's project": (
-        lambda w: w.jenkins.add_project(f"{FOLDER}/site", repo="apache/site"),
-        "builds apache/site.*Add site to ci.exclude",
+    "another repository's project by name": (
+        lambda w: w.jenkins.add_project("site", repo="apache/site") and section(w, ci={"project": "site"}),
+        "site builds apache/site, and not this repository",
     ),
+    "a misspelt folder": (
+        lambda w: section(w, ci={"folder": "mxnet-validaton"}),
+        f"no folder mxnet-validaton.*Did you mean {FOLDER}",
+    ),
+    "a disabled project": (
+        lambda w: section(w, ci={"project": f"{FOLDER}/clang"}) or setattr(w.projects["clang"], "disabled", True),
+        "clang is disabled.*Enable it",
+    ),
+    "a group with a job's name": (lambda w: ci(w, groups={"clang": ["s*"]}), "name of a group and of a job"),
+    "a misspelt trusted team": (lambda w: ci(w, trusted=["apache/regulrs"]), "no team apache/regulrs"),
+    "a person as an organization": (lambda w: ci(w, trusted=["carla/*"]), "no organization carla"),
+    "Jenkins behind a login page": (
+        lambda w: w.jenkins.faults.append(Fault("api/json", response=Response(302, headers={"Location": "/login"}))),
+        "Jenkins redirected.*final address",
+    ),
+    "Jenkins in trouble": (lambda w: w.jenkins.fail("api/json", status=500), r"error \(status 500.*Try again"),
     "no folder for the database": (lambda w: database(w, "sqlite:///{}/none/prbot.db"), "cannot write the database"),
     "a file that is no database": (lambda w: database(w, "sqlite:///{}/prbot.yml"), "not a database"),
     "another kind of database": (lambda w: database(w, "mysql://127.0.0.1/prbot"), "must be sqlite:///FILE or"),
     "a newer database": (newer_database, "newer release"),
 }
 WARNINGS = {
+    "another repository's project in the folder": (
+        lambda w: w.jenkins.add_project(f"{FOLDER}/site", repo="apache/site"),
+        "builds apache/site, so the bot leaves it out.*Add site to ci.exclude",
+    ),
+    "a disabled folder": (lambda w: setattr(w.jenkins.item(FOLDER), "disabled", True), "clang is disabled, or a fold"),
+    "a fast clock": (lambda w: setattr(w.github.clock, "ahead", -180), "clock is 3 minutes ahead of GitHub's.*NTP"),
+    "a slow clock": (lambda w: setattr(w.github.clock, "ahead", 3600), "clock is 60 minutes behind"),
+    "options for no job": (lambda w: ci(w, jobs={"*-gpu": {"allow": "approved"}}), r"has \*-gpu, which matches no"),
+    "a group of no job": (lambda w: ci(w, groups={"fast": ["santy"]}), "ci.groups.fast has santy.*mean sanity"),
+    "a status for a project": (lambda w: ci(w, jobs={"clang": {"status": "C"}}), "clang.status has no effect"),
+    "a misspelt downstream folder": (lambda w: ci(w, downstream="mxnet-validatio"), f"Did you mean {FOLDER}"),
+    "a misspelt trusted App": (lambda w: ci(w, trusted=["renovat[bot]"]), r"no account renovat\[bot\]"),
     "a handle that nobody owns": (lambda w: w.config["names"].append("ci"), "no account @ci. Whoever registers"),
     "a stranger's handle": (lambda w: w.config["names"].append(w.github.user("bot").login), "@bot belongs to an acc"),
     "a person's token": (lambda w: w.secrets.update(github_token=w.github.token("carla")), "person's own.*as carla"),
@@ -208,9 +236,7 @@ def test_it_goes_on_after_a_failure(idle, doctor):
     section(idle, ci={"jobs": {"a": f"{FOLDER}/clang", "b": "gone"}})
     result = doctor(idle, K_SERVICE="prbot")
     failures = marked(result, "FAIL")
-    for line, words in zip(
-        failures, ["WEBHOOK_SECRET", "GITHUB_TOKEN", "disk vanishes", "no project gone"], strict=True
-    ):
+    for line, words in zip(failures, ["WEBHOOK_SECRET", "GITHUB_TOKEN", "disk vanishes", "no job gone"], strict=True):
         assert words in line
     assert "Job a" in result.output
     assert "Not ready: 4 to fix" in result.output

@@ -18,21 +18,6 @@ from tests.setup.test_doctor import siblings
 from tests.world import BOT, FOLDER, REPO
 
 
-def variables(world):
-    return {name: value for name, value in world.env.items() if name.endswith(("TOKEN", "USER"))}
-
-
-@pytest.fixture
-def init(prbot, idle):
-    def run(*more, repo=REPO, jenkins=True, **env):
-        where = ["--jenkins", idle.jenkins.url] if jenkins else []
-        return prbot(
-            "init", *filter(None, [repo]), "--api-url", idle.github.url, *where, *more, env=variables(idle) | env
-        )
-
-    return run
-
-
 def written():
     return load_settings(Path("prbot.yml"))
 
@@ -85,7 +70,7 @@ def test_it_finds_the_repositorys_projects(init, idle, projects, ci):
     for path, repo in projects.items():
         idle.jenkins.add_project(path, repo=repo)
     assert init(repo="https://github.com/acme/app.git").exit_code == 0
-    assert written().repos["acme/app"].ci.model_dump(exclude_defaults=True) == ci
+    assert yaml.safe_load(Path("prbot.yml").read_text())["repos"]["acme/app"]["ci"] == ci
 
 
 def test_all_leaves_out_the_jobs_that_another_starts(init, idle):
@@ -164,18 +149,24 @@ def test_any_secret_reads_back_as_it_was_given(init, secret):
     assert load_secrets(Path()).webhook_secret == secret
 
 
-def test_at_a_terminal_it_asks_and_echoes_no_secret(idle, tmp_path):
+def test_at_a_terminal_it_asks_again_only_for_what_was_wrong_and_echoes_no_secret(idle, tmp_path):
+    idle.jenkins.add_job("pulls", parameters={"PRBOT_PULL": "", "PRBOT_COMMIT": ""})
     token = idle.secrets["github_token"]
     dialogue = [
         ("Repository", "mxnet"),
         ("is not a repository's owner/name", REPO),
         ("Create a GitHub App", "n"),
-        ("GitHub token", token),
+        ("GitHub token", "ghp_mistyped"),
+        ("GitHub did not accept", token),
         (f"[{BOT}]", ""),
         ("will reach the bot", ""),
-        ("Jenkins URL", idle.jenkins.url),
+        ("Jenkins URL", f"{idle.jenkins.url}/wrong"),
         ("Jenkins user", "prbot"),
+        ("API token", "mistyped"),
+        ("Jenkins did not accept", ""),
         ("API token", "a-jenkins-token"),
+        ("no API at this URL", idle.jenkins.url),
+        ("pulls takes a pull request's number", "y"),
         ("May it quote", "y"),
         ("prbot serve", None),
     ]
@@ -200,4 +191,5 @@ def test_at_a_terminal_it_asks_and_echoes_no_secret(idle, tmp_path):
     assert token not in screen and "a-jenkins-token" not in screen
     repo = load_settings(tmp_path / "prbot.yml").repos[REPO]
     assert (repo.ci.folder, repo.show_logs) == (FOLDER, "always")
+    assert repo.ci.options("pulls", plain=True).start == "push" and repo.ci.named == {"pulls": "pulls"}
     assert load_secrets(tmp_path).github_token == token

@@ -53,7 +53,9 @@ def test_the_app_that_the_page_creates_has_just_enough_to_work(page, idle, prbot
             init.kill()
     assert install == f"{idle.github.origin}/apps/mx-helper/installations/new" and install in said
     app, secrets = idle.github.apps["mx-helper"], load_secrets(Path())
-    assert app.permissions == {"metadata": "read", "issues": "write", "pull_requests": "write", "statuses": "read"}
+    assert app.permissions == {"issues": "write", "pull_requests": "write"} | dict.fromkeys(
+        ("metadata", "statuses", "checks", "actions"), "read"
+    )
     assert (secrets.github_private_key, secrets.webhook_secret) == (app.pem.strip(), app.hook.secret)
     assert not any(secret in said for secret in secrets.hidden)
 

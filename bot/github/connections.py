@@ -1,0 +1,91 @@
+"""Requests through PyGithub for `prbot init` and `prbot doctor`, which need no pacing and no database."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from queue import LifoQueue
+from typing import Any, TypeVar
+
+import requests
+from github import Auth, Github, GithubException, RateLimitExceededException
+
+from bot import __version__
+from bot.config import GitHubSettings
+from bot.network import READ_TIMEOUT, trusted
+from bot.obstacles import Obstacle, ReadFailed, no_answer
+
+T = TypeVar("T")
+
+CONNECTIONS = 8
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A success, or a refusal such as 403 or 404."""
+
+    status: int
+    headers: Mapping[str, Any]
+    data: Any
+
+    def read(self, make: Callable[[Any], T]) -> T | None:
+        try:
+            return make(self.data) if self.status < 400 else None
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise ReadFailed("GitHub", Obstacle.NO_API) from None
+
+
+class Connections:
+    """A few PyGithub clients that threads take in turn, since one is not safe to share."""
+
+    def __init__(self, settings: GitHubSettings) -> None:
+        self.clock_lead: float | None = None  # Seconds by which this machine's clock is ahead of GitHub's.
+        self._limited = False
+        self._idle: LifoQueue[Github] = LifoQueue()
+        for _ in range(CONNECTIONS):
+            client = Github(
+                base_url=settings.api_url,
+                user_agent=f"prbot/{__version__}",
+                verify=trusted(settings.ca_file),
+                timeout=int(READ_TIMEOUT),
+                retry=None,  # PyGithub would otherwise sleep through a rate limit.
+                seconds_between_requests=None,
+            )
+            self._idle.put(client)
+
+    def send(self, verb: str, path: str, auth: Auth.Auth | None) -> Outcome:
+        headers: dict[str, str] = {}
+        if auth:
+            auth.authentication(headers)
+        try:
+            with self._client() as client:
+                return self._noting_time(Outcome(200, *client.requester.requestJsonAndCheck(verb, path, None, headers)))
+        except GithubException as error:
+            if isinstance(error, RateLimitExceededException) or error.status == 429:
+                self._limited = True
+                raise ReadFailed("GitHub", Obstacle.RATE_LIMIT) from None
+            if error.status >= 500:
+                raise ReadFailed("GitHub", Obstacle.OUTAGE, error.status) from None
+            return self._noting_time(Outcome(error.status, error.headers or {}, None))
+        except requests.RequestException as error:
+            raise no_answer("GitHub", error) from None
+        except RuntimeError:  # PyGithub's way to refuse a redirect to another host or scheme.
+            raise ReadFailed("GitHub", Obstacle.REDIRECT) from None
+        except ValueError:
+            raise ReadFailed("GitHub", Obstacle.NO_API) from None
+
+    @contextmanager
+    def _client(self) -> Iterator[Github]:
+        client = self._idle.get()
+        try:
+            if self._limited:  # Asking on would only prolong the limit.
+                raise ReadFailed("GitHub", Obstacle.RATE_LIMIT)
+            yield client
+        finally:
+            self._idle.put(client)
+
+    def _noting_time(self, outcome: Outcome) -> Outcome:
+        with suppress(ValueError):
+            self.clock_lead = time.time() - parsedate_to_datetime(outcome.headers.get("date", "")).timestamp()
+        return outcome
