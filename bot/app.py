@@ -2,7 +2,6 @@
 
 import os
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -18,13 +17,16 @@ from bot.features.builds import pull_events, watch
 from bot.features.labels import commands as labels
 from bot.features.labels import status as status_label
 from bot.github import GitHub
-from bot.intake import catch_up, routing
+from bot.intake import found_text, routing, serving
+from bot.intake.activity import FEW, Activity
+from bot.intake.catch_up import CatchUp
+from bot.intake.warming import Warmer
 from bot.jenkins import JenkinsServer
 from bot.jenkins.server import OrganizationFolder
 from bot.model import DAY, MINUTE, Later, Refused, SetupError, Unavailable
 from bot.replies.welcome import BadTemplate, check_template
 from bot.state import tasks
-from bot.store import NewTask, Store, StoreDown, Write
+from bot.store import Store, StoreDown
 from bot.worker import Handler, Task, Worker
 
 # Each of these hosts empties an instance's disk when it restarts.
@@ -79,11 +81,11 @@ class Bot:
     def __init__(self, settings: Settings, secrets: Secrets, *, dry_run: bool = False) -> None:
         self.services = services = connect(settings, secrets, dry_run=dry_run)
         self.store = services.store
-        self.worker = Worker(self.store, _handlers(services))
+        self._activity = Activity(lambda: self.services)
+        self._warmer = Warmer(lambda: self.services, self._activity)
+        self.worker = Worker(self.store, _handlers(services, self._activity))
         self._secrets = secrets
-        self._stopped = False
-        self._warm_now = threading.Event()
-        self.warm = threading.Event()
+        self.warm = self._warmer.warm
 
     @property
     def webhook_secret(self) -> str:
@@ -103,7 +105,7 @@ class Bot:
         except StoreDown as error:
             raise SetupError(f"Cannot use the database {store.database.name}: {error}") from None
         metrics.OLDEST_WAITING.set_function(self._oldest_waiting)
-        threading.Thread(target=self._keep_warm, name="warmer", daemon=True).start()
+        self._warmer.start()
         log.info("started", repos=len(services.settings.repos), database=store.database.name, dry_run=services.dry_run)
 
     def reload(self, settings: Settings, secrets: Secrets) -> None:
@@ -119,30 +121,33 @@ class Bot:
         try:
             self._serve_with(services)
         except Exception:
-            self.services, self.worker.handlers = old, _handlers(old)
+            self.services, self.worker.handlers = old, _handlers(old, self._activity)
             raise
         self._secrets = secrets
-        self._warm_now.set()
+        self._warmer.wake()
         log.info("reloaded", repos=len(settings.repos))
 
     def _serve_with(self, services: Services) -> None:
-        """Gives all new work these services, and starts the periodic work of their repositories."""
-        work: list[Write | NewTask] = []
+        """Gives all new work these services, and catches up with their repositories."""
         if not services.dry_run:
-            periodic = [tasks.periodic("catch-up", key) for key in services.repositories.keys]
-            work = [*catch_up.begin_serving(services), *periodic]
-        self.services, self.worker.handlers = services, _handlers(services)
-        self.worker.submit(work)
+            serving.load(services, services.repositories.keys)
+        self.services, self.worker.handlers = services, _handlers(services, self._activity)
+        self.worker.submit([] if services.dry_run else [tasks.periodic("catch-up")])
 
     def stop(self, patience: float) -> None:
-        self._stopped = True
-        self._warm_now.set()
+        self._warmer.stop()
         self.worker.stop(patience)
 
     def accept(self, name: str, body: bytes | str, delivery: str) -> bool:
         """Stores the work that a webhook brings, and says whether there was any. Raises `Malformed` or `StoreDown`."""
         services = self.services  # A reload may replace them at any moment.
-        events = read_event(name, body, services.repositories.served)
+
+        def served(repo_id: int, full_name: str) -> str | None:
+            if key := services.repositories.served(repo_id, full_name):
+                self._activity.note(key)
+            return key
+
+        events = read_event(name, body, served)
         work = [one for event in events for one in routing.work_for(services, event, delivery)]
         return bool(work) and self.worker.submit(work)
 
@@ -157,7 +162,10 @@ class Bot:
         return float("nan")
 
     def _check_folders(self, services: Services) -> None:
-        """A Jenkins that is down or slow does not hold up the start: the same check guards each later listing."""
+        """Raises `SetupError` if one of the first few repositories names an organization folder.
+
+        The same check guards each later listing. So the rest, and a Jenkins that is down, do not hold up the start.
+        """
         refused: list[str] = []
 
         def look(key: str) -> None:
@@ -169,40 +177,14 @@ class Bot:
             except (Refused, Unavailable) as error:
                 log.warning("the jobs cannot be listed", repo=key, reason=str(error))
 
-        looking = threading.Thread(target=parallel.each, args=(look, services.settings.repos), daemon=True)
+        looking = threading.Thread(target=parallel.each, args=(look, services.repositories.keys[:FEW]), daemon=True)
         looking.start()
         looking.join(1)
         if refused:
             raise SetupError(refused[0])
 
-    def _keep_warm(self) -> None:
-        """Each replica rereads the labels and jobs every minute, so that no command waits for them."""
-        while not self._stopped:
-            keys = self.services.repositories.keys
-            _tolerant(self.services.github.people.me)
-            parallel.in_turns(lambda key: _tolerant(partial(self._warm, key)), keys)
-            self.warm.set()
-            self._warm_now.wait(MINUTE)
-            self._warm_now.clear()
 
-    def _warm(self, key: str) -> None:
-        services = self.services
-        repo = services.github.repo(key, fresh=False)  # Catching up reads it every minute too.
-        services.repositories.learn(repo.id, key)
-        services.open(repo).labels(fresh=True)
-        services.open(repo).known(labels=False, jobs=True, fresh=True)
-
-
-def _tolerant(call: Callable[[], object]) -> None:
-    try:
-        call()
-    except (Later, Refused, StoreDown, Unavailable) as error:
-        log.warning("a routine read failed", reason=str(error))
-    except Exception:
-        log.exception("a routine read crashed")
-
-
-def _handlers(services: Services) -> dict[str, Handler]:
+def _handlers(services: Services, activity: Activity) -> dict[str, Handler]:
     def prune(task: Task) -> None:
         services.store.prune()
         raise Later(10 * MINUTE, hold=False)
@@ -220,6 +202,9 @@ def _handlers(services: Services) -> dict[str, Handler]:
         "watch": Handler(partial(watch.keep_watch, services), patience=DAY),
         "status-label": Handler(partial(status_label.refresh, services), patience=DAY),
         "explain": Handler(partial(why.keep_explained, services), patience=DAY),
-        "catch-up": Handler(partial(catch_up.catch_up, services), endless=True),
+        "catch-up": Handler(CatchUp(services, activity).run, endless=True),
+        "found-text": Handler(
+            partial(found_text.check, services), partial(found_text.give_up, services), patience=10 * MINUTE
+        ),
         "prune": Handler(prune, endless=True),
     }

@@ -28,6 +28,10 @@ class Repositories:
         """The name of each repository in the configuration."""
         return list(self.settings.repos)
 
+    def listed(self) -> list[str]:
+        """Every repository that is served now. Unlike `keys`, it may ask GitHub."""
+        return self.keys
+
     def open(self, repo: Repo) -> Repository:
         if (settings := self.settings.repos.get(repo.key)) is None:
             raise NotServed

@@ -37,10 +37,15 @@ class Repository(Shape):
 class Text(Shape):
     """What a comment, a review and a description share."""
 
+    node_id: str | None = None
     user: Account | None = None
     body: str | None = None
     created_at: AwareDatetime
     updated_at: AwareDatetime | None = None
+
+    @property
+    def created(self) -> float:
+        return self.created_at.timestamp()
 
     @property
     def changed(self) -> float:
@@ -50,7 +55,7 @@ class Text(Shape):
         user = person(self.user)
         if user is None or not self.body:
             return []
-        at = self.changed if more.keys() & {"before", "drafted"} else self.created_at.timestamp()
+        at = self.changed if more.keys() & {"before", "drafted"} else self.created
         return [Said(thread, kind, number, user, self.body, at, **more)]
 
 
@@ -82,9 +87,7 @@ class Issue(Text):
 
     def thread(self, repo: Repo) -> Thread:
         is_pull = isinstance(self, Pull) or self.pull_request is not None
-        return Thread(
-            repo, self.number, is_pull, self.state != "closed", person(self.user), self.created_at.timestamp()
-        )
+        return Thread(repo, self.number, is_pull, self.state != "closed", person(self.user), self.created)
 
 
 class Head(Shape):

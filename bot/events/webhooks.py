@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 from pydantic_core import from_json
 
 from bot.ci.checks import CheckReport, CheckState, CommitCheck
@@ -68,6 +68,15 @@ class _DiffComment(_Action):
 class _Review(_Action):
     pull_request: Pull
     review: Review
+
+    @model_validator(mode="before")
+    @classmethod
+    def _date_the_review(cls, data: Any) -> Any:
+        """`submitted_at` may be null. The review then takes the pull request's last change, which it has caused."""
+        review, pull = data.get("review"), data.get("pull_request")
+        if isinstance(review, dict) and isinstance(pull, dict) and not review.get("submitted_at"):
+            return data | {"review": review | {"submitted_at": pull.get("updated_at")}}
+        return data
 
     def events(self, repo: Repo) -> list[Event]:
         review, pull = self.review, self.pull_request

@@ -27,6 +27,7 @@ class GitHub:
         self, settings: GitHubSettings, secrets: Secrets, budget: SharedBudget | None, *, dry_run: bool = False
     ) -> None:
         self.rest = Rest(settings, secrets, budget, dry_run=dry_run)
+        self.clock = self.rest.clock
         self.people = People(self.rest)
         self.labels = Labels(self.rest)
         self.checks = Checks(self.rest)
@@ -37,7 +38,7 @@ class GitHub:
 
     def now(self) -> float:
         """The time by GitHub's clock. Compare GitHub's times with this, never with `time.time()`. It asks nothing."""
-        return self.rest.clock.now()
+        return self.clock.now()
 
     def local(self, github_time: float) -> float:
         """What our own clock showed, or will show, at one of GitHub's times."""
@@ -53,6 +54,10 @@ class GitHub:
         A task calls it before it reads what it needs for the write.
         """
         self.rest.require_write_budget(repo.name, priority)
+
+    def quota_owner(self, key: str) -> str:
+        """A name that is the same for all repositories whose requests share one quota. It asks nothing."""
+        return self.rest.credentials.quota_owner(key)
 
     def repo(self, key: str, *, fresh: bool = True) -> Repo:
         """The repository that a name in the configuration leads to today."""

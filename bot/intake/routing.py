@@ -1,6 +1,5 @@
-"""Decides which jobs an event needs. Webhooks and catching up both come through here."""
+"""Decides which tasks an event needs. Webhooks and catch-up both come through here."""
 
-import time
 import uuid
 
 from bot.comments import scan
@@ -14,16 +13,17 @@ from bot.state import tasks
 from bot.store import NewTask, Write
 
 _MOVES = ("opened", "reopened", "synchronize", "edited", "closed")  # These can change the head, the base or the state.
-MAX_AGE = DAY
-LATENESS = 10 * MINUTE  # A webhook may be this much older than the first start, since deliveries and clocks lag.
+MAX_AGE = DAY  # Nothing older is acted on.
+LATENESS = 10 * MINUTE  # A webhook may be this much older than the first start, since deliveries lag.
 
 
 def work_for(services: Services, event: Event, delivery: str = "") -> list[NewTask | Write]:
     match event:
         case Said():
-            return [tasks.comment(event), *versions.note(services, event)] if needs_work(services, event) else []
+            wanted = is_for_the_bot(services, event) and not _too_old(services, event)
+            return [tasks.comment(event), *versions.note(services, event)] if wanted else []
         case PullChanged(label=str(), by=User() as by) if services.github.people.is_me(by, ask=False):
-            return []  # Its job would replace the one that says which status label a command chose.
+            return []  # Its task would replace the one that says which status label a command chose.
         case PullChanged():
             return _pull(services, event, delivery or uuid.uuid4().hex)
         case CommitChecked():
@@ -35,25 +35,38 @@ def work_for(services: Services, event: Event, delivery: str = "") -> list[NewTa
             return [services.open(event.repo).new_label_edition(), tasks.labels(event.repo)]
 
 
+def horizon(services: Services, key: str) -> float:
+    """The earliest time, by GitHub's clock, from which catch-up acts on what it finds in a repository."""
+    return max(services.repositories.since.get(key, 0), services.github.now() - MAX_AGE)
+
+
 def concerns_the_bot(services: Services, body: str) -> bool:
+    """Whether the text names the bot or holds a command."""
     names, lower = services.settings.names, body.lower()
     return any(f"@{name.lower()}" in lower for name in names) or bool(scan(body, names))
 
 
-def needs_work(services: Services, said: Said) -> bool:
+def is_for_the_bot(services: Services, said: Said) -> bool:
+    """Whether the text concerns the bot, and comes from someone whom it listens to."""
     if said.user.bot or said.user.login.lower() in map(str.lower, services.settings.names):
         return False
     # An operator may try the bot with their own token, so its account's comments count unless the bot wrote them.
     last_line = said.body.rstrip().rpartition("\n")[2]
     if last_line.startswith(tasks.MARKER) and services.github.people.is_me(said.user, ask=False):
         return False
-    oldest = max(time.time() - MAX_AGE, services.repositories.since.get(said.thread.repo.key, 0) - LATENESS)
-    return said.body != said.before and said.at >= oldest and concerns_the_bot(services, said.body)
+    return said.body != said.before and concerns_the_bot(services, said.body)
+
+
+def _too_old(services: Services, said: Said) -> bool:
+    """Whether it is over a day old, or from well before the bot served its repository. In doubt, it is not."""
+    clock = services.github.clock
+    since = services.repositories.since.get(said.thread.repo.key, 0) if clock.known else 0
+    return said.at < max(clock.earliest() - MAX_AGE, min(since, clock.earliest()) - LATENESS)
 
 
 def _pull(services: Services, change: PullChanged, delivery: str) -> list[NewTask | Write]:
     thread, settings = change.thread, services.open(change.thread.repo).settings
-    if change.at < time.time() - MAX_AGE:
+    if change.at < services.github.clock.earliest() - MAX_AGE:
         return _refresh(services, thread)
     work: list[NewTask | Write] = []
     welcomed = settings.welcome == "always" or (settings.welcome == "first-time" and change.newcomer)

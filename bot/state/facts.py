@@ -1,6 +1,6 @@
 """`Fact`, with which the other modules here declare what the bot remembers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -22,6 +22,11 @@ class Fact(Generic[T]):
 
     def get(self, store: Store, about: object) -> T | None:
         return store.facts.get(self.key(about), self.kind)
+
+    def get_many(self, store: Store, abouts: Iterable[str]) -> dict[str, T]:
+        """Those that are stored, in one read."""
+        found = store.facts.get_many([self.key(about) for about in abouts], self.kind)
+        return {key.removeprefix(self.key("")): value for key, value in found.items()}
 
     def put(self, store: Store, about: object, value: T) -> Write:
         return store.facts.put(self.key(about), value, self.keep)

@@ -29,6 +29,44 @@ def webhook_problems(event, payload):
     return [f"{name}: {problem}" for problem in _errors(Draft202012Validator, document, schema, payload)]
 
 
+def webhook_with_nulls(event, payload, keep=()):
+    """The payload with null in every field that may hold it, but for those named in `keep`."""
+    document = load("openapi-webhooks")
+    name = "-".join(filter(None, (event, payload.get("action")))).replace("_", "-")
+    schema = document["webhooks"][name]["post"]["requestBody"]["content"]["application/json"]["schema"]
+    return _nulled(document, schema, payload, keep)
+
+
+def response_with_nulls(request, data, keep=()):
+    """The same for the JSON of a 200."""
+    described = _resolve(_operation(request)["responses"]["200"])
+    return _nulled(_rest(), described["content"]["application/json"]["schema"], data, keep)
+
+
+def _nulled(document, schema, data, keep):
+    parts = list(_parts(document, schema))
+    if isinstance(data, list):
+        items = {"anyOf": [part["items"] for part in parts if "items" in part]}
+        return [_nulled(document, items, item, keep) for item in data]
+    if not isinstance(data, dict):
+        return data
+    result = {}
+    for name, value in data.items():
+        field = {"anyOf": [part["properties"][name] for part in parts if name in part.get("properties", {})]}
+        nullable = any("null" in part.get("type", ()) for part in _parts(document, field))
+        result[name] = None if nullable and name not in keep else _nulled(document, field, value, keep)
+    return result
+
+
+def _parts(document, schema):
+    """A schema, and each one that it refers to or combines."""
+    if "$ref" in schema:
+        yield from _parts(document, document["components"]["schemas"][schema["$ref"].rpartition("/")[2]])
+    yield schema
+    for part in (*schema.get("allOf", ()), *schema.get("anyOf", ()), *schema.get("oneOf", ())):
+        yield from _parts(document, part)
+
+
 def _request_problems(request):
     if not (operation := _operation(request)):
         yield "no such operation"

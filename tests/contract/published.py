@@ -14,6 +14,7 @@ CACHE = Path(__file__).parents[2] / ".cache" / "octokit"
 PACKAGES = {
     "openapi": ("24.0.0", "generated/api.github.com.json"),
     "openapi-webhooks": ("12.1.0", "generated/api.github.com.json"),
+    "graphql-schema": ("16.0.0", "schema.json"),
     "webhooks-examples": ("7.6.1", "api.github.com/index.json"),
 }
 

@@ -3,10 +3,9 @@
 from bot.events import CommitChecked, PullChanged, Said
 from bot.features.labels import status
 from bot.features.why import automatic
-from bot.intake import versions
-from bot.intake.catch_up import Served
 from bot.model import Repo
 from bot.state.builds import PullProgress
+from bot.state.intake import Edited, Served
 from bot.state.labels import StatusRecord
 from bot.state.progress import Progress
 from bot.state.replies import ReplyProgress
@@ -33,7 +32,7 @@ TASKS = {
 # By the part of a fact's key before the first colon.
 FACTS = {
     "build": Summary,
-    "edited": versions._Edited,
+    "edited": Edited,
     "explained": list[str],
     "explanation": automatic._Comment,
     "greeted": bool,

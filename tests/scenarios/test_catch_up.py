@@ -48,6 +48,7 @@ def test_it_costs_no_quota_while_nothing_changes(world):
 
 @pytest.mark.parametrize("editor", ["carla", "sam"])
 def test_a_comment_whose_editor_is_unknown_is_not_run(world, editor):
+    world.github.graphql_path = None
     issue = world.repo.open_issue("asha")
     comment = issue.comment("carla", "Looks fine.")
     world.wait(2)
@@ -125,6 +126,7 @@ def test_an_edit_in_the_second_of_the_comment_is_not_found_again_as_new(world, e
 
 
 def test_a_missed_command_that_cannot_be_run_is_answered(world):
+    world.github.graphql_path = None
     pr, issue = world.open_pr(), world.repo.open_issue("asha")
     pr.review("carla", "commented", "@mxnet-bot add [Doc]")
     pr.review("carla", "commented", "@mxnet-bot add [Bug]", deliver=False)
@@ -175,6 +177,7 @@ def test_a_list_that_was_refused_for_a_while_keeps_its_place(world):
 
 
 def test_a_missed_edit_that_mends_a_typo_is_answered(world):
+    world.github.graphql_path = None
     issue = world.repo.open_issue("asha")
     comment = issue.comment("asha", "@mxnet-bot add [Bug, Dco]")
     world.wait(2)
@@ -208,6 +211,7 @@ def test_a_cancel_that_was_missed_spares_a_later_push_that_was_missed_too(world,
 
 @pytest.mark.parametrize(("first", "second"), [("[all] except clang", "[all]"), ("[clang]", "[clang] and sanity")])
 def test_a_missed_edit_beside_the_list_is_noticed(world, first, second):
+    world.github.graphql_path = None
     pr = world.open_pr()
     comment = pr.comment("asha", f"@mxnet-bot run ci {first}")
     world.wait(5)

@@ -162,3 +162,13 @@ def test_a_drafted_update_keeps_a_label_that_was_added_before_its_submission(wor
     world.jump(10)
     review.submit("commented")
     assert pr.labels == ["Doc", "Bug"]
+
+
+def test_a_login_that_changed_hands_does_not_get_its_new_owners_role(world):
+    issue = world.repo.open_issue("asha")
+    comment = issue.comment("sam", f"@{BOT} add [Bug]", deliver=False)
+    world.github.rename_user("sam", "sam-before")
+    world.github.rename_user("carla", "sam")
+    comment.delivery.send()
+    world.wait(1)
+    assert (issue.labels, len(world.replies(issue))) == ([], 1)

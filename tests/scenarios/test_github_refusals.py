@@ -153,3 +153,55 @@ def test_an_old_tokens_refusal_that_comes_after_the_renewal_is_tried_again(idle)
     until(lambda: not fault.times)
     quick.comment("omar", f"@{BOT} add [Bug]")
     assert (slow.labels, quick.labels) == (["Bug"], ["Bug"])
+
+
+@pytest.mark.parametrize("retry_after", [{}, {"Retry-After": "120"}])
+def test_a_secondary_limit_on_background_reading_holds_up_no_command(idle, retry_after):
+    issue = idle.start().repo.open_issue("asha")
+    error = ApiError(403, "You have exceeded a secondary rate limit.", headers=retry_after)
+    idle.github.faults.append(fault := Fault("GET .*/issues/comments", response=error.response()))
+    idle.wait(62)
+    issue.comment("carla", f"@{BOT} update [Bug]")
+    assert (fault.times, issue.labels, issue.comments[0].reactions) == (0, ["Bug"], ["+1"])
+    idle.calls(idle.github)
+    idle.wait(50)
+    assert idle.calls(idle.github) == []
+
+
+@pytest.mark.parametrize("names_node", [True, False])
+def test_every_write_to_a_thread_that_is_too_new_for_the_api_is_tried_again(make_world, names_node):
+    world = make_world(ci=False, repo={"welcome": "always"})
+    world.github.quirks.lag, world.github.quirks.lag_names_node = 5, names_node
+    added, removed = world.repo.open_pr("asha", body=f"@{BOT} add [Bug]"), world.repo.open_issue("asha")
+    removed.add_labels("asha", "Doc")
+    removed.comment("carla", f"@{BOT} remove [Doc]")
+    world.wait(20)
+    assert (added.labels, added.reactions, len(world.replies(added))) == (["Bug"], ["+1"], 1)
+    assert (removed.labels, world.replies(removed)) == ([], [])
+
+
+@pytest.mark.parametrize("write", ["POST .*/reactions", "PATCH .*/comments"])
+def test_a_reaction_or_an_edit_that_meets_an_unresolved_node_is_tried_again(world, write):
+    pr = world.open_pr()
+    refuse(
+        world, write, invalid("Issue", "data", message="Could not resolve to a node with the global id of 'PR_kw1'.")
+    )
+    comment = pr.comment("asha", f"@{BOT} add [Bug]")
+    pr.comment("asha", f"@{BOT} run ci [clang]")
+    world.finish(pr, "SUCCESS")
+    world.wait(60)
+    (reply,) = world.replies(pr)
+    assert (world.github.faults[0].times, comment.reactions, "passed" in reply) == (0, ["+1"], True)
+
+
+def test_a_token_whose_answer_never_ends_is_asked_for_again(idle, monkeypatch):
+    monkeypatch.setattr("bot.github.library.CALL_DEADLINE", 0.3)
+    use_app(idle)
+    idle.github.drip("access_tokens", every=0.05)
+    issue = idle.start().repo.open_issue("asha")
+    idle.github.faults.clear()
+    issue.comment("asha", f"@{BOT} add [Bug]")
+    assert issue.labels == ["Bug"]
+    assert any(line.get("reason") == "GitHub did not answer" for line in idle.logs) or (
+        sum(call.endswith("access_tokens") for call in idle.calls(idle.github)) > 1
+    )
