@@ -202,6 +202,4 @@ def test_a_token_whose_answer_never_ends_is_asked_for_again(idle, monkeypatch):
     idle.github.faults.clear()
     issue.comment("asha", f"@{BOT} add [Bug]")
     assert issue.labels == ["Bug"]
-    assert any(line.get("reason") == "GitHub did not answer" for line in idle.logs) or (
-        sum(call.endswith("access_tokens") for call in idle.calls(idle.github)) > 1
-    )
+    assert sum(call.endswith("access_tokens") for call in idle.calls(idle.github)) > 1

@@ -52,7 +52,7 @@ def test_without_graphql_quiet_repositories_are_polled_in_turn_and_for_nothing(o
     world.wait(3 * MINUTE)
     spent = world.github.limits.used(BOT)
     world.wait(5 * MINUTE)
-    assert world.github.limits.used(BOT) == spent <= 72
+    assert world.github.limits.used(BOT) == spent <= 70 + 3  # The rest asked who the bot is, and for GraphQL.
     issue = world.repos[33].open_issue("asha", body=ADD, deliver=False)
     world.wait(3 * MINUTE + 3)
     assert issue.labels == ["Bug"]

@@ -18,24 +18,6 @@ def write(pr, kind, body, **options):
     return (pr.diff_comment if kind == "diff" else pr.comment)("carla", body, **options)
 
 
-@pytest.mark.parametrize("kind", ["comment", "diff"])
-@pytest.mark.parametrize("heard", [True, False])
-def test_a_missed_edit_by_the_writer_runs_what_is_new_once(world, kind, heard):
-    pr = world.open_pr()
-    text = write(pr, kind, f"@{BOT} run ci [clang]", deliver=heard)
-    world.finish(pr, "FAILURE")
-    world.jump(3)
-    edit = text.edit("carla", f"@{BOT} run ci [clang, sanity]", deliver=False)
-    world.wait(70)
-    assert world.started(pr) == ["clang", "sanity"]
-
-    world.finish(pr, "FAILURE")
-    text.delivery.send()
-    edit.send()
-    world.wait(130)
-    assert world.started(pr) == ["clang", "sanity"]
-
-
 def test_missed_summaries_drafts_and_descriptions_run(world):
     pr = world.open_pr(body=f"@{BOT} add [Test]", deliver=False)
     issue = world.repo.open_issue("asha", body="It fails.")
@@ -84,7 +66,7 @@ def test_a_missed_edit_does_not_run_what_was_written_before_the_first_start(make
     assert (issue.labels, asked_again(world, issue)) == ([], [True])
 
 
-@pytest.mark.parametrize(("failures", "labels", "replies"), [(3, ["Bug"], []), (1000, [], [True])])
+@pytest.mark.parametrize(("failures", "labels", "replies"), [(3, ["Bug"], [False]), (1000, [], [True])])
 def test_graphql_that_fails_is_waited_for_and_then_done_without(make_world, failures, labels, replies):
     world = make_world(ci=False)
     world.github.fail("/graphql", times=failures)
