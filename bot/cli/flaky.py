@@ -28,16 +28,16 @@ def flaky(repository: str, config: Path, branch: str | None, builds: int, as_jso
     A test counts if one failure of it has come and gone twice, or if it failed and passed on one commit.
     """
     from bot import parallel
-    from bot.cli.inquiring import inquiring
+    from bot.cli.open_archive import open_archive
     from bot.features.why.evidence import branch_history
     from bot.triage.trends import flakes, rank
 
-    with inquiring(config, repository) as (archive, repo):
+    with open_archive(config, repository) as (archive, repo):
         name = branch or archive.services.github.default_branch(repo)
-        projects = archive.services.open(repo).ci.jobs
-        histories = parallel.each(lambda job: branch_history(archive, job, name, builds)[:builds], projects.values())
-    found = [(job, flake) for job, history in zip(projects, histories, strict=True) for flake in flakes(history)]
-    rows = [_row(job, flake, archive.server.link) for job, flake in sorted(found, key=lambda pair: rank(pair[1]))]
+        jobs = archive.ci.jobs
+        histories = parallel.each(lambda job: branch_history(archive, job, name, builds)[:builds], jobs.values())
+    found = [(job, flake) for job, history in zip(jobs, histories, strict=True) for flake in flakes(history)]
+    rows = [_row(job, flake, archive.ci.link) for job, flake in sorted(found, key=lambda pair: rank(pair[1]))]
     read, unread = sum(one.read for history in histories for one in history), len(archive.gaps)
     if not read and not unread:
         raise click.ClickException(f"Jenkins has no finished build of {name!r}. Name another branch with --branch.")

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from bot.model import Refused, Thread
 
 if TYPE_CHECKING:
     from bot.replies.builds import Link
-    from bot.replies.why import Explanation
+    from bot.triage.explanation import Explanation
 
 
 @click.command()
@@ -31,11 +32,12 @@ def why(pull: str, config: Path, as_json: bool) -> None:
     from rich.console import Console
     from rich.markdown import Markdown
 
-    from bot.cli.inquiring import inquiring
-    from bot.features.why.evidence import explain
+    from bot.cli.open_archive import open_archive
+    from bot.features.why.evidence import explain, open_checks
     from bot.replies.why import reply
+    from bot.state.thread import recall
 
-    with inquiring(config, name) as (archive, repo):
+    with open_archive(config, name) as (archive, repo):
         services, thread = archive.services, Thread(repo, number)
         try:
             found = services.github.pull(thread)
@@ -43,12 +45,15 @@ def why(pull: str, config: Path, as_json: bool) -> None:
             if error.status != 404:
                 raise
             raise click.ClickException(f"{repo.name} has no pull request {thread.number}.") from None
-        explanation = explain(archive, thread, lambda: found, list((ci := services.open(repo).ci).jobs))
+        ci, revision = archive.ci, recall(services.store, thread).revision_of(found)
+        explanation = explain(archive, thread, lambda: revision, list(ci.jobs))
+        if not as_json:
+            explanation = replace(explanation, checks=open_checks(services, repo, revision.commit))
     if as_json:
-        click.echo(json.dumps(_as_data(explanation, archive.server.link), indent=2))
+        click.echo(json.dumps(_as_data(explanation, ci.link), indent=2))
         _warn(explanation)
         return
-    text = reply(explanation, services.handle, ci.settings, archive.server.link, logs=True, folded=False)
+    text = reply(explanation, services.handle, ci.settings, ci.link, logs=True, folded=False)
     if sys.stdout.isatty():
         Console().print(Markdown(text, code_theme="ansi_dark", inline_code_theme="ansi_dark"))
     else:
@@ -58,24 +63,26 @@ def why(pull: str, config: Path, as_json: bool) -> None:
 def _as_data(explanation: "Explanation", link: "Link") -> dict[str, object]:
     failures = [
         {
-            "job": account.line.job,
+            "job": job.status.job,
             "build": build.number,
-            "test": test.name if test else None,
+            "test": finding.failure.test_name,
             "verdict": finding.verdict.value,
+            "tentative": finding.tentative,
             "evidence": [link(one.path, one.number) for one in finding.evidence],
             "excerpt": (test and test.message) or build.excerpt,
         }
-        for account in explanation.accounts
-        for finding in account.findings
-        for build, test in [(finding.fault.build, finding.fault.test)]
+        | ({"outdated": job.outdated.value} if job.outdated else {})
+        for job in explanation.jobs
+        for finding in job.findings
+        for build, test in [(finding.failure.build, finding.failure.test)]
     ]
-    slower = [{"job": account.line.job} | vars(one) for account in explanation.accounts for one in account.slower]
+    slower = [{"job": job.status.job} | vars(one) for job in explanation.jobs for one in job.slower]
     return {"failures": failures, "slower": slower}
 
 
 def _warn(explanation: "Explanation") -> None:
-    for account in explanation.accounts:
-        if account.line.detail:
-            click.echo(f"Warning: {account.line.job}: {account.line.detail}", err=True)
+    for job in explanation.jobs:
+        if job.status.detail:
+            click.echo(f"Warning: {job.status.job}: {job.status.detail}", err=True)
     if explanation.gaps:
         click.echo(f"Warning: {explanation.gaps} of the builds could not be read.", err=True)

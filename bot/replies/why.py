@@ -1,214 +1,229 @@
-"""The answer to `why`: a few lines for each failed build, and then what to do."""
+"""The answer to `why`. Each paragraph gives a conclusion and the next step, and the evidence is folded below."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot.ci import RESULTS, BuildStatus, Revision, State
+from bot.ci import FAILURES, Outdated, State
+from bot.ci.checks import CheckState
 from bot.comments import Verb
 from bot.config import CI
-from bot.replies import builds, why_excerpt
+from bot.replies import builds, why_evidence
 from bot.replies.builds import Link
-from bot.replies.text import as_name, as_text, command, duration, series
-from bot.replies.why_advice import advice, step_for
-from bot.replies.why_evidence import Evidence, plural
-from bot.triage.summaries import Summary
-from bot.triage.trends import Slower
-from bot.triage.verdicts import Finding, Reason, Verdict
+from bot.replies.checks import list_other_checks
+from bot.replies.text import as_name, as_text, command, duration
+from bot.replies.why_advice import advice, rerun_command
+from bot.replies.why_evidence import by_verdict, job_title
+from bot.replies.why_tests import already_failed, first_few, named_tests, plural
+from bot.triage.explanation import Conclusion, Doubt, Explanation, JobFindings
+from bot.triage.verdicts import Finding, Verdict
 
-BUILDS = 12  # Told in full. Any more get a line each.
-GROUPS = 4
-NAMES = 3
+LINES = 5  # In one paragraph. With more, each verdict gets a single line.
+JOBS_NAMED = 4
 SLOWER = 5
-STRIP = 10
-NAME_WIDTH = 160
-LOG_ROOM = 18_000  # Characters, for all the excerpts of a comment.
 
-
-@dataclass(frozen=True)
-class Account:
-    """What there is to say of one job."""
-
-    line: BuildStatus  # Its state now.
-    build: Summary | None = None  # The failed build that the findings are about.
-    findings: Sequence[Finding] = ()
-    base: Sequence[Summary] = ()
-    slower: Sequence[Slower] = ()
-    mended: bool = False  # A later build of the same commit has passed.
-
-
-@dataclass(frozen=True)
-class Explanation:
-    head: str
-    branch: str
-    accounts: Sequence[Account]
-    gaps: int = 0  # Builds that could not be read.
-
-    def is_stale(self, build: Summary | BuildStatus) -> bool:
-        return build.commit is not None and build.commit != self.head
-
-    @property
-    def alarming(self) -> list[Summary]:
-        """The failed builds that are worth a comment which nobody asked for."""
-        return [
-            build
-            for one in self.accounts
-            if (build := one.build) and not one.mended and not self.is_stale(build)
-            if build.timed_out or one.findings[0].reason is not Reason.ABORTED
-        ]
+_DOUBTS = {
+    Doubt.TOO_MANY_TESTS: "I did not look at {unlisted}.",
+    Doubt.REPORT_UNREAD: "I could not read the test report, so a test may have failed too.",
+    Doubt.MORE_TESTS_IN_LOG: "The log shows more failed tests than the test report does.",
+    Doubt.OTHER_STAGE: "Unlike the other builds with this failure, this one failed in {stages}.",
+    Doubt.OTHER_ERROR: "The log also shows an error that the other builds with this failure do not.",
+    Doubt.OTHER_BUILD_FAILED: "A build that this one started has failed too.",
+    Doubt.INTERRUPTED: "A timeout, a kill or a crash also cut this build short.",
+    Doubt.WORSE_RESULT: "Elsewhere it only made the build unstable, so something else failed here too.",
+}
 
 
 def reply(
     explanation: Explanation, handle: str, ci: CI, link: Link, *, logs: bool, unasked: bool = False, folded: bool = True
 ) -> str:
-    accounts, branch = explanation.accounts, explanation.branch
-    failed = sorted(((one, one.build) for one in accounts if one.build), key=lambda pair: _urgency(pair[0]))
-    parts, shown = [], set()
-    for account, build in failed[:BUILDS]:
-        findings = sorted(account.findings, key=_order)
-        verdicts = _verdicts(findings, Evidence(branch, link), min(GROUPS, max(1, BUILDS // len(failed))))
-        parts.append(f"{_heading(explanation, account, build, link)}\n{verdicts}")
-        parts += filter(None, [_unexplained(account, build)])
-        lines = why_excerpt.lines_of(findings) if logs else []
-        if lines and (same := (build.signature, *build.tests.failed) if build.signature else tuple(lines)) not in shown:
-            shown.add(same)
-            parts.append(why_excerpt.block(lines, LOG_ROOM // min(len(failed), BUILDS), folded=folded))
-    if rest := failed[BUILDS:]:
-        parts.append("\n".join(f"- {_title(one, build, link)}: {_tally(one.findings)}" for one, build in rest))
-    steps = [
-        (
-            one.line.job,
-            step_for(
-                one.findings,
-                running=one.line.live,
-                stale=explanation.is_stale(build),
-                unexplained=bool(_unexplained(one, build)),
-            ),
-        )
-        for one, build in failed
-        if not one.mended
+    """`logs` says whether log text may be posted. Without `folded` there is no HTML, for a terminal."""
+    writer = _ReplyWriter(explanation, handle, ci, link, logs, unasked)
+    explained = sorted((job for job in explanation.jobs if job.findings), key=lambda job: job.conclusion.value)
+    again = "" if unasked else f" Comment {command(handle, Verb.WHY)} to let me try again."
+    gaps = f"I could not read {plural(explanation.gaps, 'build')}, so I may have missed something.{again}"
+    parts = [
+        writer.all_clear(),
+        *writer.paragraphs([job for job in explained if job.failing]),
+        writer.failing_while_running(),
+        writer.cancelled(),
+        writer.other_checks(),
+        *writer.paragraphs([job for job in explained if not job.failing]),
+        writer.other_jobs(),
+        writer.slower(),
+        gaps if explanation.gaps else "",
+        why_evidence.section(explained, writer.base, link, logs=logs, folded=folded),
+        "<sub>I keep this comment up to date as builds end.</sub>" if unasked else "",
     ]
-    parts.append(_others(explanation, link) if steps else _status(explanation, link))
-    parts.append(_slower(explanation))
-    if explanation.gaps:
-        again = "" if unasked else f" Comment {command(handle, Verb.WHY)} to let me try again."
-        parts.append(f"I could not read {plural(explanation.gaps, 'build')}, so I may have missed something.{again}")
-    parts.append(advice(handle, ci, branch, steps) if steps else "")
-    parts.append("<sub>I keep this comment up to date as builds end.</sub>" if unasked else "")
     return "\n\n".join(filter(None, parts))
 
 
-def _order(finding: Finding) -> int:
-    return list(Verdict).index(finding.verdict)
+@dataclass(frozen=True)
+class _ReplyWriter:
+    """Each public method returns one part of the reply, which is empty if there is nothing to say."""
+
+    explanation: Explanation
+    handle: str
+    ci: CI
+    link: Link
+    logs: bool
+    unasked: bool
+
+    @property
+    def base(self) -> str:
+        return as_text(self.explanation.revision.branch or "")
+
+    def all_clear(self) -> str:
+        """Says that nothing fails, only if that is known of everything on the head commit."""
+        jobs, checks = self.explanation.jobs, self.explanation.checks
+        if not jobs:
+            return builds.NO_JOBS
+        troubled = any(self._is_red(job) or job.status.state is State.UNKNOWN for job in jobs)
+        if troubled or checks is None or any(check.state is CheckState.FAILED for check in checks):
+            return ""
+        settled = not checks and all(job.status.state is State.PASSED and self._counts(job) for job in jobs)
+        which = "No job" if self.explanation.all_jobs else "None of the jobs that you named"
+        return f"{which} is failing{'' if settled else ' so far'}."
+
+    def paragraphs(self, jobs: Sequence[JobFindings]) -> list[str]:
+        """One for each conclusion."""
+        groups: dict[tuple[Conclusion, bool], list[JobFindings]] = {}
+        for job in jobs:
+            groups.setdefault((job.conclusion, job.status.live), []).append(job)
+        return [
+            "\n".join([self._advice(conclusion, group, live), *self._findings(group), *self._doubts(group)])
+            for (conclusion, live), group in groups.items()
+        ]
+
+    def failing_while_running(self) -> str:
+        lines = [
+            f"- {self._job_link(job, job.status.number)}: "
+            + already_failed(job.failed_so_far, job.status.failed_tests, logs=self.logs)
+            for job in self.explanation.jobs
+            if self._fails_while_running(job)
+        ]
+        lead = "**Tests have failed in a build that is still running.** I can say why once it ends."
+        return "\n".join([lead, *lines]) if lines else ""
+
+    def cancelled(self) -> str:
+        if not (jobs := [job for job in self.explanation.jobs if job.cancelled]):
+            return ""
+        rerun = rerun_command(self.handle, self.explanation, jobs)
+        return (
+            f"**Cancelled** before anything had failed: {self._job_links(jobs)}. "
+            f"To start again, comment {rerun}.{builds.who_reruns(self.ci)}"
+        )
+
+    def other_checks(self) -> str:
+        if (checks := self.explanation.checks) is None:
+            return "GitHub did not show me this commit's other checks, so one of those may be failing."
+        failed = any(check.state is CheckState.FAILED for check in checks)
+        return "**Something has failed whose log I cannot read.** " * failed + list_other_checks(checks)
+
+    def other_jobs(self) -> str:
+        """The jobs that no paragraph covers: a line for each if nothing fails, and else only their number."""
+        jobs = self.explanation.jobs
+        rest = [job for job in jobs if not (self._is_red(job) or (job.outdated and not job.status.live))]
+        statuses = [replace(job.status, waiting_for="") for job in rest]
+        if not any(map(self._is_red, jobs)):
+            revision = self.explanation.revision
+            idle = [status for status in statuses if not (self.unasked or status.live)]
+            parts = [
+                builds.table(statuses, self.link, revision),
+                builds.to_build_head(self.handle, self.ci, idle, revision),
+            ]
+            return "\n\n".join(filter(None, parts))
+        unreadable = [status for status in statuses if status.state is State.UNKNOWN]
+        counts = Counter(self._state(job) for job in rest if job.status.state is not State.UNKNOWN)
+        said = f"Other jobs: {', '.join(f'{count} {state}' for state, count in counts.items())}." if counts else ""
+        if self.unasked and any(status.live for status in statuses):  # Counts would cost an edit for each pass.
+            said = "Other jobs are still to finish."
+        return "\n".join(filter(None, [said, builds.table(unreadable, self.link, self.explanation.revision)]))
+
+    def slower(self) -> str:
+        found = [(job.status.job, one) for job in self.explanation.jobs for one in job.slower]
+        found.sort(key=lambda pair: pair[1].base_seconds - pair[1].seconds)
+        lines = [
+            f"- {named_tests([one.test], logs=self.logs)} in {as_name(job)}: {_seconds(one.seconds)}, "
+            f"against {_seconds(one.base_seconds)}"
+            for job, one in found[:SLOWER]
+        ]
+        lines += [f"- and {len(found) - SLOWER} more"] * (len(found) > SLOWER)
+        return "\n".join([f"🐢 **Much slower than on {self.base}**", *lines]) if lines else ""
+
+    def _advice(self, conclusion: Conclusion, jobs: Sequence[JobFindings], rebuilding: bool) -> str:
+        rerun = rerun_command(self.handle, self.explanation, jobs)
+        return advice(conclusion, self.base, rerun, builds.who_reruns(self.ci), rebuilding=rebuilding)
+
+    def _findings(self, jobs: Sequence[JobFindings]) -> list[str]:
+        """A line for each verdict and set of tests, shared by the jobs that have it."""
+        found = [(verdict, job, group) for job in jobs for verdict, group in by_verdict(job.findings).items()]
+        found.sort(key=lambda one: list(Verdict).index(one[0]))
+        few = len({(verdict, _test_names(group)) for verdict, _, group in found}) <= LINES
+        lines: dict[tuple[object, ...], list[tuple[JobFindings, list[Finding]]]] = {}
+        for verdict, job, group in found:
+            lines.setdefault((verdict, job.outdated, few and _test_names(group)), []).append((job, group))
+        return [self._line(shared) for shared in lines.values()]
+
+    def _line(self, shared: Sequence[tuple[JobFindings, list[Finding]]]) -> str:
+        jobs, findings = [job for job, _ in shared], [finding for _, group in shared for finding in group]
+        names = _test_names(findings)
+        count = f" ({len(names):,} tests)" if len(names) > 1 else ""
+        what = f"{named_tests(names, logs=self.logs)} in " if names else ""
+        old = f", {self._outdated_note(jobs[0])}" if jobs[0].outdated else ""
+        return f"- **{findings[0].verdict}**{count}: {what}{self._job_links(jobs)}{old}"
+
+    def _doubts(self, jobs: Sequence[JobFindings]) -> list[str]:
+        said: dict[str, list[str]] = {}
+        for job in jobs:
+            for sentence in dict.fromkeys(filter(None, [_doubt(job), *map(_persistence, job.findings)])):
+                said.setdefault(sentence, []).append(job_title(job))
+        return [f"- ⚠️ {f'{first_few(titles)}: ' * (len(jobs) > 1)}{sentence}" for sentence, titles in said.items()]
+
+    def _job_links(self, jobs: Sequence[JobFindings]) -> str:
+        if len(jobs) > JOBS_NAMED:
+            return f"{len(jobs)} jobs"
+        return first_few([self._job_link(job, job.build.number if job.build else job.status.number) for job in jobs])
+
+    def _job_link(self, job: JobFindings, number: int | None) -> str:
+        """Leads to the build's log, which has what a comment may not show."""
+        return f"[{job_title(job)}]({self.link(job.status.path, number)}console)"
+
+    def _outdated_note(self, job: JobFindings) -> str:
+        if job.outdated is Outdated.FORMER_BASE:
+            return "against a former base branch"
+        return "on an older commit" + (f" ({as_text(job.build.commit[:7])})" if job.build and job.build.commit else "")
+
+    def _counts(self, job: JobFindings) -> bool:
+        return not job.status.outdated(self.explanation.revision)
+
+    def _fails_while_running(self, job: JobFindings) -> bool:
+        return job.status.state is State.RUNNING and job.status.failed_tests > 0 and self._counts(job)
+
+    def _is_red(self, job: JobFindings) -> bool:
+        return job.failing or self._fails_while_running(job) or (job.status.state in FAILURES and self._counts(job))
+
+    def _state(self, job: JobFindings) -> str:
+        if job.status.live:
+            return "still to finish"
+        return builds.WORDS[job.status.state] if self._counts(job) else "with a result that no longer counts"
 
 
-def _urgency(account: Account) -> tuple[bool, int]:
-    return account.mended, min(map(_order, account.findings))
+def _test_names(findings: Sequence[Finding]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for finding in findings if (name := finding.failure.test_name)))
 
 
-def _title(account: Account, build: Summary, link: Link) -> str:
-    return f"[{builds.job_title(account.line)} build {build.number}]({link(build.path, build.number)})"
-
-
-def _heading(explanation: Explanation, account: Account, build: Summary, link: Link) -> str:
-    state = RESULTS.get(build.result, State.FAILED)
-    text = f"{'⚠️' if account.mended else '❌'} **{_title(account, build, link)}** "
-    text += "failed" if state is State.FAILED else f"was {state}"
-    if build.stages:
-        text += f" in {_some([as_text(stage, 40) for stage in build.stages])}"
-    if explanation.is_stale(build):
-        text += f", on an older commit ({as_text((build.commit or '')[:7])})"
-    if account.mended:
-        text += ", before a rerun passed"
-    if recent := account.base[:STRIP]:
-        strip = "".join("✅" if one.green else "❌" if one.red else "⚪" for one in reversed(recent))
-        text += f" · lately on [{as_text(explanation.branch)}]({link(recent[0].path, None)}): {strip}"
-    return text
-
-
-def _verdicts(findings: Sequence[Finding], evidence: Evidence, room: int) -> str:
-    """Tests with the same evidence share a line. Each verdict gets one of the `room` lines before any gets two."""
-    groups: dict[tuple[Verdict, str], list[Finding]] = {}
-    for finding in findings:
-        groups.setdefault((finding.verdict, evidence.of(finding)), []).append(finding)
-    firsts = {verdict: (verdict, said) for verdict, said in reversed(groups)}.values()
-    chosen = [*firsts, *(key for key in groups if key not in firsts)][:room]
-    lines = []
-    for (verdict, said), group in groups.items():
-        if (verdict, said) in chosen:
-            tests = _some([as_text(test.name, NAME_WIDTH) for one in group if (test := one.fault.test)])
-            count = f" ({len(group):,} tests)" if len(group) > 1 else ""
-            lines.append(f"- **{verdict}**{count}: {tests}{'. ' if tests else ''}{said}")
-    if rest := [finding for key, group in groups.items() if key not in chosen for finding in group]:
-        lines.append(f"- {plural(len(rest), 'more test')}: {_tally(rest)}.")
-    return "\n".join(lines)
-
-
-def _tally(findings: Sequence[Finding]) -> str:
-    counts = Counter(finding.verdict for finding in sorted(findings, key=_order))
-    return ", ".join(f"{f'{count} ' * (len(counts) > 1)}**{verdict}**" for verdict, count in counts.items())
-
-
-def _some(items: Sequence[str]) -> str:
-    return series([*items[:NAMES], f"{len(items) - NAMES:,} more"] if len(items) > NAMES + 1 else items)
-
-
-def _unexplained(account: Account, build: Summary) -> str:
-    """Signs that the build also failed for a reason which has no verdict, where the verdicts alone would clear it."""
-    if build.tests.unlisted:
-        return f"I did not look at {plural(build.tests.unlisted, 'further failed test')}."
-    if account.mended or any(one.verdict in (Verdict.NEW, Verdict.UNKNOWN) for one in account.findings):
+def _doubt(job: JobFindings) -> str:
+    if not (job.build and (doubt := job.doubt)):
         return ""
-    if build.tests.failed and len(build.log.failed) > len(build.tests.failed):
-        return "The log shows more failed tests than the test report does, and they may be this change's doing."
-    alike = [one for finding in account.findings for one in finding.failed if one is not build]
-    known = {stage for one in alike for stage in one.stages}
-    if known and (stray := [as_text(stage, 40) for stage in build.stages if stage not in known]):
-        return f"Unlike those builds, this one failed in {_some(stray)}, which may be this change's doing."
-    if alike and build.tests.failed and set(build.errors).difference(*(one.errors for one in alike)):
-        return "The log also shows an error that those builds do not, which may be this change's doing."
-    if build.result == "FAILURE" and alike and alike[0].result == "UNSTABLE":
-        return "There it only made the build unstable, so something else failed here too, perhaps through this change."
-    return ""
+    stages = first_few([as_text(stage, 40) for stage in job.stray_stages])
+    return _DOUBTS[doubt].format(unlisted=plural(job.build.tests.unlisted, "further failed test"), stages=stages)
 
 
-def _status(explanation: Explanation, link: Link) -> str:
-    lines = [replace(one.line, waiting_for="") for one in explanation.accounts]
-    if not lines:
-        return builds.NO_JOBS
-    table = builds.table(lines, link, Revision(explanation.head, explanation.branch))
-    if any(line.state is State.UNKNOWN for line in lines):
-        return table
-    settled = all(line.state is State.PASSED and line.commit == explanation.head for line in lines)
-    return f"No job is failing{'' if settled else ' so far'}.\n{table}"
-
-
-def _others(explanation: Explanation, link: Link) -> str:
-    lines = [one.line for one in explanation.accounts if not one.build or one.mended]
-    troubled = [line for line in lines if line.cause]
-    counts = Counter(
-        "still to finish"
-        if line.live
-        else f"{builds.WORDS[line.state]}{' on an older commit' * explanation.is_stale(line)}"
-        for line in lines
-        if not line.cause
-    )
-    told = f"Other jobs: {', '.join(f'{count} {state}' for state, count in counts.items())}." if counts else ""
-    return "\n".join(filter(None, [told, builds.table(troubled, link)]))
-
-
-def _slower(explanation: Explanation) -> str:
-    found = [(account.line.job, one) for account in explanation.accounts for one in account.slower]
-    found.sort(key=lambda pair: pair[1].base_seconds - pair[1].seconds)
-    lines = [
-        f"- {as_text(one.test, NAME_WIDTH)} in {as_name(job)}: {_seconds(one.seconds)}, "
-        f"against {_seconds(one.base_seconds)}"
-        for job, one in found[:SLOWER]
-    ]
-    lines += [f"- and {len(found) - SLOWER} more"] * (len(found) > SLOWER)
-    return "\n".join([f"🐢 **Much slower than on {as_text(explanation.branch)}**", *lines]) if lines else ""
+def _persistence(finding: Finding) -> str:
+    return f"It has now happened {why_evidence.times(finding.in_a_row)} in a row here." if finding.persists else ""
 
 
 def _seconds(seconds: float) -> str:
-    """As test runners print them, up to where nobody thinks in seconds."""
+    """In seconds, as test runners print them, unless that would take four digits."""
     return duration(seconds) if seconds >= 1000 else f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"

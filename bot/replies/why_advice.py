@@ -1,71 +1,60 @@
-"""What to do next about failed builds."""
+"""The sentence that leads each paragraph of `why`: the conclusion, and then the next step."""
 
 from collections.abc import Sequence
-from enum import Enum, auto
 
 from bot.comments import Verb, listed_job
-from bot.config import CI
-from bot.replies.builds import who_reruns
-from bot.replies.text import as_text, command, names
-from bot.triage.verdicts import Finding, Reason, Verdict
+from bot.replies.text import command
+from bot.triage.explanation import Conclusion, Explanation, JobFindings
 
-NAMED = 4
+_RERUN = "Comment {rerun}."
+_SETTLE = "One rerun would settle it: comment {rerun}."
 
-
-class Step(Enum):
-    """Of a job's several failures, the one whose step comes first here decides."""
-
-    AWAIT = auto()
-    BUILD_HEAD = auto()
-    RESOLVE = auto()
-    FIX = auto()
-    READ = auto()
-    AWAIT_BASE = auto()
-    REBASE = auto()
-    RERUN = auto()
-
-
-_RERUNS = (Step.BUILD_HEAD, Step.READ, Step.RERUN)
-
-
-def step_for(findings: Sequence[Finding], *, running: bool, stale: bool, unexplained: bool) -> Step:
-    if running or stale:
-        return Step.AWAIT if running else Step.BUILD_HEAD
-    return min([*map(_step, findings), *[Step.READ] * unexplained], key=lambda step: step.value)
-
-
-def advice(handle: str, ci: CI, branch: str, steps: Sequence[tuple[str, Step]]) -> str:
-    """`steps` has a job's name and its step, for each failed build."""
-    said = [
-        _sentence(step, handle, as_text(branch), jobs) + who_reruns(ci) * (step in _RERUNS)
-        for step in Step
-        if (jobs := list(dict.fromkeys(job for job, its in steps if its is step)))
-    ]
-    return f"**Next:** {said[0]}" if len(said) == 1 else "\n".join(["**Next**", *(f"- {one}" for one in said)])
-
-
-def _step(finding: Finding) -> Step:
-    merged = finding.fault.build.merged
-    if finding.reason is Reason.BASE_FIXED:
-        return Step.RERUN if merged else Step.REBASE
-    if finding.reason in (Reason.ABORTED, Reason.PASSED_ON_HEAD) and not finding.fault.build.timed_out:
-        return Step.RERUN
-    if finding.verdict is Verdict.UNKNOWN or finding.persists:
-        return Step.READ
-    steps = {Verdict.CONFLICT: Step.RESOLVE, Verdict.NEW: Step.FIX, Verdict.BROKEN: Step.AWAIT_BASE}
-    return steps.get(finding.verdict, Step.RERUN)
+# For each conclusion, what is so and what to do.
+_WORDS = {
+    Conclusion.CONFLICT: (
+        "**Jenkins cannot build this,** and a rerun will not help.",
+        "Merge or rebase on {base}, resolve the conflict and push.",
+    ),
+    Conclusion.THIS_CHANGE: ("**Caused by this change:** {base} passes.", "Fix what fails, and push."),
+    Conclusion.PROBABLY_THIS_CHANGE: ("**Probably this change,** but it has failed only once.", _SETTLE),
+    Conclusion.UNCLEAR: (
+        "**I cannot tell whether this change is the cause.**",
+        "Read the log. If it is not, comment {rerun}.",
+    ),
+    Conclusion.BASE_BROKEN: (
+        "**Not your change:** the failure comes from {base}.",
+        "A rerun will not help until it is fixed there.",
+    ),
+    Conclusion.BASE_FIXED_REBASE: (
+        "**Not your change:** {base} had this failure, and it is fixed.",
+        "Rebase on {base} and push. A rerun will not help, since Jenkins builds your branch alone.",
+    ),
+    Conclusion.WORTH_A_RERUN: ("**I cannot tell yet,** and a rerun should show more.", _RERUN),
+    Conclusion.FLAKY_HERE: ("**This failure comes and goes,** but I have seen it only in this pull request.", _RERUN),
+    Conclusion.PROBABLY_MACHINE: ("**Probably not your change,** though a script could print the same error.", _SETTLE),
+    Conclusion.BASE_FIXED_RERUN: ("**Not your change:** {base} had this failure, and it is fixed.", _RERUN),
+    Conclusion.FLAKY: ("**Not your change:** this failure comes and goes without it.", _RERUN),
+    Conclusion.MACHINE: ("**Not your change:** the build machine failed.", _RERUN),
+    Conclusion.OUTDATED: (
+        "**These results no longer count.**",
+        "To build the pull request as it is now, comment {rerun}.",
+    ),
+    Conclusion.RERUN_PASSED: ("**A rerun has passed,** after a failure that comes and goes.", ""),
+}
 
 
-def _sentence(step: Step, handle: str, base: str, jobs: list[str]) -> str:
-    which = names(jobs) if len(jobs) <= NAMED else f"{len(jobs)} jobs"
-    rerun = command(handle, Verb.RUN, map(listed_job, jobs))
-    return {
-        Step.AWAIT: f"Wait for the new build of {which}.",
-        Step.BUILD_HEAD: f"The latest commit has not been built in {which}. To build it, comment {rerun}.",
-        Step.RESOLVE: f"Merge or rebase on {base}, resolve the conflict and push. A rerun will not help.",
-        Step.FIX: f"Fix what fails in {which}, and push.",
-        Step.READ: f"Read the log of {which}. If this change is not the cause, comment {rerun}.",
-        Step.AWAIT_BASE: f"A rerun will not help {which} until {base} is fixed.",
-        Step.REBASE: f"Rebase on {base} and push. A rerun will not help {which}, which builds the branch alone.",
-        Step.RERUN: f"To rerun, comment {rerun}.",
-    }[step]
+def advice(conclusion: Conclusion, base: str, rerun: str, who_may: str, *, rebuilding: bool) -> str:
+    """`base` and `rerun` are ready to post. `who_may` follows any advice to rerun."""
+    said, step = _WORDS[conclusion]
+    if "{rerun}" in step:
+        step = "Wait for the new build." if rebuilding else step + who_may
+    return f"{said} {step}".format(base=base, rerun=rerun).strip()
+
+
+def rerun_command(handle: str, explanation: Explanation, jobs: Sequence[JobFindings]) -> str:
+    """Names the jobs, unless `[failed]` is a shorter way to say the same, or is needed to repeat their arguments."""
+    names = list(dict.fromkeys(job.status.job for job in jobs))
+    failed = {job.status.job for job in explanation.jobs if (job.failing or job.cancelled) and not job.status.live}
+    exactly_these = explanation.all_jobs and failed == set(names) and len(names) > 1
+    has_arguments = any(job.status.arguments and not job.outdated for job in jobs)
+    return command(handle, Verb.RUN, ["failed"] if exactly_these or has_arguments else map(listed_job, names))

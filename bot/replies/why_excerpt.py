@@ -1,4 +1,4 @@
-"""Lines of a log, as a block that stays text."""
+"""Quotes lines of a log in a code block that no line can close, or use to command another bot."""
 
 import re
 from collections.abc import Sequence
@@ -14,9 +14,9 @@ _CLOSERS = re.compile(r"`(?=``)|~(?=~~)|<(?=/?(?:details|summary|pre|code))", re
 
 def lines_of(findings: Sequence[Finding]) -> list[str]:
     """The first tests' errors from the report, and then the log's own lines if they name a cause."""
-    build = findings[0].fault.build
+    build = findings[0].failure.build
     from_log = build.excerpt.splitlines()
-    tests = [test for finding in findings if (test := finding.fault.test) and test.message] if build.report else []
+    tests = [test for finding in findings if (test := finding.failure.test) and test.message] if build.report else []
     lines = [
         line
         for test in tests
@@ -28,12 +28,11 @@ def lines_of(findings: Sequence[Finding]) -> list[str]:
     return ([*lines[:_REPORT_LINES], "", *from_log] if build.signature else lines)[:MAX_LINES]
 
 
-def block(lines: Sequence[str], room: int, *, folded: bool) -> str:
+def block(lines: Sequence[str], room: int) -> str:
     """`room` is in characters. Long lines are shortened before any line is dropped."""
     safe = [_CLOSERS.sub("\\g<0>\u200b", defused(line.expandtabs(4))) for line in lines]
     width = next((width for width in (400, 200, 120) if sum(min(len(line), width) + 3 for line in safe) <= room), 80)
     shown = [(_GUTTER + (line if len(line) <= width else line[: width - 1] + "…")).rstrip() for line in safe]
     while len(shown) > 1 and sum(map(len, shown)) > room:
         shown.pop()
-    code = "\n".join(["```text", *shown, "```"])
-    return f"<details><summary>Log excerpt</summary>\n\n{code}\n\n</details>" if folded else code
+    return "\n".join(["```text", *shown, "```"])

@@ -1,4 +1,4 @@
-"""One failure's record in one job's builds."""
+"""How one failure has fared in one job's builds: where it appeared, and where it did not."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,19 +6,19 @@ from functools import cached_property
 from itertools import dropwhile, pairwise, takewhile
 from typing import Self
 
-from bot.triage.summaries import Fault, Seen, Summary
+from bot.triage.summaries import BuildFailure, Seen, Summary
 
 Pair = tuple[Summary, Summary]  # A build in which it failed, and one in which it passed.
 
 
 @dataclass(frozen=True)
-class Record:
+class TrackRecord:
     entries: tuple[tuple[Summary, Seen], ...]  # Newest first.
 
     @classmethod
-    def of(cls, fault: Fault, builds: Sequence[Summary]) -> Self:
-        """A failure with no signature matches nothing but itself."""
-        return cls(tuple((build, Seen.SAME if build is fault.build else fault.seen_in(build)) for build in builds))
+    def of(cls, failure: BuildFailure, builds: Sequence[Summary]) -> Self:
+        """Looks for the failure in each build. Its own build always has it, even if it has no signature to match."""
+        return cls(tuple((build, Seen.SAME if build is failure.build else failure.seen_in(build)) for build in builds))
 
     def where(self, *wanted: Seen) -> list[Summary]:
         return [build for build, seen in self.entries if seen in wanted]
@@ -33,21 +33,27 @@ class Record:
 
     @property
     def latest(self) -> tuple[Summary | None, Seen]:
-        """The newest build that was not cut short."""
-        return next(iter(self._telling), (None, Seen.NOTHING))
+        """The newest build that is evidence, and what it shows."""
+        return next(iter(self._evidence), (None, Seen.NOTHING))
 
     def at(self, commit: str | None) -> tuple[Summary | None, Seen]:
-        """The same, among the builds of one commit."""
-        return next((entry for entry in self._telling if commit and entry[0].commit == commit), (None, Seen.NOTHING))
+        """Like `latest`, among the builds of one commit."""
+        return next((entry for entry in self._evidence if commit and entry[0].commit == commit), (None, Seen.NOTHING))
 
     def streak(self, last: Summary) -> list[Summary]:
         """The unbroken run of failures that leads up to a build."""
-        from_there = dropwhile(lambda entry: entry[0] is not last, self._telling)
+        from_there = dropwhile(lambda entry: entry[0] is not last, self._evidence)
         return [build for build, _ in takewhile(lambda entry: entry[1] is Seen.SAME, from_there)]
+
+    @property
+    def failed_again(self) -> bool:
+        """Whether a rerun of some commit had the failure a second time."""
+        commits = [build.commit for build in self.failures if build.commit]
+        return len(set(commits)) < len(commits)
 
     @cached_property
     def recoveries(self) -> list[Pair]:
-        """Each time that it had come, and was gone."""
+        """Each time that a build with the failure was followed by a pass."""
         decided = [entry for entry in self.entries if entry[1] in (Seen.SAME, Seen.PASSED)]
         return [
             (older, newer)
@@ -67,7 +73,10 @@ class Record:
 
     @cached_property
     def flip(self) -> Pair | None:
-        """A flip that is chance. A commit that passed and then kept failing was broken from outside."""
+        """The newest flip that can be put down to chance.
+
+        A commit that passed and then kept failing is none: something outside the repository broke it.
+        """
         for failed, passed in self.flips:
             streaks = (self.streak(build) for build in self.failures)
             if passed.number > failed.number or not any(len(one) > 1 and failed in one for one in streaks):
@@ -75,5 +84,5 @@ class Record:
         return None
 
     @property
-    def _telling(self) -> list[tuple[Summary, Seen]]:
+    def _evidence(self) -> list[tuple[Summary, Seen]]:
         return [entry for entry in self.entries if entry[1] is not Seen.NOTHING]

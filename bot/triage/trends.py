@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from bot.triage.records import Record
-from bot.triage.summaries import Summary, faults_of
+from bot.triage.records import TrackRecord
+from bot.triage.summaries import Summary, failures_of
 
-NOTICEABLE = 10  # Seconds.
-SAMPLES = 5
+NOTICEABLE = 10  # Seconds that a test must lose to count as slower.
+SAMPLES = 5  # Runs on the base that give a test's usual time.
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,12 @@ class Slower:
 @dataclass(frozen=True)
 class Flake:
     test: str
-    record: Record
+    record: TrackRecord
 
 
 def slower(build: Summary, base: Sequence[Summary]) -> list[Slower]:
     """Tests that took twice their usual time on the base, ten seconds more, and clearly longer than ever there."""
+    base = [one for one in base if one.arguments == build.arguments]
     return _slower(build, base, in_report=True) or _slower(build, base, in_report=False)
 
 
@@ -44,15 +45,15 @@ def _slower(build: Summary, base: Sequence[Summary], *, in_report: bool) -> list
 
 
 def flakes(base: Sequence[Summary]) -> list[Flake]:
-    """The tests whose failures `why` would call flaky on this branch, each with its most restless failure."""
-    faults = {
-        (fault.key, fault.signature): (fault.test.name, fault)
+    """The tests whose failures `why` would call flaky on this branch, each with the failure that came and went most."""
+    failures = {
+        (failure.key, failure.signature, build.arguments): (failure.test.name, failure)
         for build in reversed(base)
         if not build.green
-        for fault in faults_of(build)
-        if fault.test and fault.signature
+        for failure in failures_of(build)
+        if failure.test and failure.signature
     }
-    found = [Flake(name, Record.of(fault, base)) for name, fault in faults.values()]
+    found = [Flake(name, TrackRecord.of(failure, base)) for name, failure in failures.values()]
     worst: dict[str, Flake] = {}
     for flake in sorted(found, key=rank):
         if flake.record.comes_and_goes or flake.record.flip:

@@ -1,15 +1,18 @@
-"""From a failure and the builds around it to a verdict. In doubt, `unknown`."""
+"""Decides whose doing a failure is, from the builds around it.
+
+A wrong "not your fault" is the worst answer, and a wrong "fix it" the next worst. In doubt the verdict is `unknown`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 from itertools import takewhile
 
-from bot.triage.faults import SEEN_BY_JENKINS
-from bot.triage.records import Record
-from bot.triage.summaries import Fault, Seen, Summary, faults_of
+from bot.triage.faults import SEEN_BY_JENKINS, names_a_fault
+from bot.triage.records import TrackRecord
+from bot.triage.summaries import BuildFailure, Seen, Summary, failures_of
 
-AUTHORS = 3
+AUTHORS = 3  # How many other authors must have a failure before the base is blamed for it.
 SUSPICIOUS = 3  # Failures in a row that chance hardly explains.
 
 
@@ -25,6 +28,8 @@ class Verdict(StrEnum):
 
 
 class Reason(Enum):
+    """Which rule gave the verdict. `bot.replies.why_evidence` has a sentence for each."""
+
     CONFLICT = auto()
     MACHINE = auto()
     BASE_FAILS = auto()
@@ -45,6 +50,12 @@ class Reason(Enum):
     PASSED_ON_HEAD = auto()
     NOT_RUN_ON_BASE = auto()
     NO_BASE = auto()
+    DOWNSTREAM = auto()
+    FORMER_BASE = auto()
+    OTHER_PARAMETERS = auto()
+    ONLY_ALIKE = auto()
+    NO_ERROR = auto()
+    MACHINE_SUSPECTED = auto()
 
 
 _VERDICTS = {
@@ -70,8 +81,8 @@ class Neighbour:
 
 
 @dataclass(frozen=True)
-class History:
-    """Each list is newest first."""
+class BuildHistory:
+    """The builds that a failure is compared with. Each list is newest first."""
 
     own: Sequence[Summary]
     base: Sequence[Summary] = ()
@@ -80,11 +91,13 @@ class History:
 
 @dataclass(frozen=True)
 class Finding:
-    fault: Fault
+    """The verdict on one failure, with its evidence."""
+
+    failure: BuildFailure
     reason: Reason
     failed: tuple[Summary, ...] = ()  # The builds that prove it by failing,
     passed: tuple[Summary, ...] = ()  # and by passing.
-    on_base: Record | None = None
+    on_base: TrackRecord | None = None
     in_a_row: int = 1  # This pull request's builds that have ended so, up to this one.
 
     @property
@@ -97,31 +110,34 @@ class Finding:
         return (*self.failed, *self.passed, *(one for one in on_base if one not in self.failed))
 
     @property
-    def on_hearsay(self) -> bool:
-        """The machine is blamed on the word of a line that the build's own script could have printed."""
-        return self.reason is Reason.MACHINE and self.fault.build.infrastructure not in SEEN_BY_JENKINS
+    def tentative(self) -> bool:
+        """Whether it rests on a single failure of a test, or on a line that a script could print."""
+        if self.verdict is Verdict.NEW:
+            return self.failure.test_name is not None and self.in_a_row < 2
+        return self.reason is Reason.MACHINE and self.failure.build.infrastructure not in SEEN_BY_JENKINS
 
     @property
     def persists(self) -> bool:
-        """It is put down to chance, and yet it keeps happening here."""
+        """Whether it is put down to chance, and yet keeps happening in this pull request."""
         chance = self.verdict in (Verdict.FLAKY, Verdict.INFRASTRUCTURE)
-        return chance and self.in_a_row >= (2 if self.on_hearsay else SUSPICIOUS)
+        return chance and self.in_a_row >= (2 if self.tentative else SUSPICIOUS)
 
     @property
     def depends_on_neighbours(self) -> bool:
+        """Whether other pull requests' builds could change the verdict, and so are worth reading."""
         undecided = self.verdict in (Verdict.NEW, Verdict.UNKNOWN) or self.reason is Reason.FLIPPED_HERE
-        return undecided and self.on_base is not None and self.fault.signature is not None
+        return undecided and self.on_base is not None and self.failure.signature is not None
 
 
-def judge(build: Summary, history: History) -> list[Finding]:
+def judge(build: Summary, history: BuildHistory) -> list[Finding]:
     """One finding for each failed test, or one for the build."""
     if finding := judge_alone(build, history.own):
         return [finding]
-    return [_compare(fault, history) for fault in faults_of(build)]
+    return [_compare(failure, history) for failure in failures_of(build)]
 
 
-def placed(builds: Sequence[Summary], base: Sequence[Summary]) -> list[Summary]:
-    """Where Jenkins names no base commit for a build, it is the one that the base branch had last begun to build."""
+def with_bases(builds: Sequence[Summary], base: Sequence[Summary]) -> list[Summary]:
+    """Fills in the base commits that Jenkins does not name: the one that the base branch had last begun to build."""
     return [
         one if one.base else replace(one, base=next((it.commit for it in base if it.started <= one.started), None))
         for one in builds
@@ -129,92 +145,104 @@ def placed(builds: Sequence[Summary], base: Sequence[Summary]) -> list[Summary]:
 
 
 def judge_alone(build: Summary, own: Sequence[Summary]) -> Finding | None:
-    """The finding, where no other job's builds could change it."""
-    fault = Fault(build)
-    if build.tests.failed:  # A test that failed is not excused by what happened to the machine afterwards.
+    """The finding, if this pull request's own builds settle it and no others need to be read."""
+    failure = BuildFailure(build)
+    if build.tests.failed:  # A failed test is not excused by what happened to the machine afterwards.
         return None
-    if not build.read or build.too_large:
-        return Finding(fault, Reason.UNREAD)
+    if not build.read or build.too_large or (build.report_unread and not build.signature):
+        return Finding(failure, Reason.UNREAD)
     if build.merge_conflict:
-        return Finding(fault, Reason.CONFLICT, (build,))
+        return Finding(failure, Reason.CONFLICT, (build,))
     if build.infrastructure:
-        earlier = (one for one in own if one.number < build.number)
+        earlier = (one for one in own if one.number < build.number and one.arguments == build.arguments)
         alike = tuple(takewhile(lambda one: one.infrastructure == build.infrastructure, earlier))
-        return Finding(fault, Reason.MACHINE, (build, *alike), in_a_row=1 + len(alike))
-    return None if build.red else Finding(fault, Reason.ABORTED)
+        return Finding(failure, Reason.MACHINE, (build, *alike), in_a_row=1 + len(alike))
+    if not build.red:
+        return Finding(failure, Reason.ABORTED)
+    return Finding(failure, Reason.DOWNSTREAM) if build.downstream else None
 
 
-def _compare(fault: Fault, history: History) -> Finding:
-    base, own = Record.of(fault, history.base), Record.of(fault, history.own)
-    others = [(one.author, Record.of(fault, one.builds)) for one in history.neighbours]
+def _compare(failure: BuildFailure, history: BuildHistory) -> Finding:
+    base, own = TrackRecord.of(failure, history.base), TrackRecord.of(failure, history.own)
+    others = [(one.author, TrackRecord.of(failure, one.builds)) for one in history.neighbours]
     finding = (
-        _broken_on_base(fault, base)
-        or _flaky_on_base(fault, base)
-        or _broken_for_all(fault, base, others)
-        or _flaky_in_pulls(fault, own, others)
-        or _undecided(fault, base, own, [build for _, record in others for build in record.failures])
+        _broken_on_base(failure, base)
+        or _flaky_on_base(failure, base)
+        or _broken_for_all(failure, base, others)
+        or _flaky_in_pulls(failure, own, others)
+        or _undecided(failure, base, own, [build for _, record in others for build in record.failures])
     )
-    return replace(finding, on_base=base, in_a_row=len(own.streak(fault.build)))
+    return replace(finding, on_base=base, in_a_row=len(own.streak(failure.build)))
 
 
-def _broken_on_base(fault: Fault, base: Record) -> Finding | None:
+def _broken_on_base(failure: BuildFailure, base: TrackRecord) -> Finding | None:
     if base.comes_and_goes or base.flip:
         return None
-    based_on, (latest, now) = base.at(fault.build.base), base.latest
+    based_on, (latest, now) = base.at(failure.build.base), base.latest
     was_broken = (based_on[0],) if based_on[0] and based_on[1] is Seen.SAME else ()
     if latest and now is Seen.SAME:
         streak = base.streak(latest)
-        return Finding(fault, Reason.BASE_FAILS, (*streak, *(one for one in was_broken if one not in streak)))
+        return Finding(failure, Reason.BASE_FAILS, (*streak, *(one for one in was_broken if one not in streak)))
     if was_broken and latest and (now is Seen.PASSED or (latest.green and now is not Seen.UNREAD)):
-        return Finding(fault, Reason.BASE_FIXED, was_broken, (latest,))
-    return Finding(fault, Reason.BASE_FAILS, was_broken) if was_broken else None
+        return Finding(failure, Reason.BASE_FIXED, was_broken, (latest,))
+    return Finding(failure, Reason.BASE_FAILS, was_broken) if was_broken else None
 
 
-def _flaky_on_base(fault: Fault, base: Record) -> Finding | None:
+def _flaky_on_base(failure: BuildFailure, base: TrackRecord) -> Finding | None:
     if base.comes_and_goes:
         failed, passed = zip(*base.recoveries, strict=True)
-        return Finding(fault, Reason.COMES_AND_GOES, failed, passed)
-    return _flipped(fault, Reason.FLIPPED_ON_BASE, base)
+        return Finding(failure, Reason.COMES_AND_GOES, failed, passed)
+    return _flipped(failure, Reason.FLIPPED_ON_BASE, base)
 
 
-def _broken_for_all(fault: Fault, base: Record, others: list[tuple[int | None, Record]]) -> Finding | None:
-    """The base has not been built since, three other authors meet nothing but this failure, and nobody gets past it."""
+def _broken_for_all(
+    failure: BuildFailure, base: TrackRecord, others: list[tuple[int | None, TrackRecord]]
+) -> Finding | None:
+    """The base has not been built since, three other authors meet nothing but this failure, and nobody gets past it.
+
+    One flaky test can hit several pull requests in a row, so a test must also have failed again on a rerun.
+    """
     built = [one.started for one, _ in base.entries if one.conclusive]
     since = max(built, default=0)
-    if since > fault.build.started:
+    if since > failure.build.started:
         return None
     recent = [
         (author, build, seen)
         for author, record in others
         for build, seen in record.entries
-        if build.started >= since and seen is not Seen.NOTHING and build.commit != fault.build.commit
+        if build.started >= since and seen is not Seen.NOTHING and build.commit != failure.build.commit
     ]
     spared = {author for author, _, seen in recent if seen is not Seen.SAME}
     witnesses = {author: build for author, build, _ in reversed(recent) if author is not None and author not in spared}
     if len({build.commit for build in witnesses.values()}) < AUTHORS:  # One commit, opened three times, is one witness.
         return None
+    if failure.test_name and not any(record.failed_again for author, record in others if author in witnesses):
+        return None
     began = min(build.started for author, build, _ in recent if author in witnesses)
     if any(seen is Seen.PASSED and build.started >= began for _, build, seen in recent):
         return None
-    return Finding(fault, Reason.OTHERS_FAIL, tuple(witnesses.values()))
+    return Finding(failure, Reason.OTHERS_FAIL, tuple(witnesses.values()))
 
 
-def _flaky_in_pulls(fault: Fault, own: Record, others: list[tuple[int | None, Record]]) -> Finding | None:
-    here = _flipped(fault, Reason.FLIPPED_HERE, own)
-    flips = (_flipped(fault, Reason.FLIPPED_ELSEWHERE, record) for author, record in others if author is not None)
-    elsewhere = next((one for one in flips if one and one.failed[0].commit != fault.build.commit), None)
+def _flaky_in_pulls(
+    failure: BuildFailure, own: TrackRecord, others: list[tuple[int | None, TrackRecord]]
+) -> Finding | None:
+    here = _flipped(failure, Reason.FLIPPED_HERE, own)
+    flips = (_flipped(failure, Reason.FLIPPED_ELSEWHERE, record) for author, record in others if author is not None)
+    elsewhere = next((one for one in flips if one and one.failed[0].commit != failure.build.commit), None)
     if here and elsewhere:
         return replace(elsewhere, failed=here.failed + elsewhere.failed, passed=here.passed + elsewhere.passed)
     return here or elsewhere
 
 
-def _flipped(fault: Fault, reason: Reason, record: Record) -> Finding | None:
+def _flipped(failure: BuildFailure, reason: Reason, record: TrackRecord) -> Finding | None:
     flip = record.flip if reason is Reason.FLIPPED_ON_BASE else next(iter(record.flips), None)
-    return Finding(fault, reason, (flip[0],), (flip[1],)) if flip else None
+    return Finding(failure, reason, (flip[0],), (flip[1],)) if flip else None
 
 
-def _undecided(fault: Fault, base: Record, own: Record, elsewhere: list[Summary]) -> Finding:
-    build = fault.build
+def _undecided(failure: BuildFailure, base: TrackRecord, own: TrackRecord, elsewhere: list[Summary]) -> Finding:
+    """Nothing excuses the failure. It is new if the base passes and nothing speaks against that, and else unknown."""
+    build = failure.build
     nearest, seen = base.at(build.base)
     if nearest is None:
         nearest, seen = base.latest
@@ -223,17 +251,31 @@ def _undecided(fault: Fault, base: Record, own: Record, elsewhere: list[Summary]
         nearest, seen = next(telling, (None, Seen.NOTHING))
     shown = (nearest,) if nearest else ()
     if seen is Seen.UNREAD:
-        return Finding(fault, Reason.BASE_UNREAD)
-    if not fault.signature and (unclear := [one for one in base.where(Seen.OTHER) if fault.key or not one.signature]):
-        return Finding(fault, Reason.NOT_COMPARABLE, tuple(unclear))
+        return Finding(failure, Reason.BASE_UNREAD)
+    if not failure.signature and (
+        unclear := [one for one in base.where(Seen.OTHER) if failure.key or not one.signature]
+    ):
+        return Finding(failure, Reason.NOT_COMPARABLE, tuple(unclear))
     if seen is Seen.OTHER:
-        return Finding(fault, Reason.BASE_DIFFERS, shown)
+        return Finding(failure, Reason.BASE_DIFFERS, shown)
     if base.failures:
-        return Finding(fault, Reason.BASE_HAD_IT, tuple(base.failures), shown if seen is Seen.PASSED else ())
+        return Finding(failure, Reason.BASE_HAD_IT, tuple(base.failures), shown if seen is Seen.PASSED else ())
+    if alike := [one for one in base.where(Seen.OTHER) if failure.resembles(one)]:
+        return Finding(failure, Reason.ONLY_ALIKE, tuple(alike))
     if elsewhere:
-        return Finding(fault, Reason.SEEN_ELSEWHERE, tuple({one.path: one for one in reversed(elsewhere)}.values()))
+        return Finding(failure, Reason.SEEN_ELSEWHERE, tuple({one.path: one for one in reversed(elsewhere)}.values()))
     if not build.merged and (alike := [one for one in own.where(Seen.PASSED) if one.commit == build.commit]):
-        return Finding(fault, Reason.PASSED_ON_HEAD, passed=(alike[0],))
+        return Finding(failure, Reason.PASSED_ON_HEAD, passed=(alike[0],))
     if seen in (Seen.PASSED, Seen.UNTESTED):
-        return Finding(fault, Reason.BASE_PASSES, passed=shown)
-    return Finding(fault, Reason.NOT_RUN_ON_BASE if base.entries else Reason.NO_BASE)
+        return Finding(failure, _doubt_about_blame(failure) or Reason.BASE_PASSES, passed=shown)
+    if base.entries and all(one.arguments != build.arguments for one, _ in base.entries):
+        return Finding(failure, Reason.OTHER_PARAMETERS)
+    return Finding(failure, Reason.NOT_RUN_ON_BASE if base.entries else Reason.NO_BASE)
+
+
+def _doubt_about_blame(failure: BuildFailure) -> Reason | None:
+    """Why the change cannot be blamed, although the base passes."""
+    build, test = failure.build, failure.test
+    if build.machine_suspected or (test and names_a_fault(test.message.splitlines())):
+        return Reason.MACHINE_SUSPECTED
+    return None if test or (build.has_error and not build.tests.failed) else Reason.NO_ERROR

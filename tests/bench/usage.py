@@ -33,3 +33,9 @@ def megabytes(pids, kind):
     """`kind` is "Pss", which divides each shared page among its users, or "Rss", which counts it for each."""
     reports = (Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
     return sum(int(re.search(rf"^{kind}: +(\d+)", report, re.MULTILINE)[1]) for report in reports) * 1024 / 1e6
+
+
+def peak_megabytes(pids):
+    """The sum of each process's highest RSS so far. Shared pages count for each, so it errs on the high side."""
+    reports = (Path(f"/proc/{pid}/status").read_text() for pid in pids)
+    return sum(int(re.search(r"^VmHWM:\s+(\d+)", report, re.MULTILINE)[1]) for report in reports) * 1024 / 1e6

@@ -65,7 +65,7 @@ def test_the_thread_is_played_whatever_the_environment_says(demo, tmp_path):
         text,
         "Thanks for the pull request, author!",
         *("@prbot run ci [linux]", "linux: queued", "edited its reply", "linux: failed"),
-        *("author │ @prbot why", "✅❌✅✅❌✅✅✅", "flaky: tests.test_upload.test_resume", "TimeoutError"),
+        *("author │ @prbot why", "flaky: tests.test_upload.test_resume", "✅❌✅✅❌✅✅✅", "TimeoutError"),
         *("author │ @prbot run ci [failed]", "linux: queued", "edited its reply", "linux: passed"),
         *("added the labels Bug, Networking", "👍"),
         "Sorry, stranger",

@@ -2,9 +2,9 @@
 
 from bot.events import CommitChecked, PullChanged, Said
 from bot.features.labels import status
-from bot.features.why import automatic
 from bot.model import Repo
 from bot.state.builds import PullProgress
+from bot.state.explanations import ExplanationComment, ExplanationProgress
 from bot.state.intake import Edited, Served
 from bot.state.labels import StatusRecord
 from bot.state.progress import Progress
@@ -24,7 +24,7 @@ TASKS = {
     "base-build": (PullChanged, PullProgress),
     "commit": (CommitChecked, None),
     "status-label": (Refresh, status._Progress),
-    "explain": (Refresh, automatic._Progress),
+    "explain": (Refresh, ExplanationProgress),
     "catch-up": (str, None),
     "prune": (str, None),
 }
@@ -34,7 +34,7 @@ FACTS = {
     "build": Summary,
     "edited": Edited,
     "explained": list[str],
-    "explanation": automatic._Comment,
+    "explanation": ExplanationComment,
     "greeted": bool,
     "labels": str,
     "pulls-of": list[int],

@@ -2,11 +2,13 @@
 
 import threading
 
+import pytest
 from sqlalchemy import text
 
+from bot.sandbox.jenkins import Case
 from bot.sandbox.server import Fault, Response
 from tests.process import until
-from tests.why.staging import END, Stage, breaks, fails, passes, shell, verdicts
+from tests.why.staging import END, TEST, Stage, breaks, fails, passes, shell, verdicts
 from tests.world import BOT
 
 
@@ -140,10 +142,11 @@ def test_a_base_build_that_cannot_be_read_is_not_guessed_at(stage):
     assert verdicts(stage.why()) == ["broken on base"]
 
 
-def test_a_stage_plugin_that_fails_costs_no_verdict(stage):
+@pytest.mark.parametrize("status", [500, 504])
+def test_a_stage_plugin_that_fails_costs_no_verdict(stage, status):
     stage.base(fails())
     stage.build(fails())
-    stage.world.jenkins.fail("wfapi", status=500, times=1000)
+    stage.world.jenkins.fail("wfapi", status=status, times=1000)
     assert verdicts(stage.why()) == ["broken on base"]
 
 
@@ -157,14 +160,30 @@ def test_a_log_that_is_still_being_written_is_read_again(make_stage):
     assert "header_t" in stage.why()
 
 
-def test_a_report_past_the_limit_gives_no_verdict(stage):
+@pytest.mark.parametrize("report", [Response(200, b" " * (9 << 20)), Response(504, b"")], ids=["too large", "504"])
+def test_a_report_that_cannot_be_read_leaves_the_log_to_go_by(stage, report):
     stage.base(breaks())
     stage.build(breaks())
-    endless = Response(200, (b" " * (1 << 20) for _ in range(40)))
-    stage.world.jenkins.faults.append(Fault("PR-1/1/testReport", response=endless))
-    reply = stage.why()
-    assert verdicts(reply) == ["unknown"]
-    assert "too large to read" in reply
+    stage.world.jenkins.faults.append(Fault("PR-1/1/testReport", response=report, times=1000))
+    stage.pr.comment("asha", f"@{BOT} why")
+    stage.world.jump(40)
+    reply = stage.world.reply(stage.pr)
+    assert verdicts(reply) == ["broken on base"]
+    assert "I could not read the test report" in reply
+
+
+def test_a_report_of_40_mb_with_half_a_character_in_it_is_read(stage):
+    stage.base(passes())
+    noisy = [Case(f"tests.test_{n}", trace="x" * 10**6) for n in range(40)]
+    stage.build({"result": "FAILURE", "tests": [*noisy, Case(TEST, "FAILED", "ValueError: \ud83d is odd")]})
+    assert "ValueError: ? is odd" in stage.why()
+
+
+def test_an_error_is_judged_without_downloading_a_green_build(stage):
+    stage.base(passes(), passes())
+    stage.build(breaks())
+    assert verdicts(stage.why()) == ["new in this PR"]
+    assert not [call for call in downloads(stage.world) if "master" in call]
 
 
 def test_a_long_log_holds_up_no_other_thread(stage):

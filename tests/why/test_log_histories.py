@@ -149,10 +149,10 @@ def test_faults_of_the_machine_as_tools_word_them(make_world):
     own = {
         "echo": "+ echo 'cp: No space left on device'\ncp: No space left on device",
         "printf": "+ printf 'error: %s\\n' 'No space left on device'\nerror: No space left on device",
-        "exit": "cp: No space left on device\n+ exit 1",
         "system folder": "touch: cannot touch '/usr/lib/a': Read-only file system",
     }
     histories |= {name: ("Pf", {"P": passes(), "F": breaks(log)}, NEW) for name, log in own.items()}
+    histories["exit"] = ("Pf", {"P": passes(), "F": breaks("cp: No space left on device\n+ exit 1")}, UNKNOWN)
     merge = (
         '[Pipeline] checkout\nhudson.plugins.git.GitException: Command "git merge 1a2b" '
         "returned status code 1:\nstdout: Auto-merging a.py\nCONFLICT (content): Merge conflict in a.py"

@@ -67,7 +67,7 @@ def test_a_missed_tolerance_comes_with_its_record_on_master(make_stage):
     reply = stage.why()
     assert verdicts(reply) == ["flaky"]
     assert f"`master` has shown it in 1 of 4 runs: [build 2]{stage.link(seen)}" in reply
-    assert reply.partition("<!--")[0].strip().endswith("`@mxnet-bot run ci [windows-gpu]`.")
+    assert reply.splitlines()[0].endswith("`@mxnet-bot run ci [windows-gpu]`.")
 
 
 def test_a_missing_openmp_is_broken_on_master_and_no_rerun_will_help(make_stage):

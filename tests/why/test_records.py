@@ -38,7 +38,7 @@ def test_a_new_stage_that_never_ran_is_not_this_changes_doing(stage):
     stage.build(fails() | {"stages": [FAILS, SKIPPED]})
     reply = stage.why()
     assert verdicts(reply) == ["broken on base"]
-    assert "this change's doing" not in reply
+    assert "Not your change" in reply
 
 
 @pytest.mark.parametrize(
@@ -64,19 +64,21 @@ def test_a_duration_that_is_not_a_number_is_stored_like_any_other(stage):
     assert not [call for call in stage.world.calls(stage.world.jenkins) if "testReport" in call]
 
 
-def test_without_the_stage_plugin_no_stage_is_named(make_stage):
+def test_without_the_stage_plugin_the_flow_graph_names_the_stage(make_stage):
     stage = make_stage(jenkins={"stage_view": False})
     stage.base(fails())
-    stage.build(fails() | {"stages": [FAILS]})
+    retried = Stage("Build", steps=[BAD, GOOD])
+    nested = Stage("All", "FAILED", branches={"linux": [FAILS], "mac": [Stage("Unit", steps=[GOOD])]})
+    stage.build(fails() | {"stages": [retried, nested, SKIPPED]})
     reply = stage.why()
-    assert (verdicts(reply), "`Test`" in reply) == (["broken on base"], False)
+    assert (verdicts(reply), "failed in `Test` ·" in reply) == (["broken on base"], True)
 
 
 def test_stages_of_one_name_are_told_apart_by_the_ones_around_them(stage):
     linux = [Stage("Linux", "FAILED"), FAILS]
     stage.base(fails() | {"stages": [*linux, Stage("Windows"), Stage("Test", steps=[GOOD])]})
     stage.build(fails() | {"stages": [*linux, Stage("Windows", "FAILED"), FAILS]})
-    assert "failed in `Windows`, which may be this change's doing" in stage.why()
+    assert "this one failed in `Windows`." in stage.why()
 
 
 def test_a_red_build_is_read_again_once_the_rules_have_changed(stage, monkeypatch):

@@ -9,15 +9,16 @@ from cmarkgfm.cmark import Options
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bot.ci import BuildStatus, State
+from bot.ci import BuildStatus, Revision, State
 from bot.comments import scan
 from bot.config import CI
 from bot.replies import why
 from bot.replies.text import fitted
 from bot.sandbox.jenkins import Case
 from bot.triage import summaries
+from bot.triage.explanation import Explanation, JobFindings
 from bot.triage.trends import Slower
-from bot.triage.verdicts import History, judge
+from bot.triage.verdicts import BuildHistory, judge
 from tests.why.staging import ERROR, TEST, Stage, breaks, fails, passes, sha, verdicts
 from tests.world import BOT, MXNET_JOBS
 
@@ -75,8 +76,40 @@ def test_every_job_failing_with_long_lines_fits_one_comment(make_world):
         world.finish(pr, "FAILURE", job, log=errors)
     pr.comment("asha", f"@{BOT} why")
     reply = world.reply(pr)
-    assert len(verdicts(reply)) == reply.count("</details>") == 11
+    assert reply.count("```text") == 11
     assert len(reply) < 30_000
+
+
+def test_a_broken_base_in_eleven_jobs_fits_on_one_screen(make_stage):
+    stage = make_stage(jobs=MXNET_JOBS)
+    failed = []
+    for job in MXNET_JOBS:
+        each = Stage(stage.world, job, pr=stage.pr)
+        each.base(fails())
+        failed.append(each.build(fails()))
+        each.base(passes())
+    shown, _, folded = stage.why().partition("\n\n<details>")
+    assert shown.splitlines() == [
+        f"**Not your change:** `master` had this failure, and it is fixed. Comment `@{BOT} run ci [failed]`.",
+        f"- **broken on base**: `{TEST}` in 11 jobs",
+    ]
+    assert (folded.count("had the same failure"), folded.count(ERROR)) == (1, 1)
+    assert all(stage.link(build) in folded for build in failed)
+
+
+@pytest.mark.parametrize("private", [True, False])
+def test_a_tests_parameters_are_withheld_with_log_text(make_stage, private):
+    def build(first, second, seconds):
+        failing = [Case("t.user[a-S3cr3t]", first, ERROR), Case("t.role(S3cr3t)", second, ERROR)]
+        return {"result": "FAILURE", "tests": [*failing, Case("t.slow[S3cr3t]", duration=seconds)]}
+
+    stage = make_stage(private=private)
+    stage.base(build("PASSED", "FAILED", 10))
+    failed = stage.build(build("FAILED", "FAILED", 90))
+    reply = stage.why()
+    assert ("S3cr3t" in reply) is private
+    assert private or all(name in reply for name in ("`t.user[…]`", "`t.role(…)`", "`t.slow[…]`"))
+    assert f"{failed.path}console)" in reply
 
 
 def test_only_the_named_jobs_are_explained(make_stage):
@@ -89,16 +122,17 @@ def test_only_the_named_jobs_are_explained(make_stage):
 
 
 def test_old_commits_and_running_builds_are_called_so(stage):
-    stage.build({"result": None})
+    running = stage.build({"result": None})
     assert "No job is failing so far" in stage.why()
 
+    running.discard()
     stage.build(fails(), commit=sha("old"))
     reply = stage.why()
     assert f"on an older commit (`{sha('old')[:7]}`)" in reply
-    assert "The latest commit has not been built" in reply
+    assert "To build the pull request as it is now" in reply
 
     stage.build({"result": None})
-    assert "Wait for the new build of `unix-cpu`" in stage.why()
+    assert "Wait for the new build" in stage.why()
 
 
 class Page(HTMLParser):
@@ -123,7 +157,7 @@ class Page(HTMLParser):
 
 def reply_about(text):
     """The text is a log's line, a test's name and error, a stage and a branch. It is as raw as it could be."""
-    test = summaries.FailedTest(text, "signature", ("key",), f"error {text}")
+    test = summaries.FailedTest(f"t{text}", "signature", ("key",), f"error {text}")
     build = summaries.Summary(
         *("app/PR-1", 1, 0, "FAILURE", "head"),
         read=True,
@@ -133,9 +167,11 @@ def reply_about(text):
         stages=(text,),
     )
     base = [summaries.Summary("app/main", 1, 0, "SUCCESS", read=True)]
-    findings = judge(build, History([build], base))
-    account = why.Account(BuildStatus("app", build.path, State.FAILED), build, findings, base, [Slower(text, 90, 9)])
-    explanation = why.Explanation("head", text, [account])
+    findings = judge(build, BuildHistory([build], base))
+    account = JobFindings(
+        BuildStatus("app", build.path, State.FAILED), build, findings, base, [Slower(f"t{text}", 90, 9)]
+    )
+    explanation = Explanation(Revision("head", text), [account])
     return why.reply(explanation, BOT, CI(project="app"), lambda path, _: f"https://ci/{path}", logs=True)
 
 

@@ -27,6 +27,7 @@ def test_why_works_beside_a_running_server_and_posts_nothing(make_stage):
             "build": 1,
             "test": TEST,
             "verdict": "new in this PR",
+            "tentative": True,
             "evidence": [stage.link(green)[1:-1]],
             "excerpt": ERROR,
         }

@@ -3,7 +3,9 @@
 import pytest
 from sqlalchemy import text
 
-from tests.why.staging import ERROR, fails, verdicts
+from bot.model import Later
+from tests.why.staging import ERROR, Stage, fails, passes, verdicts
+from tests.world import MXNET_JOBS
 
 FAILED = fails()["tests"]
 
@@ -22,7 +24,7 @@ def test_one_comment_follows_a_pull_request_from_red_to_green(make, statuses):
     world.jump(patience)
     (comment,) = world.replies(pr)
     assert verdicts(comment) == ["unknown"]
-    assert "1 still to finish" in comment
+    assert "still to finish" in comment
 
     world.finish(pr, "FAILURE", "edge")
     world.jump(patience)
@@ -39,6 +41,40 @@ def test_one_comment_follows_a_pull_request_from_red_to_green(make, statuses):
 
     world.jump(700)
     assert [job.kind for job in world.bot.store.inbox.waiting() if job.kind == "explain"] == []
+
+
+def test_eleven_failures_in_44_seconds_take_three_writes_and_one_reading_of_each_build(make_world):
+    world = make_world(jobs=MXNET_JOBS, repo={"explain": "always"}, statuses=True)
+    pr = world.open_pr(result=None)
+    for job in MXNET_JOBS:
+        Stage(world, job, pr=pr).base(passes())
+    world.calls(world.github), world.calls(world.jenkins)
+    for job in MXNET_JOBS:
+        world.finish(pr, "FAILURE", job, tests=FAILED)
+        world.wait(4)
+    assert "in 11 jobs" in world.reply(pr)
+    github = world.calls(world.github)
+    assert len([call for call in github if not call.startswith("GET")]) == 3
+    assert len(github) <= 12
+    downloads = [call for call in world.calls(world.jenkins) if "console" in call or "testReport" in call]
+    assert len(downloads) == len(set(downloads)) == 33
+
+
+def test_nothing_is_read_while_there_is_no_budget_to_write(make, monkeypatch):
+    def spent(*_):
+        raise Later(60, hold=False)
+
+    world = make(statuses=True)
+    pr = world.open_pr(result=None)
+    with monkeypatch.context() as patch:
+        patch.setattr(world.bot.services.github, "require_write_budget", spent)
+        world.calls(world.github)
+        world.finish(pr, "FAILURE")
+        world.wait(70)
+        assert not [call for call in world.calls(world.jenkins) if "console" in call]
+        assert not [call for call in world.calls(world.github) if call.endswith(f"/pulls/{pr.number}")]
+    world.wait(60)
+    assert len(world.replies(pr)) == 1
 
 
 def test_green_and_cancelled_builds_get_no_comment(make):
@@ -64,7 +100,7 @@ def test_a_lost_answer_makes_no_second_comment(make):
     world.finish(pr, "FAILURE")
     world.wait(5)
     (comment,) = world.replies(pr)
-    assert len(verdicts(comment)) == 2
+    assert all(f"[`{job}`]" in comment for job in world.jobs)
 
 
 def test_a_crash_just_after_posting_makes_no_second_comment(make):
@@ -75,6 +111,7 @@ def test_a_crash_just_after_posting_makes_no_second_comment(make):
     def photograph(request):
         if request.method == "POST" and request.path.endswith("/comments"):
             on_disk["facts"] = database.read(text("SELECT key, value FROM facts WHERE key LIKE 'explanation:%'"))[0]
+            on_disk["task"] = database.read(text("SELECT * FROM tasks WHERE kind = 'explain'"))[0]._asdict()
 
     world.github.chaos = photograph
     world.finish(pr, "FAILURE", "clang")
@@ -83,12 +120,14 @@ def test_a_crash_just_after_posting_makes_no_second_comment(make):
     # Put back what a `kill -9` during that request would have left: the intent, and a lease that nobody holds.
     key, value = on_disk["facts"]
     database.write(lambda tx: tx.run(text("UPDATE facts SET value = :v WHERE key = :k"), k=key, v=value))
-    database.write(lambda tx: tx.run(text("UPDATE tasks SET owner = 1 WHERE kind = 'explain'")))
+    task = on_disk["task"] | {"owner": 1}
+    insert = f"INSERT OR REPLACE INTO tasks ({', '.join(task)}) VALUES (:{', :'.join(task)})"
+    database.write(lambda tx: tx.run(text(insert), **task))
     database.close()
     world.finish(pr, "FAILURE", "edge")
     world.start()
     (comment,) = world.replies(pr)
-    assert len(verdicts(comment)) == 2
+    assert all(f"[`{job}`]" in comment for job in world.jobs)
 
 
 def test_a_deleted_comment_returns_only_for_a_new_failure(make):
@@ -100,7 +139,7 @@ def test_a_deleted_comment_returns_only_for_a_new_failure(make):
     assert world.replies(pr) == []
 
     pr.push()
-    world.finish(pr, "FAILURE", "edge")
+    world.finish(pr, "FAILURE")
     assert len(world.replies(pr)) == 1
 
 
@@ -110,5 +149,5 @@ def test_a_repository_that_has_become_public_gets_no_log_text(make):
     world.repo.private = False
     world.finish(pr, "FAILURE", tests=FAILED)
     world.jump(61)
-    assert verdicts(world.reply(pr)) == ["unknown"] * 2
+    assert verdicts(world.reply(pr)) == ["unknown"]
     assert ERROR not in world.reply(pr)

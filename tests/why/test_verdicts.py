@@ -45,15 +45,15 @@ HISTORIES = [
     ("a script speaks of a conflict", [P], [breaks(NOT_MERGEABLE)], NEW),
     ("disk full", [P], [breaks(DISK)], MACHINE),
     ("agent lost, on the base too", [LOST], [LOST], MACHINE),
-    ("a script imitates a lost agent", [P], [breaks(AGENT)], NEW),
-    ("a script imitates all of the log", [P], [LOST | {"stages": [Phase("Build", "FAILED")]}], NEW),
-    ("a test prints of a full disk", [GREEN], [breaks(f"OSError: No space left on device\n{IN_LOG}")], NEW),
-    ("a test fails, then the agent goes", [P], [F | LOST], NEW),
+    ("a script imitates a lost agent", [P], [breaks(AGENT)], UNKNOWN),
+    ("a script imitates all of the log", [P], [LOST | {"stages": [Phase("Build", "FAILED")]}], UNKNOWN),
+    ("a test prints of a full disk", [GREEN], [breaks(f"OSError: No space left on device\n{IN_LOG}")], UNKNOWN),
+    ("a test fails, then the agent goes", [P], [F | LOST], UNKNOWN),
     (
         "a download is retried, then the compiler fails",
         [P],
         [breaks("curl: (6) Could not resolve host: a.example\nRetrying\n+ make\nio.c:1:1: error: no such type")],
-        NEW,
+        UNKNOWN,
     ),
     ("based on a failure", [P, F], [F], BROKEN),
     ("the same error", [breaks()], [breaks()], BROKEN),
@@ -138,16 +138,18 @@ def test_each_history_gets_its_verdict(make_world):
 def test_other_pull_requests_blame_the_base_only_when_three_other_authors_agree(make_world):
     # The builds in order, each by a pull request (its author, and a digit for a second one) or by the base.
     histories = {
-        "three": ("master:P ben:F chen:F dara:F asha:F", BROKEN),
-        "before a flip here": ("master:P asha:P ben:F chen:F dara:F asha:F", BROKEN),
-        "a pass before it began": ("master:P emil:P ben:F chen:F dara:F asha:F", BROKEN),
-        "two": ("master:P ben:F chen:F asha:F", UNKNOWN),
-        "one author twice": ("master:P ben:F ben2:F chen:F asha:F", UNKNOWN),
-        "the same author": ("master:P asha2:F ben:F chen:F asha:F", UNKNOWN),
-        "another branch": ("master:P ben:F chen:F release:F asha:F", UNKNOWN),
-        "the base passed since": ("ben:F chen:F dara:F master:P asha:F", UNKNOWN),
-        "the base passed last": ("asha:F master:P ben:F chen:F dara:F", UNKNOWN),
-        "someone gets past it": ("master:P ben:F chen:F dara:F emil:P asha:F", UNKNOWN),
+        "three": ("master:P ben:F ben:F chen:F dara:F asha:F", BROKEN),
+        "three, with no rerun": ("master:P ben:F chen:F dara:F asha:F", UNKNOWN),
+        "three, with no failed test": ("master:P ben:L chen:L dara:L asha:L", BROKEN),
+        "before a flip here": ("master:P asha:P ben:F ben:F chen:F dara:F asha:F", BROKEN),
+        "a pass before it began": ("master:P emil:P ben:F ben:F chen:F dara:F asha:F", BROKEN),
+        "two": ("master:P ben:F ben:F chen:F asha:F", UNKNOWN),
+        "one author twice": ("master:P ben:F ben:F ben2:F chen:F asha:F", UNKNOWN),
+        "the same author": ("master:P asha2:F ben:F ben:F chen:F asha:F", UNKNOWN),
+        "another branch": ("master:P ben:F ben:F chen:F release:F asha:F", UNKNOWN),
+        "the base passed since": ("ben:F ben:F chen:F dara:F master:P asha:F", UNKNOWN),
+        "the base passed last": ("asha:F master:P ben:F ben:F chen:F dara:F", UNKNOWN),
+        "someone gets past it": ("master:P ben:F ben:F chen:F dara:F emil:P asha:F", UNKNOWN),
         "other errors": ("master:P ben:O chen:O dara:O asha:F", NEW),
         "bare exit codes": ("master:P ben:B chen:B dara:B asha:B", NEW),
         "a flip elsewhere": ("master:P ben:F ben:P asha:F", FLAKY),
@@ -160,14 +162,14 @@ def test_other_pull_requests_blame_the_base_only_when_three_other_authors_agree(
     for job, (history, _) in histories.items():
         stage = Stage(world, job, pr=pulls["asha"])
         for who, letter in (step.split(":") for step in history.split()):
-            build = {"P": P, "F": F, "O": OTHER, "B": BARE}[letter]
+            build = {"P": P, "F": F, "O": OTHER, "B": BARE, "L": LINKER}[letter]
             stage.base(build) if who == "master" else stage.build(build, pulls[who])
     assert verdicts_by_job(world) == sorted((job, verdict) for job, (_, verdict) in histories.items())
 
 
 @pytest.mark.parametrize(
     ("strategy", "advice"),
-    [("merge", "To rerun, comment `@mxnet-bot run ci [unix-cpu]`"), ("head", "Rebase on `release/1.x` and push")],
+    [("merge", "Comment `@mxnet-bot run ci [unix-cpu]`"), ("head", "Rebase on `release/1.x` and push")],
 )
 def test_a_base_that_was_since_fixed_asks_for_a_rerun_or_a_rebase(make_stage, strategy, advice):
     stage = make_stage(branch="release/1.x", project={"strategies": [strategy]})
@@ -206,24 +208,23 @@ def test_chance_that_keeps_happening_is_doubted(stage):
 def test_a_fault_that_a_script_could_have_printed_is_doubted_and_more_so_when_it_recurs(stage):
     stage.build(breaks(DISK))
     reply = stage.why()
-    assert "This change could cause that too, or print the same error" in reply
-    assert "**Next:** To rerun" in reply
+    assert "a script could print the same error. One rerun would settle it" in reply
 
     stage.build(breaks(DISK))
     reply = stage.why()
     assert verdicts(reply) == [MACHINE]
-    assert "twice in a row here, so this change may have a part in it" in reply
-    assert "**Next:** Read the log" in reply
+    assert "twice in a row here" in reply
+    assert "Read the log" in reply
 
     for _ in range(2):
         stage.build(LOST)
-    assert "change" not in stage.why()
+    assert stage.why().startswith("**Not your change:** the build machine failed.")
 
 
 def test_a_broken_base_does_not_excuse_whatever_else_failed(stage):
     stage.base(F | {"stages": {"Tests": "FAILED", "Lint": "SUCCESS"}})
     stage.build(F | {"stages": {"Tests": "FAILED", "Lint": "FAILED"}})
-    assert "Unlike those builds, this one failed in `Lint`" in stage.why()
+    assert "with this failure, this one failed in `Lint`" in stage.why()
 
     stage.base(fails(result="UNSTABLE"))
     stage.build(F)
@@ -234,6 +235,6 @@ def test_a_broken_base_does_not_excuse_whatever_else_failed(stage):
 
     stage.base(breaks(IN_LOG))
     stage.build(breaks(IN_LOG))
-    assert "this change's doing" not in stage.why()
+    assert "Not your change" in stage.why()
     stage.build(breaks(f"io.c:1:1: error: no such type\n{IN_LOG}"))
-    assert "also shows an error that those builds do not" in stage.why()
+    assert "also shows an error that the other builds" in stage.why()

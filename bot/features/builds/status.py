@@ -8,8 +8,10 @@ from bot import parallel
 from bot.ci import BuildStatus, Cause, State, latest
 from bot.comments import Command
 from bot.context.request import Request
+from bot.features.why.running import failed_so_far
 from bot.model import Refused
 from bot.replies import builds
+from bot.replies.why_tests import already_failed, shows_logs
 from bot.state.progress import Outcome
 
 
@@ -31,14 +33,22 @@ def report(request: Request, names: Sequence[str]) -> str:
         except Refused as error:
             return [BuildStatus(name, job.path, State.UNKNOWN, cause=Cause.REFUSED, detail=str(error))]
         found = [status for state in states for status in latest(name, state, request.revision())]
-        return found or [BuildStatus(name, job.path, State.NO_JOB)]
+        return [_with_progress(request, status) for status in found] or [BuildStatus(name, job.path, State.NO_JOB)]
 
-    statuses = [
-        replace(status, seconds=time.time() - status.started) if status.state is State.RUNNING else status
-        for found in parallel.each(read, names)
-        for status in found
-    ]
+    statuses = [status for found in parallel.each(read, names) for status in found]
     revision = request.revision()
     about = (request.services.handle, request.ci.settings, statuses, revision)
     advice = builds.next_step(*about) or builds.to_build_head(*about)
     return "\n\n".join(filter(None, [builds.table(statuses, request.ci.link, revision), advice])) or builds.NO_JOBS
+
+
+def _with_progress(request: Request, status: BuildStatus) -> BuildStatus:
+    """Adds how long a running build has taken, and the tests that have already failed in it."""
+    if status.state is not State.RUNNING:
+        return status
+    status = replace(status, seconds=time.time() - status.started)
+    if not (status.failed_tests and status.number):
+        return status
+    names = failed_so_far(request.ci.server.records(status.path, status.number), request.services.secrets)
+    logs = shows_logs(request.settings, request.thread.repo)
+    return replace(status, detail=already_failed(names, status.failed_tests, logs=logs))

@@ -1,7 +1,7 @@
-"""`why`: whose doing a failed build is.
+"""`why`: says whose doing a failed build is.
 
-`summarising` reads one build, `archive` keeps what was read, `inquiry` gathers the builds that a verdict needs, and
-`command` and `unasked` post the answer. The verdicts themselves are in `bot.triage`.
+`summarise` reads one build, `archive` keeps what was read, and `evidence` gathers the builds that a verdict needs.
+`command` answers when asked, and `automatic` keeps up a comment unasked. The verdicts themselves are in `bot.triage`.
 """
 
 from bot.features.why.automatic import keep_explained

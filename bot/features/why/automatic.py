@@ -1,108 +1,119 @@
-"""`explain: always`: one comment on a pull request, from its first failed build on."""
+"""`explain: always`: one comment on a pull request, from its first failed build on.
+
+The watcher wakes this task when a result changes. It asks GitHub and Jenkins nothing unless the comment must change.
+"""
 
 import time
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import replace
 
-from bot.ci import FAILURES, BuildStatus
+from bot.ci import FAILURES, BuildStatus, Revision
+from bot.ci.checks import CheckState
 from bot.context.services import Services
 from bot.features.builds import watch
 from bot.features.reply import publish
 from bot.features.why.archive import Archive
-from bot.features.why.command import PATIENCE, STRICT_FOR, shows_logs
-from bot.features.why.evidence import explain
-from bot.github import Place, Priority, Pull
-from bot.model import DAY, MINUTE, Later, Thread, digest
+from bot.features.why.command import PATIENCE, STRICT_FOR
+from bot.features.why.evidence import explain, open_checks
+from bot.github import Place, Priority
+from bot.model import MINUTE, Later, Thread, digest
 from bot.replies import why
-from bot.state.replies import Posting
+from bot.replies.why_tests import shows_logs
+from bot.state.explanations import COMMENT, ExplanationComment, ExplanationProgress
 from bot.state.tasks import Refresh, Reply
 from bot.state.thread import recall
+from bot.state.watch import SNAPSHOT
+from bot.store.codec import encode
+from bot.triage.explanation import Explanation
 from bot.worker import Task
 
-KEEP = 400 * DAY
-LONGEST_PAUSE = MINUTE
-AWAIT_BUILDS = 10 * MINUTE  # Jenkins takes a while to notice a push, and to create a job.
-
-
-@dataclass
-class _Comment:
-    posting: Posting = field(default_factory=Posting)
-    job: int = 0  # The job whose attempts `posting` counts.
-    basis: str = ""  # A digest of the builds that it describes.
-    text: str = ""  # A digest of what it says. Empty while a write may be under way.
-    told: list[str] = field(default_factory=list)  # The failed builds that it explains.
-
-
-@dataclass
-class _Progress:
-    handled: str = ""
-    woken: float = 0
-    pause: float = 0
-    basis: str = ""  # Builds that were found to need no comment.
+GATHER = 30  # Seconds after a write for which further failures wait, while other builds run, to share one edit.
+RETRY_FOR = 10 * MINUTE  # How long it keeps trying to read builds that it could not.
 
 
 def keep_explained(services: Services, task: Task) -> None:
-    asked, state = task.payload(Refresh), task.progress(_Progress)
-    thread, settings = asked.thread, services.open(asked.thread.repo).settings
-    if settings.explain != "always" or services.dry_run:
+    """The handler of an `explain` task."""
+    asked, progress = task.payload(Refresh), task.progress(ExplanationProgress)
+    thread = asked.thread
+    if services.open(thread.repo).settings.explain != "always" or services.dry_run:
         return
-    if not (pull := services.github.pull(thread, Priority.LOW)).open:
+    memory = recall(services.store, thread)
+    revision = memory.revision() or memory.revision_of(services.github.pull(thread, Priority.LOW))
+    if not (statuses := watch.watched(services, task, thread, revision)):
         return
-    if state.handled != asked.id:
-        state.handled, state.woken, state.pause = asked.id, time.time(), 1
-    lines = watch.watched(services, task, thread, recall(services.store, thread).revision_of(pull))
-    if lines and not _update(services, task, thread, pull, lines) and time.time() - state.woken < AWAIT_BUILDS:
-        state.pause = min(state.pause * 2, LONGEST_PAUSE)
-        raise Later(state.pause, hold=False)
-
-
-def _update(services: Services, task: Task, thread: Thread, pull: Pull, lines: list[BuildStatus]) -> bool:
-    """Says whether all the evidence was at hand."""
-    facts, key, state = services.store.facts, f"explanation:{thread.key}", task.progress(_Progress)
-    comment = facts.get(key, _Comment)
-    builds = [(line.path, line.live or (line.number, line.started, line.state)) for line in lines]
-    basis = digest(repr((pull.head, pull.base, builds)))
-    if basis == (comment.basis if comment else state.basis):
-        return True
-    if not comment and not any(line.state in FAILURES and not _is_stale(line, pull) for line in lines):
-        return True
-    ci = services.open(thread.repo).ci
-    strict = time.time() - state.woken < STRICT_FOR
-    archive = Archive(services, ci.server, time.monotonic() + PATIENCE, strict=strict)
-    explanation = explain(archive, thread, lambda: pull, list(ci.jobs))
-    complete = not (archive.gaps or archive.provisional)
-    failed = [f"{build.path} {build.started}" for build in explanation.alarming]
-    if not comment and not failed:
-        state.basis = basis if complete else ""
-        return complete
-    comment = comment or _Comment()
-    repo = services.github.repo(thread.repo.key)  # It may have been made public since this job was stored.
-    logs = shows_logs(services.open(repo).settings, repo)
-    text = why.reply(explanation, services.handle, ci.settings, ci.server.link, logs=logs, unasked=True)
+    comment = COMMENT.get(services.store, thread.key) or ExplanationComment()
+    basis = _basis(revision, statuses)
+    if basis == comment.basis or not (comment.told or comment.posting.comment or _failed(revision, statuses)):
+        return
+    due = comment.posting.at + GATHER
+    if comment.commit == revision.commit and time.time() < due and any(status.live for status in statuses):
+        raise Later(due - time.time(), hold=False)
+    services.github.require_write_budget(thread.repo, Priority.REPLY)
+    if (progress.handled, progress.basis) != (asked.id, basis):
+        progress.handled, progress.basis, progress.woken, progress.pause = asked.id, basis, time.time(), 1
     try:
-        if comment.text != digest(text):
-            _write(services, task, thread, key, comment, text, news=not set(failed) <= set(comment.told))
-        comment.text, comment.told, comment.basis = digest(text), failed, basis if complete else ""
+        complete = _update(services, task, thread, comment, [status.job for status in statuses])
+        comment.basis, comment.commit = basis if complete else "", revision.commit
     finally:
-        task.stage(facts.put(key, comment, KEEP))
-    return complete
+        task.stage(COMMENT.put(services.store, thread.key, comment))
+    if not complete and time.time() < progress.woken + RETRY_FOR:
+        progress.pause = min(progress.pause * 2, MINUTE)
+        raise Later(progress.pause, hold=False)
+
+
+def _failed(revision: Revision, statuses: Sequence[BuildStatus]) -> list[BuildStatus]:
+    return [status for status in statuses if status.state in FAILURES and not status.outdated(revision)]
+
+
+def _basis(revision: Revision, statuses: Sequence[BuildStatus]) -> str:
+    """A digest of what the comment depends on. While some builds run, another's pass is not worth an edit."""
+    running, failed = any(status.live for status in statuses), _failed(revision, statuses)
+    builds = [[one.path, one.live or [one.number, one.started]] for one in (failed if running else statuses)]
+    return digest(encode([revision.commit, revision.branch, running, builds]))
+
+
+def _update(services: Services, task: Task, thread: Thread, comment: ExplanationComment, jobs: list[str]) -> bool:
+    """Reads the builds, and writes the comment if its text has changed. Returns whether every build could be read."""
+    if not (pull := services.github.pull(thread, Priority.LOW)).open:
+        return True
+    ci, revision = services.open(thread.repo).ci, recall(services.store, thread).revision_of(pull)
+    strict = time.time() < task.progress(ExplanationProgress).woken + STRICT_FOR
+    archive = Archive(services, ci, time.monotonic() + PATIENCE, strict=strict)
+    snapshot = SNAPSHOT.get(services.store, thread.key)
+    known = {name: view.states for name, view in ((snapshot and snapshot.jobs) or {}).items() if view.read_at}
+    explanation = explain(archive, thread, lambda: revision, [name for name in ci.jobs if name in jobs], known)
+    failed = [f"{build.path} {build.started}" for build in explanation.alarming]
+    if failed or comment.told or comment.posting.comment:
+        text = _text(services, thread, replace(explanation, all_jobs=True))
+        if comment.text != digest(text):
+            _write(services, task, thread, comment, text, news=not set(failed) <= set(comment.told))
+        comment.text, comment.told = digest(text), failed
+    return not (archive.gaps or archive.provisional)
+
+
+def _text(services: Services, thread: Thread, explanation: Explanation) -> str:
+    if not explanation.alarming:
+        # Before it says that nothing fails. Unfinished checks are left out, since their end wakes no edit.
+        checks = open_checks(services, thread.repo, explanation.revision.commit)
+        explanation = replace(explanation, checks=checks and [one for one in checks if one.state is CheckState.FAILED])
+    repo = services.github.repo(thread.repo.key)  # It may have been made public since this task was stored.
+    repository = services.open(repo)
+    ci, logs = repository.ci, shows_logs(repository.settings, repo)
+    return why.reply(explanation, services.handle, ci.settings, ci.link, logs=logs, unasked=True)
 
 
 def _write(
-    services: Services, task: Task, thread: Thread, key: str, comment: _Comment, text: str, *, news: bool
+    services: Services, task: Task, thread: Thread, comment: ExplanationComment, text: str, *, news: bool
 ) -> None:
-    """A comment that someone deleted comes back only for a new failure."""
-    posting, reply = comment.posting, Reply(Place(thread), key, [])
+    """Posts or edits. A comment that someone has deleted is posted again only for `news`: a failure it did not have."""
+    posting, reply = comment.posting, Reply(Place(thread), COMMENT.key(thread.key), [])
     if comment.job != task.row.id:
         comment.job, posting.attempts.clear_after = task.row.id, 0
     comment.text = comment.basis = ""
-    for _ in range(2):
+    for _ in range(2):  # The first try may be what finds that it was deleted.
         if news or not posting.deleted:
-            task.stage(services.store.facts.put(key, comment, KEEP))
+            task.stage(COMMENT.put(services.store, thread.key, comment))
             task.save()
             publish(services, task, reply, posting, text)
         if not posting.deleted:
             return
-
-
-def _is_stale(line: BuildStatus, pull: Pull) -> bool:
-    return line.commit is not None and line.commit != pull.head

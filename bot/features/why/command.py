@@ -1,14 +1,15 @@
 """`@bot why`."""
 
 import time
+from dataclasses import replace
 
+from bot import parallel
 from bot.comments import Command
-from bot.config import RepoSettings
 from bot.context.request import Request
 from bot.features.why.archive import Archive
-from bot.features.why.evidence import explain
-from bot.model import Repo
+from bot.features.why.evidence import explain, open_checks
 from bot.replies import why
+from bot.replies.why_tests import shows_logs
 from bot.state.progress import Outcome
 
 PATIENCE = 45  # Seconds for reading builds. The thread's later commands wait meanwhile.
@@ -18,13 +19,10 @@ STRICT_FOR = 30  # Seconds for which a build that Jenkins fails to send is asked
 def show_why(request: Request, command: Command) -> Outcome:
     if not (names := request.jobs(command)) and command.unknown:
         return "mistake"
-    services, server, thread = request.services, request.ci.server, request.thread
-    archive = Archive(services, server, time.monotonic() + PATIENCE, strict=request.task.age < STRICT_FOR)
-    explanation = explain(archive, thread, request.pull, names)
+    services, ci, thread = request.services, request.ci, request.thread
+    checks = parallel.start(lambda: open_checks(services, thread.repo, request.pull().head))
+    archive = Archive(services, ci, time.monotonic() + PATIENCE, strict=request.task.age < STRICT_FOR)
+    explanation = replace(explain(archive, thread, request.revision, names), checks=checks())
     logs = shows_logs(request.settings, thread.repo)
-    request.step.answer = why.reply(explanation, services.handle, request.ci.settings, server.link, logs=logs)
+    request.step.answer = why.reply(explanation, services.handle, ci.settings, ci.link, logs=logs)
     return "done"
-
-
-def shows_logs(settings: RepoSettings, repo: Repo) -> bool:
-    return settings.show_logs == "always" or (settings.show_logs == "if-private" and repo.private)

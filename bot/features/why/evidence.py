@@ -1,103 +1,156 @@
-"""Gathers the builds that the verdicts need, and no others."""
+"""Gathers the builds that a pull request's verdicts need, and no others."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from bot import parallel
-from bot.ci import Build, BuildStatus, Cause, Job, JobState, PullRef, State
-from bot.ci import latest as latest_of
-from bot.features.why.ahead import Ahead
-from bot.features.why.archive import BRANCH, PULL, Archive
+from bot.cache import Once
+from bot.ci import Build, BuildStatus, Cause, Job, JobState, Outdated, PullRef, Revision, State, latest
+from bot.ci.checks import CheckState, CommitCheck
+from bot.context.checks import other_checks
+from bot.context.services import Services
+from bot.features.why.archive import BRANCH, EVERYTHING, PULL, Archive, Need
 from bot.features.why.neighbours import Neighbours
-from bot.github import Pull
-from bot.model import Refused, Thread
-from bot.replies.why import Account, Explanation
+from bot.features.why.running import failed_so_far
+from bot.model import Later, Refused, Repo, Thread, Unavailable
 from bot.triage import trends
-from bot.triage.summaries import Summary, needs_green_logs
-from bot.triage.verdicts import History, Verdict, judge, judge_alone, placed
+from bot.triage.explanation import Explanation, JobFindings
+from bot.triage.summaries import BuildFailure, Summary, detail_needed, keys_of_failures
+from bot.triage.verdicts import BuildHistory, Finding, Reason, Verdict, judge, judge_alone, with_bases
 
 BASE_LISTED = 50  # How far back the build that a pull request was based on is looked for.
 BASE_READ = 20
 
 
-def explain(archive: Archive, thread: Thread, get_pull: Callable[[], Pull], names: Sequence[str]) -> Explanation:
-    """The pull request's own builds are read while GitHub is asked for its base."""
-    pull = Ahead(get_pull)
-    pull.start()
-    jobs, ref = archive.services.open(thread.repo).ci.jobs, PullRef(thread.number, time.time())
-    neighbours = Neighbours(archive, thread, pull)
+def explain(
+    archive: Archive,
+    thread: Thread,
+    get_revision: Callable[[], Revision],
+    names: Sequence[str],
+    known: Mapping[str, Sequence[JobState]] | None = None,
+) -> Explanation:
+    """Judges the named jobs. `known` has the jobs' states, if the watcher has just read them.
 
-    def look(name: str) -> list[Account]:
-        project = jobs[name]
+    Otherwise Jenkins is asked for them while `get_revision` asks GitHub.
+    """
+    revision = Once(get_revision)
+    parallel.start(revision)
+    gatherer, pull = _Gatherer(archive, thread, revision), PullRef(thread.number, time.time())
+
+    def look(name: str) -> list[JobFindings]:
+        job = archive.ci.jobs[name]
         try:
-            found = project.driver.read(ref, builds=PULL.slots)
-            accounts = [_account(archive, neighbours, project, pull, latest_of(name, it)[0], it) for it in found]
+            states = known[name] if known and name in known else job.driver.read(pull, builds=PULL.slots)
+            runs = [(state, status) for state in states for status in latest(name, state, revision())]
+            found = [gatherer.findings(job, state, status) for state, status in runs]
         except Refused as error:
-            return [Account(BuildStatus(name, project.path, State.UNKNOWN, cause=Cause.REFUSED, detail=str(error)))]
-        return accounts or [Account(BuildStatus(name, project.path, State.NO_JOB))]
+            return [JobFindings(BuildStatus(name, job.path, State.UNKNOWN, cause=Cause.REFUSED, detail=str(error)))]
+        return found or [JobFindings(BuildStatus(name, job.path, State.NO_JOB))]
 
-    accounts = [account for found in parallel.each(look, names) for account in found]
-    return Explanation(pull.result().head, pull.result().base, accounts, len(archive.gaps))
+    jobs = [one for found in parallel.each(look, names) for one in found]
+    return Explanation(revision(), jobs, gaps=len(archive.gaps), all_jobs=set(names) == set(archive.ci.jobs))
+
+
+def open_checks(services: Services, repo: Repo, commit: str) -> list[CommitCheck] | None:
+    """Other services' checks that have not passed. None if GitHub does not tell, which must not cost the verdicts."""
+    try:
+        return [check for check in other_checks(services, repo, commit) if check.state is not CheckState.PASSED]
+    except (Refused, Unavailable, Later):
+        return None
 
 
 def branch_history(
-    archive: Archive, project: Job, branch: str, count: int, commit: str | None = None, *, green_logs: bool = True
+    archive: Archive, job: Job, branch: str, count: int, commit: str | None = None, need: Need = EVERYTHING
 ) -> list[Summary]:
-    """A branch's latest builds, those of one commit with what followed them, and as many older ones as are stored."""
+    """A branch's latest `count` builds, its builds of `commit`, and as many older ones as are stored."""
     depth = max(count, BASE_LISTED)
-    if (job := project.driver.read_branch(branch, builds=depth)) is None:
-        return archive.remembered(BRANCH, project.driver.branch_path(branch))[:depth]
-    ended = [build for build in job.builds if build.result and build.result != "NOT_BUILT"]
-    based_on = [build for build in ended[count:] if commit and build.commit == commit]
-    return archive.history(BRANCH, job, ended[:count] + based_on, depth, green_logs=green_logs)
+    if (state := job.driver.read_branch(branch, builds=depth)) is None:
+        return archive.remembered(BRANCH, job.driver.branch_path(branch), need)[:depth]
+    ended = [build for build in state.builds if build.result and build.state is not State.SKIPPED]
+    based_on = [build for build in ended[1:] if commit and build.commit == commit]
+    # The newest build and those of `commit` decide most verdicts, so they are read first.
+    wanted = [*ended[:1], *based_on, *(build for build in ended[1:count] if build not in based_on)]
+    return archive.history(BRANCH, job, state, wanted, depth, need)
 
 
-def _account(
-    archive: Archive, neighbours: Neighbours, project: Job, pull: Ahead[Pull], line: BuildStatus, job: JobState
-) -> Account:
-    if (last := _last_word(job)) is None:
-        return Account(line)
-    ended = [build for build in job.builds if build.result and build.number <= last.number]
-    if not last.failed:
-        ended = [build for build in ended if build is last or (build.failed and build.commit == last.commit)]
-    own = [one for one in archive.history(PULL, job, ended, PULL.slots) if one.number <= last.number]
-    latest = own[0]
-    # Where a rerun has passed, the failure before it is still worth a word.
-    failed = latest if last.failed else next((one for one in own if one.red and one.commit == last.commit), None)
-    if failed and (finding := judge_alone(failed, own)):
-        if failed is latest:
-            return Account(line, failed, [finding])
-        failed = None
-    branch = pull.result().base
-    if not failed:
-        timed = latest.log.slow or latest.tests.slow
-        base = (
-            branch_history(archive, project, branch, trends.SAMPLES, green_logs=needs_green_logs(latest))
-            if timed
-            else []
-        )
-        return Account(line, slower=trends.slower(latest, base))
-    neighbours.expect()
-    mended, green_logs = failed is not latest, needs_green_logs(failed) or needs_green_logs(latest)
-    base = branch_history(archive, project, branch, BASE_READ, failed.base, green_logs=green_logs)
-    history = History(placed(own, base), base)
-    failed = history.own[own.index(failed)]
-    findings = judge(failed, history)
-    if faults := [finding.fault for finding in findings if finding.depends_on_neighbours]:
-        others = [replace(one, builds=placed(one.builds, base)) for one in neighbours.around(project, failed, faults)]
-        findings = judge(failed, replace(history, neighbours=others))
-    neighbours.note(project.path, job.path)
-    if mended:
-        findings = [finding for finding in findings if finding.verdict is Verdict.FLAKY]
-    slower = trends.slower(latest, history.base)
-    return Account(line, failed if findings else None, findings, history.base, slower, mended=mended)
+class _Gatherer:
+    def __init__(self, archive: Archive, thread: Thread, revision: Once[Revision]) -> None:
+        self._archive, self._revision = archive, revision
+        self._neighbours = Neighbours(archive, thread, lambda: revision().branch or "")
+
+    def findings(self, job: Job, state: JobState, status: BuildStatus) -> JobFindings:
+        """What there is to say of the job's runs that have the same arguments as `status`."""
+        found = JobFindings(status)
+        if status.state is State.RUNNING and status.failed_tests and status.number:
+            records = self._archive.ci.server.records(status.path, status.number)
+            found = replace(found, failed_so_far=failed_so_far(records, self._archive.services.secrets))
+        builds = [build for build in state.builds if build.arguments == status.arguments]
+        current = [build for build in builds if not self._outdated(status, build)]
+        last = _last_result(current, status) or _last_result(builds, status)
+        if last is None:
+            return found
+        outdated = self._outdated(status, last)
+        if not last.failed:
+            return found if outdated else self._after_a_pass(job, state, found, last, builds)
+        ended = [build for build in builds if build.result and build.number <= last.number]
+        own = self._own_history(job, state, ended, last)
+        build = own[0]
+        if build.cancelled and not build.tests.failed:
+            return replace(found, cancelled=not outdated and not status.live)
+        found = replace(found, build=build, outdated=outdated)
+        if finding := judge_alone(build, own):
+            return replace(found, findings=[finding])
+        if outdated is Outdated.FORMER_BASE:
+            return replace(found, findings=[Finding(BuildFailure(build), Reason.FORMER_BASE)])
+        found = self._compared(job, found, own, build)
+        return replace(found, slower=()) if outdated else found
+
+    def _after_a_pass(
+        self, job: Job, state: JobState, found: JobFindings, last: Build, builds: Sequence[Build]
+    ) -> JobFindings:
+        """Looks for slower tests, and for a flake that failed on this commit before."""
+        before = [one for one in builds if one.failed and one.commit == last.commit and one.number < last.number]
+        own = self._own_history(job, state, [last, *before], last)
+        failed = next((one for one in own if one.red and one.commit == last.commit), None)
+        if failed and not judge_alone(failed, own):
+            found = self._compared(job, found, own, failed)
+            flakes = [finding for finding in found.findings if finding.verdict is Verdict.FLAKY]
+            return replace(found, build=found.build if flakes else None, findings=flakes, rerun_passed=True)
+        if not (own[0].log.slow or own[0].tests.slow):
+            return found
+        need = Need(detail_needed(own[:1]), keys=())
+        base = branch_history(self._archive, job, self._revision().branch or "", trends.SAMPLES, need=need)
+        return replace(found, slower=trends.slower(own[0], base))
+
+    def _compared(self, job: Job, found: JobFindings, own: Sequence[Summary], failed: Summary) -> JobFindings:
+        """Judges a failed build by the base branch's builds and, if they leave it open, by other pull requests'."""
+        self._neighbours.prefetch()
+        need = Need(detail_needed([failed, own[0]]), keys_of_failures([failed]))
+        base = branch_history(self._archive, job, self._revision().branch or "", BASE_READ, failed.base, need)
+        history = BuildHistory(with_bases(own, base), base)
+        failed = next(one for one in history.own if one.number == failed.number)
+        findings = judge(failed, history)
+        if failures := [finding.failure for finding in findings if finding.depends_on_neighbours]:
+            around = self._neighbours.around(job, failed, failures, need)
+            others = [replace(one, builds=with_bases(one.builds, base)) for one in around]
+            findings = judge(failed, replace(history, neighbours=others))
+        self._neighbours.note(job, failed.path)
+        return replace(found, build=failed, findings=findings, base=base, slower=trends.slower(own[0], base))
+
+    def _own_history(self, job: Job, state: JobState, wanted: Sequence[Build], last: Build) -> list[Summary]:
+        """The summaries of `last` and of the earlier builds with its arguments, newest first."""
+        own = [one for one in self._archive.history(PULL, job, state, wanted, PULL.slots) if one.number <= last.number]
+        return [one for one in own if one.arguments == own[0].arguments]
+
+    def _outdated(self, status: BuildStatus, build: Build) -> Outdated | None:
+        return status.showing(build).outdated(self._revision())
 
 
-def _last_word(job: JobState) -> Build | None:
-    """The newest build that has ended, unless it was stopped to make way for another."""
-    for index, build in enumerate(job.builds):
-        superseded = build.result == "NOT_BUILT" or (build.result == "ABORTED" and (index > 0 or job.queued))
-        if build.result and not superseded:
+def _last_result(builds: Sequence[Build], status: BuildStatus) -> Build | None:
+    """The newest build that has ended, unless it was skipped, or stopped to make way for another."""
+    for build in builds:
+        replaced = build.state is State.ABORTED and build.number != status.number
+        if build.result and build.state is not State.SKIPPED and not replaced:
             return build
     return None

@@ -1,16 +1,17 @@
-"""Other pull requests' recent builds. Jenkins is asked about a few by number, and never for a list."""
+"""Other pull requests' recent builds. Jenkins is asked about a few by number, and never for a list of them all."""
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from bot import parallel
+from bot.cache import Once
 from bot.ci import Job, JobState, PullRef
-from bot.features.why.ahead import Ahead
-from bot.features.why.archive import OTHER_PULL, PULL, Archive
-from bot.github import Authored, Pull
+from bot.features.why.archive import OTHER_PULL, PULL, Archive, Need
+from bot.github import Authored
 from bot.model import DAY, Thread
-from bot.triage.summaries import Fault, Seen, Summary, pull_number
+from bot.state.explanations import EXPLAINED
+from bot.triage.summaries import BuildFailure, Seen, Summary, pull_number
 from bot.triage.verdicts import Neighbour
 
 PULLS = 8
@@ -21,54 +22,52 @@ RECENT = 3 * DAY  # Before the build that is being explained.
 
 
 class Neighbours:
-    def __init__(self, archive: Archive, thread: Thread, pull: Ahead[Pull]) -> None:
-        self._archive, self._thread, self._pull = archive, thread, pull
-        self._open = Ahead(self._pulls)
+    def __init__(self, archive: Archive, thread: Thread, branch: Callable[[], str]) -> None:
+        self._archive, self._thread, self._branch = archive, thread, branch
+        self._store = archive.services.store
+        self._pulls = Once(self._choose_pulls)
 
-    def expect(self) -> None:
-        """Lets GitHub list them while the base branch's builds, which may yet make them needless, are read."""
-        self._open.start()
+    def prefetch(self) -> None:
+        """Has GitHub list them while the base branch's builds are read, although those may make the list needless."""
+        parallel.start(self._pulls)
 
-    def around(self, project: Job, build: Summary, faults: Sequence[Fault]) -> list[Neighbour]:
+    def around(self, job: Job, build: Summary, failures: Sequence[BuildFailure], need: Need) -> list[Neighbour]:
         """Builds that passed are read only once some other build is known to share a failure."""
-        me, pulls = self._open.result()
+        me, pulls = self._pulls()
         now, since = time.time(), build.started - RECENT
-        listed = parallel.each(lambda pull: project.driver.read(PullRef(pull.number, now), builds=BUILDS), pulls)
-        jobs = [(pull, job) for pull, found in zip(pulls, listed, strict=True) for job in found]
+        listed = parallel.each(lambda pull: job.driver.read(PullRef(pull.number, now), builds=BUILDS), pulls)
+        states = [(pull, state) for pull, found in zip(pulls, listed, strict=True) for state in found]
 
-        def read(pull: Authored, job: JobState, *, green: bool) -> Neighbour:
-            wanted = [one for one in job.builds if one.result and one.started >= since and (green or one.failed)]
-            return Neighbour(None if pull.author == me else pull.author, self._archive.history(OTHER_PULL, job, wanted))
+        def read(pull: Authored, state: JobState, *, green: bool) -> Neighbour:
+            wanted = [one for one in state.builds if one.result and one.started >= since and (green or one.failed)]
+            builds = self._archive.history(OTHER_PULL, job, state, wanted, need=need)
+            return Neighbour(None if pull.author == me else pull.author, builds)
 
-        found = parallel.each(lambda pair: read(*pair, green=False), jobs)
-        if any(fault.seen_in(one) is Seen.SAME for other in found for one in other.builds for fault in faults):
-            found = parallel.each(lambda pair: read(*pair, green=True), jobs)
-        asked = {job.path for _, job in jobs}
+        found = parallel.each(lambda pair: read(*pair, green=False), states)
+        if any(failure.seen_in(one) is Seen.SAME for other in found for one in other.builds for failure in failures):
+            found = parallel.each(lambda pair: read(*pair, green=True), states)
+        asked = {state.path for _, state in states}
         return found + [
-            Neighbour(None, [one for one in self._archive.remembered(PULL, path) if one.started >= since])
-            for path in self._explained(project.path)
+            Neighbour(None, [one for one in self._archive.remembered(PULL, path, need) if one.started >= since])
+            for path in self._explained(job)
             if path not in asked and pull_number(path) != self._thread.number
         ]
 
-    def note(self, project: str, path: str) -> None:
-        """Remembers that a job's failures are stored, for when its pull request is closed or no longer recent."""
-        store = self._archive.services.store
-        if path not in (paths := self._explained(project)):
-            store.write(store.facts.put(self._key(project), [path, *paths][:REMEMBERED], PULL.keep))
+    def note(self, job: Job, path: str) -> None:
+        """Remembers that this path has stored failures, for when its pull request is closed or no longer recent."""
+        if path not in (paths := self._explained(job)):
+            self._store.write(EXPLAINED.put(self._store, f"{job.path}:{self._branch()}", [path, *paths][:REMEMBERED]))
 
-    def _explained(self, project: str) -> list[str]:
-        return self._archive.services.store.facts.get(self._key(project), list[str]) or []
+    def _explained(self, job: Job) -> list[str]:
+        return EXPLAINED.get(self._store, f"{job.path}:{self._branch()}") or []
 
-    def _key(self, project: str) -> str:
-        return f"explained:{project}:{self._pull.result().base}"
-
-    def _pulls(self) -> tuple[int, list[Authored]]:
-        """This pull request's author, and the others."""
+    def _choose_pulls(self) -> tuple[int | None, list[Authored]]:
+        """Returns this pull request's author, and the other pull requests to look at."""
         github, thread = self._archive.services.github, self._thread
         taken: Counter[int] = Counter()
         chosen = []
-        for pull in github.recently_updated(thread.repo, self._pull.result().base):
+        for pull in github.recently_updated(thread.repo, self._branch()):
             if pull.number != thread.number and taken[pull.author] < PULLS_AN_AUTHOR:
                 taken[pull.author] += 1
                 chosen.append(pull)
-        return github.author_of(thread), chosen[:PULLS]
+        return github.author_of(thread) if chosen else None, chosen[:PULLS]

@@ -1,142 +1,157 @@
-"""Reads one finished build from Jenkins, and boils it down to a summary of bounded size."""
+"""Reads one finished build's records, and reduces them to a summary of bounded size."""
 
+import json
 import re
-import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import closing, suppress
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from bot.ci import Build
-from bot.jenkins import records
-from bot.jenkins.records import Case, TooLarge
-from bot.jenkins.transport import Transport
-from bot.model import MINUTE, masked
-from bot.triage import Reading, read_log, signature_of
+from bot.ci.records import Records, TooLarge
+from bot.model import MINUTE, Refused, Unavailable, digest, masked
+from bot.network import reread
+from bot.triage import Reading, read_log
+from bot.triage.children import with_children
 from bot.triage.faults import SEEN_BY_JENKINS
-from bot.triage.masking import presentable
-from bot.triage.results import MAX_DURATIONS, MAX_FAILURES, MAX_PASSED, NAME_WIDTH
-from bot.triage.signatures import ERROR_CHARS, digest, gist
-from bot.triage.summaries import EDITION, FailedTest, Summary, Tests, key_of, packed
+from bot.triage.reports import MESSAGES, printable, tests_in_log, tests_in_report
+from bot.triage.summaries import EDITION, Detail, Summary, Tests
 from bot.triage.tools.servers import SCRIPT_FAILED
-from bot.triage.trends import NOTICEABLE
 
-MESSAGES = 50
-SLOW_NAMES = 100
 STAGES = 10
+CHILDREN = 20  # Downstream builds that are read for one build, at all depths together.
 
 _TAIL_BYTES = 1 << 14
 _FINISHED = re.compile(rb"Finished: [A-Z_]+\s*\Z")
 _TIMED_OUT = re.compile(rb"Timeout has been exceeded|Build timed out")
-_turn = threading.Lock()  # One log at a time has the interpreter, however many are being downloaded.
-
-Hide = Callable[[str], str]
+_CANCELLED = re.compile(rb"Aborted by ")
+_LINE_BYTES = 400
+# Jenkins' lines on a build that it has started for this one, and on a matrix configuration that has passed.
+_CHILD_STARTED = re.compile(rb"Starting building: ([^\n]{1,300}?) #(\d{1,9})\b[^\n]{0,60}\n")
+_CONFIGURATION_PASSED = re.compile(rb"(?m)^([^\n]{1,300}) completed with result SUCCESS")
 
 
 def unread(path: str, build: Build) -> Summary:
-    return Summary(path, build.number, build.started, build.result or "", build.commit, build.base, build.merged)
+    """What is known of a build without downloading anything."""
+    arguments = digest(json.dumps(build.arguments)) if build.arguments else ""
+    result = build.result or ""
+    return Summary(path, build.number, build.started, result, build.commit, build.base, build.merged, arguments)
 
 
-def summarise(
-    transport: Transport, path: str, build: Build, secrets: Sequence[str], *, green_logs: bool
-) -> tuple[Summary, bool]:
-    """Also says whether the summary is final: a log's last lines can land just after its build has ended."""
-    hide = partial(masked, secrets=secrets)
-    summary, tail = unread(path, build), bytearray()
-    reading, report, stages, too_large = Reading(), None, dict[str, str](), True
-    with suppress(TooLarge):  # The log comes last, since it is the likeliest to be too large.
-        stages = records.failed_stages(transport, path, build.number) if summary.red else {}
-        raw = records.raw_report(transport, path, build.number)
-        with _turn:
-            report = _from_report(records.cases(raw), hide)
-        if report and summary.green and not green_logs:
-            return replace(summary, read=True, report=report, report_only=True), True
-        with closing(_in_turn(records.log(transport, path, build.number), tail)) as chunks:
-            reading, too_large = read_log(chunks, tests_only=summary.green), False
-    # A script can print what Jenkins would, but it cannot make Jenkins record that no script failed.
-    script_failed = any(map(SCRIPT_FAILED.match, stages.values()))
-    forged = script_failed and reading.infrastructure in SEEN_BY_JENKINS
-    summary = replace(
-        summary,
-        read=True,
-        log=_from_log(reading, hide),
-        report=report,
-        signature=reading.signature,
-        excerpt="" if summary.green else hide(reading.text),
-        infrastructure=None if forged or build.result not in ("FAILURE", "ABORTED") else reading.infrastructure,
-        merge_conflict=reading.merge_conflict and not (report or script_failed),
-        timed_out=bool(_TIMED_OUT.search(tail)),
-        too_large=too_large,
-        stages=tuple(_shown(hide(name)) for name in islice(stages, STAGES)),
-        errors=reading.errors[:MESSAGES],
-        rules=EDITION,
-    )
-    ended = build.started + build.seconds
-    return summary, summary.too_large or bool(_FINISHED.search(tail)) or time.time() > ended + MINUTE
+@dataclass
+class BuildReader:
+    """Reads one build, and the builds that it started."""
+
+    secrets: Sequence[str]
+    detail: Detail
+    folders: Sequence[str]  # Where the downstream builds that may be read lie.
+    final: bool = True  # False once Jenkins has failed to send a report, or a log was still being written.
+    _children_left: int = CHILDREN
+
+    def summarise(self, records: Records, summary: Summary, seconds: float) -> Summary:
+        """Fills in an unread summary of a build that took this many seconds."""
+        if summary.green and self.detail is Detail.RESULT:
+            return replace(summary, rules=EDITION)
+        summary = self._with_report(records, replace(summary, read=True, rules=EDITION))
+        if summary.green and summary.report and self.detail is Detail.TESTS:
+            return replace(summary, report_only=True)
+        stages = records.failed_stages() if summary.red else {}
+        summary = replace(summary, stages=tuple(printable(self._hide(name)) for name in islice(stages, STAGES)))
+        try:
+            reading, log = reread(lambda: _read_log(records, tests_only=summary.green))
+        except TooLarge:
+            return replace(summary, too_large=True)
+        self.final &= bool(_FINISHED.search(log.tail)) or time.time() > summary.started + seconds + MINUTE
+        summary = self._with_log(summary, reading, log, script_failed=any(map(SCRIPT_FAILED.match, stages.values())))
+        named = list(log.children) if summary.green else [(one.name, one.number) for one in reading.downstream]
+        return self._with_children(records, summary, named) if named else summary
+
+    def _with_report(self, records: Records, summary: Summary) -> Summary:
+        """A report that cannot be read is left out, since the log may be enough."""
+
+        def read() -> tuple[Tests | None, int]:
+            with closing(records.tests()) as results:
+                return tests_in_report(results, self._hide)
+
+        try:
+            report, size = reread(read)
+        except (TooLarge, Refused, Unavailable) as error:
+            self.final &= not isinstance(error, Unavailable)
+            return replace(summary, report_unread=True)
+        return replace(summary, report=report, size=size)
+
+    def _with_log(self, summary: Summary, reading: Reading, log: "_LogNotes", *, script_failed: bool) -> Summary:
+        # A script can print what Jenkins would, but it cannot make Jenkins record that no script failed.
+        forged = script_failed and reading.infrastructure in SEEN_BY_JENKINS
+        timed_out = bool(_TIMED_OUT.search(log.tail))
+        cancelled = summary.result == "ABORTED" and not timed_out and bool(_CANCELLED.search(log.tail))
+        return replace(
+            summary,
+            log=tests_in_log(reading, self._hide),
+            signature=reading.signature,
+            excerpt="" if summary.green else self._hide(reading.text),
+            infrastructure=None if forged or summary.result not in ("FAILURE", "ABORTED") else reading.infrastructure,
+            machine_suspected=bool(reading.machine_suspected or reading.infrastructure),
+            has_error=reading.has_error,
+            downstream=bool(reading.downstream),
+            merge_conflict=reading.merge_conflict and not (summary.report or script_failed),
+            timed_out=timed_out,
+            interrupted=reading.interrupted and not cancelled,
+            running_test=printable(self._hide(reading.running_test))
+            if reading.running_test and not cancelled
+            else None,
+            cancelled=cancelled,
+            errors=reading.errors[:MESSAGES],
+            size=summary.size + log.size,
+        )
+
+    def _with_children(self, records: Records, parent: Summary, named: list[tuple[str, int | None]]) -> Summary:
+        children: list[Summary] = []
+        links = []
+        for name, number in named[:CHILDREN]:
+            link = records.locate_child(self._hide(name), number)
+            self._children_left -= 1
+            child = (
+                records.open_child(link, self.folders) if self._children_left >= 0 and not parent.cancelled else None
+            )
+            if link not in links:
+                links.append(link)
+                if child and (child.result == "SUCCESS") is parent.green:
+                    blank = Summary(link.path, link.number, child.started, child.result)
+                    children.append(self.summarise(child.records, blank, child.seconds))
+        return with_children(parent, children, links)
+
+    def _hide(self, text: str) -> str:
+        return masked(text, self.secrets)
 
 
-def _in_turn(chunks: Iterable[bytes], tail: bytearray) -> Generator[bytes, None, None]:
-    """Holds the turn while the reader works on a chunk, and not while the next is awaited. Keeps the log's end."""
-    for chunk in chunks:
-        tail += chunk[-_TAIL_BYTES:]
-        del tail[:-_TAIL_BYTES]
-        with _turn:
+@dataclass
+class _LogNotes:
+    """What is noted of a log as its chunks pass through to the log reader."""
+
+    size: int = 0
+    tail: bytearray = field(default_factory=bytearray)
+    children: dict[tuple[str, int | None], None] = field(default_factory=dict)  # Names and numbers, in order.
+
+    def watch(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        for chunk in chunks:
+            if len(self.children) < CHILDREN:
+                self._note_children(bytes(self.tail[-_LINE_BYTES:]) + chunk)
+            self.size += len(chunk)
+            self.tail += chunk[-_TAIL_BYTES:]
+            del self.tail[:-_TAIL_BYTES]
             yield chunk
 
-
-def _from_log(reading: Reading, hide: Hide) -> Tests:
-    failed = {
-        (key := key_of(one.name)): FailedTest(hide(one.name), one.signature, (key,), hide(one.message) * (n < MESSAGES))
-        for n, one in enumerate(reading.failures)
-    }
-    tests = Tests(failed, passed=packed(map(key_of, reading.passed)), ran=reading.tested, skipped=reading.skipped)
-    return _timed(tests, reading.durations, hide)
+    def _note_children(self, text: bytes) -> None:
+        for name, number in _CHILD_STARTED.findall(text):
+            self.children[name.decode(errors="replace"), int(number)] = None
+        if b" completed with result SUCCESS" in text:
+            for name in _CONFIGURATION_PASSED.findall(text):
+                self.children[name.decode(errors="replace"), None] = None
 
 
-def _from_report(cases: list[Case], hide: Hide) -> Tests | None:
-    if not cases:
-        return None
-    failures: dict[str, list[Case]] = {}
-    durations: dict[str, float] = {}
-    for case in cases:
-        if case.passed:
-            durations[case.name] = max(case.seconds, durations.get(case.name, 0))
-        else:
-            failures.setdefault(case.name, []).append(case)
-    failed = {
-        key_of(name): FailedTest(
-            _shown(hide(name)),
-            _signature(runs),
-            tuple({key_of(name, run.place): None for run in runs}),
-            _message(runs[0], hide) if n < MESSAGES else "",
-        )
-        for n, (name, runs) in enumerate(islice(failures.items(), MAX_FAILURES))
-    }
-    passed = (key_of(case.name, case.place) for case in cases if case.name not in failures)
-    return _timed(Tests(failed, len(failures) - len(failed), packed(islice(passed, MAX_PASSED))), durations, hide)
-
-
-def _timed(tests: Tests, durations: dict[str, float], hide: Hide) -> Tests:
-    slowest = sorted(durations, key=durations.__getitem__, reverse=True)[:MAX_DURATIONS]
-    return replace(
-        tests,
-        seconds={key_of(name): round(durations[name], 2) for name in slowest},
-        slow={key_of(name): _shown(hide(name)) for name in slowest[:SLOW_NAMES] if durations[name] >= NOTICEABLE},
-    )
-
-
-def _signature(runs: list[Case]) -> str | None:
-    """Of every error that the test had. If one of them says nothing, neither does the whole."""
-    each = [digest(signature_of(text) or "" for text in (run.details, run.trace) if text) for run in runs]
-    return digest(filter(None, each)) if all(each) else None
-
-
-def _message(case: Case, hide: Hide) -> str:
-    lines = presentable(hide(case.details or case.trace)[:ERROR_CHARS].splitlines())
-    return "\n".join(gist(lines))
-
-
-def _shown(name: str) -> str:
-    return " ".join(presentable([name[:ERROR_CHARS]]))[:NAME_WIDTH]
+def _read_log(records: Records, *, tests_only: bool) -> tuple[Reading, _LogNotes]:
+    notes = _LogNotes()
+    with closing(records.log()) as chunks:
+        return read_log(notes.watch(chunks), tests_only=tests_only), notes

@@ -17,6 +17,8 @@ GROUPS = {
         "repos": sizes.repos,
         "thread": sizes.thread,
         "why-large": partial(why.why, scale=10),
+        "why-logs": why.beside_huge_logs,
+        "why-reports": why.huge_reports,
     },
     "load": {
         "flood": load.flood,

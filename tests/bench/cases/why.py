@@ -1,13 +1,18 @@
-"""`why` on 11 jobs, four of which have failed."""
+"""`why`: on 11 jobs of which four have failed, beside huge logs, and on huge test reports."""
 
+import itertools
+import json
 import time
 
 from bot.sandbox.jenkins import Case
-from tests.bench import commands
+from bot.sandbox.server import Fault, Response
+from tests.bench import commands, usage
 from tests.bench.figures import Figure, wait
 from tests.bench.sender import packed, send
 from tests.bench.stage import PATIENCE
+from tests.process import until
 from tests.triage import logs
+from tests.why.staging import verdicts
 from tests.world import BOT
 
 LOG_LINES, TESTS, BASE_BUILDS = 10_000, 300, 10
@@ -39,8 +44,7 @@ def why(bench, scale):
 
 
 def _labels_during_why(side, pr):
-    send(side.ports, [packed(pr.comment(pr.author, f"@{BOT} why", deliver=False).delivery)])
-    began = time.time()
+    began = _ask(side, pr, "why")
     while not side.stage.replies(pr):
         assert time.time() < began + PATIENCE, "`why` got no reply"
         yield commands.label(side).seconds
@@ -50,11 +54,8 @@ def _failed_pull(side, tests, good_log, test_log, build_log):
     stage, pr = side.stage, commands.new_pull(side)
     passing = [*tests, Case(BROKEN_TEST)]
     failing = [*tests, Case(BROKEN_TEST, "FAILED", "AssertionError: Items are not equal", "Traceback ...")]
-    for name, project in stage.projects.items():
-        base = project.add_job(pr.base)
-        for age in reversed(range(BASE_BUILDS)):
-            commit = f"{age:040x}" if age else pr.base_sha
-            base.add_build("SUCCESS", commit=commit, log=good_log, tests=passing, ago=3600 * (age + 1))
+    for name in stage.projects:
+        _base_builds(stage, pr, name, BASE_BUILDS, log=good_log, tests=passing)
         if name in TEST_FAILURES:
             stage.finish(pr, "FAILURE", name, log=test_log, tests=failing)
         elif name in BUILD_FAILURES:
@@ -62,3 +63,78 @@ def _failed_pull(side, tests, good_log, test_log, build_log):
         else:
             stage.finish(pr, "SUCCESS", name, log=good_log, tests=passing)
     return pr
+
+
+def beside_huge_logs(bench):
+    """Three jobs have failed a test, with logs of 100 MB and 20 base builds each. Then a small `why` is asked."""
+    with bench.sides(peer=False, jobs=4) as (side,):
+        stage, (*huge_jobs, small_job) = side.stage, side.stage.jobs
+        huge, small = commands.new_pull(side), commands.new_pull(side)
+        megabyte = (logs.chatter(20_000).encode()[: 10**6].rpartition(b"\n")[0]) + b"\n"
+
+        def log(ending):
+            return lambda: itertools.chain([megabyte] * 100, [ending.encode()])
+
+        for name in huge_jobs:
+            _base_builds(stage, huge, name, 20, log=log("tests/test_a.py::test_sum PASSED\n"))
+            stage.finish(huge, "FAILURE", name, log=log("FAILED tests/test_a.py::test_sum - ValueError: odd\n"))
+        _base_builds(stage, small, small_job, 20, tests=[Case(BROKEN_TEST)])
+        stage.finish(small, "FAILURE", small_job, tests=[Case(BROKEN_TEST, "FAILED", "ValueError: odd")])
+        huge_asked = _ask(side, huge, f"why [{', '.join(huge_jobs)}]")
+        until(
+            lambda: any("master/19/console" in one.path for one in stage.requests(stage.jenkins, huge_asked)), PATIENCE
+        )
+        asked = _ask(side, small, f"why [{small_job}]")
+        yield Figure("A small `why` beside one with logs of 100 MB", "s", _replied(stage, small) - asked, limit=5)
+        _replied(stage, huge)
+        side.expect("verdicts", lambda: [verdicts(stage.reply(pr)) for pr in (small, huge)], [["new in this PR"]] * 2)
+
+
+def huge_reports(bench):
+    """A test has failed in a report of 200,000, and is the last in each of 20 base builds' reports."""
+    with bench.sides(peer=False, jobs=1) as (side,):
+        stage, pr, (job,) = side.stage, commands.new_pull(side), side.stage.jobs
+        for path, status in ((f"job/PR-{pr.number}/", "FAILED"), (f"job/{pr.base}/", "PASSED")):
+            # The simulator takes longer to write such a report than the bot to read it, so it is written once.
+            stage.jenkins.faults.append(Fault(f"{path}.*testReport", response=Response(200, _report(status)), times=99))
+        _base_builds(stage, pr, job, 20)
+        stage.finish(pr, "FAILURE", job)
+        asked = _ask(side, pr, "why")
+        seconds = _replied(stage, pr) - asked
+        side.expect("verdicts", lambda: verdicts(stage.reply(pr)), ["new in this PR"])
+        stage.rest(2)
+        read = sum("testReport" in one.path for one in stage.requests(stage.jenkins, asked))
+        name = "`why` on reports of 200,000 tests with 20 base builds"
+        yield Figure(name, "s", seconds, cost=f"{read} reports read")
+        yield Figure("The server's peak memory in that, RSS", "MB", usage.peak_megabytes(side.pids), limit=250)
+
+
+def _report(last_status):
+    def case(name, status):
+        fields = {"className": "tests.operators.test_module", "duration": 0.01, "errorStackTrace": None}
+        return fields | {
+            "errorDetails": "ValueError: odd" if status == "FAILED" else None,
+            "name": name,
+            "status": status,
+        }
+
+    cases = [*(case(f"test_case_{n}", "PASSED") for n in range(199_999)), case("test_last", last_status)]
+    return json.dumps({"suites": [{"cases": cases, "enclosingBlockNames": ["Tests"]}]}, separators=",:").encode()
+
+
+def _base_builds(stage, pr, job, count, **records):
+    base = stage.projects[job].add_job(pr.base)
+    for age in reversed(range(count)):
+        base.add_build("SUCCESS", commit=f"{age:040x}" if age else pr.base_sha, ago=3600 * (age + 1), **records)
+
+
+def _ask(side, pr, command):
+    """Returns the time at which the webhook was sent."""
+    (ack,) = send(side.ports, [packed(pr.comment(pr.author, f"@{BOT} {command}", deliver=False).delivery)])
+    return ack.sent
+
+
+def _replied(stage, pr):
+    """Waits for the reply, and returns the time at which it was seen."""
+    until(lambda: stage.replies(pr), PATIENCE)
+    return time.time()

@@ -1,4 +1,4 @@
-"""What `prbot why` and `prbot flaky` share. They work without a server, and beside one."""
+"""Connects `prbot why` and `prbot flaky` to the services and the database. They work with or without a server."""
 
 import os
 import sys
@@ -19,7 +19,7 @@ from bot.store import StoreDown
 
 
 @contextmanager
-def inquiring(config: Path, name: str) -> Iterator[tuple[Archive, Repo]]:
+def open_archive(config: Path, name: str) -> Iterator[tuple[Archive, Repo]]:
     settings, secrets = load(config)
     if (key := name.lower()) not in settings.repos:
         raise SetupError(f"{name!r} is not under repos in {config}, which has {', '.join(settings.repos)}.")
@@ -27,10 +27,10 @@ def inquiring(config: Path, name: str) -> Iterator[tuple[Archive, Repo]]:
         raise SetupError(f"repos.{key} has no ci in {config}, so there are no builds to look at.")
     services = connect(settings, secrets)
     try:
-        with closing(services.store.database), _Bar() as bar:
+        with closing(services.store.database), _ReadingBar() as bar:
             services.store.migrate()
             repo = services.github.repo(key)
-            yield Archive(services, services.open(repo).ci.server, progress=bar.note), repo
+            yield Archive(services, services.open(repo).ci, progress=bar.note), repo
     except (Refused, Unavailable) as error:
         raise click.ClickException(f"{error}.") from None
     except Later as wait:
@@ -41,7 +41,7 @@ def inquiring(config: Path, name: str) -> Iterator[tuple[Archive, Repo]]:
         os._exit(130)  # An orderly exit would wait for every download.
 
 
-class _Bar(Progress):
+class _ReadingBar(Progress):
     def __init__(self) -> None:
         columns = TextColumn("Reading builds"), BarColumn(), MofNCompleteColumn()
         shown = sys.stderr.isatty()

@@ -1,0 +1,35 @@
+"""What `why` remembers, apart from the summaries of builds."""
+
+from dataclasses import dataclass, field
+
+from bot.model import DAY
+from bot.state.facts import Fact
+from bot.state.replies import Posting
+
+
+@dataclass
+class ExplanationComment:
+    """The one comment that `explain: always` keeps up on a pull request."""
+
+    posting: Posting = field(default_factory=Posting)
+    job: int = 0  # The id of the task whose attempts `posting` counts.
+    basis: str = ""  # A digest of the builds that it describes.
+    text: str = ""  # A digest of what it says. Empty while a write may be under way.
+    told: list[str] = field(default_factory=list)  # The failed builds that it explains.
+    commit: str = ""  # The head commit when it was last written.
+
+
+@dataclass
+class ExplanationProgress:
+    """The progress of an `explain` task."""
+
+    handled: str = ""  # The id of the last wake-up.
+    basis: str = ""  # A digest of the builds that it is trying to explain,
+    woken: float = 0  # and when it began to.
+    pause: float = 0  # Before the next try, if some build could not be read.
+
+
+COMMENT = Fact("explanation", ExplanationComment, 400 * DAY)  # By the thread's key.
+
+# By "job's path:base branch": the paths of the pull requests that were last explained, newest first.
+EXPLAINED = Fact("explained", list[str], 14 * DAY)

@@ -1,0 +1,69 @@
+"""Folds the summaries of downstream builds and matrix configurations into that of the build which started them.
+
+The parent's log reads the same whatever broke in a child, so the child's own tests and errors have to stand for it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+
+from bot.ci.records import ChildLink
+from bot.triage.signatures import digest
+from bot.triage.summaries import FailedTest, Summary, Tests, packed, unpacked
+
+
+def with_children(parent: Summary, children: Sequence[Summary], links: Sequence[ChildLink]) -> Summary:
+    """`links` are the children that the log names, and `children` those of them that could be read.
+
+    They are the ones that failed or, if the parent is green, the ones that passed.
+    """
+    family = [parent, *children]
+    parent = replace(
+        parent,
+        children=() if parent.green else (*links, *chain.from_iterable(one.children for one in children)),
+        log=_combined([one.log for one in family]),
+        report=_combined([one.tests for one in family]) if any(one.report for one in family) else None,
+        too_large=any(one.too_large for one in family),
+        report_unread=any(one.report_unread for one in family),
+        size=sum(one.size for one in family),
+    )
+    if parent.green or not children:
+        return parent
+    # A failure is left without a verdict if a child was not read, or failed with no test to show beside others' tests.
+    untold = len(children) < len(links) or any(one.downstream for one in children)
+    untold |= bool(parent.tests.failed) and not all(one.tests.failed for one in children)
+    whole = not untold and not parent.has_error
+    signed = whole and all(one.signature for one in children)
+    return replace(
+        parent,
+        downstream=untold,
+        signature=digest(one.signature or "" for one in children) if signed else None,
+        excerpt=next((one.excerpt for one in children if one.excerpt), parent.excerpt),
+        infrastructure=children[0].infrastructure if whole and all(one.infrastructure for one in children) else None,
+        machine_suspected=any(one.machine_suspected for one in family),
+        has_error=any(one.has_error for one in family),
+        timed_out=any(one.timed_out for one in family),
+        interrupted=any(one.interrupted for one in family),
+        running_test=next((one.running_test for one in family if one.running_test), None),
+        errors=tuple(chain.from_iterable(one.errors for one in family)),
+    )
+
+
+def _combined(parts: Sequence[Tests]) -> Tests:
+    failed: dict[str, FailedTest] = {}
+    for key, test in chain.from_iterable(part.failed.items() for part in parts):
+        first = failed.setdefault(key, test)
+        if first.signature != test.signature:  # It failed in several children, with different errors.
+            both = digest([first.signature, test.signature]) if first.signature and test.signature else None
+            failed[key] = replace(first, signature=both)
+    return Tests(
+        failed,
+        unlisted=sum(part.unlisted for part in parts),
+        passed=packed(chain.from_iterable(unpacked(part.passed) for part in parts)),
+        ran=any(part.ran for part in parts),
+        skipped=sum(part.skipped for part in parts),
+        overflowed=any(part.overflowed for part in parts),
+        seconds=parts[0].seconds,
+        slow=parts[0].slow,
+        shards=tuple(chain.from_iterable(part.shards for part in parts)),
+    )

@@ -1,0 +1,82 @@
+"""Failures inside a downstream build or a matrix configuration."""
+
+from contextlib import closing
+
+import pytest
+
+from bot.ci.records import ChildLink
+from tests.why.staging import ERROR, TEST, breaks, fails, passes, verdicts
+from tests.why.test_verdicts import BROKEN, FLAKY, LINKER, LOST, MACHINE, NEW, UNKNOWN
+from tests.world import FOLDER, REPO
+
+F, P, RUNS = fails(), passes(), {"result": None}
+
+
+def through(parent, *children, stage="Test"):
+    """Ends a running build through builds that it starts. Each child is a job and how its build ends."""
+    started = [(parent.start_child(job, stage=stage, skips=["Deploy"]).build, ending) for job, ending in children]
+    for build, ending in started:
+        build.finish(**ending)
+    if parent.building:
+        parent.finish("SUCCESS")
+    return started[0][0]
+
+
+@pytest.mark.parametrize(
+    ("base", "own", "verdict"),
+    [
+        ([P], [F], NEW),
+        ([F], [F], BROKEN),
+        ([P], [P, F], FLAKY),
+        ([P], [LOST], MACHINE),
+        ([breaks()], [breaks()], BROKEN),
+        ([LINKER], [breaks()], UNKNOWN),
+        ([LINKER, P, LINKER, P], [breaks()], NEW),
+    ],
+)
+def test_a_child_is_judged_by_its_own_tests_and_log(stage, base, own, verdict):
+    job = stage.world.jenkins.add_job(f"{FOLDER}/gpu")
+    for ending in base:
+        through(*stage.base(RUNS), (job, ending))
+    for ending in own:
+        child = through(stage.build(RUNS), (job, ending))
+    reply = stage.why()
+    assert verdicts(reply) == [verdict]
+    assert stage.link(child) in reply
+    assert ("`Test`" in reply, "`Deploy`" in reply) == (True, False)
+
+
+def test_one_childs_known_failure_does_not_excuse_anothers(stage):
+    gpu, docs = (stage.world.jenkins.add_job(f"{FOLDER}/{name}") for name in ("gpu", "docs"))
+    through(*stage.base(RUNS), (gpu, F), (docs, {"result": "SUCCESS"}))
+    through(stage.build(RUNS), (gpu, F), (docs, breaks("make: *** [Makefile:3: html] Error 2")))
+    reply = stage.why()
+    assert ("Not your change" in reply, "A build that this one started has failed too" in reply) == (False, True)
+    assert "`Deploy`" not in reply
+
+
+@pytest.mark.parametrize(("folders", "read"), [([], False), (["private"], True)])
+def test_a_child_in_another_folder_is_linked_and_read_only_if_allowed(make_stage, folders, read):
+    stage = make_stage(ci={"downstream": folders})
+    child = through(stage.build(RUNS), (stage.world.jenkins.add_job("private/gpu"), F))
+    reply = stage.why()
+    assert (stage.link(child) in reply, TEST in reply) == (True, read)
+    assert any("/job/private/" in call for call in stage.world.calls(stage.world.jenkins)) is read
+
+
+def test_a_build_that_a_script_merely_names_is_not_read(stage):
+    stage.world.jenkins.add_job(f"{FOLDER}/release").add_build(**F)
+    stage.build(breaks(f"Build {FOLDER} » release #1 completed: FAILURE"))
+    reply = stage.why()
+    assert (verdicts(reply), TEST in reply, ERROR in reply) == ([UNKNOWN], False, False)
+
+
+def test_a_matrix_configurations_log_is_found(stage):
+    matrix = stage.world.jenkins.add_job("ports", axes={"os": ["linux"]})
+    matrix.trigger().build.configuration("os=linux").finish(**breaks())
+    services = stage.world.bot.services
+    parent = services.open(services.github.repo(REPO)).ci.server.records("ports", 1)
+    link = parent.locate_child("ports » os=linux", None)
+    assert link == ChildLink("ports", 1, "os=linux")
+    with closing(parent.open_child(link, folders=()).records.log()) as log:
+        assert b"header_t" in b"".join(log)
