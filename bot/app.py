@@ -9,6 +9,7 @@ import structlog
 
 from bot import dispatch, metrics, parallel
 from bot.config import Secrets, Settings
+from bot.context.reach import if_in_reach
 from bot.context.repositories import Repositories
 from bot.context.services import Services
 from bot.events import read_event
@@ -190,18 +191,18 @@ def _handlers(services: Services, activity: Activity) -> dict[str, Handler]:
         raise Later(10 * MINUTE, hold=False)
 
     return {
-        "comment": Handler(partial(dispatch.handle, services), partial(dispatch.give_up, services), share=128),
+        "comment": Handler(if_in_reach(dispatch.handle, services), partial(dispatch.give_up, services), share=128),
         # A reply outlasts its command, since it may be the one that says "I gave up".
         "reply": Handler(partial(reply.send, services), patience=DAY, share=32),
         "reaction": Handler(partial(reply.react, services), share=32),
-        "welcome": Handler(partial(welcome.greet, services)),
+        "welcome": Handler(if_in_reach(welcome.greet, services)),
         "labels": Handler(partial(labels.reread, services)),
-        "pull": Handler(partial(pull_events.note_change, services)),
-        "base-build": Handler(partial(pull_events.build_base, services)),
-        "commit": Handler(partial(pull_events.note_check, services)),
-        "watch": Handler(partial(watch.keep_watch, services), patience=DAY),
-        "status-label": Handler(partial(status_label.refresh, services), patience=DAY),
-        "explain": Handler(partial(why.keep_explained, services), patience=DAY),
+        "pull": Handler(if_in_reach(pull_events.note_change, services)),
+        "base-build": Handler(if_in_reach(pull_events.build_base, services)),
+        "commit": Handler(if_in_reach(pull_events.note_check, services)),
+        "watch": Handler(if_in_reach(watch.keep_watch, services), patience=DAY),
+        "status-label": Handler(if_in_reach(status_label.refresh, services), patience=DAY),
+        "explain": Handler(if_in_reach(why.keep_explained, services), patience=DAY),
         "catch-up": Handler(CatchUp(services, activity).run, endless=True),
         "found-text": Handler(
             partial(found_text.check, services), partial(found_text.give_up, services), patience=10 * MINUTE

@@ -43,7 +43,7 @@ def history(where: str | None, config: Path, limit: int, as_json: bool) -> None:
         click.echo(json.dumps(rows, indent=2))
     elif rows:
         click.echo("\n".join(map(_for_people, rows)))
-    elif repo and repo not in settings.repos:
+    elif repo and not settings.repo(repo):
         click.echo(f"Nothing is recorded. {repo} is not under repos in {config}, so the bot ignores it.")
     else:
         click.echo(

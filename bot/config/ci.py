@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
+from bot.comments import phrase_errors
 from bot.config.jobs import Allow, JobEntry, JobOptions, JobOrPath, Start
 from bot.config.kinds import JenkinsPath, Names, Text, Trusted, as_list
 from bot.config.placeholders import fill
@@ -193,9 +194,15 @@ class CI(Section):
         return self
 
     @model_validator(mode="after")
+    def _phrases_are_commands(self) -> Self:
+        if errors := phrase_errors(self.phrases):
+            wrong = [key for key, command in self.phrases.items() if phrase_errors({key: command}) == errors[:1]]
+            raise KeyMistake(("phrases", *wrong[:1]), errors[0])
+        return self
+
+    @model_validator(mode="after")
     def _names_are_known(self) -> Self:
         once_each(self.groups)
-        once_each(self.phrases)
         for group in self.groups:
             if group.casefold() in ("all", "failed", *map(str.casefold, self.named)):
                 raise KeyMistake(("groups", group), f"in a command, {group} means something else already")

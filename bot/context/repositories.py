@@ -1,14 +1,24 @@
-"""Which repositories the bot serves. This is the only reader of the configuration's `repos`."""
+"""Which repositories the bot serves: those that the configuration names, and those that its patterns cover.
+
+A pattern's repository is learnt from its first webhook or from GitHub's list, so one that nobody uses costs nothing.
+"""
+
+from functools import partial
 
 import structlog
 
+from bot.cache import Cache
 from bot.ci import Server
 from bot.config import Settings
 from bot.context.jobs import RepoJobs
 from bot.context.repository import NotServed, Repository
 from bot.github import GitHub
-from bot.model import Repo
+from bot.github.writable import is_writable, writable_repos
+from bot.model import MINUTE, Refused, Repo
 from bot.store import Store
+
+RELIST = 10 * MINUTE  # How long it is believed that the credentials can write to a pattern's repository.
+MAX_WARNINGS = 1000
 
 log = structlog.get_logger()
 
@@ -18,40 +28,83 @@ class Repositories:
         self.settings = settings
         self._store, self._github = store, github
         self.server = server
-        self._keys: dict[int, str] = {}
+        self._keys: dict[int, str] = {}  # By GitHub's id, which a rename does not change.
+        self._listings: Cache[dict[int, str]] = Cache(RELIST)  # By owner: the id and key of each writable repository.
+        self._writable: Cache[bool] = Cache(RELIST)  # By id, for repositories that were asked about one by one.
         self._warned: set[str] = set()
         self.since: dict[str, float] = {}  # When each was first served, outside a dry run.
         self.heard_from: set[int] = set()  # Repositories whose signed webhooks have come under their configured name.
 
     @property
     def keys(self) -> list[str]:
-        """The name of each repository in the configuration."""
-        return list(self.settings.repos)
+        """The repositories that the file names, and those of its patterns that have been heard of. It asks nothing."""
+        return list(dict.fromkeys([*self.settings.repos, *filter(self.settings.repo, list(self._keys.values()))]))
 
     def listed(self) -> list[str]:
-        """Every repository that is served now. Unlike `keys`, it may ask GitHub."""
-        return self.keys
+        """Every repository that is served now. Where there are patterns, it may ask GitHub."""
+        found: dict[int, str] = {}
+        for owner in dict.fromkeys(pattern.partition("/")[0] for pattern in self.settings.patterns):
+            found |= self._listings.get(owner, partial(self._list, owner))
+        # What is known by id is newer than the list: it has the repositories that were created or renamed since.
+        found |= {id_: key for id_, key in list(self._keys.items()) if id_ in found or self._writable.peek(id_)}
+        return list(dict.fromkeys([*self.settings.repos, *filter(self.settings.repo, found.values())]))
 
     def open(self, repo: Repo) -> Repository:
-        if (settings := self.settings.repos.get(repo.key)) is None:
+        """It asks nothing, so a webhook's request may call it."""
+        if (settings := self.settings.repo(repo.key)) is None:
             raise NotServed
         ci = RepoJobs(repo, settings.ci, self.server) if settings.ci and self.server else None
         return Repository(repo, settings, (*self.settings.admins, *settings.committers), self._store, self._github, ci)
 
+    def is_out_of_reach(self, repo: Repo) -> bool:
+        """Whether only a pattern covers the repository, and the credentials cannot write to it. It may ask GitHub.
+
+        An organization's webhook also brings the events of such repositories. A no is asked again each time, so that
+        access counts from the moment that it is granted.
+        """
+        if repo.key in self.settings.repos or repo.id in (self._listings.peek(repo.key.partition("/")[0]) or ()):
+            return False
+        ask = partial(is_writable, self._github.rest, repo.key)
+        if self._writable.peek(repo.id) or self._writable.get(repo.id, ask, fresh=True):
+            return False
+        if self._first_time(repo.key):
+            log.info("events are ignored from a repository that the bot cannot write to", repo=repo.key)
+        return True
+
     def learn(self, repo_id: int, key: str) -> None:
-        self._keys[repo_id] = key
+        """A repository that the file names keeps that key, even if a pattern covers its new name."""
+        if key in self.settings.repos or self._keys.get(repo_id) not in self.settings.repos:
+            self._keys[repo_id] = key
 
     def served(self, repo_id: int, name: str) -> str | None:
-        """The key in the configuration of a repository that sent a webhook."""
-        if (lower := name.lower()) in self.settings.repos:
+        """The key of a repository that sent a webhook, or None if the configuration does not cover it."""
+        lower, former = name.lower(), self._keys.get(repo_id)
+        renamed = former in self.settings.repos and lower not in self.settings.repos
+        if not renamed and self.settings.repo(lower):
             self._keys[repo_id] = lower
             self.heard_from.add(repo_id)
             return lower
-        key = self._keys.get(repo_id)
-        if name not in self._warned and len(self._warned) < 1000:
-            self._warned.add(name)
-            if key:
-                log.warning("a repository was renamed: change its name under repos", old=key, new=name)
+        if self._first_time(name):
+            if renamed:
+                log.warning("a repository was renamed: change its name under repos", old=former, new=name)
             else:
                 log.info("events are ignored from a repository that is not under repos", repo=name)
-        return key
+        return former if renamed else None
+
+    def _list(self, owner: str) -> dict[int, str]:
+        try:
+            repos = writable_repos(self._github.rest, owner)
+        except Refused as error:  # One owner's pattern must not keep the others' repositories from being listed.
+            log.warning("a pattern's repositories cannot be listed", owner=owner, reason=str(error))
+            return {}
+        for repo in repos:
+            if repo.id in self._keys:
+                self.learn(repo.id, repo.key)
+        return {repo.id: repo.key for repo in repos}
+
+    def _first_time(self, name: str) -> bool:
+        """Whether to log something about this repository, which is done once."""
+        if name in self._warned or len(self._warned) >= MAX_WARNINGS:
+            return False
+        self._warned.add(name)
+        return True

@@ -58,7 +58,7 @@ def interim(said: Said, progress: Progress, age: float, wait: Exception) -> list
 
 
 def entry(said: Said, step: Step) -> Entry:
-    asked = "(a mistake)" if step.outcome == "mistake" else "(a comment)"
+    asked = defused(step.typed) or "(a comment)"
     if command := step.command:
         names = [*["all"] * command.all, *["failed"] * command.failed, *command.names]
         names += [defused(one.typed[:50]) for one in command.unknown[:10]]

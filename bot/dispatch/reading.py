@@ -14,6 +14,8 @@ from bot.state.comment import MOST_TAKEN, TAKEN, Taken
 from bot.state.progress import Step
 from bot.worker import Task
 
+MOST_TYPED = 100  # Characters of a mistake that the history keeps.
+
 
 class Reader:
     """Reads one version of a comment. What it takes on is staged on the task, and so is stored with the steps."""
@@ -36,17 +38,21 @@ class Reader:
         meaning = self._meaning(self._clauses[step.phrase]) if step.phrase < len(self._clauses) else None
         new = self._new([meaning] if meaning else [], [])
         self._fill(step, new[0] if new else None)
+        if step.outcome == "mistake":
+            step.typed = _as_typed(self._clauses[step.phrase])
 
     def _steps_of_edit(self, replaced: str) -> list[Step]:
         # The replaced text counts too: someone else may have put a command into it, which this edit must not adopt.
         before = [meaning for clause in self._scan(replaced) if (meaning := resolve(clause, self._known(clause)))]
-        new = self._new(list(filter(None, map(self._meaning, self._clauses))), before)
+        meanings = [(meaning, clause) for clause in self._clauses if (meaning := self._meaning(clause))]
+        new = self._new([meaning for meaning, _ in meanings], before)
         if self._record is None:
             if new and not replaced and self._services.store.inbox.known([self._said.source]):
                 # Its first version was handled, but there is neither a record nor a text to say what that ran.
                 return [Step(-1, outcome="refused", complaints=[refusals.UNVERIFIED])]
             self._note([Taken(old, "", self._said.at) for old in before if isinstance(old, Command)])
-        return [self._fill(Step(-1), meaning) for meaning in new]
+        typed = {meaning: _as_typed(clause) for meaning, clause in meanings if isinstance(meaning, Mistake)}
+        return [self._fill(Step(-1, typed=typed[one] if isinstance(one, Mistake) else ""), one) for one in new]
 
     def _new(self, meanings: list[Command | Mistake], before: list[Command | Mistake]) -> list[Command | Mistake]:
         said = self._said
@@ -120,3 +126,9 @@ class Reader:
             self._reread |= clause.needs
             known = self._here(self._repository.known(labels=True, jobs=False))
         return resolve(clause, known)
+
+
+def _as_typed(clause: Clause) -> str:
+    """The clause's words, for the history."""
+    rest = clause.loose if clause.listed is None else f" [{clause.listed}]"
+    return (clause.sentence or clause.typed + rest + clause.after.partition("\n")[0]).strip()[:MOST_TYPED]

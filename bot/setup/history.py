@@ -22,34 +22,34 @@ def entries(store: Store, names: Sequence[str], limit: int, repo: str | None, nu
         )
     if found != REVISIONS[-1]:
         raise SetupError("The database has an older format. Start `prbot serve`, which upgrades it.")
-    waiting = [entry for job in store.inbox.waiting() for entry in _waiting(job, names)]
+    waiting = [entry for task in store.inbox.waiting() for entry in _waiting(task, names)]
     ours = [entry for entry in waiting if repo in (None, entry.repo) and number in (None, entry.number)]
     return [*store.history.latest(limit, repo, number), *ours]
 
 
-def _waiting(job: Claimed, names: Sequence[str]) -> Iterator[Entry]:
+def _waiting(task: Claimed, names: Sequence[str]) -> Iterator[Entry]:
     def entry(thread: Thread, login: str, what: str) -> Entry:
-        if job.failing_since:
+        if task.failing_since:
             detail = (
-                f"It is failing, as of attempt {job.attempts}. The server's log says why, under the task {job.key}."
+                f"It is failing, as of attempt {task.attempts}. The server's log says why, under the task {task.key}."
             )
-        elif job.attempts:
+        elif task.attempts:
             detail = "Begun. It is running, or waits for Jenkins or for GitHub's rate limit."
         else:
             detail = "Not begun. It is behind earlier work, or `prbot serve` is not running."
-        detail = f"Dry run. {detail}" if job.kind.startswith(DRY) else detail
-        return Entry(thread.repo.key, thread.number, login, what, "waiting", detail, at=job.created)
+        detail = f"Dry run. {detail}" if task.kind.startswith(DRY) else detail
+        return Entry(thread.repo.key, thread.number, login, what, "waiting", detail, at=task.created)
 
-    kind = job.kind.removeprefix(DRY)
+    kind = task.kind.removeprefix(DRY)
     if kind == "comment":
-        said = decode(Said, job.payload)
+        said = decode(Said, task.payload)
         asked = re.search(
             rf"@(?:{'|'.join(map(re.escape, names))})(?![\w-])[\s:,*_]*(\S.{{0,99}})", said.body, re.IGNORECASE
         )
         yield entry(said.thread, said.user.login, asked[1].strip() if asked else "(a comment)")
     elif kind == "welcome":
-        yield entry(decode(PullChanged, job.payload).thread, "", "(welcome)")
+        yield entry(decode(PullChanged, task.payload).thread, "", "(welcome)")
     elif kind == "reaction":
-        yield entry(decode(Reaction, job.payload).place.thread, "", "(reaction)")
-    elif kind == "reply" and (job.failing_since or not job.background):  # Otherwise it only follows builds.
-        yield entry(decode(Reply, job.payload).place.thread, "", "(reply)")
+        yield entry(decode(Reaction, task.payload).place.thread, "", "(reaction)")
+    elif kind == "reply" and (task.failing_since or not task.background):  # Otherwise it only follows builds.
+        yield entry(decode(Reply, task.payload).place.thread, "", "(reply)")

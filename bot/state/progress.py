@@ -30,6 +30,7 @@ class Step:
     recorded: bool = False  # In the history.
     complaints: list[str] = field(default_factory=list)
     answer: str = ""
+    typed: str = ""  # What the writer typed, if it was a mistake.
     labels: LabelPlan | None = None
     runs: dict[str, JobRun] | None = None
     approved: str | None = None  # The commit that its writer could see, once that has been checked.

@@ -115,6 +115,8 @@ def test_filling_in_leaves_other_braces_and_does_not_fill_twice():
         ("{gpu:", "{failed:", ":20: repos.acme/app.ci.groups.failed: in a command, failed means something else"),
         ('["*-gpu"]', "[bnech]", ":20: repos.acme/app.ci.groups.gpu: 'bnech' is no job"),
         ('"acme/*"', '"*"', ":21: repos.acme/app.ci.trusted.2: '*' is not a login"),
+        ("run ci [*]", "test [*] now", ":26: repos.acme/app.ci.phrases./test *: the phrase '/test *' stands for"),
+        ("/test *: run ci [*]", "Retest this please.: why", ":24: repos.acme/app.ci.phrases: the phrase 'Retest"),
         ("infrastructure", "flaky", ":23: repos.acme/app.ci.retry.0: 'flaky' is not a choice"),
     ],
 )

@@ -38,6 +38,16 @@ def test_it_says_who_asked_what_was_decided_and_why(world, history):
     assert f"{REPO}#{pr.number}" in first and "refused" in first and "committer" in why
 
 
+def test_a_mistake_is_shown_as_it_was_typed_and_is_inert(world, history):
+    pr = world.open_pr("asha")
+    pr.comment("asha", f"@{BOT} rnu ci [clang]")
+    pr.comment("asha", f"Thanks, @{BOT} run ci [clang] when master is fixed")
+    pr.comment("asha", f"@{BOT} add [bug]").edit("asha", f"@{BOT} add [bug]\n@{BOT} remvoe [\x1b[2J{'x' * 200}]")
+    first, second, _, edited = (command for _, command, _ in rows(history(world, "--json")))
+    assert (first, second) == ("rnu ci [clang]", "run ci [clang] when master is fixed")
+    assert edited.startswith("remvoe [") and edited.isprintable() and len(edited) <= 100
+
+
 def test_a_command_that_still_waits_is_shown_and_cannot_steer_the_terminal(world, history):
     pr = world.open_pr("asha")
     outage = world.jenkins.fail(times=1e9)

@@ -1,0 +1,85 @@
+"""A running bot whose configuration has a pattern."""
+
+import pytest
+
+from bot.sandbox.link import tell_jenkins
+from tests.setup.apps import use_app
+from tests.world import BOT, REPO
+
+PATTERN = {"acme/*": {"ci": {"project": "org/{name}"}, "welcome": "never"}}
+
+
+@pytest.fixture
+def org(make_world):
+    world = make_world(start=False, jobs=(), config={"repos": dict(PATTERN)})
+    world.jenkins.add_folder("org", organization=True)
+    return world
+
+
+def add_repo(world, name, *, writable=True):
+    repo = world.github.add_repo(f"acme/{name}", labels=["Bug"])
+    if writable:
+        repo.grant(BOT, deliver=False)
+    tell_jenkins(repo, world.jenkins)
+    return repo
+
+
+def test_a_new_repository_is_served_with_no_restart(org):
+    org.start()
+    pr = add_repo(org, "new").open_pr("asha")
+    pr.comment("asha", f"@{BOT} add [bug]")
+    assert pr.labels == ["Bug"]
+
+
+def test_an_app_serves_a_pattern_and_finds_what_was_missed(org):
+    issue = add_repo(org, "quiet").open_issue("asha", deliver=False)
+    use_app(org, install=False).install("acme")
+    org.start()
+    org.wait(5)
+    issue.comment("asha", f"@{BOT} add [bug]", deliver=False)
+    org.wait(150)
+    assert issue.labels == ["Bug"]
+
+
+def test_a_repository_that_the_bot_cannot_write_to_is_ignored_until_it_can(org):
+    org.config["repos"] = {"acme/*": PATTERN["acme/*"] | {"welcome": "always"}}
+    project = org.jenkins.add_project("org/theirs", repo="acme/theirs")
+    repo = add_repo(org, "theirs", writable=False)
+    org.start()
+    pr = repo.open_pr("asha")
+    pr.comment("asha", f"@{BOT} run ci [all]")
+    assert (org.replies(pr), project.job("PR-1").triggers) == ([], [])
+    repo.grant(BOT, deliver=False)
+    pr.comment("asha", f"@{BOT} run ci [all]")
+    assert len(project.job("PR-1").triggers) == 1
+
+
+def test_a_named_repository_keeps_its_own_rules_after_a_rename(org):
+    org.config["repos"]["acme/strict"] = {"labels": {"allow": "committer"}}
+    repo = add_repo(org, "strict")
+    org.start()
+    issue = repo.open_issue("asha")
+    repo.rename("lax")
+    org.wait(700)
+    issue.comment("asha", f"@{BOT} add [bug]")
+    assert issue.labels == [] and len(org.replies(issue)) == 1
+    assert org.bot.services.repositories.listed() == ["acme/strict"]
+
+
+def test_unused_repositories_cost_no_request_of_their_own_at_start_up(org):
+    for number in range(120):
+        add_repo(org, f"r{number}")
+    org.start()
+    assert len(org.bot.services.repositories.listed()) == 120
+    assert [call for call in org.calls(org.github) if "/repos/" in call] == [] == org.calls(org.jenkins)
+
+
+def test_history_knows_a_patterns_repository(org, prbot):
+    org.start()
+    add_repo(org, "new").open_issue("asha").comment("asha", f"@{BOT} add [bug]")
+
+    def history(repo):
+        return prbot("history", repo, "--config", org.write_config(), env=org.env).output
+
+    assert "asha: add [Bug]" in history("acme/new")
+    assert "ignores it" not in history("acme/unused") and "ignores it" in history(REPO)
