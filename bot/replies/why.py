@@ -170,6 +170,8 @@ class _ReplyWriter:
         names = _test_names(findings)
         count = f" ({len(names):,} tests)" if len(names) > 1 else ""
         what = f"{named_tests(names, logs=self.logs)} in " if names else ""
+        if findings[0].verdict is Verdict.INFRASTRUCTURE:
+            what = f"{first_few(list({why_evidence.machine_fault(one.failure.build): None for one in findings}))} in "
         old = f", {self._outdated_note(jobs[0])}" if jobs[0].outdated else ""
         return f"- **{findings[0].verdict}**{count}: {what}{self._job_links(jobs)}{old}"
 

@@ -16,7 +16,7 @@ _WORDS = {
         "Merge or rebase on {base}, resolve the conflict and push.",
     ),
     Conclusion.THIS_CHANGE: ("**Caused by this change:** {base} passes.", "Fix what fails, and push."),
-    Conclusion.PROBABLY_THIS_CHANGE: ("**Probably this change,** but it has failed only once.", _SETTLE),
+    Conclusion.PROBABLY_THIS_CHANGE: ("**Probably this change,** but I have seen the failure only once.", _SETTLE),
     Conclusion.UNCLEAR: (
         "**I cannot tell whether this change is the cause.**",
         "Read the log. If it is not, comment {rerun}.",

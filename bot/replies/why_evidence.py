@@ -74,6 +74,10 @@ def job_title(job: JobFindings) -> str:
     return builds.job_title(status) + arguments
 
 
+def machine_fault(build: Summary) -> str:
+    return _MACHINE.get(build.infrastructure or "", "a fault of the machine")
+
+
 def times(count: int) -> str:
     return "twice" if count == 2 else f"{count} times"
 
@@ -144,7 +148,7 @@ class _Proofs:
             case Reason.CONFLICT:
                 return f"Jenkins could not merge this pull request into {base}."
             case Reason.MACHINE:
-                return f"The log ends in {_MACHINE.get(build.infrastructure or '', 'a fault of the machine')}."
+                return f"The log ends in {machine_fault(build)}."
             case Reason.BASE_FAILS:
                 return f"{base} has the same failure in {failed}."
             case Reason.BASE_FIXED:

@@ -151,6 +151,13 @@ def test_ones_own_cancellation_is_no_failure(make_world):
     assert ("❌" in reply, verdicts(reply), failures(world)) == (False, [], [])
 
 
+def test_cancelling_a_rerun_does_not_hide_the_failure_before_it(stage):
+    stage.base(P)
+    stage.build(breaks())
+    stage.build({"result": "ABORTED", "log": "Aborted by carla"})
+    assert verdicts(stage.why()) == [NEW]
+
+
 def test_it_never_says_that_nothing_fails_while_something_is_red(stage):
     stage.build(P)
     assert stage.why().startswith("No job is failing.")

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import dropwhile
 
 from bot import parallel
 from bot.cache import Once
@@ -95,9 +96,12 @@ class _Gatherer:
             return found if outdated else self._after_a_pass(job, state, found, last, builds)
         ended = [build for build in builds if build.result and build.number <= last.number]
         own = self._own_history(job, state, ended, last)
-        build = own[0]
-        if build.cancelled and not build.tests.failed:
+        # A cancelled build is no failure, but neither does it undo a failure of the same commit before it.
+        own = list(dropwhile(lambda one: one.cancelled and not one.tests.failed, own))
+        if not own or own[0].green or own[0].commit != last.commit:
             return replace(found, cancelled=not outdated and not status.live)
+        build = own[0]
+        outdated = self._outdated(status, next((one for one in ended if one.number == build.number), last))
         found = replace(found, build=build, outdated=outdated)
         if finding := judge_alone(build, own):
             return replace(found, findings=[finding])
