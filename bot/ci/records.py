@@ -37,7 +37,7 @@ class ChildLink:
 
 
 @dataclass(frozen=True)
-class Child:
+class ChildBuild:
     """A finished build that is known to have been started by its parent."""
 
     result: str
@@ -64,7 +64,7 @@ class Records(Protocol):
     def locate_child(self, name: str, number: int | None) -> ChildLink:
         """Where a build that the log names would be. A matrix configuration has no number. It makes no request."""
 
-    def open_child(self, link: ChildLink, folders: Sequence[str]) -> Child | None:
+    def open_child(self, link: ChildLink, folders: Sequence[str]) -> ChildBuild | None:
         """None unless the build lies in one of the folders, has ended, and names this build as its cause.
 
         A pull request's script can print any line, and must not get the bot to quote another job's log.

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import requests
 
-from bot.ci.records import CaseResult, Child, ChildLink, SuiteEnd, TooLarge
+from bot.ci.records import CaseResult, ChildBuild, ChildLink, SuiteEnd, TooLarge
 from bot.jenkins import junit, stages
 from bot.jenkins.transport import Transport, parse, trouble
 from bot.jenkins.turns import Turns
@@ -64,7 +64,7 @@ class BuildRecords:
         names = [part for part in name.replace(" » ", "/").split("/") if part.strip(". ")] or ["-"]
         return ChildLink("/".join(names), number) if number else ChildLink(self.path, self.number, names[-1])
 
-    def open_child(self, link: ChildLink, folders: Sequence[str]) -> Child | None:
+    def open_child(self, link: ChildLink, folders: Sequence[str]) -> ChildBuild | None:
         if not link.configuration and not any(_lies_in(link.path, folder) for folder in folders):
             return None
         records = BuildRecords(self.transport, link.path, link.number, link.configuration)
@@ -76,7 +76,7 @@ class BuildRecords:
         ours = any((one.get("upstreamProject"), one.get("upstreamBuild")) == (self.path, self.number) for one in causes)
         if not ours or build.get("building") or not build.get("result"):
             return None
-        return Child(build["result"], build.get("timestamp", 0) / 1000, build.get("duration", 0) / 1000, records)
+        return ChildBuild(build["result"], build.get("timestamp", 0) / 1000, build.get("duration", 0) / 1000, records)
 
     @property
     def url(self) -> str:

@@ -41,7 +41,7 @@ OTHER_PULL = replace(PULL, patience=10)
 
 
 @dataclass(frozen=True)
-class Need:
+class EvidenceNeed:
     """What a question needs of other builds. The default is everything."""
 
     detail: Detail = Detail.LOG
@@ -56,7 +56,7 @@ class Need:
         return self.detail is Detail.RESULT or (stored.read and not (self.detail is Detail.LOG and stored.report_only))
 
 
-EVERYTHING = Need()
+EVERYTHING = EvidenceNeed()
 
 
 @dataclass
@@ -79,7 +79,7 @@ class Archive:
         state: JobState,
         wanted: Sequence[Build],
         depth: int = 0,
-        need: Need = EVERYTHING,
+        need: EvidenceNeed = EVERYTHING,
     ) -> list[Summary]:
         """The wanted builds, read in that order, and those of the last `depth` that are stored. Newest first."""
         listed = {build.number: build for build in state.builds}
@@ -94,7 +94,7 @@ class Archive:
         found |= self._read(kept, job, state.path, missing, need)
         return sorted(found.values(), key=lambda one: -one.number)
 
-    def remembered(self, kept: Retention, path: str, need: Need = EVERYTHING) -> list[Summary]:
+    def remembered(self, kept: Retention, path: str, need: EvidenceNeed = EVERYTHING) -> list[Summary]:
         """Whatever is stored of a job, without asking Jenkins. Newest first."""
         return sorted(map(need.trim, self._stored(kept, path, range(kept.slots))), key=lambda one: -one.started)
 
@@ -103,7 +103,9 @@ class Archive:
         for first in range(0, len(keys), LOADED_AT_ONCE):
             yield from self.services.store.facts.get_many(keys[first : first + LOADED_AT_ONCE], Summary).values()
 
-    def _read(self, kept: Retention, job: Job, path: str, builds: list[Build], need: Need) -> dict[int, Summary]:
+    def _read(
+        self, kept: Retention, job: Job, path: str, builds: list[Build], need: EvidenceNeed
+    ) -> dict[int, Summary]:
         """Reads one build alone, since its size tells how many of the rest to read at once.
 
         A download that is under way at the deadline goes on, and is stored for the next question.
@@ -140,7 +142,7 @@ class Archive:
         self.gaps.update((path, build.number) for build in builds if build.number not in in_time)
         return {build.number: in_time.get(build.number) or unread(path, build) for build in builds}
 
-    def _read_once(self, kept: Retention, job: Job, path: str, build: Build, need: Need) -> Summary:
+    def _read_once(self, kept: Retention, job: Job, path: str, build: Build, need: EvidenceNeed) -> Summary:
         store, key = self.services.store, kept.key(path, build.number)
         folders = (job.path.rpartition("/")[0], *self.ci.settings.downstream)
         detail = Detail.LOG if build.failed else need.detail

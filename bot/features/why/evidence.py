@@ -11,7 +11,7 @@ from bot.ci import Build, BuildStatus, Cause, Job, JobState, Outdated, PullRef, 
 from bot.ci.checks import CheckState, CommitCheck
 from bot.context.checks import other_checks
 from bot.context.services import Services
-from bot.features.why.archive import BRANCH, EVERYTHING, PULL, Archive, Need
+from bot.features.why.archive import BRANCH, EVERYTHING, PULL, Archive, EvidenceNeed
 from bot.features.why.neighbours import Neighbours
 from bot.features.why.running import failed_so_far
 from bot.model import Later, Refused, Repo, Thread, Unavailable
@@ -62,7 +62,7 @@ def open_checks(services: Services, repo: Repo, commit: str) -> list[CommitCheck
 
 
 def branch_history(
-    archive: Archive, job: Job, branch: str, count: int, commit: str | None = None, need: Need = EVERYTHING
+    archive: Archive, job: Job, branch: str, count: int, commit: str | None = None, need: EvidenceNeed = EVERYTHING
 ) -> list[Summary]:
     """A branch's latest `count` builds, its builds of `commit`, and as many older ones as are stored."""
     depth = max(count, BASE_LISTED)
@@ -123,14 +123,14 @@ class _Gatherer:
             return replace(found, build=found.build if flakes else None, findings=flakes, rerun_passed=True)
         if not (own[0].log.slow or own[0].tests.slow):
             return found
-        need = Need(detail_needed(own[:1]), keys=())
+        need = EvidenceNeed(detail_needed(own[:1]), keys=())
         base = branch_history(self._archive, job, self._revision().branch or "", trends.SAMPLES, need=need)
         return replace(found, slower=trends.slower(own[0], base))
 
     def _compared(self, job: Job, found: JobFindings, own: Sequence[Summary], failed: Summary) -> JobFindings:
         """Judges a failed build by the base branch's builds and, if they leave it open, by other pull requests'."""
         self._neighbours.prefetch()
-        need = Need(detail_needed([failed, own[0]]), keys_of_failures([failed]))
+        need = EvidenceNeed(detail_needed([failed, own[0]]), keys_of_failures([failed]))
         base = branch_history(self._archive, job, self._revision().branch or "", BASE_READ, failed.base, need)
         history = BuildHistory(with_bases(own, base), base)
         failed = next(one for one in history.own if one.number == failed.number)

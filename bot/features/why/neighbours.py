@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from bot import parallel
 from bot.cache import Once
 from bot.ci import Job, JobState, PullRef
-from bot.features.why.archive import OTHER_PULL, PULL, Archive, Need
+from bot.features.why.archive import OTHER_PULL, PULL, Archive, EvidenceNeed
 from bot.github import Authored
 from bot.model import DAY, Thread
 from bot.state.explanations import EXPLAINED
@@ -31,7 +31,7 @@ class Neighbours:
         """Has GitHub list them while the base branch's builds are read, although those may make the list needless."""
         parallel.start(self._pulls)
 
-    def around(self, job: Job, build: Summary, failures: Sequence[BuildFailure], need: Need) -> list[Neighbour]:
+    def around(self, job: Job, build: Summary, failures: Sequence[BuildFailure], need: EvidenceNeed) -> list[Neighbour]:
         """Builds that passed are read only once some other build is known to share a failure."""
         me, pulls = self._pulls()
         now, since = time.time(), build.started - RECENT
