@@ -17,6 +17,15 @@ from bot.model import MINUTE, Refused, Repo, Thread, User
 class RepoLabels:
     names: tuple[str, ...]
     archived: frozenset[str]  # These can be removed, but not added.
+    ids: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class _Label:
+    id: int
+    name: str
+    archived: bool
+    bare: bool  # It is grey and has no description, as is one that GitHub creates because it was added to a thread.
 
 
 @dataclass(frozen=True)
@@ -36,9 +45,10 @@ class Labels:
         """A new `edition` says that the list is known to have changed."""
 
         def fetch() -> RepoLabels:
-            pages = self._rest.pages(repo.name, f"/repos/{repo.name}/labels", values.archived_or_not, query=WHOLE_PAGES)
-            labels = {name: archived for page in pages for name, archived in page.items()}
-            return RepoLabels(tuple(labels), frozenset(filter(labels.get, labels)))
+            pages = self._rest.pages(repo.name, f"/repos/{repo.name}/labels", _labels, query=WHOLE_PAGES)
+            labels = {one.name: one for one in chain(*pages)}
+            archived = frozenset(name for name, one in labels.items() if one.archived)
+            return RepoLabels(tuple(labels), archived, frozenset(one.id for one in labels.values()))
 
         return self._catalogues.get((repo.id, edition), fetch, fresh=fresh)
 
@@ -57,11 +67,39 @@ class Labels:
                 raise
             return []
 
-    def add(self, thread: Thread, names: Sequence[str], priority: Priority = Priority.EFFECT) -> tuple[str, ...]:
-        """Returns the thread's labels. GitHub creates any name that the repository lacks."""
-        body = {"labels": list(names)}
+    def add(self, thread: Thread, names: Sequence[str], priority: Priority = Priority.EFFECT) -> None:
+        """GitHub creates any name that the repository lacks."""
+        self._add(thread, names, priority)
+
+    def add_known(self, thread: Thread, names: Sequence[str], known: RepoLabels) -> list[str]:
+        """Adds labels from a list that may be out of date. Returns those that GitHub had to create for it.
+
+        Such a label has a new id, no colour or description of its own, and no other thread.
+        """
+        applied = self._add(thread, names, Priority.EFFECT)
+        new = {one.name for one in applied if one.bare and one.id not in known.ids}
+        return [name for name in names if name in new and not self._used_elsewhere(thread, name)]
+
+    def take_back(self, thread: Thread, name: str) -> None:
+        """Takes a label that was created by mistake off the thread, and out of the repository. Safe to repeat."""
+        self.remove(thread, name)
+        repo = thread.repo.name
+        if (answer := self._rest.ask(repo, "DELETE", f"/repos/{repo}/labels/{quote(name, safe='')}")).status != 404:
+            accepted(answer)
+
+    def _used_elsewhere(self, thread: Thread, name: str) -> bool:
+        def read(data: Any) -> bool:
+            return any(one["number"] != thread.number and name in values.label_names(one["labels"]) for one in data)
+
+        # The filter would split a name at its comma, so then the latest threads are read instead.
+        query = {"state": "all", "sort": "updated", "labels": "" if "," in name else name, **WHOLE_PAGES}
+        repo = thread.repo.name
+        return next(self._rest.pages(repo, f"/repos/{repo}/issues", read, keep=False, whole=False, query=query))
+
+    def _add(self, thread: Thread, names: Sequence[str], priority: Priority) -> tuple[_Label, ...]:
+        """Returns the thread's labels."""
         with may_lag(thread):
-            return values.label_names(self._rest.write(thread.repo.name, "POST", _path(thread), priority, body))
+            return _labels(self._rest.write(thread.repo.name, "POST", _path(thread), priority, {"labels": list(names)}))
 
     def remove(self, thread: Thread, name: str, priority: Priority = Priority.EFFECT) -> None:
         """A label that the thread does not have is no error."""
@@ -75,6 +113,14 @@ class Labels:
 
 def _path(thread: Thread) -> str:
     return f"/repos/{thread.repo.name}/issues/{thread.number}/labels"
+
+
+def _labels(data: Any) -> tuple[_Label, ...]:
+    def label(one: Any) -> _Label:
+        bare = one.get("color") == "ededed" and not one.get("description")
+        return _Label(one.get("id", 0), one["name"], bool(one.get("archived_at")), bare)
+
+    return tuple(map(label, data or ()))
 
 
 def _history(data: Any) -> tuple[HistoryEntry, ...]:

@@ -92,10 +92,6 @@ def label_names(data: Any) -> tuple[str, ...]:
     return tuple(label["name"] for label in data or ())
 
 
-def archived_or_not(data: Any) -> dict[str, bool]:
-    return {label["name"]: bool(label.get("archived_at")) for label in data}
-
-
 def reviewer(data: Any) -> str:
     """A person's login, or "/" and a team's slug."""
     return str(data.get("login") or f"/{data.get('slug')}")

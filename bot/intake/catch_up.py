@@ -12,12 +12,12 @@ import structlog
 
 from bot import parallel
 from bot.context.services import Services
+from bot.context.share import PLENTY, Share
 from bot.events import PullChanged, Said
 from bot.intake import routing, serving
 from bot.intake.activity import Activity
 from bot.intake.quiet import QuietRepositories
 from bot.intake.search import LISTS, OVERLAP, THREADS, Found, Search
-from bot.intake.share import PLENTY, Share
 from bot.model import DAY, MINUTE, Later, Refused, Repo, Unavailable
 from bot.state.intake import SERVED, FoundText, Served
 from bot.store import NewTask, Write

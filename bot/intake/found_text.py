@@ -11,6 +11,7 @@ from bot.events import Said
 from bot.github.graphql import EditHistory
 from bot.intake import routing, versions
 from bot.model import DAY
+from bot.state.comment import TAKEN
 from bot.state.intake import FoundText
 from bot.worker import Task
 
@@ -40,7 +41,8 @@ def _judged(services: Services, said: Said, history: EditHistory | None) -> Said
     if history.last_edited is None or history.last_edited < published:
         return replace(said, at=published, drafted=typed)
     since = services.repositories.since.get(said.thread.repo.key, 0)
-    if published < max(since, services.github.now() - REMEMBERED_FOR):  # Which of its commands are new cannot be told.
+    recent = published >= max(since, services.github.now() - REMEMBERED_FOR)
+    if not recent and TAKEN.get(services.store, said.source) is None:  # Nothing tells which of its commands are new.
         return replace(said, at=history.last_edited, editor="unknown")
     # It may have held these commands from the start, so it approves only what could be seen then.
     return replace(said, at=history.last_edited, before="", drafted=typed)

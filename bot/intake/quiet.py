@@ -13,8 +13,8 @@ import structlog
 
 from bot import parallel
 from bot.context.services import Services
+from bot.context.share import PLENTY, Share
 from bot.github.graphql import REPOSITORIES_PER_QUERY
-from bot.intake.share import PLENTY, Share
 from bot.model import HOUR, MINUTE, Later, Refused, Unavailable
 
 # For each round, which is a minute.

@@ -11,8 +11,8 @@ import structlog
 
 from bot import parallel
 from bot.context.services import Services
+from bot.context.share import Share
 from bot.intake.activity import Activity
-from bot.intake.share import Share
 from bot.model import MINUTE, Later, Refused, Unavailable
 from bot.store import StoreDown
 

@@ -22,7 +22,7 @@ def set_by_others(labels: Sequence[str]) -> str:
 
 
 def gone(labels: Sequence[str]) -> str:
-    return f"While this waited, {names(labels)} {'was' if len(labels) == 1 else 'were'} renamed or deleted."
+    return f"I could not add {names(labels)}, since {'it was' if len(labels) == 1 else 'they were'} renamed or deleted."
 
 
 def too_many(wanted: int, most: int) -> str:

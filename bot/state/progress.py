@@ -18,6 +18,7 @@ class LabelPlan:
     attempts: Attempts = field(default_factory=Attempts)
     added: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    created: list[str] = field(default_factory=list)  # They had been deleted, and adding them brought them back.
 
 
 @dataclass

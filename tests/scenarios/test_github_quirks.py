@@ -172,3 +172,48 @@ def test_a_login_that_changed_hands_does_not_get_its_new_owners_role(world):
     comment.delivery.send()
     world.wait(1)
     assert (issue.labels, len(world.replies(issue))) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("command", "left"),
+    [
+        ("add [Bug]", ["Doc"]),
+        ("add [Bug, Test]", ["Doc", "Test"]),
+        ("replace [Doc, Bug]", ["Doc"]),
+        ("update [Test, Bug]", ["Doc"]),
+    ],
+)
+@pytest.mark.parametrize("renamed", [True, False])
+def test_a_command_does_not_bring_back_a_label_that_went_unannounced(make_world, renamed, command, left):
+    world = make_world(ci=False)
+    issue = world.repo.open_issue("asha")
+    issue.add_labels("carla", "Doc")
+    world.repo.rename_label("Bug", "Defect", deliver=False) if renamed else world.repo.delete_label(
+        "Bug", deliver=False
+    )
+    issue.comment("carla", f"@{BOT} {command}")
+    world.wait(3)
+    assert (issue.labels, world.repo.find_label("Bug")) == (left, None)
+    assert "`Bug`, since it was renamed or deleted" in world.reply(issue)
+
+
+def test_a_label_that_was_brought_back_is_deleted_although_that_fails_at_first(make_world):
+    world = make_world(ci=False)
+    issue = world.repo.open_issue("asha")
+    world.repo.delete_label("Bug", deliver=False)
+    world.github.fail("DELETE .*/mxnet/labels", times=3)
+    issue.comment("asha", f"@{BOT} add [Bug]")
+    world.wait(20)
+    assert (issue.labels, world.repo.find_label("Bug"), len(world.replies(issue))) == ([], None, 1)
+
+
+def test_a_label_that_someone_else_made_anew_is_not_deleted(make_world):
+    world = make_world(ci=False)
+    used, issue = world.repo.open_issue("asha"), world.repo.open_issue("asha")
+    for name in ("Bug", "Doc"):
+        world.repo.delete_label(name, deliver=False)
+    used.add_labels("carla", "Bug", deliver=False)
+    world.repo.add_label("Doc", deliver=False)
+    world.repo.find_label("Doc").color = "0075ca"
+    issue.comment("asha", f"@{BOT} add [Bug, Doc]")
+    assert (used.labels, issue.labels, world.replies(issue)) == (["Bug"], ["Bug", "Doc"], [])

@@ -18,6 +18,24 @@ def write(pr, kind, body, **options):
     return (pr.diff_comment if kind == "diff" else pr.comment)("carla", body, **options)
 
 
+@pytest.mark.parametrize("kind", ["comment", "diff"])
+@pytest.mark.parametrize("heard", [True, False])
+def test_a_missed_edit_by_the_writer_runs_what_is_new_once(world, kind, heard):
+    pr = world.open_pr()
+    text = write(pr, kind, f"@{BOT} run ci [clang]", deliver=heard)
+    world.finish(pr, "FAILURE")
+    world.jump(3)
+    edit = text.edit("carla", f"@{BOT} run ci [clang, sanity]", deliver=False)
+    world.wait(70)
+    assert world.started(pr) == ["clang", "sanity"]
+
+    world.finish(pr, "FAILURE")
+    text.delivery.send()
+    edit.send()
+    world.wait(130)
+    assert world.started(pr) == ["clang", "sanity"]
+
+
 def test_missed_summaries_drafts_and_descriptions_run(world):
     pr = world.open_pr(body=f"@{BOT} add [Test]", deliver=False)
     issue = world.repo.open_issue("asha", body="It fails.")

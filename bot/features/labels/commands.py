@@ -55,6 +55,10 @@ def change_labels(request: Request, asked: Command) -> Outcome:
         request.task.save()
     if plan.add or plan.remove:
         _carry_out(request, plan)
+    if plan.created:
+        _take_back(request, command, plan)
+        if not plan.added:
+            return "mistake"
     _remember(access, command, [*add, *remove], plan)
     return "overtaken" if wanted and not plan.added and not plan.removed else "done"
 
@@ -147,8 +151,10 @@ def _carry_out(request: Request, plan: LabelPlan) -> None:
 
     def send() -> bool:
         if plan.add:  # First, so that nothing is removed if GitHub refuses it.
-            labels.add(thread, plan.add)
-            added(plan.add)
+            plan.created = labels.add_known(thread, plan.add, request.repository.labels())
+            added([name for name in plan.add if name not in plan.created])
+            if plan.created:
+                plan.add, plan.remove = [], []
         parallel.each(remove, plan.remove)
         return True
 
@@ -160,6 +166,20 @@ def _carry_out(request: Request, plan: LabelPlan) -> None:
         return None if plan.add or plan.remove else True
 
     request.task.once(plan.attempts, send, find)
+
+
+def _take_back(request: Request, command: Command, plan: LabelPlan) -> None:
+    """Undoes the creation of labels that had been renamed or deleted with no webhook to say so."""
+    labels, whole = request.services.github.labels, command.verb in (Verb.UPDATE, Verb.REPLACE)
+    for name in plan.created:
+        labels.take_back(request.thread, name)
+    while whole and plan.added:
+        labels.remove(request.thread, plan.added[-1])
+        plan.added.pop()
+    request.task.stage(request.repository.new_label_edition())
+    request.step.complain(wording.gone(plan.created))
+    if whole:
+        request.step.complain(mistakes.all_or_nothing(command.verb))
 
 
 def _remember(access: LabelAccess, command: Command, named: list[str], plan: LabelPlan) -> None:

@@ -5,6 +5,7 @@ rarely. It never reads Jenkins' builds itself.
 """
 
 import time
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from bot.config import StatusLabels
 from bot.context.checks import counted, other_checks
 from bot.context.repository import NotServed
 from bot.context.services import Services
+from bot.context.share import when_affordable
 from bot.events import CommitChecked
 from bot.features.builds import watch
 from bot.features.labels import checks, rules, setters
@@ -64,8 +66,9 @@ def refresh(services: Services, task: Task) -> None:
             return
         services.github.require_write_budget(asked.thread.repo, Priority.LOW)
         by_me = asked.by and services.github.people.is_me(asked.by)
-        look = _Look(services, task, names, chosen=asked.chosen if is_new and not by_me else None)
-        pause = look.run(quiet=time.time() - progress.woken)
+        quiet = time.time() - progress.woken
+        with when_affordable(services, asked.thread.repo.key) if quiet >= 2 * MINUTE else nullcontext():
+            pause = _Look(services, task, names, chosen=asked.chosen if is_new and not by_me else None).run(quiet)
     except NotServed:
         return
     except Unavailable as error:

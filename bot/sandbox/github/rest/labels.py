@@ -24,6 +24,15 @@ def repository_label(call: Call) -> object:
     return shapes.label(call.site, call.repo, label)
 
 
+@route("DELETE R/labels/{name}")
+def delete(call: Call) -> object:
+    call.need("issues", "pull_requests")
+    if not call.has_role("write") or not call.repo.find_label(call.params["name"]):
+        raise not_found()
+    call.repo.delete_label(call.params["name"])
+    return Response(204)
+
+
 @route("GET R/issues/{number}/labels")
 def thread_labels(call: Call) -> object:
     return page(call, call.thread().applied, lambda site, it: shapes.label(site, call.repo, it))

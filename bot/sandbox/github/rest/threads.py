@@ -32,8 +32,12 @@ def pull(call: Call) -> object:
 def issues(call: Call) -> object:
     """Pull requests are listed too."""
     call.need("issues")
-    since = call.since()
-    changed = [it for it in call.repo.threads.values() if it.updated_at >= since]
+    since, labels = call.since(), set(filter(None, call.request.arg("labels").casefold().split(",")))
+    changed = [
+        it
+        for it in call.repo.threads.values()
+        if it.updated_at >= since and labels <= set(map(str.casefold, it.labels))
+    ]
     return page_by_cursor(call, _ordered(call, changed, "desc"), thread_shapes.issue)
 
 

@@ -4,6 +4,7 @@ Each quota has an allowance, which all replicas share. It starts at `BURST` requ
 304, "not modified", costs nothing.
 """
 
+import random
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from typing import Literal
 
 from bot.context.services import Services
 from bot.github import in_background
-from bot.model import HOUR
+from bot.model import HOUR, MINUTE, Later
 from bot.state.intake import ALLOWANCE, Allowance
 
 Api = Literal["rest", "graphql"]  # Each has a quota of its own.
@@ -73,6 +74,16 @@ class Share:
         burst = _burst(before.hourly)
         earned = max(0, now - before.at) * (before.hourly * SHARE - burst) / HOUR  # So any one hour stays in the share.
         return Allowance(min(burst, before.left + earned) - len(spent), now, before.hourly)
+
+
+@contextmanager
+def when_affordable(services: Services, key: str) -> Iterator[None]:
+    """Wraps a task's routine reading. Raises `Later` while catch-up needs the allowance."""
+    with Share(services) as share:
+        if not share.has(key, keep=PLENTY / 2):
+            raise Later(random.uniform(2, 10) * MINUTE, hold=False)
+        with share.spending(key):
+            yield
 
 
 def _burst(hourly: int) -> float:
