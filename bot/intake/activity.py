@@ -28,10 +28,10 @@ class Activity:
         store, now = self._services().store, self._services().github.now()
         with self._lock:
             noted, self._unsaved = self._unsaved, {}
-        if len(keys) <= FEW:
-            return dict.fromkeys(keys, now)
         if noted:
             store.write(BUSY.update(store, "", lambda stored: (stored or {}) | noted))
+        if len(keys) <= FEW:
+            return dict.fromkeys(keys, now)
         stored, served = BUSY.get(store, "") or {}, set(keys)
         return {key: min(stored[key], now) for key in sorted(stored.keys() & served, key=lambda key: -stored[key])}
 

@@ -22,7 +22,8 @@ def set_by_others(labels: Sequence[str]) -> str:
 
 
 def gone(labels: Sequence[str]) -> str:
-    return f"I could not add {names(labels)}, since {'it was' if len(labels) == 1 else 'they were'} renamed or deleted."
+    was, it = ("was", "it") if len(labels) == 1 else ("were", "them")
+    return f"{names(labels)} {was} renamed or deleted, so I did not add {it}."
 
 
 def too_many(wanted: int, most: int) -> str:

@@ -194,7 +194,7 @@ def test_a_command_does_not_bring_back_a_label_that_went_unannounced(make_world,
     issue.comment("carla", f"@{BOT} {command}")
     world.wait(3)
     assert (issue.labels, world.repo.find_label("Bug")) == (left, None)
-    assert "`Bug`, since it was renamed or deleted" in world.reply(issue)
+    assert "`Bug` was renamed or deleted" in world.reply(issue)
 
 
 def test_a_label_that_was_brought_back_is_deleted_although_that_fails_at_first(make_world):
