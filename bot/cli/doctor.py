@@ -34,12 +34,16 @@ def doctor(config: Path, repo: str | None, everything: bool) -> None:
     examination = Examination(config, only)
     report = examination.report()
     brief = len(report.repos) > FEW_REPOS and not everything
-    for heading, findings in (_problems(report) if brief else report.general | report.repos).items():
+    shown = _problems(report) if brief else report.general | report.repos
+    for heading, findings in shown.items():
         click.secho(printable(heading), bold=True)
         for finding in findings:
             _show(finding, examination.secrets.hidden if examination.secrets else [])
 
     count = Counter(one.level for found in (*report.general.values(), *report.repos.values()) for one in found)
+    to_fix, to_consider = (
+        sum(one.level is level for found in shown.values() for one in found) for level in (Level.FAIL, Level.WARN)
+    )
     if brief:
         click.echo(f"\nIn {len(report.repos)} repositories, {count[Level.OK]} checks passed. --all prints every line.")
     if report.skimmed:
@@ -47,9 +51,9 @@ def doctor(config: Path, repo: str | None, everything: bool) -> None:
             f"To spare GitHub's quota, labels, people and a token's reach were checked in the first {THOROUGH} "
             f"repositories, and not in the other {report.skimmed}. --repo checks any one in full."
         )
-    verdict = f"Not ready: {count[Level.FAIL]} to fix" if count[Level.FAIL] else "Ready: nothing to fix"
-    click.secho(f"\n{verdict}, {count[Level.WARN]} to consider, {count[Level.UNKNOWN]} not checked (?).", bold=True)
-    raise SystemExit(1 if count[Level.FAIL] else 0)
+    verdict = f"Not ready: {to_fix} to fix" if to_fix else "Ready: nothing to fix"
+    click.secho(f"\n{verdict}, {to_consider} to consider, {count[Level.UNKNOWN]} not checked (?).", bold=True)
+    raise SystemExit(1 if to_fix else 0)
 
 
 def _problems(report: "Report") -> dict[str, list["Finding"]]:

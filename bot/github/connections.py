@@ -1,10 +1,8 @@
 """Requests through PyGithub for `prbot init` and `prbot doctor`, which need no pacing and no database."""
 
-import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from queue import LifoQueue
 from typing import Any, TypeVar
 
@@ -13,6 +11,7 @@ from github import Auth, Github, GithubException, RateLimitExceededException
 
 from bot import __version__
 from bot.config import GitHubSettings
+from bot.github.clock import Clock
 from bot.network import READ_TIMEOUT, trusted
 from bot.obstacles import Obstacle, ReadFailed, no_answer
 
@@ -40,7 +39,7 @@ class Connections:
     """A few PyGithub clients that threads take in turn, since one is not safe to share."""
 
     def __init__(self, settings: GitHubSettings) -> None:
-        self.clock_lead: float | None = None  # Seconds by which this machine's clock is ahead of GitHub's.
+        self.clock = Clock()
         self._limited = False
         self._idle: LifoQueue[Github] = LifoQueue()
         for _ in range(CONNECTIONS):
@@ -55,19 +54,25 @@ class Connections:
             self._idle.put(client)
 
     def send(self, verb: str, path: str, auth: Auth.Auth | None) -> Outcome:
+        with self.clock.timing() as learn:
+            outcome = self._send(verb, path, auth)
+            learn(outcome.headers.get("date", ""))
+        return outcome
+
+    def _send(self, verb: str, path: str, auth: Auth.Auth | None) -> Outcome:
         headers: dict[str, str] = {}
         if auth:
             auth.authentication(headers)
         try:
             with self._client() as client:
-                return self._noting_time(Outcome(200, *client.requester.requestJsonAndCheck(verb, path, None, headers)))
+                return Outcome(200, *client.requester.requestJsonAndCheck(verb, path, None, headers))
         except GithubException as error:
             if isinstance(error, RateLimitExceededException) or error.status == 429:
                 self._limited = True
                 raise ReadFailed("GitHub", Obstacle.RATE_LIMIT) from None
             if error.status >= 500:
                 raise ReadFailed("GitHub", Obstacle.OUTAGE, error.status) from None
-            return self._noting_time(Outcome(error.status, error.headers or {}, None))
+            return Outcome(error.status, error.headers or {}, None)
         except requests.RequestException as error:
             raise no_answer("GitHub", error) from None
         except RuntimeError:  # PyGithub's way to refuse a redirect to another host or scheme.
@@ -84,8 +89,3 @@ class Connections:
             yield client
         finally:
             self._idle.put(client)
-
-    def _noting_time(self, outcome: Outcome) -> Outcome:
-        with suppress(ValueError):
-            self.clock_lead = time.time() - parsedate_to_datetime(outcome.headers.get("date", "")).timestamp()
-        return outcome

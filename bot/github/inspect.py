@@ -4,6 +4,7 @@ A method returns None for whatever GitHub does not show to these credentials, an
 no usable answer.
 """
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
@@ -15,6 +16,7 @@ from github import Auth
 from bot.cache import Cache
 from bot.config import GitHubSettings, Secrets
 from bot.github.connections import Connections, Outcome
+from bot.github.library import Library
 from bot.model import HOUR, SetupError
 from bot.obstacles import Obstacle, ReadFailed
 
@@ -75,16 +77,24 @@ class GitHubInspector:
     """
 
     def __init__(self, settings: GitHubSettings, secrets: Secrets) -> None:
-        self.connections = Connections(settings)
+        self._connections = Connections(settings)
         self.is_app = bool(secrets.github_app_id)
-        self._auth = _own_auth(secrets)
+        self._auth = _own_auth(Library(settings, self._connections.clock), secrets)
         self._outcomes: Cache[Outcome] = Cache(HOUR)
         self._readable: Cache[bool] = Cache(HOUR)
         self._listed: dict[str, tuple[RepoInfo, InstallationInfo | None]] = {}
 
+    @property
+    def clock_lead(self) -> float | None:
+        """The seconds by which this machine's clock is ahead of GitHub's, once GitHub has answered."""
+        clock = self._connections.clock
+        return time.time() - clock.now() if clock.known else None
+
     def me(self) -> Profile:
         """Whose credentials these are. An App is `slug[bot]`."""
         outcome = self._ask("/app" if self.is_app else "/user")
+        if self.is_app and outcome.status == 401:  # Our clock may be wrong. The next JWT is dated by GitHub's.
+            outcome = self._connections.send("GET", "/app", self._auth)
         found = outcome.read((lambda data: Profile(f"{data['slug']}[bot]", False)) if self.is_app else _profile)
         if found is None:
             obstacle = Obstacle.NO_API if outcome.status == 404 else Obstacle.CREDENTIALS
@@ -171,22 +181,22 @@ class GitHubInspector:
 
     def _ask(self, path: str, installation: InstallationInfo | None = None) -> Outcome:
         def get() -> Outcome:
-            return self.connections.send("GET", path, self._token(installation) if installation else self._auth)
+            return self._connections.send("GET", path, self._token(installation) if installation else self._auth)
 
         return self._outcomes.get((path, installation and installation.id), get)
 
     def _token(self, installation: InstallationInfo) -> Auth.Token:
         path = f"/app/installations/{installation.id}/access_tokens"
-        outcome = self._outcomes.get(path, lambda: self.connections.send("POST", path, self._auth))
+        outcome = self._outcomes.get(path, lambda: self._connections.send("POST", path, self._auth))
         if not (token := outcome.read(lambda data: Auth.Token(data["token"]))):
             raise ReadFailed("GitHub", Obstacle.CREDENTIALS, outcome.status)
         return token
 
 
-def _own_auth(secrets: Secrets) -> Auth.Auth | None:
+def _own_auth(library: Library, secrets: Secrets) -> Auth.Auth | None:
     if not secrets.github_app_id:
         return Auth.Token(secrets.github_token) if secrets.github_token else None
-    app = Auth.AppAuth(secrets.github_app_id, secrets.github_private_key.replace("\\n", "\n"))
+    app = library.app_auth(secrets.github_app_id, secrets.github_private_key.replace("\\n", "\n"))
     try:
         app.create_jwt()
     except Exception:

@@ -14,7 +14,7 @@ from bot.store.migrate import REVISIONS
 from bot.store.probe import file_of, format_of
 
 SHORT_SECRET = 12
-CLOCK_TOLERANCE = 30  # Seconds. GitHub refuses an App whose clock is about a minute ahead.
+CLOCK_TOLERANCE = 30  # Seconds.
 
 
 def check_secrets(folder: Path, settings: Settings | None, secrets: Secrets) -> Iterator[Finding]:
@@ -38,8 +38,7 @@ def check_clock(lead: float | None) -> Iterator[Finding]:
         gap = f"{abs(lead):.0f} seconds" if abs(lead) < 120 else f"{abs(lead) / 60:.0f} minutes"
         yield warn(
             f"This machine's clock is {gap} {'ahead of' if lead > 0 else 'behind'} GitHub's.",
-            "Keep it set with NTP. Until then the times in the log and in `prbot history` are wrong, and GitHub may "
-            "refuse an App's key.",
+            "Keep it set with NTP. The bot goes by GitHub's time, but its log and `prbot history` show this machine's.",
         )
 
 

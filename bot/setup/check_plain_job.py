@@ -6,6 +6,7 @@ from bot.ci.parameters import UNASKED, templates
 from bot.config import JobOptions, fill, placeholders
 from bot.config.ci import is_glob
 from bot.jenkins.inspect import Declaration, Node
+from bot.jenkins.values import Kind
 from bot.setup.findings import Finding, fail, failed, listed, nearest, ok, warn
 from bot.setup.found_job import FoundJob
 
@@ -70,7 +71,7 @@ def _parameters(node: Node, options: JobOptions) -> Iterator[Finding]:
     for name, template in templates(node.parameters, options.parameters).items():
         if problem := _why_unfit(node.parameters[name], template):
             yield fail(
-                f"{node.path} cannot be passed {name}={template}: {problem}.",
+                f"{node.path} cannot be passed {name} as configured: {problem}.",
                 f"Change the parameter in the job, or its value under ci.jobs.{options.name}.parameters.",
             )
 
@@ -94,7 +95,7 @@ def _arguments(node: Node, options: JobOptions) -> Iterator[Finding]:
     for name in options.arguments:
         if (declared := node.parameters.get(name)) is None:
             yield _undeclared(node, key, name)
-        elif name in UNASKED and name not in options.parameters:
+        elif name in UNASKED:
             yield fail(f"{key} has {name}, which the bot fills in, so no comment may set it.", "Take it out.")
         elif declared.type not in _CHECKABLE_TYPES:
             yield fail(
@@ -118,10 +119,16 @@ def _base_job(job: FoundJob, options: JobOptions) -> Iterator[Finding]:
     bases = [base for base in (job.default_branch, *named) if base and base[0] != "!" and options.is_for(base)]
     paths = [fill(template, {"base": base}) for base in bases] if "{base}" in template else [template]
     for path in dict.fromkeys(paths):
-        if job.jenkins.node(path):
+        node = job.jenkins.node(path)
+        if node and node.kind is Kind.JOB:
             yield ok(f"Job {job.name}: the base branch is built by {path}.")
+        elif node:
+            yield fail(
+                f"ci.jobs.{job.name}.base_job is {node.kind.value}, which has no builds of its own.",
+                f"Name a job inside it, such as {path}/{{base}}.",
+            )
         else:
-            beside = (node.path for node in job.jenkins.children(path.rpartition("/")[0]).values())
+            beside = (one.path for one in job.jenkins.children(path.rpartition("/")[0]).values())
             yield fail(
                 f"Jenkins shows the bot no job {path}, so `why` cannot compare {job.name} with the base branch.",
                 f"{nearest(path, beside)}Correct ci.jobs.{job.name}.base_job, or give the bot's user Job/Read on it.",

@@ -88,17 +88,14 @@ class Examination:
             yield unknown("Not checked, for want of credentials.")
             return
         github = GitHubInspector(settings.github, secrets)
-        yield from run(partial(self._sign_in, github))
-        yield from check_local.check_clock(github.connections.clock_lead)  # A wrong clock can be why signing in failed.
-        if self._github and not self.only:
+        self._github = github, (me := github.me())
+        yield ok(f"GitHub accepts the {'key' if github.is_app else 'token'} of {me.login}.")
+        yield from check_local.check_clock(github.clock_lead)
+        if not self.only:
             listed = settings.sections if len(settings.repos) > THOROUGH else settings.patterns
             owners = dict.fromkeys(key.partition("/")[0] for key in listed)
             repos = [repo for found in parallel.each(github.repositories, owners) for repo in found]
             self._writable = [repo.name.lower() for repo in repos if (github.is_app or repo.push) and not repo.archived]
-
-    def _sign_in(self, github: GitHubInspector) -> Iterator[Finding]:
-        self._github = github, (me := github.me())
-        yield ok(f"GitHub accepts the {'key' if github.is_app else 'token'} of {me.login}.")
 
     def _enter_jenkins(self, settings: Settings, secrets: Secrets) -> Iterator[Finding]:
         if settings.jenkins and not secrets.has_jenkins:

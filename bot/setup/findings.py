@@ -21,7 +21,7 @@ _ADVICE_BY_SERVICE = {
     ("GitHub", Obstacle.NO_API): "Check {url} (on Enterprise Server it ends in /api/v3), and an App's id.",
     ("GitHub", Obstacle.CREDENTIALS): (
         "Set PRBOT_GITHUB_TOKEN to a token that has not expired. For an App, PRBOT_GITHUB_PRIVATE_KEY must be a key "
-        "of the App in PRBOT_GITHUB_APP_ID, and this machine's clock must be right."
+        "of the App in PRBOT_GITHUB_APP_ID."
     ),
     ("GitHub", Obstacle.PERMISSION): "Give the token or the App the permissions that the manual lists.",
     ("Jenkins", Obstacle.NO_API): "Check {url}, with its context path if it has one.",

@@ -213,6 +213,7 @@ def test_a_healthy_set_up_passes_and_nothing_is_changed(idle, doctor):
     "change",
     [
         use_app,
+        lambda w: use_app(w) and setattr(w.github.clock, "ahead", -3600),
         lambda w: hook(w, last=200),
         lambda w: hook(w, last=502),  # The bot has not been started yet.
         lambda w: token(w, permissions={"issues": "write", "pull_requests": "write"}),

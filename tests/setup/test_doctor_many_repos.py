@@ -27,6 +27,8 @@ def test_with_over_five_it_prints_only_problems_and_each_once(idle, doctor):
     assert "acme/r0, acme/r1, acme/r2, acme/r3, acme/r4 and 3 more" in result.output
     assert not marked(result, "ok") and "In 8 repositories" in result.output and "read-only" not in result.output
 
+    assert "Not ready: 1 to fix, 1 to consider" in result.output
+
     everything = doctor(idle, "--all")
     assert len(marked(everything, "FAIL")) == 8 and "covers: 8. With jobs in Jenkins: 3" in everything.output
 

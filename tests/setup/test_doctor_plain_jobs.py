@@ -44,8 +44,8 @@ def test_a_sound_job_passes(idle, doctor, declared, options):
         ({"PRBOT_PULL": ""}, {"parameters": {"SHA": "{commit}"}}, "request's commit.*Declare SHA in"),
         (NAMED, {"parameters": {"PRBOT_COMMIT": "master"}}, "no parameter for the pull request's commit"),
         (MORE, {"parameters": {"suite": "fast"}}, "parameters has suite, which perf/bench does not.*mean SUITE"),
-        (MORE, {"parameters": {"SUITE": "quick"}}, "SUITE=quick.*takes fast, slow"),
-        (MORE, {"parameters": {"VERBOSE": "1"}}, "VERBOSE=1.*true or false"),
+        (MORE, {"parameters": {"SUITE": "quick"}}, "SUITE as configured.*takes fast, slow"),
+        (MORE, {"parameters": {"VERBOSE": "1"}}, "VERBOSE as configured.*true or false"),
         (MORE, {"parameters": {"KEY": "x"}}, "Password parameter"),
         (NAMED | {"PRBOT_PULL": ["1", "2"]}, {}, "PRBOT_PULL.*Choice parameter"),
         (MORE, {"arguments": ["SUIT"]}, "arguments has SUIT, which.*mean SUITE"),
@@ -53,6 +53,7 @@ def test_a_sound_job_passes(idle, doctor, declared, options):
         (MORE, {"arguments": ["PRBOT_COMMIT"]}, "which the bot fills in"),
         (MORE, {"label": "Flakey"}, "label Flakey, which is missing.*mean Flaky"),
         (MORE, {"base_job": "perf/bench-{base}"}, "no job perf/bench-master"),
+        (MORE, {"base_job": "mxnet-validation/clang"}, "is a multibranch project.*clang/{base}"),
     ],
 )
 def test_a_mistake_is_named(idle, doctor, declared, options, words):
