@@ -16,7 +16,7 @@ from bot.replies.why_advice import advice, rerun_command
 from bot.replies.why_evidence import by_verdict, job_title
 from bot.replies.why_tests import already_failed, first_few, named_tests, plural
 from bot.triage.explanation import Conclusion, Doubt, Explanation, JobFindings
-from bot.triage.verdicts import Finding, Verdict
+from bot.triage.verdicts import FailureFinding, Verdict
 
 LINES = 5  # In one paragraph. With more, each verdict gets a single line.
 JOBS_NAMED = 4
@@ -160,12 +160,12 @@ class _ReplyWriter:
         found = [(verdict, job, group) for job in jobs for verdict, group in by_verdict(job.findings).items()]
         found.sort(key=lambda one: list(Verdict).index(one[0]))
         few = len({(verdict, _test_names(group)) for verdict, _, group in found}) <= LINES
-        lines: dict[tuple[object, ...], list[tuple[JobFindings, list[Finding]]]] = {}
+        lines: dict[tuple[object, ...], list[tuple[JobFindings, list[FailureFinding]]]] = {}
         for verdict, job, group in found:
             lines.setdefault((verdict, job.outdated, few and _test_names(group)), []).append((job, group))
         return [self._line(shared) for shared in lines.values()]
 
-    def _line(self, shared: Sequence[tuple[JobFindings, list[Finding]]]) -> str:
+    def _line(self, shared: Sequence[tuple[JobFindings, list[FailureFinding]]]) -> str:
         jobs, findings = [job for job, _ in shared], [finding for _, group in shared for finding in group]
         names = _test_names(findings)
         count = f" ({len(names):,} tests)" if len(names) > 1 else ""
@@ -211,7 +211,7 @@ class _ReplyWriter:
         return builds.WORDS[job.status.state] if self._counts(job) else "with a result that no longer counts"
 
 
-def _test_names(findings: Sequence[Finding]) -> tuple[str, ...]:
+def _test_names(findings: Sequence[FailureFinding]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for finding in findings if (name := finding.failure.test_name)))
 
 
@@ -222,7 +222,7 @@ def _doubt(job: JobFindings) -> str:
     return _DOUBTS[doubt].format(unlisted=plural(job.build.tests.unlisted, "further failed test"), stages=stages)
 
 
-def _persistence(finding: Finding) -> str:
+def _persistence(finding: FailureFinding) -> str:
     return f"It has now happened {why_evidence.times(finding.in_a_row)} in a row here." if finding.persists else ""
 
 

@@ -11,7 +11,7 @@ from bot.replies.text import as_text, series
 from bot.replies.why_tests import first_few, named_tests, plural
 from bot.triage.explanation import JobFindings
 from bot.triage.summaries import Seen, Summary, pull_number
-from bot.triage.verdicts import Finding, Reason, Verdict
+from bot.triage.verdicts import FailureFinding, Reason, Verdict
 
 PARAGRAPHS = 12  # Builds past that many are only linked.
 LINES = 4  # In one paragraph.
@@ -61,7 +61,7 @@ def section(jobs: Sequence[JobFindings], base: str, link: Link, *, logs: bool, f
     )
 
 
-def by_verdict(findings: Sequence[Finding]) -> dict[Verdict, list[Finding]]:
+def by_verdict(findings: Sequence[FailureFinding]) -> dict[Verdict, list[FailureFinding]]:
     """In the order in which people should read them."""
     groups = {verdict: [one for one in findings if one.verdict is verdict] for verdict in Verdict}
     return {verdict: group for verdict, group in groups.items() if group}
@@ -104,7 +104,7 @@ def _child_link(child: ChildLink, link: Link) -> str:
 
 def _proof_lines(job: JobFindings, proofs: "_Proofs", paragraphs: int, *, logs: bool) -> list[str]:
     """Tests with the same proof share a line. Each verdict gets a line before any gets two."""
-    groups: dict[tuple[Verdict, str], list[Finding]] = {}
+    groups: dict[tuple[Verdict, str], list[FailureFinding]] = {}
     for verdict, findings in by_verdict(job.findings).items():
         for finding in findings:
             groups.setdefault((verdict, proofs.of(finding)), []).append(finding)
@@ -138,10 +138,10 @@ class _Proofs:
     base: str  # The base branch's name, ready to post.
     link: Link
 
-    def of(self, finding: Finding) -> str:
+    def of(self, finding: FailureFinding) -> str:
         return " ".join(filter(None, (self._proof(finding), self._record(finding))))
 
-    def _proof(self, finding: Finding) -> str:
+    def _proof(self, finding: FailureFinding) -> str:
         base, build = self.base, finding.failure.build
         failed, passed = self._builds(finding.failed), self._builds(finding.passed)
         match finding.reason:
@@ -214,7 +214,7 @@ class _Proofs:
             where = f"one commit of {_pull(failed)}"
         return f"On {where}, it failed in {self._link(failed, 'build')} and passed in {self._link(passed, 'build')}."
 
-    def _record(self, finding: Finding) -> str:
+    def _record(self, finding: FailureFinding) -> str:
         """How a failure that is put down to chance has fared on the base branch."""
         if finding.verdict is not Verdict.FLAKY or not (record := finding.on_base):
             return ""

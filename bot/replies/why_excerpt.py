@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from bot.replies.text import defused
 from bot.triage.ranking import MAX_LINES
-from bot.triage.verdicts import Finding
+from bot.triage.verdicts import FailureFinding
 
 _REPORT_LINES = 15
 _GUTTER = "│ "  # No line of a log starts a line of the comment, where other bots look for their commands.
 _CLOSERS = re.compile(r"`(?=``)|~(?=~~)|<(?=/?(?:details|summary|pre|code))", re.IGNORECASE)
 
 
-def lines_of(findings: Sequence[Finding]) -> list[str]:
+def lines_of(findings: Sequence[FailureFinding]) -> list[str]:
     """The first tests' errors from the report, and then the log's own lines if they name a cause."""
     build = findings[0].failure.build
     from_log = build.excerpt.splitlines()

@@ -8,7 +8,7 @@ from bot.ci import BuildStatus, Outdated, Revision
 from bot.ci.checks import CommitCheck
 from bot.triage.summaries import Summary
 from bot.triage.trends import Slower
-from bot.triage.verdicts import Finding, Reason, Verdict
+from bot.triage.verdicts import FailureFinding, Reason, Verdict
 
 
 class Conclusion(Enum):
@@ -49,7 +49,7 @@ class JobFindings:
 
     status: BuildStatus  # Its newest build, which may be a later one than `build`.
     build: Summary | None = None  # The failed build that the findings are about.
-    findings: Sequence[Finding] = ()
+    findings: Sequence[FailureFinding] = ()
     base: Sequence[Summary] = ()  # The base branch's builds, newest first.
     slower: Sequence[Slower] = ()
     outdated: Outdated | None = None  # Set if `build` counts for nothing.
@@ -118,7 +118,7 @@ class Explanation:
         ]
 
 
-def _conclusion_of(finding: Finding) -> Conclusion:
+def _conclusion_of(finding: FailureFinding) -> Conclusion:
     build = finding.failure.build
     if finding.reason is Reason.BASE_FIXED:
         return Conclusion.BASE_FIXED_RERUN if build.merged else Conclusion.BASE_FIXED_REBASE

@@ -90,7 +90,7 @@ class BuildHistory:
 
 
 @dataclass(frozen=True)
-class Finding:
+class FailureFinding:
     """The verdict on one failure, with its evidence."""
 
     failure: BuildFailure
@@ -129,7 +129,7 @@ class Finding:
         return undecided and self.on_base is not None and self.failure.signature is not None
 
 
-def judge(build: Summary, history: BuildHistory) -> list[Finding]:
+def judge(build: Summary, history: BuildHistory) -> list[FailureFinding]:
     """One finding for each failed test, or one for the build."""
     if finding := judge_alone(build, history.own):
         return [finding]
@@ -144,25 +144,25 @@ def with_bases(builds: Sequence[Summary], base: Sequence[Summary]) -> list[Summa
     ]
 
 
-def judge_alone(build: Summary, own: Sequence[Summary]) -> Finding | None:
+def judge_alone(build: Summary, own: Sequence[Summary]) -> FailureFinding | None:
     """The finding, if this pull request's own builds settle it and no others need to be read."""
     failure = BuildFailure(build)
     if build.tests.failed:  # A failed test is not excused by what happened to the machine afterwards.
         return None
     if not build.read or build.too_large or (build.report_unread and not build.signature):
-        return Finding(failure, Reason.UNREAD)
+        return FailureFinding(failure, Reason.UNREAD)
     if build.merge_conflict:
-        return Finding(failure, Reason.CONFLICT, (build,))
+        return FailureFinding(failure, Reason.CONFLICT, (build,))
     if build.infrastructure:
         earlier = (one for one in own if one.number < build.number and one.arguments == build.arguments)
         alike = tuple(takewhile(lambda one: one.infrastructure == build.infrastructure, earlier))
-        return Finding(failure, Reason.MACHINE, (build, *alike), in_a_row=1 + len(alike))
+        return FailureFinding(failure, Reason.MACHINE, (build, *alike), in_a_row=1 + len(alike))
     if not build.red:
-        return Finding(failure, Reason.ABORTED)
-    return Finding(failure, Reason.DOWNSTREAM) if build.downstream else None
+        return FailureFinding(failure, Reason.ABORTED)
+    return FailureFinding(failure, Reason.DOWNSTREAM) if build.downstream else None
 
 
-def _compare(failure: BuildFailure, history: BuildHistory) -> Finding:
+def _compare(failure: BuildFailure, history: BuildHistory) -> FailureFinding:
     base, own = TrackRecord.of(failure, history.base), TrackRecord.of(failure, history.own)
     others = [(one.author, TrackRecord.of(failure, one.builds)) for one in history.neighbours]
     finding = (
@@ -175,29 +175,29 @@ def _compare(failure: BuildFailure, history: BuildHistory) -> Finding:
     return replace(finding, on_base=base, in_a_row=len(own.streak(failure.build)))
 
 
-def _broken_on_base(failure: BuildFailure, base: TrackRecord) -> Finding | None:
+def _broken_on_base(failure: BuildFailure, base: TrackRecord) -> FailureFinding | None:
     if base.comes_and_goes or base.flip:
         return None
     based_on, (latest, now) = base.at(failure.build.base), base.latest
     was_broken = (based_on[0],) if based_on[0] and based_on[1] is Seen.SAME else ()
     if latest and now is Seen.SAME:
         streak = base.streak(latest)
-        return Finding(failure, Reason.BASE_FAILS, (*streak, *(one for one in was_broken if one not in streak)))
+        return FailureFinding(failure, Reason.BASE_FAILS, (*streak, *(one for one in was_broken if one not in streak)))
     if was_broken and latest and (now is Seen.PASSED or (latest.green and now is not Seen.UNREAD)):
-        return Finding(failure, Reason.BASE_FIXED, was_broken, (latest,))
-    return Finding(failure, Reason.BASE_FAILS, was_broken) if was_broken else None
+        return FailureFinding(failure, Reason.BASE_FIXED, was_broken, (latest,))
+    return FailureFinding(failure, Reason.BASE_FAILS, was_broken) if was_broken else None
 
 
-def _flaky_on_base(failure: BuildFailure, base: TrackRecord) -> Finding | None:
+def _flaky_on_base(failure: BuildFailure, base: TrackRecord) -> FailureFinding | None:
     if base.comes_and_goes:
         failed, passed = zip(*base.recoveries, strict=True)
-        return Finding(failure, Reason.COMES_AND_GOES, failed, passed)
+        return FailureFinding(failure, Reason.COMES_AND_GOES, failed, passed)
     return _flipped(failure, Reason.FLIPPED_ON_BASE, base)
 
 
 def _broken_for_all(
     failure: BuildFailure, base: TrackRecord, others: list[tuple[int | None, TrackRecord]]
-) -> Finding | None:
+) -> FailureFinding | None:
     """The base has not been built since, three other authors meet nothing but this failure, and nobody gets past it.
 
     One flaky test can hit several pull requests in a row, so a test must also have failed again on a rerun.
@@ -221,12 +221,12 @@ def _broken_for_all(
     began = min(build.started for author, build, _ in recent if author in witnesses)
     if any(seen is Seen.PASSED and build.started >= began for _, build, seen in recent):
         return None
-    return Finding(failure, Reason.OTHERS_FAIL, tuple(witnesses.values()))
+    return FailureFinding(failure, Reason.OTHERS_FAIL, tuple(witnesses.values()))
 
 
 def _flaky_in_pulls(
     failure: BuildFailure, own: TrackRecord, others: list[tuple[int | None, TrackRecord]]
-) -> Finding | None:
+) -> FailureFinding | None:
     here = _flipped(failure, Reason.FLIPPED_HERE, own)
     flips = (_flipped(failure, Reason.FLIPPED_ELSEWHERE, record) for author, record in others if author is not None)
     elsewhere = next((one for one in flips if one and one.failed[0].commit != failure.build.commit), None)
@@ -235,12 +235,12 @@ def _flaky_in_pulls(
     return here or elsewhere
 
 
-def _flipped(failure: BuildFailure, reason: Reason, record: TrackRecord) -> Finding | None:
+def _flipped(failure: BuildFailure, reason: Reason, record: TrackRecord) -> FailureFinding | None:
     flip = record.flip if reason is Reason.FLIPPED_ON_BASE else next(iter(record.flips), None)
-    return Finding(failure, reason, (flip[0],), (flip[1],)) if flip else None
+    return FailureFinding(failure, reason, (flip[0],), (flip[1],)) if flip else None
 
 
-def _undecided(failure: BuildFailure, base: TrackRecord, own: TrackRecord, elsewhere: list[Summary]) -> Finding:
+def _undecided(failure: BuildFailure, base: TrackRecord, own: TrackRecord, elsewhere: list[Summary]) -> FailureFinding:
     """Nothing excuses the failure. It is new if the base passes and nothing speaks against that, and else unknown."""
     build = failure.build
     nearest, seen = base.at(build.base)
@@ -251,26 +251,28 @@ def _undecided(failure: BuildFailure, base: TrackRecord, own: TrackRecord, elsew
         nearest, seen = next(telling, (None, Seen.NOTHING))
     shown = (nearest,) if nearest else ()
     if seen is Seen.UNREAD:
-        return Finding(failure, Reason.BASE_UNREAD)
+        return FailureFinding(failure, Reason.BASE_UNREAD)
     if not failure.signature and (
         unclear := [one for one in base.where(Seen.OTHER) if failure.key or not one.signature]
     ):
-        return Finding(failure, Reason.NOT_COMPARABLE, tuple(unclear))
+        return FailureFinding(failure, Reason.NOT_COMPARABLE, tuple(unclear))
     if seen is Seen.OTHER:
-        return Finding(failure, Reason.BASE_DIFFERS, shown)
+        return FailureFinding(failure, Reason.BASE_DIFFERS, shown)
     if base.failures:
-        return Finding(failure, Reason.BASE_HAD_IT, tuple(base.failures), shown if seen is Seen.PASSED else ())
+        return FailureFinding(failure, Reason.BASE_HAD_IT, tuple(base.failures), shown if seen is Seen.PASSED else ())
     if alike := [one for one in base.where(Seen.OTHER) if failure.resembles(one)]:
-        return Finding(failure, Reason.ONLY_ALIKE, tuple(alike))
+        return FailureFinding(failure, Reason.ONLY_ALIKE, tuple(alike))
     if elsewhere:
-        return Finding(failure, Reason.SEEN_ELSEWHERE, tuple({one.path: one for one in reversed(elsewhere)}.values()))
+        return FailureFinding(
+            failure, Reason.SEEN_ELSEWHERE, tuple({one.path: one for one in reversed(elsewhere)}.values())
+        )
     if not build.merged and (alike := [one for one in own.where(Seen.PASSED) if one.commit == build.commit]):
-        return Finding(failure, Reason.PASSED_ON_HEAD, passed=(alike[0],))
+        return FailureFinding(failure, Reason.PASSED_ON_HEAD, passed=(alike[0],))
     if seen in (Seen.PASSED, Seen.UNTESTED):
-        return Finding(failure, _doubt_about_blame(failure) or Reason.BASE_PASSES, passed=shown)
+        return FailureFinding(failure, _doubt_about_blame(failure) or Reason.BASE_PASSES, passed=shown)
     if base.entries and all(one.arguments != build.arguments for one, _ in base.entries):
-        return Finding(failure, Reason.OTHER_PARAMETERS)
-    return Finding(failure, Reason.NOT_RUN_ON_BASE if base.entries else Reason.NO_BASE)
+        return FailureFinding(failure, Reason.OTHER_PARAMETERS)
+    return FailureFinding(failure, Reason.NOT_RUN_ON_BASE if base.entries else Reason.NO_BASE)
 
 
 def _doubt_about_blame(failure: BuildFailure) -> Reason | None:

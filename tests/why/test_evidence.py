@@ -5,6 +5,7 @@ import threading
 import pytest
 from sqlalchemy import text
 
+from bot.features.why.archive import THREADS
 from bot.sandbox.jenkins import Case
 from bot.sandbox.server import Fault, Response
 from tests.process import until
@@ -212,3 +213,36 @@ def test_a_long_log_holds_up_no_other_thread(stage):
     meanwhile.join()
     world.settle()
     assert "header_t" in world.reply(stage.pr)
+
+
+def test_a_question_whose_downloads_all_stall_leaves_threads_for_another(make_stage):
+    stage = make_stage(jobs=["a", "b", "c", "small"])
+    world, go_on, stalled = stage.world, threading.Event(), []
+
+    def stalling_report():
+        stalled.append(True)
+        go_on.wait(30)
+        yield b"{}"
+
+    for job in "abc":
+        each = Stage(world, job, pr=stage.pr)
+        each.base(*[passes()] * 20)
+        each.build(fails())
+    other = Stage(world, "small")
+    other.base(passes())
+    other.build(fails())
+    older_builds = r"job/[abc]/job/master/1?\d/testReport"
+    world.jenkins.faults += [Fault(older_builds, response=Response(200, stalling_report())) for _ in range(57)]
+    askers = [
+        threading.Thread(target=pr.comment, args=("asha", f"@{BOT} why [{jobs}]"))
+        for pr, jobs in ((stage.pr, "a, b, c"), (other.pr, "small"))
+    ]
+    askers[0].start()
+    until(lambda: len(stalled) >= THREADS)
+    askers[1].start()
+    until(lambda: world.replies(other.pr))
+    assert (verdicts(world.reply(other.pr)), world.replies(stage.pr)) == (["new in this PR"], [])
+    go_on.set()
+    for asker in askers:
+        asker.join()
+    world.settle()

@@ -18,7 +18,7 @@ from bot.model import Later, Refused, Repo, Thread, Unavailable
 from bot.triage import trends
 from bot.triage.explanation import Explanation, JobFindings
 from bot.triage.summaries import BuildFailure, Summary, detail_needed, keys_of_failures
-from bot.triage.verdicts import BuildHistory, Finding, Reason, Verdict, judge, judge_alone, with_bases
+from bot.triage.verdicts import BuildHistory, FailureFinding, Reason, Verdict, judge, judge_alone, with_bases
 
 BASE_LISTED = 50  # How far back the build that a pull request was based on is looked for.
 BASE_READ = 20
@@ -106,7 +106,7 @@ class _Gatherer:
         if finding := judge_alone(build, own):
             return replace(found, findings=[finding])
         if outdated is Outdated.FORMER_BASE:
-            return replace(found, findings=[Finding(BuildFailure(build), Reason.FORMER_BASE)])
+            return replace(found, findings=[FailureFinding(BuildFailure(build), Reason.FORMER_BASE)])
         found = self._compared(job, found, own, build)
         return replace(found, slower=()) if outdated else found
 
