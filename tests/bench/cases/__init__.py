@@ -22,6 +22,9 @@ GROUPS = {
     },
     "load": {
         "flood": load.flood,
+        "burst-mixed": load.mixed,
+        "stalled": load.stalled,
+        "large-bodies": load.large_bodies,
         "burst-long": load.long_burst,
         "burst-paced": load.paced,
         "postgres-1": partial(load.on_postgres, replicas=1),

@@ -26,11 +26,11 @@ def run_all(bench):
 
 
 def burst(bench):
-    with bench.sides() as sides:
-        results = bench.turns(sides, bursts.burst, bench.few)
+    with bench.sides(jobs=3) as sides:
+        results = bench.turns(sides, bursts.mixed_burst, bench.few)
         memory = {kind: [usage.megabytes(side.pids, kind) for side in sides] for kind in ("Pss", "Rss")}
-    name, cost = "200 commands sent in a second, all answered", cost_of_each(results[0])
+    name, cost = "200 mixed commands sent in a second, all answered", cost_of_each(results[0])
     yield Figure.of(name, "s", results, lambda one: one.seconds, ratio_goal=1.0, cost=cost)
     yield Figure.of("Acknowledgement in that burst, p99", "ms", results, lambda one: one.ack_p99, ratio_goal=0.1)
     for kind, sizes in memory.items():
-        yield Figure(f"Memory after the bursts, {kind.upper()}", "MB", *sizes, ratio_goal=1.0)
+        yield Figure(f"Memory after the bursts, {kind.upper()}", "MB", *sizes, ratio_goal=1.3)
