@@ -2,7 +2,7 @@
 
 import os
 import threading
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 
 import structlog
@@ -138,6 +138,10 @@ class Bot:
     def stop(self, patience: float) -> None:
         self._warmer.stop()
         self.worker.stop(patience)
+
+    def giving_way(self) -> AbstractContextManager[None]:
+        """The server handles each delivery inside this, so that storing it comes before other work."""
+        return self.worker.giving_way()
 
     def accept(self, name: str, body: bytes | str, delivery: str) -> bool:
         """Stores the work that a webhook brings, and says whether there was any. Raises `Malformed` or `StoreDown`."""

@@ -8,6 +8,7 @@ import asyncio
 import io
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from typing import Any
 
 from flask import Response
@@ -47,7 +48,8 @@ class BufferingApp:
         except Rejected as error:
             response = refuse(error)
         else:
-            response = await asyncio.wrap_future(self._threads.submit(self._call_flask, scope, headers, body))
+            with self._bot.giving_way() if body else nullcontext():
+                response = await asyncio.wrap_future(self._threads.submit(self._call_flask, scope, headers, body))
         listed = [(name.lower().encode(), value.encode()) for name, value in response.headers]
         await send({"type": "http.response.start", "status": response.status_code, "headers": listed})
         return await send({"type": "http.response.body", "body": response.get_data()})

@@ -1,5 +1,6 @@
 """The Flask application."""
 
+from contextlib import AbstractContextManager
 from typing import Protocol
 from urllib.parse import parse_qs
 
@@ -19,6 +20,7 @@ log = structlog.get_logger()
 class Receiver(Protocol):
     @property
     def webhook_secret(self) -> str: ...
+    def giving_way(self) -> AbstractContextManager[None]: ...
     def accept(self, name: str, body: bytes | str, delivery: str) -> bool: ...
     def ready(self) -> bool: ...
 

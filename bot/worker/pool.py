@@ -19,7 +19,7 @@ from bot.worker.task import SHARE, Handler, Task
 
 TICK = 2.0  # Seconds between renewals of leases, and between looks for what other replicas left.
 STUCK_AFTER = 30  # Seconds without a finished round of the dispatcher, after which the worker is not ready.
-GIVE_WAY_FOR = 0.25  # The most seconds that a task's start waits for deliveries, so that no flood stops all work.
+GIVE_WAY_FOR = 0.05  # The most seconds between two starts of tasks in a flood of deliveries, so that work goes on.
 
 Sort = tuple[str, bool]  # A kind of task, and whether it is in the background. Each sort has its own share of threads.
 
@@ -36,6 +36,7 @@ class Worker:
         self._deliveries = 0  # Those that are being stored.
         self._no_deliveries = threading.Event()
         self._no_deliveries.set()
+        self._turnstile = threading.Lock()  # Tasks start one by one, so that a delivery can stop the next.
         self._backlog: set[Sort] = set()  # The sorts that may have more due tasks than their share.
         self._queue: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
         self._wake = threading.Event()
@@ -72,12 +73,14 @@ class Worker:
 
     def submit(self, writes: Sequence[Write | NewTask]) -> bool:
         """Stores a delivery's work ahead of all other writes. Returns False if each of its tasks is a repeat."""
-        with self._holding_back_starts():
-            return self._commit(writes, lambda _: False, urgent=True)
+        return self._commit(writes, lambda _: False, urgent=True)
 
     @contextmanager
-    def _holding_back_starts(self) -> Iterator[None]:
-        """Python runs one thread at a time, so each task that starts now would delay the delivery's answer."""
+    def giving_way(self) -> Iterator[None]:
+        """Holds back the start of tasks while a delivery is handled.
+
+        Python runs one thread at a time, so each task that started now would delay the delivery's answer.
+        """
         with self._changed:
             self._deliveries += 1
             self._no_deliveries.clear()
@@ -195,7 +198,8 @@ class Worker:
     def _work(self) -> None:
         """The loop of a worker thread. Nothing that a task raises ends it."""
         while task := self._queue.get():
-            self._no_deliveries.wait(GIVE_WAY_FOR)
+            with self._turnstile:
+                self._no_deliveries.wait(GIVE_WAY_FOR)
             fence.set(task.check)
             structlog.contextvars.bind_contextvars(task=task.row.key)
             try:
