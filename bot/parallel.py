@@ -14,14 +14,15 @@ _pool = ThreadPoolExecutor(128, "side")
 def start(call: Callable[..., R], *args: object) -> Callable[[], R]:
     """Starts a call, and returns the function that waits for its result. Call that once.
 
-    If no thread has picked the call up by then, the waiter runs it, so nested calls cannot exhaust the pool.
+    If no thread of the pool has begun the call by then, the waiting thread runs it itself. So calls that start other
+    calls cannot deadlock when the pool is full.
     """
     future = _pool.submit(copy_context().run, call, *args)
     return lambda: call(*args) if future.cancel() else future.result()
 
 
 def each(call: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """The results in order. Every call runs to its end before the first error is raised."""
+    """Calls side by side, and returns the results in order. If any fail, raises the first error once all have ended."""
     todo = list(items)
     if not todo:
         return []

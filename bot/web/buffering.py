@@ -55,7 +55,7 @@ class BufferingApp:
         return await send({"type": "http.response.body", "body": response.get_data()})
 
     async def _read_body(self, headers: Headers, receive: Receive) -> bytes:
-        """Raises `Rejected` for a body that is late or too large, or that is not small and lacks the signature."""
+        """Raises `Rejected` for a body that is late, too large or wrongly signed."""
         check_size(headers.get("Content-Length", 0, type=int))
         digest, size, more = new_digest(self._bot.webhook_secret), 0, True
         kept: list[bytes] = []
@@ -78,7 +78,7 @@ class BufferingApp:
             raise Rejected("malformed", 408, f"the body did not arrive within {DEADLINE} seconds") from None
         finally:
             self._held -= held
-        if size > SMALL:  # Flask checks every signature, but by then the body has been copied and is not counted.
+        if size:  # The route checks this too. Checking here keeps a stranger's body from taking a thread or a copy.
             check_signature(digest, headers.get("X-Hub-Signature-256", ""))
         if held < size:
             raise Rejected("unavailable", 503, "too many large bodies are arriving at once")

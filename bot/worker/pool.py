@@ -19,7 +19,9 @@ from bot.worker.task import SHARE, Handler, Task
 
 TICK = 2.0  # Seconds between renewals of leases, and between looks for what other replicas left.
 STUCK_AFTER = 30  # Seconds without a finished round of the dispatcher, after which the worker is not ready.
-GIVE_WAY_FOR = 0.05  # The most seconds between two starts of tasks in a flood of deliveries, so that work goes on.
+# So that work goes on in a flood of deliveries: the most seconds between two starts, and before any one task starts.
+GIVE_WAY_FOR = 0.05
+START_WITHIN = 2
 
 Sort = tuple[str, bool]  # A kind of task, and whether it is in the background. Each sort has its own share of threads.
 
@@ -199,7 +201,7 @@ class Worker:
         """The loop of a worker thread. Nothing that a task raises ends it."""
         while task := self._queue.get():
             with self._turnstile:
-                self._no_deliveries.wait(GIVE_WAY_FOR)
+                self._no_deliveries.wait(min(GIVE_WAY_FOR, task.started + START_WITHIN - time.monotonic()))
             fence.set(task.check)
             structlog.contextvars.bind_contextvars(task=task.row.key)
             try:

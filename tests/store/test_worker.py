@@ -181,6 +181,21 @@ def test_a_delivery_is_stored_ahead_of_the_writes_that_wait(store, start):
     assert order == ["slow", "delivery", "task", "task", "task"]
 
 
+def test_no_task_starts_while_a_delivery_is_handled_unless_that_takes_long(start, monkeypatch):
+    ran = []
+    worker = start(work=Handler(ran.append))
+    with monkeypatch.context() as patch, worker.giving_way():
+        patch.setattr("bot.worker.pool.GIVE_WAY_FOR", 20)
+        patch.setattr("bot.worker.pool.START_WITHIN", 20)
+        worker.submit([new("work", "first")])
+        time.sleep(0.1)
+        assert not ran
+    until(lambda: ran, 10)
+    with worker.giving_way():
+        worker.submit([new("work", str(n)) for n in range(3)])
+        until(lambda: len(ran) == 4)
+
+
 def test_a_lone_surrogate_can_be_stored(store):
     store.write(store.facts.put("text", "a\ud83db"))
     assert store.facts.get("text", str) == "a?b"
