@@ -91,6 +91,7 @@ def standing(
 ) -> list[CommitCheck]:
     """The checks that no later run has replaced. Any list may be empty because the token cannot read it."""
     named = {workflow.id: workflow for workflow in workflows}
+    # The list of workflow runs can be stale, so a suite's own state is preferred.
     by_id = named | {
         suite.id: replace(named[suite.id], state=suite.state) if suite.id in named else suite for suite in suites
     }

@@ -8,9 +8,10 @@ from bot import parallel
 from bot.cache import Cache
 from bot.ci.checks import CommitCheck
 from bot.github import check_values
+from bot.github.check_values import ListedSuite
 from bot.github.pacing import Priority
 from bot.github.rest import WHOLE_PAGES, Rest
-from bot.model import MINUTE, Refused, Repo
+from bot.model import DAY, MINUTE, Refused, Repo
 
 T = TypeVar("T")
 
@@ -21,6 +22,7 @@ class Checks:
     def __init__(self, rest: Rest) -> None:
         self._rest = rest
         self._refused: Cache[bool] = Cache(10 * MINUTE)  # Each refusal costs quota, so it is remembered.
+        self._workflow_runs: Cache[list[ListedSuite]] = Cache(DAY, size=512)
 
     def on(self, repo: Repo, commit: str, priority: Priority) -> list[CommitCheck]:
         """Every check that stands on the commit, as far as the token may read them."""
@@ -28,12 +30,24 @@ class Checks:
         statuses = parallel.start(self._list, repo, priority, f"{path}/status", check_values.statuses)
         runs = parallel.start(self._if_allowed, repo, priority, f"{path}/check-runs", check_values.check_runs)
         suites = self._if_allowed(repo, priority, f"{path}/check-suites", check_values.check_suites)
-        workflows = None
-        if suites is None or any(suite.of_actions for suite in suites):
-            # Only this list names a suite's workflow. It can be stale, so a suite's own state is preferred.
+        workflows = self._workflows(repo, commit, priority, suites)
+        return statuses() + check_values.standing(runs() or [], suites or [], workflows)
+
+    def _workflows(
+        self, repo: Repo, commit: str, priority: Priority, suites: list[ListedSuite] | None
+    ) -> list[ListedSuite]:
+        """The commit's workflow runs. Beside the suites they only add each workflow's name, which never changes."""
+
+        def read() -> list[ListedSuite]:
             query = {"head_sha": commit, "exclude_pull_requests": "true"}
-            workflows = self._if_allowed(repo, priority, "actions/runs", check_values.workflow_runs, **query)
-        return statuses() + check_values.standing(runs() or [], suites or [], workflows or [])
+            return self._if_allowed(repo, priority, "actions/runs", check_values.workflow_runs, **query) or []
+
+        if suites is None:
+            return read()
+        known = self._workflow_runs.peek((repo.id, commit)) or []
+        if {suite.id for suite in suites if suite.of_actions} <= {run.id for run in known}:
+            return known
+        return self._workflow_runs.get((repo.id, commit), read, fresh=True)
 
     def post_status(
         self,

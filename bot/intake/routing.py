@@ -25,7 +25,9 @@ def work_for(services: Services, event: Event, delivery: str = "") -> list[NewTa
         case PullChanged(label=str(), by=User() as by) if services.github.people.is_me(by, ask=False):
             return []  # Its task would replace the one that says which status label a command chose.
         case PullChanged():
-            return _pull(services, event, delivery or uuid.uuid4().hex)
+            labelled = services.open(event.thread.repo).settings.status_labels
+            noted = [status_label.note_change(services, event.thread)] if labelled else []
+            return [*noted, *_pull(services, event, delivery or uuid.uuid4().hex)]
         case CommitChecked():
             settings = services.open(event.repo).settings
             watched = tasks.has_listeners(settings) or (settings.ci and event.ended and event.url)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from bot.ci.checks import CheckState, CommitCheck
-from bot.replies.text import as_text, defused
+from bot.replies.text import as_text
 
 MAX_LISTED = 10
 _WORDS = {  # In the order of the list.
@@ -31,8 +31,5 @@ def _line(check: CommitCheck) -> str:
 
 
 def _inert_url(url: str) -> str:
-    """A web address that cannot end its link early, mention anyone or command another bot. Otherwise ""."""
-    if not _WEB_ADDRESS.fullmatch(url):
-        return ""
-    escaped = quote(url, safe="/:?#=&%+,;", errors="replace")
-    return escaped if defused(escaped) == escaped else ""
+    """A web address that cannot end its link early or mention anyone. For anything else, ""."""
+    return quote(url, safe="/:?#=&%+,;", errors="replace") if _WEB_ADDRESS.fullmatch(url) else ""

@@ -59,6 +59,8 @@ class StatusRecord:
     worked_out: str = ""  # The label that the rules gave. A person may have chosen another, or none.
     adding: list[str] = field(default_factory=list)  # The labels of changes that are under way, or were cut short.
     closed: bool = False
+    ci: CheckState | None = None  # Of builds and checks together.
+    edition: str | None = None  # `PULL_EDITION` just before the pull request was last read.
     began: float = 0  # When the bot first looked at this commit.
     conflict: bool = False  # GitHub's last definite answer.
     requests: dict[str, int] = field(default_factory=dict)  # By awaited reviewer: the newest review before the request.
@@ -70,3 +72,6 @@ class StatusRecord:
 
 
 STATUS = Fact("status-label", StatusRecord, 90 * DAY)  # By the thread's key.
+
+# By the thread's key. It changes with each event about the pull request itself, as opposed to its builds and checks.
+PULL_EDITION = Fact("pull-edition", str, 90 * DAY)

@@ -8,6 +8,7 @@ from bot.ci.checks import CheckState, CommitCheck
 from bot.context.checks import other_checks
 from bot.model import Later, Refused
 from bot.replies.checks import list_other_checks
+from bot.replies.text import fitted
 from tests.world import BOT, FOLDER, REPO
 
 BASICS = {"issues": "write", "pull_requests": "write", "statuses": "read"}
@@ -95,7 +96,7 @@ def test_a_job_of_the_same_name_in_another_workflow_or_event_hides_no_failure(ma
     [
         ("https://ci.example.org/1?a=b&c=d#e", True),
         ("https://ci.example.org/x) @carla [y](https://evil.example.org <b>", True),
-        ("https://ci.example.org/ok-to-test", False),
+        ("https://ci.example.org/ok-to-test", True),
         ("https://github.com@evil.example.org/", False),
         ("javascript:alert(1)", False),
         ("https://ci.example.org/\n# Heading", False),
@@ -103,6 +104,7 @@ def test_a_job_of_the_same_name_in_another_workflow_or_event_hides_no_failure(ma
 )
 def test_the_list_is_inert(url, linked):
     text = list_other_checks([CommitCheck("` @carla\n<img> ok to test", CheckState.FAILED, url, "[x](y)")])
+    text = fitted(text, ())
     html = MarkdownIt().render(text)
     assert (html.count("<a "), html.count("<li>"), html.count("<code>")) == (linked, 1, 1)
     assert not [bad for bad in ("@carla", "ok to test", "ok-to-test") if bad in text] and "<img" not in html

@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from tests.world import BOT, MXNET_JOBS
+from bot.state.intake import ALLOWANCE, Allowance
+from tests.world import BOT, MXNET_JOBS, REPO
 
 
 @pytest.fixture
@@ -398,6 +399,14 @@ def test_a_persons_rerun_makes_ci_unfinished_again(actions_world):
     assert pr.labels == ["pr-awaiting-testing"]
 
 
+def test_an_approval_makes_up_for_a_lost_webhook(actions_world):
+    pr = actions_world.open_pr()
+    actions_world.repo.set_status(pr.sha, "travis", "pending")
+    actions_world.repo.set_status(pr.sha, "travis", "success", deliver=False)
+    pr.review("carla", "approved")
+    assert pr.labels == ["pr-awaiting-merge"]
+
+
 def test_a_lost_webhook_is_made_up_for_however_old_the_pull_request(actions_world):
     world, pr = actions_world, green(actions_world)
     world.repo.set_status(pr.sha, "travis", "pending")
@@ -410,8 +419,10 @@ def test_a_lost_webhook_is_made_up_for_however_old_the_pull_request(actions_worl
         assert pr.labels == [f"pr-{expected}"]
 
 
-@pytest.mark.parametrize(("workflows", "result"), [(1, "success"), (4, "success"), (20, "success"), (4, "failure")])
-def test_a_push_with_twenty_jobs_costs_at_most_fifteen_requests_of_quota(actions_world, workflows, result):
+@pytest.mark.parametrize(
+    ("workflows", "result", "gap"), [(1, "success", 3), (20, "success", 3), (4, "failure", 3), (4, "success", 180)]
+)
+def test_a_push_with_twenty_jobs_costs_at_most_fifteen_requests_of_quota(actions_world, workflows, result, gap):
     world, pr = actions_world, green(actions_world)
     world.wait(70), quota(world)
     pr.push()
@@ -421,7 +432,7 @@ def test_a_push_with_twenty_jobs_costs_at_most_fifteen_requests_of_quota(actions
         run.start()
     assert pr.labels == ["pr-awaiting-testing"]
     for n, job in enumerate(jobs):
-        world.wait(3)
+        world.jump(gap)
         runs[n % workflows].report(job, result if n == 7 else "success")
     assert pr.labels == ["pr-awaiting-review" if result == "success" else "pr-work-in-progress"]
     assert len(spent := quota(world)) <= 15, spent
@@ -444,6 +455,7 @@ def test_eleven_jenkins_jobs_cost_the_label_ten_requests_of_quota(make_world):
     world.wait(70), quota(world)
     pr.push()
     for job in MXNET_JOBS:
+        pr.comment("sam", "Each comment changes the pull request's ETag.")
         world.wait(4)
         world.finish(pr, "SUCCESS", job)
     world.wait(1)
@@ -462,4 +474,16 @@ def test_a_label_that_waits_for_the_write_budget_reads_nothing(make_world):
         world.wait(20)
     assert not [call for call in world.calls(world.github) if "/pulls/2" in call or "/commits/" in call]
     world.wait(30)
+    assert pr.labels == ["pr-work-in-progress"]
+
+
+def test_rechecks_wait_while_background_work_has_used_its_share(actions_world):
+    world, pr = actions_world, green(actions_world)
+    store, name = world.bot.store, f"rest:{world.bot.services.github.quota_owner(REPO)}"
+    world.wait(100)
+    store.write(ALLOWANCE.put(store, name, Allowance(-200, world.bot.services.github.now(), 5000)))
+    world.repo.set_status(pr.sha, "travis", "failure", deliver=False)
+    world.jump(600)
+    assert pr.labels == ["pr-awaiting-review"]
+    world.jump(3600)
     assert pr.labels == ["pr-work-in-progress"]

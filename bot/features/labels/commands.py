@@ -8,6 +8,7 @@ from bot.context.request import Request
 from bot.context.services import Services
 from bot.features.labels import setters
 from bot.features.labels.access import LabelAccess, named_for_removal
+from bot.features.labels.status import note_change
 from bot.model import Refused, Repo, Role, Unavailable
 from bot.permissions import MAX_LABEL_CHANGES
 from bot.replies import labels as wording
@@ -192,4 +193,4 @@ def _remember(access: LabelAccess, command: Command, named: list[str], plan: Lab
         memory.labels[EVERY], memory.updater = stamp, request.said.user
     if request.thread.open and any(access.is_status(name) for name in (*plan.added, *plan.removed)):
         chosen = next((name for name in plan.added if access.is_status(name)), None)
-        request.task.stage(tasks.status_label(request.thread, chosen))
+        request.task.stage(note_change(request.services, request.thread), tasks.status_label(request.thread, chosen))

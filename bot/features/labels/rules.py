@@ -75,12 +75,14 @@ def reviewed(
     return Reviewed.APPROVED if "APPROVED" in current and not objection else Reviewed.AWAITED
 
 
-def recheck_after(quiet: float, *, unsettled: bool, pressing: bool) -> float:
+def recheck_after(quiet: float, running_for: float, *, unsettled: bool, pressing: bool) -> float:
     """Seconds until GitHub is read again unasked, for changes that send no webhook or whose webhook was lost.
 
-    `quiet` is how long nothing has happened. `unsettled` says that GitHub is about to know more, and `pressing` that a
-    check is unfinished or that the label invites a merge.
+    `quiet` is how long nothing has happened, and `running_for` how long CI had been running by then, if it still is:
+    the longer a run, the longer the silences in it that mean nothing. `unsettled` says that GitHub is about to know
+    more, and `pressing` that a check is unfinished or that the label invites a merge.
     """
     if unsettled and quiet < MINUTE:
         return max(5, quiet)
-    return min(DAY, max(2 * MINUTE, quiet / 4) if pressing else max(5 * MINUTE, quiet))
+    pause = max(2 * MINUTE, quiet / 4) if pressing else max(5 * MINUTE, quiet)
+    return min(DAY, max(pause, min(2 * running_for, 30 * MINUTE)))

@@ -5,6 +5,7 @@ rarely. It never reads Jenkins' builds itself.
 """
 
 import time
+import uuid
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,9 +23,9 @@ from bot.features.builds import watch
 from bot.features.labels import checks, rules, setters
 from bot.github import Priority, Review
 from bot.github.labels import HistoryEntry
-from bot.model import HOUR, MINUTE, Later, Role, Thread, Unavailable, digest
+from bot.model import HOUR, MINUTE, Later, Repo, Role, Thread, Unavailable, digest
 from bot.state import tasks
-from bot.state.labels import COMMANDED, REPORTED, STATUS, CommandedLabels, ReportedChecks, StatusRecord
+from bot.state.labels import COMMANDED, PULL_EDITION, REPORTED, STATUS, CommandedLabels, ReportedChecks, StatusRecord
 from bot.state.tasks import Refresh
 from bot.state.thread import recall
 from bot.store import NewTask, Write
@@ -50,6 +51,11 @@ def note_report(services: Services, checked: CommitChecked) -> list[Write]:
     return [REPORTED.update(services.store, commit, lambda known: checks.note(known or ReportedChecks(), report, now))]
 
 
+def note_change(services: Services, thread: Thread) -> Write:
+    """Makes the next look read the pull request, even if its CI has not changed."""
+    return PULL_EDITION.put(services.store, thread.key, uuid.uuid4().hex)
+
+
 def wake(services: Services, thread: Thread) -> list[NewTask]:
     """Catch-up reports a closed pull request again and again, but its label needs only one look."""
     record = None if thread.open else STATUS.get(services.store, thread.key)
@@ -64,11 +70,9 @@ def refresh(services: Services, task: Task) -> None:
     try:
         if not (names := services.open(asked.thread.repo).settings.status_labels):
             return
-        services.github.require_write_budget(asked.thread.repo, Priority.LOW)
-        by_me = asked.by and services.github.people.is_me(asked.by)
         quiet = time.time() - progress.woken
         with when_affordable(services, asked.thread.repo.key) if quiet >= 2 * MINUTE else nullcontext():
-            pause = _Look(services, task, names, chosen=asked.chosen if is_new and not by_me else None).run(quiet)
+            pause = _bring_up_to_date(services, task, names, quiet, is_new=is_new)
     except NotServed:
         return
     except Unavailable as error:
@@ -80,6 +84,42 @@ def refresh(services: Services, task: Task) -> None:
         raise Later(pause, hold=False)
 
 
+def _bring_up_to_date(
+    services: Services, task: Task, names: StatusLabels, quiet: float, *, is_new: bool
+) -> float | None:
+    """Returns the seconds until the next recheck, if one is needed. `is_new` tells a wake from a recheck."""
+    asked, progress = task.payload(Refresh), task.progress(_Progress)
+    services.github.require_write_budget(asked.thread.repo, Priority.LOW)
+    if is_new and (record := _still_right(services, task, asked.thread)):
+        return rules.recheck_after(0, time.time() - record.began, unsettled=progress.pause < MINUTE, pressing=True)
+    by_me = asked.by and services.github.people.is_me(asked.by)
+    return _Look(services, task, names, chosen=asked.chosen if is_new and not by_me else None).run(quiet)
+
+
+def _still_right(services: Services, task: Task, thread: Thread) -> StatusRecord | None:
+    """The stored record, if only builds and checks have changed since, and CI as a whole is certainly as it was."""
+    record, revision = STATUS.get(services.store, thread.key), recall(services.store, thread).revision()
+    if not record or not revision or record.closed or record.adding or revision.commit != record.head:
+        return None
+    if record.edition != PULL_EDITION.get(services.store, thread.key):
+        return None
+    if (statuses := watch.watched(services, task, thread, revision)) is None:
+        return None
+    builds = overall(rules.state_of(status, revision) for status in statuses)
+    return record if record.ci and record.ci is _certain(services, thread.repo, record, builds)[0] else None
+
+
+def _certain(
+    services: Services, repo: Repo, record: StatusRecord, builds: CheckState
+) -> tuple[CheckState | None, ReportedChecks]:
+    """The state of all CI if it is known without reading GitHub, and the webhooks' reports that this rests on."""
+    reported = REPORTED.get(services.store, f"{repo.id}:{record.head}") or ReportedChecks()
+    # The count begins again once old reports have been pruned.
+    seen = record.read.reports if record.read.reports <= reported.count else 0
+    news, some_ignored = counted(services, repo, reported.since(seen)), bool(services.open(repo).settings.ignore_checks)
+    return checks.certain(builds, record.read, news, some_ignored=some_ignored), reported
+
+
 class _Look:
     """One look at a pull request, which brings its label and its `StatusRecord` up to date."""
 
@@ -87,6 +127,7 @@ class _Look:
         self.services, self.task, self.names, self.chosen = services, task, names, chosen
         self.github, self.thread = services.github, task.payload(Refresh).thread
         self.repository = services.open(self.thread.repo)
+        edition = PULL_EDITION.get(services.store, self.thread.key)
         self.pull = pull = self.github.pull(self.thread, Priority.LOW)
         self.present = [name for name in pull.labels if names.has(name)]
         stored = STATUS.get(services.store, self.thread.key)
@@ -95,6 +136,7 @@ class _Look:
         if stored:
             new.applied, new.adding = stored.applied, stored.adding
         self.record = stored if stored and (self.same_head or not pull.open) else new
+        self.record.edition, self.record.ci = edition, None
 
     @cached_property
     def history(self) -> list[HistoryEntry]:
@@ -115,25 +157,34 @@ class _Look:
         if (statuses := watch.watched(self.services, self.task, self.thread, revision)) is None:
             return None  # The watcher wakes this task once it has looked.
         record.jobs = sorted({*record.jobs, *(status.path for status in statuses if status.number)})
-        builds = sorted(rules.state_of(status, revision) for status in statuses)
+        builds = overall(rules.state_of(status, revision) for status in statuses)
         reviews = self._committers_reviews()
         set_by_others = self._what_others_did(revision)
-        ci = self._ci(overall(builds), read_anyway=quiet >= 2 * MINUTE)
         record.conflict = record.conflict if pull.mergeable is None else not pull.mergeable
         history = self.history if record.requests and any(one.commit == pull.head for one in reviews) else []
         reviewed = rules.reviewed(pull.head, reviews, record.requests, history)
+        facts = pull.base, pull.draft, pull.title, record.conflict, builds, *(one.id for one in reviews), reviewed
+        basis = digest(" ".join(map(str, facts)))
+        # If only other services' checks can now stand before a merge, a lost webhook must not delay it.
+        nearly_done = basis != record.basis and reviewed is rules.Reviewed.APPROVED and builds is CheckState.PASSED
+        ci = self._ci(builds, read_anyway=nearly_done or quiet >= 2 * MINUTE)
         worked_out = rules.status_of(self.names, pull, ci, reviewed, conflict=record.conflict)
-        facts = pull.base, pull.draft, pull.title, record.conflict, *builds, *(one.id for one in reviews), reviewed
-        self._decide(digest(" ".join(map(str, facts))), worked_out, set_by_others)
+        self._decide(basis, worked_out, set_by_others)
+        record.ci = ci
         self._store()
+        return self._pause(quiet, builds, ci)
 
-        just_pushed = ci is CheckState.PASSED and time.time() < record.began + MINUTE  # Workflows may yet appear.
-        unsettled = pull.mergeable is None or just_pushed or checks.between_jobs(record.read)
-        waits_for_others = ci is CheckState.PENDING and (
-            overall(builds) is CheckState.PASSED or any(not check.state.finished for check in record.read.checks)
+    def _pause(self, quiet: float, builds: CheckState, ci: CheckState) -> float:
+        record, age = self.record, time.time() - self.record.began
+        just_pushed = ci is CheckState.PASSED and age < MINUTE  # Workflows may yet appear.
+        only_others = ci is CheckState.PENDING and builds is CheckState.PASSED
+        unfinished = only_others or any(not check.state.finished for check in record.read.checks)
+        return rules.recheck_after(
+            quiet,
+            age - quiet if unfinished else 0,
+            unsettled=self.pull.mergeable is None or just_pushed or checks.between_jobs(record.read),
+            pressing=(unfinished and ci is CheckState.PENDING) or record.worked_out == self.names.awaiting_merge,
         )
-        pressing = waits_for_others or worked_out == self.names.awaiting_merge
-        return rules.recheck_after(quiet, unsettled=unsettled, pressing=pressing)
 
     def _committers_reviews(self) -> list[Review]:
         """Each committer's latest review that still matters. Also notes which reviews came before each request."""
@@ -150,11 +201,7 @@ class _Look:
     def _ci(self, builds: CheckState, *, read_anyway: bool) -> CheckState:
         """The state of Jenkins' builds and other services' checks together."""
         services, repo, record = self.services, self.thread.repo, self.record
-        reported = REPORTED.get(services.store, f"{repo.id}:{record.head}") or ReportedChecks()
-        # The count begins again once old reports have been pruned.
-        seen = record.read.reports if record.read.reports <= reported.count else 0
-        news = counted(services, repo, reported.since(seen))
-        state = checks.certain(builds, record.read, news, some_ignored=bool(self.repository.settings.ignore_checks))
+        state, reported = _certain(services, repo, record, builds)
         if state and (builds is CheckState.FAILED or not read_anyway):
             return state
         if checks.between_jobs(record.read) and (wait := reported.at + NEXT_JOB_WITHIN - time.time()) > 0:
