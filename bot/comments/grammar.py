@@ -66,7 +66,8 @@ _QUALIFIED = pattern(
 )
 _REASON = pattern(rf",| (?:{words.REASON})\b")
 _QUESTION = pattern(
-    r"(?:why|what|which|whose|who|how come|any idea|do you know|(?:can|could) you (?:tell|explain)|is|was|are|did)\b"
+    r"(?:my fault|flak[ey]|(?:un)?related)\?|(?:why|what|which|whose|who|how come|any idea|do you know|(?:can"
+    r"|could) you (?:tell|explain)|is|was|are|did)\b"
     r"(?! is broken| seems)(?=.*\b(?:fail(?:s|ed|ing|ures?)?|fault|broken?|break|red|flak[ey]|wrong|errors?"
     r"|crash(?:ed)?|(?:un)?related|caused?|happened|(?:it|this|that) (?:on )?(?:me|mine|my \w+))\b)"
 )
@@ -116,6 +117,8 @@ class Parser:
         line = self._rest_of_line()
         if not self.follows_prose and line.startswith(CODE) and not line.startswith("[", 1):
             return in_backticks(line.replace(CODE, ""))
+        if not line and not self.follows_prose:  # The mention has a line to itself.
+            line = self.text[self.position + 1 :].partition("\n")[0]
         sentence = words.first_sentence(line[: limits.MAX_LOOSE_LENGTH]) if self.begins_sentence else ""
         clauses = limits.within(self._commands())
         if not clauses:
@@ -123,6 +126,8 @@ class Parser:
         joined = [clause for clause in clauses if clause.problem is not Problem.NO_MENTION]
         for index in range(len(joined) - 1):
             clauses[index] = replace(clauses[index], shared=joined[-1].loose + joined[-1].after)
+        if sentence and len(joined) > 1:
+            sentence = clauses[0].typed + clauses[0].loose
         return [replace(clauses[0], sentence=sentence), *clauses[1:]]
 
     def _commands(self) -> Iterator[Clause]:

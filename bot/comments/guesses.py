@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from . import limits, words
 from .characters import unmarked
-from .lists import ListReader, meant
+from .lists import FEW_ITEMS, ListReader, meant
 from .values import Known, Mistake, Problem
 from .verbs import FAILED, Verb
 from .words import pattern
@@ -13,7 +13,8 @@ from .words import pattern
 _ABOUT_LABELS = pattern(r"\b(?:(?:re|un)-?)?(?:label(?:s|l?ed|l?ing)?|tag(?:s|ged|ging)?)\b")
 _ABOUT_BUILDS = pattern(
     r"(?<![^\W_])(?:(?:re-?)?(?:test(?:s|ed|ing)?|build(?:s|ing)?|built|trigger(?:ed|ing)?|run)|ci|jobs?|jenkins"
-    r"|pipelines?|checks|re-?(?:try|start|check|runs|running|launch|kick|queue)|try again|kick (?:off|it))(?![^\W_])"
+    r"|pipelines?|checks|re-?(?:try|start|check|runs|running|launch|kick|queue)|^try\W*$|try again|kick (?:off"
+    r"|it))(?![^\W_])"
 )
 _NO_REQUEST = pattern(r"\W*(?:please )?(?:don'?t|do not|never|no need|thanks?|thx|ty|good|nice|great|well done)\b")
 _LABEL_VERB = pattern(r"\b(?:add|mark|apply|set|put|remove|delete|drop|take|clear)\b")
@@ -47,12 +48,13 @@ def guess(sentence: str, known: Known) -> Mistake | None:
 def signed(text: str, known: Known) -> Mistake | None:
     """The mistake for labels with signs, as in `+Bug -Flaky`. Read as a plain list, they would all be added."""
     reader = ListReader(Verb.ADD, known)
-    unsigned, *pieces = _SIGNED.split(text[: limits.MAX_LOOSE_LENGTH], limits.MAX_LOOSE_WORDS)
+    unsigned, *pieces = _SIGNED.split(text[: limits.MAX_LOOSE_LENGTH], FEW_ITEMS)
+    if not pieces:
+        return None
     names = {"+": list(_names(unsigned, Verb.ADD, known)), "-": []}
     found = False
     for sign, piece in zip(pieces[::2], pieces[1::2], strict=True):
-        first = reader.own.anywhere(piece)[:1]
-        if first and piece.strip("\"'").startswith(first[0].strip("\"'")):
+        if first := reader.own.leading(re.split(r"[]!?]|\.(?!\w)", piece)[0][: limits.CONTEXT])[0][:1]:
             labels = reader.command(first).names
             found = found or not labels[0].startswith(sign)  # A label's own name may begin with the sign.
             names[sign] += labels

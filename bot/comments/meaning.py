@@ -283,7 +283,8 @@ def _among_prose(clause: Clause, reader: ListReader, text: str) -> Command | Mis
 def _is_remark(clause: Clause, reader: ListReader, text: str) -> bool:
     """Whether the remark after a verb leaves its meaning alone. In "cancel ci, but only clang" it does not."""
     if reader.usage.only_reads:
-        return not clause.loose.rstrip().endswith("?") or clause.loose.lstrip(" *_")[:1] in ".!?"
+        asks_something_else = reader.usage.explains_failures and clause.loose.rstrip().endswith("?")
+        return not asks_something_else or clause.loose.lstrip(" *_")[:1] in ".!?"
     said = words.words(text)
     if len(said) <= _FEW_WORDS and (len(said) < _FEW_WORDS or reader.own.nearest(text)):
         return False

@@ -102,7 +102,7 @@ def _clauses(prose: str, places: list[tuple[int, int | PhraseLine]], begins: Beg
         else:
             stop = places[index + 1][0] if index + 1 < len(places) else len(prose)
             clauses = _after_mention(prose, place, stop, own_line)
-        yield from (replace(clause, stance=meant, before=sentence_before(own_line)) for clause in clauses)
+        yield from (replace(clause, stance=meant, before=sentence_before(before)) for clause in clauses)
 
 
 def _carried_over(earlier: Stance, between: str) -> Stance | None:

@@ -42,8 +42,11 @@ def with_nearby_names(command: Command, clause: Clause, reader: ListReader) -> C
         spared = reader.command([name for line in lines for name in line.names]).names
         return Mistake(Problem.EXCEPTION, command.verb, names=meant(command), but=command.but + spared)
     no_list = clause.listed is None and (clause.shorthand or (command.all and ALL not in words.words(clause.loose)))
-    if not lines or (command.all and not no_list):
-        return command
+    if command.all and not no_list:
+        narrowed = _narrowed(clause.after, reader)
+        return Mistake(Problem.OUTSIDE, command.verb, names=narrowed) if narrowed else command
+    if not lines or (command.failed and not no_list and clause.after.lstrip().startswith("(")):
+        return command  # In `[failed] (lint)`, the name only says what failed.
     joining = list(takewhile(lambda line: line.joins and (line.bracketed or clause.listed is None), lines))
     joined = _joined(command, joining, reader, no_list=no_list)
     everything = _joined(command, lines, reader, no_list=no_list)
@@ -57,6 +60,12 @@ def replaced_label(after: str, reader: ListReader) -> tuple[str, ...]:
     """The labels in `add [a] instead of b`, which asks for a removal too."""
     match = _INSTEAD.match(words.first_sentence(after[: limits.CONTEXT]))
     return reader.described(match[1]) if match else ()
+
+
+def _narrowed(after: str, reader: ListReader) -> tuple[str, ...]:
+    """The jobs in `[all] gpu jobs`, which does not mean all."""
+    follows_directly = re.match(r" (?!and |or )\w", after)
+    return reader.described(words.first_sentence(after[: limits.CONTEXT])) if follows_directly else ()
 
 
 def _name_lines(after: str, reader: ListReader, *, after_failed: bool) -> list[_NameLine]:

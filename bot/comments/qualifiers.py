@@ -23,17 +23,20 @@ class Qualifier:
     names: tuple[str, ...] = ()  # The names that an exception spares, or that a restriction ("only gpu") keeps.
 
 
-_PART_END = re.compile(r"([,;:](?= |$)|[()…]|\.\.\.+|(?<!\S)[-–—]+(?!\S)|—)")
+_LONGEST_PART = 16  # Words of a part that are read. A qualifier shows itself sooner than that.
+_PART_END = re.compile(r"([,;:](?= |$)|[()…]|\.\.\.+|(?<!\S)[-–—]+(?!\S)|—|(?<=\w) (?=but ))")
 # Words that ask for nothing more than the command does.
 _HARMLESS = pattern(
     rf"(?:(?:{words.PLEASE}|again|now(?! that)|too|also|then|and|here|first|thanks|jobs?|labels?|asap|though|maybe"
     r"|ideally|preferably|(?:once|one) (?:more|again|last)(?: time)?|for (?:me|us|now)|before|on my behalf"
-    r"|(?:if|when|whenever|as soon as) (?:possible|you (?:can|could|would|please|don't mind|(?:get|have) (?:a |the )?"
-    r"(?:chance|moment|minute|time)))(?= please|\W*$)|without (?:delay|further ado)|with thanks"
+    r"|(?:if|when|whenever|as soon as) (?:possible|you (?:can|could|would(?: be so kind)?|please|don't mind"
+    r"|(?:get|have) (?:a |the )?"
+    r"(?:chance|moment|minute|time)))(?= please|\W*$)|with thanks|after all(?= i|\W*$)"
+    r"|without (?:delay|further ado|(?:any )?(?:code )?changes)|at your convenience|in (?:the )?hopes?"
     r"|(?:on|for|to|from|in|of) (?:this|my|the) (?:pr|pull request|issue)(?! ?#?\d)|(?:on|for|to|from) (?:this|it)\W*$"
     r"|(?:on|for|with|against) (?:this|my|the)(?: latest| last| new| current| updated| rebased)?"
     r" (?:one|commit|push|head|changes?|fix|patch|code|branch)(?=\W*$| please| when| once| if| after)"
-    r")(?![\w'=-])|[^\w#=!-]|!(?!\w))*+"
+    r")(?![\w'=-])|[^\w#=!←-]|!(?!\w))*+"
 )
 _SUBJECT = r"i|we|it|you|they|he|she|there|that|which"
 _FINITE = (
@@ -47,9 +50,10 @@ _REMARK = pattern(
 
 _CONDITION = pattern(
     r"(?:(?:but|only|just|not|right) )*(?:"
-    r"(?:if|iff|when|whenever|unless|until|till|as soon as|[as][so] long as|provided|providing|assuming|upon|pending"
-    r"|once(?! (?:on|in|with|for|at|here|more|again)\b)|after(?! all\W*$| (?:i|we) \w+ed\b| .*\b(?:was|were|got)\b)"
-    r"|wait(?:ing)? (?:for|until|till|a|\d+)|on condition|subject to|depending on|every time|each time) \S"
+    r"(?:if|iff|when|whenever|unless|until|till|as soon as|[as][so] long as|provided|providing|assuming|upon|following"
+    r"|once(?! (?:on|in|with|for|at|here|more|again)\b)|after(?! (?:i|we) \w+ed\b| .*\b(?:was|were|got)\b)"
+    r"|wait (?:for|until|till|a|\d+)|on condition|subject to|depending on|(?:every|each) time|in case of"
+    r"|the (?:moment|minute|next time)|(?<=but )first) \S"
     r"|not (?:before|yet|now|today|right now|just yet)\b|wait\W*$)"
 )
 _TIME = pattern(
@@ -66,7 +70,8 @@ _MAIN_CLAUSE = pattern(
     r"| (?:let's|let me|then \w+ \w+|feel free)\b|, (?:it's|it is|that's) )"
 )
 _TURNS_BACK = pattern(
-    r"(?:but |and )?only (?:if|when|once|after)\b|but (?:please )?(?:wait|not|after|once)\b|not (?:yet|until|before)\b"
+    r"(?:but |and )?only (?:if|when|once|after)\b|but (?:please )?(?:wait|not|after|once|first)\b|not (?:yet"
+    r"|until|before)\b"
     r"|wait (?:for|until|till)\b"
 )
 
@@ -74,28 +79,37 @@ _REFERENCE = r"(?:(?:[\w.-]+/[\w.-]+)?#|\b(?:prs?|pull requests?|issues?|gh)[ -]
 _THREAD = pattern(
     rf"(?:(?:but|only) )*(?:(?:on|for|in|to|from|at|against|across) (?:both |the )?)[{LINK}<]?(?:{_REFERENCE}"
     r"|(?:all|every|each|both|(?:the|my|that) other|another|other)(?: \w+){0,2} (?:prs?|pull requests?|issues?)\b"
-    r"|(?:that|the (?:\w+)) (?:prs?|pull requests?|issues)\b|the (?:linked|parent|original) issue\b)"
+    r"|(?:that|the (?:\w+)) (?:prs?|pull requests?|issues)\b|the (?:linked|parent|original) issue\b"
+    r"|(?:all|both|each) of (?:them|these|those)\b)"
 )
 _ANY_REFERENCE = pattern(_REFERENCE)
 _ELSEWHERE = pattern(
-    rf"(?:(?:but|only) )*(?:(?-i:on|against) \S|(?:for|at|from|in) (?:the )?{CODE}?"
+    rf"(?:(?:but|only) )*(?:(?:on|against) (?!\d|(?:mon|tue|wed|thu|fri|sat|sun)\b)\S|(?:for|at|from"
+    rf"|in) (?:the )?{CODE}?"
     r"(?:master|main|trunk|(?:\S+ )?(?:branch|commit|repo|fork)|(?=[a-f]*\d)[0-9a-f]{7,40}|v?\d+\.[\dx])\b)"
 )
 _SETTING = rf"{CODE}?(?:[A-Za-z_][\w.-]*+ ?=(?![=>])|--?[A-Za-z])"
 _ARGUMENT = pattern(
-    rf"(?:but )?(?:{_SETTING}|(?:with|using|setting|passing) \S|in \S+ mode\b|from scratch\b|verbose(?:ly)?\b"
+    rf"(?:but )?(?:{_SETTING}|set {_SETTING}|(?:with|w/|using|setting|passing) \S|in \S+ mode\b|from scratch\b"
+    rf"|verbose(?:ly)?\b"
     r"|twice\b|(?:\d+|two|three|five|ten|several|a few) times\b|x\d+\b|\d+x\b)"
 )
-_VERSION = re.compile(r"[A-Z_]{3,} v?[\d.]+")  # `CUDA 11`
+_LOOSE_SETTING = re.compile(r"[A-Z_]{3,}(?: v?[\d.]+|: ?[\d.]+\W*|:\w+\W*)")  # `CUDA 11`, `DEBUG:1`
+# Straight after a list of jobs, these narrow or change it, whatever follows them.
+_NARROWS = pattern(
+    r"(?:under|via|through|during|within|inside|pending|(?:older|newer|longer) than|while(?! i\b| we\b)"
+    r"|that (?:are|is|were|have|has|fail\w*|did\w*|still)|which (?:are|have))\b"
+)
 _ONLY_SETTINGS = pattern(rf"(?:with )?(?:{_SETTING}\S* ?)+")
 
 _SURE_EXCEPTION = pattern(
     r"(?:but )?(?:except(?:ing)?(?! that\b)|excluding|exclude|without|w/o|save for|with the exception of|leaving out"
+    r"|skipping|sans|(?<=but )(?:don't|do not) (?:re-?)?(?:run|start|build|touch|cancel|stop|include)"
     r"|(?:other than|apart from|aside from)(?! that\b)|(?<=but )(?:not(?! sure| certain| urgent)|keep|leave|skip))\b"
 )
 _MAYBE_EXCEPTION = pattern(
     r"(?:but )?(?:not|no need (?:for|to \w+)|no|minus|skip(?:ping)?|keep(?:ing)?|leav(?:e|ing)|ignor(?:e|ing)|omit"
-    r"|besides|(?:don't|do not) \w+)\b|but\b(?! only| just)|[-!](?=\w)"
+    r"|besides|bar|(?:don't|do not) \w+)\b|but\b(?! only| just)|[-!](?=\w)"
 )
 _RESTRICTION = pattern(r"(?:but )?(?:only|just|for)\b(?P<first>.*)|(?P<last>.*) only\W*")
 _ABOUT_THE_COMMAND = pattern(
@@ -103,15 +117,29 @@ _ABOUT_THE_COMMAND = pattern(
     r"(?:(?:is|was|does|did|will|wo|would|should|can|could|has|seems?)(?:n'?t|'t)?\b"
     r"(?!(?: not| be| been| to be| just| still| so| now| probably)* (?:flak|pass|fail|fine|green|ok|red|stuck|unrelated"
     r"|abort|timed|killed|hang|hung|broken on|related|succeed|fixed))"
-    r"|(?:re-?)?(?:runs|starts|triggers|builds)\b|(?:adds|removes|cancels|stops|shows|lists|explains|replaces|sets|means"
-    r"|works|worked|costs|takes|gives|used to|command|fixed it|helped|helps|(?:re)?started|triggered|vs)\b|=|->"
-    r"|(?!thanks|as |this |plus |besides |minus |unless |fails |hits )"
-    r"[a-z]+s (?:every\w*|all|the|any\w*|your|them|nothing)\b)"
+    r"|(?:re-?)?(?:starts|started|triggered)\b|(?:works|worked|exists|helps|used to|command|fixed it|helped"
+    r"|had no|not working"
+    r"|failed to (?:start|trigger|work|do)|(?:dropped|wiped|removed|deleted) (?:my|all|every\w*))\b|=|←"
+    r"|- ?(?:type|use))"
+)
+# A verb of which the command is the subject ("saves time"), and not one of which a job is ("times out").
+_PRESENT_TENSE = pattern(
+    r"(?:(?:only|just|never|always|still|also) )?"
+    r"(?!(?:fails|passes|seems|looks|keeps|times|hangs|crashes|dies|flakes|thanks|cheers|oops|yes|this|was|has|does"
+    r"|plus|minus|besides|unless|sans|across|afterwards|perhaps|jenkins|refs|fixes|needs)\b)"
+    rf"[a-z]{{2,}}s(?= \w)(?! (?:{_FINITE}|again)\b)"
+)
+# What a command does, as in a list of them: "@bot run ci [all]: starts every job".
+_DESCRIBES = pattern(
+    r"(?:this |that |which )?(?:will )?(?:(?:re-?)?(?:starts|triggers)|re-?runs|runs (?:all|every|the|a|only)"
+    r"|adds|removes|cancels|stops|shows|lists|explains|replaces|sets)\b"
 )
 
 
 def after_command(text: str, reader: ListReader) -> Iterator[Qualifier]:
     """The qualifiers in what follows a command: in its sentence, and at the start of the next."""
+    if not text.strip():
+        return
     sentence = words.first_sentence(text[: limits.MAX_LOOSE_LENGTH])
     rest = text[len(sentence) :]
     following = words.first_sentence(rest.lstrip(" \n")[: limits.CONTEXT])
@@ -126,16 +154,20 @@ def after_command(text: str, reader: ListReader) -> Iterator[Qualifier]:
 def before_command(text: str, reader: ListReader) -> Iterator[Qualifier]:
     """The condition or target with which a sentence opens: "Once master is fixed, @bot ..."."""
     text = re.split(r"(?i)\b(?:so|anyway|meanwhile|for now)\b|;", text)[-1]
-    opening = _trimmed(_PART_END.split(text)[0])
-    is_time = _TIME.match(opening) and not _HAS_VERB.search(opening)
-    if (_CONDITION.match(opening) or is_time) and not _MAIN_CLAUSE.match(text.rstrip(", ")):
-        yield Qualifier(Problem.CONDITION, unmarked(opening))
-    elif _names_another_thread(opening, reader) and not _HAS_VERB.search(opening):
-        yield Qualifier(Problem.TARGET, unmarked(opening))
+    for part in filter(None, map(_trimmed, reversed(_PART_END.split(text)[::2]))):
+        is_statement = _HAS_VERB.search(part)
+        if (_CONDITION.match(part) and not _MAIN_CLAUSE.match(part)) or (_TIME.match(part) and not is_statement):
+            yield Qualifier(Problem.CONDITION, unmarked(part))
+        elif is_statement:  # Whatever came before belongs to it: "When I looked, the agent was down, @bot ...".
+            return
+        elif _names_another_thread(part, reader):
+            yield Qualifier(Problem.TARGET, unmarked(part))
 
 
 def is_mid_sentence(before: str, after: str) -> bool:
     """Whether words run up to the mention and on from the command with no break, so that it is part of a statement."""
+    if not before.strip():
+        return False
     following = _trimmed(_PART_END.split(words.first_sentence(after[: limits.CONTEXT]))[0])
     preceding = re.split(rf"(?i){_PART_END.pattern}|\bso\b", before)[-1]
     is_reason = re.match(rf"(?i)(?:{words.REASON}|to|just|it|i|https?)\b", following)
@@ -151,9 +183,9 @@ def in_question(text: str, reader: ListReader) -> Iterator[Qualifier]:
 
 
 def _in_sentence(sentence: str, reader: ListReader, *, in_remark: bool = False) -> Iterator[Qualifier]:
-    pieces = _PART_END.split(sentence)
+    pieces = _PART_END.split(sentence, limits.MAX_LOOSE_WORDS)
     for index in range(0, len(pieces), 2):
-        mark, part = pieces[index - 1] if index else "", _trimmed(pieces[index])
+        mark, part = pieces[index - 1] if index else "", _first_words(_trimmed(pieces[index]), _LONGEST_PART)
         if not part:
             continue
         found: Qualifier | None
@@ -161,7 +193,7 @@ def _in_sentence(sentence: str, reader: ListReader, *, in_remark: bool = False) 
             found = _turning_back(part, reader)
         elif mark in ("", ")"):
             found = _attached(part, reader)
-        elif index == 2 and mark != "," and not pieces[0].strip(" *_") and _describes(part):
+        elif index == 2 and mark != "," and not pieces[0].strip(" *_") and _DESCRIBES.match(part):
             found = Qualifier(Problem.MAYBE_TALK, unmarked(part))
         else:
             found = _set_apart(part, "".join(pieces[index:]).strip(), reader)
@@ -170,43 +202,54 @@ def _in_sentence(sentence: str, reader: ListReader, *, in_remark: bool = False) 
         in_remark = in_remark or (mark != "(" and bool(_REMARK.match(part) or _HAS_VERB.search(part)))
 
 
+def _first_words(text: str, count: int) -> str:
+    return " ".join(text.split()[:count])
+
+
 def _trimmed(part: str) -> str:
     """The part from its first word that matters."""
     harmless = _HARMLESS.match(part)
     return part[harmless.end() if harmless else 0 :].lstrip(" *_.").rstrip(" *_.!?")
 
 
-def _describes(part: str) -> bool:
-    """Whether the part says what the command does, as in a list of them: "@bot run ci [all]: starts every job"."""
-    return bool(_ABOUT_THE_COMMAND.match(part)) and words.words(part)[0].endswith("s") and not _REMARK.match(part)
-
-
 def _attached(part: str, reader: ListReader) -> Qualifier | None:
     """Reads words that follow the command with no comma. A qualifier may begin at any of them, until a remark does."""
-    if _ABOUT_THE_COMMAND.match(part):
+    is_name = _begins_with_name(part, reader) or reader.own.with_word(part.partition(" ")[0])
+    if _ABOUT_THE_COMMAND.match(part) or (_PRESENT_TENSE.match(part) and not is_name):
         return Qualifier(Problem.MAYBE_TALK, unmarked(part))
-    if (bare := _ANY_REFERENCE.match(part)) and int(bare[1][:12]) != reader.known.thread:
+    if part[0] == "#" and _names_another_thread(f"on {part}", reader):
         return Qualifier(Problem.TARGET, unmarked(part))
-    if _VERSION.fullmatch(part):
-        return Qualifier(Problem.ARGUMENT, part)
-    for _ in range(limits.MAX_LOOSE_WORDS):
+    if reader.usage.takes is Takes.JOBS and (_LOOSE_SETTING.fullmatch(part) or _NARROWS.match(part)):
+        return Qualifier(Problem.ARGUMENT, unmarked(part))
+    is_first = True
+    for _ in range(_LONGEST_PART):
         if _CONDITION.match(part):
             return Qualifier(Problem.CONDITION, unmarked(part))
-        if found := _other_than_condition(part, reader):
+        found = _other_than_condition(part, reader)
+        # After other words, "on" and "with" belong to those: "network error on the agent".
+        if found and (is_first or found.problem not in (Problem.TARGET, Problem.ARGUMENT) or "=" in part.split()[0]):
             return found
+        is_first = is_first and (_begins_with_name(part, reader) or part.startswith("set "))
         if not part or _REMARK.match(part):
             break
         part = _trimmed(part.partition(" ")[2])
     return None
 
 
+def _begins_with_name(part: str, reader: ListReader) -> bool:
+    first = part.partition(" ")[0]
+    return bool(reader.own.find(first) or reader.keyword(first))
+
+
 def _set_apart(part: str, to_the_end: str, reader: ListReader) -> Qualifier | None:
     """Reads a part after a comma or the like. It is a remark if it is a statement: "on master it passes"."""
+    if re.fullmatch(r"(?i)for (?:example|instance)", part):
+        return Qualifier(Problem.MAYBE_TALK, part)
     if _CONDITION.match(part):
         is_remark = _MAIN_CLAUSE.match(to_the_end) and not _TURNS_BACK.match(part)
         return None if is_remark else Qualifier(Problem.CONDITION, unmarked(part))
     head = re.split(rf"(?i) (?:{words.REASON}|which|to)\b", part)[0]
-    if _HAS_VERB.search(head) and not (_SURE_EXCEPTION.match(head) and not head.lower().startswith("without")):
+    if _HAS_VERB.search(head) and not (_SURE_EXCEPTION.match(head) and not re.match("(?i)without|except for", head)):
         return None
     return _other_than_condition(head, reader) or (None if _REMARK.match(part) else _late_condition(head))
 
@@ -221,7 +264,7 @@ def _turning_back(part: str, reader: ListReader) -> Qualifier | None:
     if _TURNS_BACK.match(part) and _CONDITION.match(part):
         return Qualifier(Problem.CONDITION, unmarked(part))
     found = _exception(part, reader) or _restriction(part, reader)
-    return found if found and found.names and not part.lower().startswith("for") else None
+    return found if found and found.names and not re.search(r"(?i)^for|\bon\b", part) else None
 
 
 def _other_than_condition(part: str, reader: ListReader) -> Qualifier | None:
@@ -234,7 +277,7 @@ def _other_than_condition(part: str, reader: ListReader) -> Qualifier | None:
         return Qualifier(Problem.TARGET, unmarked(part)) if _names_another_thread(part, reader) else None
     if about_jobs and _ELSEWHERE.match(part):
         return Qualifier(Problem.TARGET, unmarked(part))
-    if _ARGUMENT.match(part) and (about_jobs or "=" in part):
+    if _ARGUMENT.match(part) if about_jobs else _ONLY_SETTINGS.fullmatch(part):
         return Qualifier(Problem.ARGUMENT, unmarked(part))
     return None
 

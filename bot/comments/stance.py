@@ -9,20 +9,23 @@ _USE = "use|type|write|comment|post|say|send|enter|put|issue|reply|respond|call|
 _USING = "using|typing|writing|commenting|posting|saying|sending|entering|replying|calling|invoking"
 _USED = "used|typed|wrote|written|commented|posted|said|says?|sent|entered|ran|tried|meant|suggested|mentioned"
 # What may stand between such a verb and the command: "comment something like this".
-_OBJECT = r"(?: (?:this|that|the|a|an|following|comments?|commands?|line|something|like|with|just|either|here|below))*"
+_OBJECT = (
+    r"(?: (?:this|that|the|a|an|following|comments?|commands?|line|one|something|like|with|just|either|here|below))*"
+)
 _NOT = (
-    r"don'?t|do not|never|avoid|no need (?:to|for)|(?:should|must|need|can|could)(?:n'?t| not)|can'?t|cannot|not to"
+    r"don'?t|do not|never|avoid|no need (?:to|for)|(?:should|must|need|can|could|would)(?:n'?t| not)|can'?t"
+    r"|cannot|not to"
     r"|(?:please|let's|better|rather) not|refrain from|instead of|rather than|no one should|nobody should"
 )
 _FORBIDS = words.pattern(
-    rf"\b(?:(?:{_NOT}|not|no more|without)$"
+    rf"\b(?:(?:{_NOT}|not|no|no more|without)$"
     rf"|(?:{_NOT}|stop|quit|without)(?: (?:ever|just|simply|really|keep|always|even|need to|have to|want to|to))*"
     rf" (?:{_USE}|{_USING}|(?:re-?)?run(?:ning)?|do(?:ing)?|try(?:ing)?|(?:re-?)?trigger(?:ing)?|spam(?:ming)?|need"
     rf"|ask(?:ing)?|tell(?:ing)?|ping(?:ing)?|repeat(?:ing)?)\b(?P<more>.*))"
 )
 _ONLY_OBJECT = words.pattern(rf"{_OBJECT}(?: any| more| another| it)*(?: @.*)?")
 _COMMANDING = (
-    r"(?:^|\b(?:can|could|may|might|should|must|to|just|simply|please|then|or|and|you|i|we|always|'ll|would) )"
+    r"(?:^|: |\b(?:can|could|may|might|should|must|to|just|simply|please|then|or|and|you|i|we|always|'ll|would) )"
 )
 _TEACHES = words.pattern(
     rf"(?:{_COMMANDING}(?:{_USE}|(?:add|leave|make) an? (?:new )?comment)|\b(?:use|type|write|{_USING}|{_USED})"
@@ -34,11 +37,13 @@ _TAKES_AN_OBJECT = words.pattern(r"\b(?:with|by|the|an?|your|my|through)$")
 _OPEN_ENDED = words.pattern(
     r"(?:\b(?:can|could|may|might|will|would|should|shall|must|does|did|do|is|are|was|means|if|when|whether|why|how"
     r"|about|of|to|for|from|between|on|in|at|or|than|because|since|where|after|before|until|i|we|you|they|be"
+    r"|just|tips?|hint|bad|remember|reminder|(?:ask|tell) (?:it|the bot)"
     r"|run|try|trying|running|doing|see|needs?|wants?|prefer|recommend|suggest|maybe|next time)|'ll)$|\[ \]$"
 )
 _WRITER_ACTS = words.pattern(
     r"\b(?:(?:let me|let's|lets|let us)(?: just)? (?:try|do|run|use|see)(?: this| that| it)?|i meant?(?: to \w+)?"
-    r"|(?:more|another|second|third|last|next|new|\d\w\w) (?:try|run)|as (?:\S+ )?(?:wrote|said|suggested|mentioned))$"
+    r"|(?:more|another|second|third|last|next|new|\d\w\w) (?:try|run)|thank you|wrong \w+"
+    r"|(?:as|way|like|what) (?:\S+ )?(?:wrote|said|suggested|mentioned))$"
 )
 _ADVISES = words.pattern(
     r"\b(?:(?:you|anyone|one|people|authors?|contributors?|committers?) (?:can|could|may|should|need to)"
@@ -46,24 +51,27 @@ _ADVISES = words.pattern(
     r"|^to (?:re-?)?(?:run|start|trigger|test|build|try|add|remove|label|cancel|stop)\b"
 )
 _LEADS_TO_EXAMPLE = words.pattern(r"\b(?:e\.g\.|for example|for instance|next time|in (?:the )?future),$")
+_ASKS = words.pattern(r"(?:can|could|would|will|should|does|did|do|is|has|have|why|what|how|who)\b")
 _PART_END = re.compile(r"[,;(…]|\.\.\.| [-–—]+ |—|\bso\b", re.IGNORECASE)
 _LIST = re.compile(r"\[(?! \])[^][]*+\]")
 _OPEN_QUOTE = re.compile(r"""(?:(?<![^\s(:,=*_])"(?!\s)[^"]*+|" |(?<![^\s(:,=*_])'[/*_]*+)$""")
 
 
 def sentence_before(before: str) -> str:
-    """The part of the mention's sentence that stands before it."""
-    return words.SENTENCE_END.split(before)[-1]
+    """The part of the mention's sentence that stands before it. That may be a line above, if it ends in a colon."""
+    above, _, line = before.rpartition("\n")
+    if not words.words(line) and "[ ]" not in line and (heading := above.rstrip("\n *_")).endswith(":"):
+        line = heading
+    return words.SENTENCE_END.split(line)[-1]
 
 
 def stance(before: str, after: str) -> Stance:
     """`before` is the text up to the mention, with the lines above it. `after` is the rest of its paragraph."""
-    above, _, line = before.rpartition("\n")
+    if not before.strip():
+        return Stance.ORDER
     if _is_quoted(before.rpartition("\n\n")[2], after):
         return Stance.TALK
-    if not words.words(line) and "[ ]" not in line and (heading := above.rstrip("\n *_")).endswith(":"):
-        return _of_sentence(sentence_before(heading))
-    return _of_sentence(sentence_before(line))
+    return _of_sentence(sentence_before(before), is_question=words.first_sentence(after).endswith("?"))
 
 
 def _is_quoted(before: str, after: str) -> bool:
@@ -72,10 +80,10 @@ def _is_quoted(before: str, after: str) -> bool:
     return opening[0][0] in after
 
 
-def _of_sentence(sentence: str) -> Stance:
+def _of_sentence(sentence: str, *, is_question: bool) -> Stance:
     sentence = _LIST.sub("[]", sentence).replace("*", "").strip(" _/")
     colon = sentence.endswith(":")
-    part = _PART_END.split(sentence.rstrip(": "))[-1].strip(" _")
+    part = _PART_END.split(sentence.rstrip(":( "))[-1].strip(" _")
     if _WRITER_ACTS.search(part):
         return Stance.ORDER
     if forbids := _FORBIDS.search(part):
@@ -85,4 +93,5 @@ def _of_sentence(sentence: str) -> Stance:
     if _TAKES_AN_OBJECT.search(part):
         return Stance.UNCLEAR if colon else Stance.TALK
     advises = _ADVISES.search(part) or (not part and _ADVISES.match(sentence) and sentence[:2].lower() == "to")
-    return Stance.UNCLEAR if advises or _OPEN_ENDED.search(part) else Stance.ORDER
+    asks = is_question and _ASKS.match(part)
+    return Stance.UNCLEAR if advises or asks or _OPEN_ENDED.search(part) else Stance.ORDER

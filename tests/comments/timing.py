@@ -71,6 +71,22 @@ def comments():
     for unit in ("a ", "a,", "[a]", "\n[a]", "\nzzqq", "\n[zzqq] a", ", zzqq", " and", "(", ". add x", ", run", "\n\n"):
         for opening in ("update [a]", "cancel ci", "cancel ci\n"):
             yield f"{unit!r} after {opening!r}", f"@bot {opening} {fill(unit, 3_900)}\n" * limits.MAX_COMMANDS
+    for unit in (
+        " job-1",
+        " the job",
+        ", not job",
+        " but",
+        " if a,",
+        " A=1",
+        " -a",
+        " and job-1,",
+        "\nrun ci",
+        ' "',
+        " on #1",
+    ):
+        for opening in ("run ci [all]", "run ci [job-1] except job-2,", "update [a]", "test"):
+            yield f"{unit!r} after {opening!r}", f"@bot {opening}{fill(unit, 590)}\n\n" * limits.MAX_COMMANDS
+        yield f"{unit!r} before a command", f"{fill(unit, 590)} {COMMAND}\n\n" * limits.MAX_COMMANDS
     yield "commas in names", f"@bot add [{'a, ' * (limits.MAX_NAMES - 1)}]"
     yield "a long reference, often used", f"[a]: {'b' * 100_000}\n\n{'[a] ' * 9_000}{COMMAND}"
     yield "deep lists", "".join(f"{'  ' * n}- a\n" for n in range(450)) + "\n" * 40_000 + COMMAND
@@ -81,7 +97,7 @@ def milliseconds(body, *, runs=3, cold=False):
     times = []
     for _ in range(runs):
         if cold:
-            names.catalogue.cache_clear()
+            names.name_index.cache_clear()
         start = time.process_time()
         for clause in scan(body, ["bot"]):
             resolve(clause, KNOWN)
