@@ -1,19 +1,15 @@
-"""Markdown to prose. GitHub's own parser decides what is code, a quote, a link or a comment.
+"""Markdown to prose. A CommonMark parser decides what is code, a quote, a link or a comment.
 
 In the prose, a blank line separates blocks, the marks in `characters` stand for markup, and `*` and `_` are as typed.
 """
 
-import ctypes
 import html
 import re
 
-from cmarkgfm._cmark import ffi, lib  # type: ignore[import-untyped]
+import pyromark
 
 from . import limits
 from .characters import BLOCK, CODE, GONE, INERT_AT, INVISIBLE, LINK, QUOTE
-
-_free = ctypes.CDLL(None).free
-_free.argtypes, _free.restype = [ctypes.c_void_p], None
 
 _MARKS = (*"\n*[]<>`&\\", "- ", "+ ", ". ", ") ", "-\t", "+\t", ".\t", ")\t")
 _UNDERSCORE = "\ufdd0"  # Stands in while parsing, so that `__init__` is not turned into bold.
@@ -51,7 +47,8 @@ def render(body: str, last_mention: int) -> str:
     body = _BLANK_LINES.sub(lambda run: run[1], body)
     if ">" in body:
         body = _RUNS_ON.sub(lambda line: line[0] + "\n", body)
-    page = _to_html(body.replace("\\_", "_").replace("_", _UNDERSCORE)).replace(_UNDERSCORE, "_")
+    source = body.replace("\\_", "_").replace("_", _UNDERSCORE).replace("\0", "\ufffd")
+    page = pyromark.html(source.encode(errors="replace").decode()).replace(_UNDERSCORE, "_")  # No lone surrogates.
     limits.check(page.count("<"), limits.MAX_TAGS, "nested or formatted parts")
     return page
 
@@ -131,13 +128,3 @@ def _unescape(text: str) -> str:
 
 def _marks(text: str) -> int:
     return sum(map(text.count, _MARKS))
-
-
-def _to_html(text: str) -> str:
-    """Calls the C function itself, because cmarkgfm's wrappers never free what it returns."""
-    source = text.encode(errors="replace")
-    result = lib.cmark_markdown_to_html(source, len(source), lib.CMARK_OPT_UNSAFE)
-    try:
-        return str(ffi.string(result), "utf-8", "replace")
-    finally:
-        _free(int(ffi.cast("uintptr_t", result)))

@@ -23,6 +23,13 @@ def resolve(clause: Clause, known: Known) -> Command | Mistake | None:
     """What a clause asks for, or None if it was only talk. `known` must hold the names in `clause.needs`."""
     if clause.problem is Problem.LIMIT:
         return Mistake(Problem.LIMIT, typed=clause.typed)
+    result = _meaning(clause, known)
+    if isinstance(result, Mistake) and result.verb and VERBS[result.verb].takes_arguments:
+        return replace(result, arguments=clause.arguments)
+    return result
+
+
+def _meaning(clause: Clause, known: Known) -> Command | Mistake | None:
     reader = ListReader(clause.verb or _verb_for(clause.listed or "", known), known)
     result = None if clause.problem is Problem.NOT_A_COMMAND else _literal(clause, reader)
     if clause.stance is Stance.EXAMPLE:  # Not run, but an example that would fail for everyone is worth correcting.

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from . import limits, words
-from .characters import BLOCK, LINK
+from .characters import BLOCK, ETC, LINK
 from .lists import ListReader, meant
 from .values import Clause, Command, Mistake, Problem
 from .verbs import ALL
@@ -19,6 +19,7 @@ _OPENING = words.pattern(
     r"(?P<hedges>(?:or|only|just|maybe|perhaps|probably)\b)?"
 )
 _AFTER_NAMES = words.pattern(rf" (?:{words.REASON}|to|too|also|as well|while)\b.*")
+_MOST_LINES = 60  # Below a command. A longer list is in doubt.
 _TASK_BOX = words.pattern(r"\[[ x]\]")
 _LIST = re.compile(r"\[[^][]*+\]")
 _INSTEAD = words.pattern(r"[ ,]*+(?:instead of|in place of|rather than)\b(.*)")
@@ -70,6 +71,8 @@ def _narrowed(after: str, reader: ListReader) -> tuple[str, ...]:
 
 def _name_lines(after: str, reader: ListReader, *, after_failed: bool) -> list[_NameLine]:
     own, *rest = after.split("\n")
+    if len(rest) > _MOST_LINES:
+        rest[_MOST_LINES:] = [ETC]
     first = _read(own, reader, below=False) or _read_start(own, reader)
     if words.without_courtesy(own) and not first:
         return []
@@ -109,7 +112,7 @@ def _read(text: str, reader: ListReader, *, below: bool) -> _NameLine | None:
     names, rest = reader.own.leading(words.without_courtesy(re.sub(r"[][;()]", ", ", text)))
     if rest or not names or any(map(reader.keyword, names)):
         return None
-    bracketed = not reader.own.anywhere(_LIST.sub(" ", text))
+    bracketed = {"and"}.issuperset(words.words(words.without_courtesy(_LIST.sub(" ", text))))
     return _NameLine(names, (below or bool(opening["joins"])) and not opening["hedges"], bracketed)
 
 

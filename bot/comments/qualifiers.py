@@ -31,7 +31,7 @@ _HARMLESS = pattern(
     r"|ideally|preferably|(?:once|one) (?:more|again|last)(?: time)?|for (?:me|us|now)|before|on my behalf"
     r"|(?:if|when|whenever|as soon as) (?:possible|you (?:can|could|would(?: be so kind)?|please|don't mind"
     r"|(?:get|have) (?:a |the )?"
-    r"(?:chance|moment|minute|time)))(?= please|\W*$)|with thanks|after all(?= i|\W*$)"
+    r"(?:chance|moment|minute|time)))(?= please|\W*$)|with (?:thanks|apologies)|after all(?= i|\W*$)"
     r"|without (?:delay|further ado|(?:any )?(?:code )?changes)|at your convenience|in (?:the )?hopes?"
     r"|(?:on|for|to|from|in|of) (?:this|my|the) (?:pr|pull request|issue)(?! ?#?\d)|(?:on|for|to|from) (?:this|it)\W*$"
     r"|(?:on|for|with|against) (?:this|my|the)(?: latest| last| new| current| updated| rebased)?"
@@ -41,7 +41,7 @@ _HARMLESS = pattern(
 _SUBJECT = r"i|we|it|you|they|he|she|there|that|which"
 _FINITE = (
     r"is|are|was|were|has|have|had|\w+n't|does|did|will|would|should|could|can|might|seems?|looks?|keeps?|got|went"
-    r"|pass(?:es)?|fails?|works?|broke|hung|hangs|(?<!the )(?<!and )[a-z]{2,}ed"
+    r"|ran|pass(?:es)?|fails?|works?|broke|hung|hangs|(?<!the )(?<!and )[a-z]{2,}ed"
 )
 _HAS_VERB = pattern(rf"\b(?:{_SUBJECT}|{_FINITE})(?![\w-])")
 _REMARK = pattern(
@@ -50,7 +50,7 @@ _REMARK = pattern(
 
 _CONDITION = pattern(
     r"(?:(?:but|only|just|not|right) )*(?:"
-    r"(?:if|iff|when|whenever|unless|until|till|as soon as|[as][so] long as|provided|providing|assuming|upon|following"
+    r"(?:if|iff|when|whenever|unless|until|till|as soon as|[as][so] long as|provided|providing|assuming|upon|following(?= the merg| #)"
     r"|once(?! (?:on|in|with|for|at|here|more|again)\b)|after(?! (?:i|we) \w+ed\b| .*\b(?:was|were|got)\b)"
     r"|wait (?:for|until|till|a|\d+)|on condition|subject to|depending on|(?:every|each) time|in case of"
     r"|the (?:moment|minute|next time)|(?<=but )first) \S"

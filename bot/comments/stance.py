@@ -18,7 +18,7 @@ _NOT = (
     r"|(?:please|let's|better|rather) not|refrain from|instead of|rather than|no one should|nobody should"
 )
 _FORBIDS = words.pattern(
-    rf"\b(?:(?:{_NOT}|not|no|no more|without)$"
+    rf"\b(?:(?:{_NOT}|not|(?:^|please )no|no more|without)$"
     rf"|(?:{_NOT}|stop|quit|without)(?: (?:ever|just|simply|really|keep|always|even|need to|have to|want to|to))*"
     rf" (?:{_USE}|{_USING}|(?:re-?)?run(?:ning)?|do(?:ing)?|try(?:ing)?|(?:re-?)?trigger(?:ing)?|spam(?:ming)?|need"
     rf"|ask(?:ing)?|tell(?:ing)?|ping(?:ing)?|repeat(?:ing)?)\b(?P<more>.*))"
@@ -27,22 +27,25 @@ _ONLY_OBJECT = words.pattern(rf"{_OBJECT}(?: any| more| another| it)*(?: @.*)?")
 _COMMANDING = (
     r"(?:^|: |\b(?:can|could|may|might|should|must|to|just|simply|please|then|or|and|you|i|we|always|'ll|would) )"
 )
+_THE_FORM = r"(?:commands?|syntax|form|format|phrase|usage|examples?)"
 _TEACHES = words.pattern(
-    rf"(?:{_COMMANDING}(?:{_USE}|(?:add|leave|make) an? (?:new )?comment)|\b(?:use|type|write|{_USING}|{_USED})"
+    rf"(?:{_COMMANDING}(?:{_USE}|(?:add|leave|make) an? (?:new )?comment)|\b(?:{_USING})"
+    rf"|(?<!longer )(?<!not )(?<!is )(?<!be )\b(?:{_USED})"
     rf"|\b(?:can|could|may|should|must|need to|have to|just|simply) (?:run|do|try)){_OBJECT}$"
-    r"|\b(?:e\.g\.?|i\.e\.?|for (?:example|instance)|examples?|such as|like(?: this| so)?|via|usage"
-    r"|(?:commands?|syntax|form|format|phrase)(?: is| are| was)?)$"
+    r"|\b(?:e\.g\.?|i\.e\.?|for (?:example|instance)|such as|like(?: this| so)?|via)$"
+    rf"|^(?:(?:the|an?|these|some|available|supported|useful|right|correct|bot) )*{_THE_FORM}$"
+    rf"|\b{_THE_FORM} (?:is|are|was)$"
 )
 _TAKES_AN_OBJECT = words.pattern(r"\b(?:with|by|the|an?|your|my|through)$")
 _OPEN_ENDED = words.pattern(
     r"(?:\b(?:can|could|may|might|will|would|should|shall|must|does|did|do|is|are|was|means|if|when|whether|why|how"
     r"|about|of|to|for|from|between|on|in|at|or|than|because|since|where|after|before|until|i|we|you|they|be"
-    r"|just|tips?|hint|bad|remember|reminder|(?:ask|tell) (?:it|the bot)"
+    r"|just|use|write|(?<!return )type|commands?|tips?|hint|^bad|remember|reminder|(?:ask|tell) (?:it|the bot)"
     r"|run|try|trying|running|doing|see|needs?|wants?|prefer|recommend|suggest|maybe|next time)|'ll)$|\[ \]$"
 )
 _WRITER_ACTS = words.pattern(
     r"\b(?:(?:let me|let's|lets|let us)(?: just)? (?:try|do|run|use|see)(?: this| that| it)?|i meant?(?: to \w+)?"
-    r"|(?:more|another|second|third|last|next|new|\d\w\w) (?:try|run)|thank you|wrong \w+"
+    r"|(?:worth a|more|another|second|third|last|next|new|\d\w\w) (?:try|run)|thank you|wrong \w+"
     r"|(?:as|way|like|what) (?:\S+ )?(?:wrote|said|suggested|mentioned))$"
 )
 _ADVISES = words.pattern(

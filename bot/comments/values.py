@@ -114,3 +114,4 @@ class Mistake:
     names: tuple[str, ...] = ()  # Known names, `all` or `failed`: never the writer's own text.
     but: tuple[str, ...] = ()  # The jobs that were most likely to be left out of `names`.
     remove: tuple[str, ...] = ()  # The labels that were most likely to be removed, besides adding `names`.
+    arguments: tuple[tuple[str, str], ...] = ()  # As the writer typed them, for the line that the reply offers.

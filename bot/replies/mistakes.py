@@ -1,6 +1,7 @@
 """What was wrong with a command, and what to type instead."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.comments import VERBS, Command, Known, Mistake, Problem, Takes, Unknown, Verb, listed_job
 from bot.comments.lists import meant
@@ -22,7 +23,7 @@ _CAUSES = {
     Problem.CONDITION: "I cannot wait for a time or a condition, such as {typed}",
     Problem.TARGET: "I act only on this thread as it is now, so I cannot do {typed}",
     Problem.ARGUMENT: "I cannot do {typed}",
-    Problem.MAYBE_TALK: "it may be only talk about one",
+    Problem.MAYBE_TALK: "I could not tell whether you were giving it or talking about it",
     Problem.NO_MENTION: "it does not begin with my name",
     Problem.SIGNS: "I do not read `+` or `-` before a label",
     Problem.NOTHING_LEFT: "its list comes to no job",
@@ -51,6 +52,8 @@ def mistake(handle: str, wrong: Mistake, known: Known) -> str:
     cause = _CAUSES[wrong.problem].format(verb=verb.value, kind=kind, typed=typed)
     if wrong.problem is Problem.EXCEPTION and wrong.but:
         cause = "the jobs to leave out must be named exactly, in brackets after `except`"
+    if wrong.problem is Problem.ARGUMENT and "=" in wrong.typed and VERBS[verb].takes_arguments:
+        cause += ", as an argument must come straight after the list, as `NAME=value`"
     return f"I skipped a command: {cause}. {next_step}".strip()
 
 
@@ -62,8 +65,7 @@ def _next_step(handle: str, verb: Verb, wrong: Mistake, known: Known) -> str:
             return "Name just the labels that you mean, with `add` or `remove`."
         return f"Write it as {command(handle, verb, wrong.names or ['all'], then='except [JOB]')}. {jobs}"
     if wrong.names and wrong.problem is not Problem.NEEDS_TWO:
-        then = f"except {bracketed(wrong.but)}" if wrong.but else ""
-        then = f"and {Verb.REMOVE.value} {bracketed(wrong.remove)}" if wrong.remove else then
+        then = f"and {Verb.REMOVE.value} {bracketed(wrong.remove)}" if wrong.remove else _details(wrong)
         needs_no_list = usage.optional and wrong.names == ("all",) and not then
         line = command(handle, verb, () if needs_no_list else wrong.names, then=then)
         return _NEXT_STEPS.get(wrong.problem, "Did you mean {line}?").format(line=line)
@@ -74,15 +76,21 @@ def _next_step(handle: str, verb: Verb, wrong: Mistake, known: Known) -> str:
     return _NEXT_STEPS.get(wrong.problem, "Try {line}.").format(line=line)
 
 
+def _details(asked: Command | Mistake) -> str:
+    """What follows the list in a line to type: its exception and its arguments."""
+    arguments = [f'{name}="{value}"' if " " in value else f"{name}={value}" for name, value in asked.arguments]
+    return " ".join([f"except {bracketed(asked.but)}"] * bool(asked.but) + arguments)
+
+
 def outside(handle: str, asked: Command) -> str:
     """For names that stood beside a command's brackets. The names in the brackets have taken effect."""
-    line = command(handle, asked.verb, [*meant(asked), *asked.outside])
+    line = command(handle, asked.verb, [*meant(asked), *asked.outside], then=_details(asked))
     return f"I left out {names(asked.outside)}: only names in brackets count. Edit your comment to say {line}."
 
 
 def no_arguments(handle: str, asked: Command) -> str:
-    typed = as_text(" ".join(map("=".join, asked.arguments)))
-    line = command(handle, asked.verb, meant(asked), then=f"except {bracketed(asked.but)}" if asked.but else "")
+    typed = as_text(_details(replace(asked, but=())))
+    line = command(handle, asked.verb, meant(asked), then=_details(replace(asked, arguments=())))
     return f"I started nothing: no job here takes arguments such as {typed}. To go ahead without them, comment {line}."
 
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from bot.comments import Command, Known, Mistake, Problem, Verb
+from bot.replies import mistakes
 
 
 @pytest.mark.parametrize(
@@ -49,3 +50,8 @@ def test_a_job_hides_a_group_of_its_name(read, grouped):
 def test_a_group_that_is_misspelt_or_empty_gets_a_reply(read, grouped):
     assert read("@bot run ci [linuz]", grouped)[0].unknown[0].nearest == "linux"
     assert read("@bot cancel ci [none]", grouped) == [Mistake(Problem.NOTHING_LEFT, Verb.CANCEL)]
+
+
+def test_the_line_that_a_reply_offers_keeps_the_arguments(read, known):
+    [wrong] = read('@bot run ci [all] except [docs] A="x y" tomorrow')
+    assert '`@bot run ci [all] except [docs] A="x y"`' in mistakes.mistake("bot", wrong, known)

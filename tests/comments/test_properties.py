@@ -1,7 +1,11 @@
+from unittest import mock
+
+import cmarkgfm
+from cmarkgfm.cmark import Options
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.comments import Command, Known, Mistake, Takes, Verb, added, resolve, scan
+from bot.comments import Command, Known, Mistake, Takes, Verb, added, markdown, resolve, scan
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
@@ -55,3 +59,12 @@ def test_any_list_of_labels_comes_back_in_order(read, known, data):
     labels = data.draw(st.lists(st.sampled_from(usable), min_size=1, unique=True))
     comma = data.draw(st.sampled_from([",", ", ", " ,\t", "] [", "], [", "，"]))
     assert read(f"@bot update [{comma.join(labels)}]") == [Command(Verb.UPDATE, tuple(labels))]
+
+
+@quick
+@given(comments)
+def test_code_and_quotes_are_what_githubs_own_parser_takes_for_such(text):
+    body = f"{text} @bot help"
+    ours = markdown.prose(markdown.render(body, len(body))).count("@bot")
+    with mock.patch("pyromark.html", lambda source: cmarkgfm.markdown_to_html(source, Options.CMARK_OPT_UNSAFE)):
+        assert markdown.prose(markdown.render(body, len(body))).count("@bot") == ours

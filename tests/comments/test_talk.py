@@ -21,6 +21,8 @@ LINT = Command(Verb.RUN, ("lint",))
         *("{} (see #3)", "{} - timed out after an hour", "{} once more", "{} when you get a chance", "{} on #7"),
         *("{}, if it fails again I'll dig in", "{}. If it fails, I give up.", "{}, on main it passes", "{} on this PR"),
         *("{} before we merge", "{} after #3 was merged", "{}, not sure why it broke", "{} should pass now"),
+        *("When I looked, it was down, {}", "Wrong syntax:\n{}", "{} network error on the agent", "{} - works here"),
+        *("Mended the return type {}", "Added an example:\n{}", "Oh no {}", "My bad {}", "It is no longer used {}"),
         *("{} and tell me when it is done", "{} since A=1 was wrong", "{}, HTTP 502", "{} https://a.example/?b=c"),
     ],
 )
@@ -48,6 +50,16 @@ def test_a_command_that_is_quoted_taught_or_forbidden_is_none(read, form):
     [
         *((Problem.MAYBE_TALK, form) for form in ("Try {}", "Should I {}?", "Ask a committer to {}", "- [ ] {}")),
         *((Problem.MAYBE_TALK, f"{{}}{rest}") for rest in (" does not work", " wipes the queue", ": starts the job")),
+        *(
+            (Problem.MAYBE_TALK, form)
+            for form in ("Can someone {}?", "Tip: {}", "FYI, {} saves time", "{} had no effect")
+        ),
+        *(
+            (Problem.CONDITION, form)
+            for form in ("Fine, but once it is in, {}", "When it is in:\n{}", "{}, but first rebase")
+        ),
+        (Problem.CONDITION, "{} because it hung but only after #3 is in"),
+        (Problem.ARGUMENT, "{} under valgrind"),
         (Problem.MAYBE_TALK, "Yesterday {} took ages"),
         *((Problem.CONDITION, f"{{}}{rest}") for rest in (" once #3 lands", ", if main is green", "\nwhen I say so")),
         *((Problem.CONDITION, f"{{}}{rest}") for rest in (" in 10 minutes", " (the slow one) tonight", " until green")),
@@ -70,6 +82,7 @@ def test_what_cannot_be_honoured_stops_the_command(read, known, problem, form):
         *("add [Bug] if it reproduces", "remove [Bug] from #3", "update [Bug] but keep the rest", "add [Bug] A=1"),
         *("cancel ci, if it hangs", "cancel ci (on #3)", "status on #3", "why did #3 fail?", "retry when it is green"),
         *("run ci [lint, A=1]", "run ci [lint, -docs]", "run ci [all] gpu only", "run ci [failed], but just lint"),
+        *("run ci [all] linux jobs", "run ci [all] that failed", "run ci [all], but don't start the slow ones"),
         "add [Bug] and run ci [lint] once main is green",
     ],
 )

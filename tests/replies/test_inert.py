@@ -17,7 +17,22 @@ HANDLE = "mxnet-bot"
 PIECES = [
     *("@mxnet-bot", "@mxnet-bot run ci [all]", "@octocat", "@org/team", "#12", "https://evil.example", "www.a.example"),
     *("`", "``", "```", "\\", "\n", "\r", "\n\n", "\u2028", "\x00", "\u202e", " ", "    ", ">", "|", "*", "_", "~~"),
-    *("<img src=x>", "</code>", "<!--", "-->", "&#64;", "[a](b)", "[", "]", ",", "/lgtm", "retest this please"),
+    *(
+        "<img src=x>",
+        "</code>",
+        "<!--",
+        "-->",
+        "&#64;",
+        "[a](b)",
+        "[",
+        "]",
+        ",",
+        "/lgtm",
+        "] A=",
+        " on #1",
+        " if ",
+        "retest this please",
+    ),
 ]
 hostile = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=8).map("".join)
 seeded = settings(max_examples=300, derandomize=True, deadline=None, database=None)
