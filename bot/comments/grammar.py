@@ -1,4 +1,4 @@
-"""Prose to clauses: syntax only, with no knowledge of a repository's names.
+"""Splits the words after a mention into clauses. It reads syntax only, and knows none of a repository's names.
 
 addressed = mention command { connective command }
 command   = [ verb ] lists [ "except" lists ] { NAME=value }  |  verb rest-of-line  |  shorthand  |  question
@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from . import limits, words
 from .characters import CODE, ETC, GONE, LINK, unmarked
+from .questions import asks_about_failure
 from .values import Clause, Problem
 from .verbs import VERBS, Takes, Verb
 from .words import pattern
@@ -65,17 +66,6 @@ _QUALIFIED = pattern(
     r" (?:(?:when|if|once|after|unless|until|without|except|excluding|but|with|to see)\b|on (?:#|this))"
 )
 _REASON = pattern(rf",| (?:{words.REASON})\b")
-_QUESTION = pattern(
-    r"(?:my fault|flak[ey]|(?:un)?related)\?|(?:why|what|which|whose|who|how come|any idea|do you know|(?:can"
-    r"|could) you (?:tell|explain)|is|was|are|did)\b"
-    r"(?! is broken| seems)(?=.*\b(?:fail(?:s|ed|ing|ures?)?|fault|broken?|break|red|flak[ey]|wrong|errors?"
-    r"|crash(?:ed)?|(?:un)?related|caused?|happened|(?:it|this|that) (?:on )?(?:me|mine|my \w+))\b)"
-)
-# A question that holds one of these is about the bot, or asks for something else.
-_OTHER_QUESTION = pattern(
-    r"(?<!^do)(?<!^can)(?<!^could) your?\b|\b(?:re-?(?:run|try|start|test)|labels?|command|bot)\b"
-)
-_LONGEST_QUESTION = 14  # In words.
 _STRAY_START = pattern(rf"\n|[.!;,] |\b(?:{_JOIN}|but) ")
 _STRAY_LEAD = pattern(rf"(?:[ *_,]|(?:{words.PLEASE}|{_JOIN}){_END})*+")
 
@@ -163,6 +153,7 @@ class Parser:
                 yield replace(clause, problem=Problem.NO_MENTION)
 
     def at_line_end(self) -> bool:
+        """Whether nothing but thanks and punctuation is left on this line."""
         return not words.without_courtesy(self._rest_of_line()[: limits.CONTEXT].lstrip(CODE))
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
@@ -218,6 +209,7 @@ class Parser:
         return clause if not but or self.at_line_end() else None
 
     def _misspelt(self) -> Clause | None:
+        """A further command whose verb is nearly one of ours."""
         first = words.words(self._rest_of_line()[: limits.CONTEXT])[:1]
         return self._unknown_verb() if first and words.likely_verb(first[0]) else None
 
@@ -261,13 +253,9 @@ class Parser:
     def _question(self) -> Clause | None:
         """A short question about a failure."""
         question = words.first_sentence(self._rest_of_line()[: limits.CONTEXT])
+        if self.talked_about or not asks_about_failure(question):
+            return None
         verb = next(verb for verb, usage in VERBS.items() if usage.explains_failures)
-        asks = _QUESTION.match(question) and (question.endswith("?") or question.lower().startswith("wh"))
-        if not asks or self.talked_about or _OTHER_QUESTION.search(question) or "[" in question:
-            return None
-        said = words.words(question)
-        if len(said) > _LONGEST_QUESTION or (said[0] == verb.value and len(said) <= 2):  # `why failed` has a list.
-            return None
         self.position += len(question)
         return Clause(verb, typed=question, opens_line=self.opens_line, shorthand=True)
 
@@ -306,13 +294,14 @@ class Parser:
         return arguments
 
     def _connective_in(self, line: str) -> int | None:
-        """Where `and` and another verb start."""
+        """Where the next command starts in a line with no brackets, as at "and" in "add Bug and remove Doc"."""
         for connective in _LOOSE_CONNECTIVE.finditer(line):
             if _VERB.match(line, connective.end()):
                 return connective.start()
         return None
 
     def _loose(self, verb: Verb, typed: str) -> Clause | None:
+        """A verb with no brackets, and the rest of its line. Only the repository's names can tell what that is."""
         line = self._rest_of_line()
         usage = VERBS[verb]
         may_ask = (usage.only_reads and usage.takes_list) or (usage.optional_with_one_job and self.opens_line)
@@ -364,6 +353,7 @@ class Parser:
                 return ",".join(lists), True
 
     def _close_list(self) -> bool:
+        """Moves past the bracket that closes the open list, if there is one."""
         depth = 1
         for bracket in _BRACKET.finditer(self.text, self.position):
             depth += {"[": 1, "]": -1, None: 0}[bracket[1]]

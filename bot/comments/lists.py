@@ -1,4 +1,4 @@
-"""The text of a list to its items, and the items to a command."""
+"""Splits a list into its items, and looks them up to make a command."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Markdown to prose. A CommonMark parser decides what is code, a quote, a link or a comment.
+"""Reduces Markdown to the writer's prose. A CommonMark parser decides what is code, a quote, a link or a comment.
 
 In the prose, a blank line separates blocks, the marks in `characters` stand for markup, and `*` and `_` are as typed.
 """

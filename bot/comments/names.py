@@ -1,4 +1,4 @@
-"""Typed names to known names. Only a name's form is forgiven: a misspelling gets a suggestion and nothing more."""
+"""Finds the known name for a typed one. Case and separators may differ, but a misspelling only gets a suggestion."""
 
 import re
 import unicodedata

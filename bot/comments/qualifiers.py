@@ -50,7 +50,8 @@ _REMARK = pattern(
 
 _CONDITION = pattern(
     r"(?:(?:but|only|just|not|right) )*(?:"
-    r"(?:if|iff|when|whenever|unless|until|till|as soon as|[as][so] long as|provided|providing|assuming|upon|following(?= the merg| #)"
+    r"(?:if|iff|when|whenever|unless|until|till|as soon as|[as][so] long as|provided|providing|assuming|upon"
+    r"|following(?= the merg| #)"
     r"|once(?! (?:on|in|with|for|at|here|more|again)\b)|after(?! (?:i|we) \w+ed\b| .*\b(?:was|were|got)\b)"
     r"|wait (?:for|until|till|a|\d+)|on condition|subject to|depending on|(?:every|each) time|in case of"
     r"|the (?:moment|minute|next time)|(?<=but )first) \S"

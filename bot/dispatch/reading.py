@@ -109,6 +109,8 @@ class Reader:
         return self._services.open(self._said.thread.repo)
 
     def _known(self, clause: Clause, *, fresh: bool = False) -> Known:
+        if clause.problem is Problem.NOT_A_COMMAND:  # The names only improve a guess, so no outage is waited for.
+            return self._here(self._repository.known_if_possible())
         labels, jobs = Takes.LABELS in clause.needs, Takes.JOBS in clause.needs
         return self._here(self._repository.known(labels=labels, jobs=jobs, fresh=fresh))
 
@@ -116,8 +118,6 @@ class Reader:
         return replace(known, thread=self._said.thread.number)
 
     def _meaning(self, clause: Clause) -> Command | Mistake | None:
-        if clause.problem is Problem.NOT_A_COMMAND:  # The names only improve a guess, so no outage is waited for.
-            return resolve(clause, self._here(self._repository.known_if_possible()))
         meaning = resolve(clause, known := self._known(clause))
         if not clause.needs or (isinstance(meaning, Command) and not meaning.unknown):
             return meaning

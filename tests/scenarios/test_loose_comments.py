@@ -106,3 +106,9 @@ def test_versions_that_come_out_of_order_each_run_once(world, order):
         world.settle()
         world.finish(pr, "FAILURE")
     assert world.started(pr) == ["clang", "sanity", "unix-cpu"]
+
+
+def test_an_edit_does_not_repeat_the_advice(world):
+    comment = (pr := world.open_pr("asha")).comment("asha", f"@{BOT} this needs the Bug label")
+    comment.edit("asha", f"@{BOT} this needs the Bug label\n\nIt crashes.")
+    assert len(world.replies(pr)) == 1
