@@ -1,4 +1,4 @@
-"""The events."""
+"""The events that the bot acts on, whether a webhook brought them or catch-up found them."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -23,20 +23,21 @@ class Said:
     editor: Literal["writer", "other", "unknown"] = "writer"
     under: int | None = None  # For a diff comment, the one that began its discussion.
     commit: str | None = None  # The head that a review was made on, or that a pull request was opened with.
-    drafted: float | None = None  # When a new diff comment was typed, which in a review is before `at`.
+    drafted: float | None = None  # When it was first typed, if that was before `at`, as in a draft review.
 
     @property
     def written(self) -> float:
-        """Its writer could see only what had happened by then."""
+        """When it was typed. Its writer could see only what had happened by then."""
         return self.drafted or self.at
 
     @property
     def source(self) -> str:
+        """Names the comment, review or description. It is the same for all its versions."""
         return f"{self.kind}:{self.thread.repo.id}:{self.id}"
 
     @property
     def key(self) -> str:
-        """The same whether it comes by webhook, by redelivery or by catching up."""
+        """Names this version of the text, in the same way for a webhook, a redelivery and catch-up."""
         if self.before is None and self.editor != "unknown":
             return self.source
         version = digest(repr((self.at, self.before, self.body)), 24)

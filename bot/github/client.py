@@ -1,4 +1,4 @@
-"""The client's parts, and the reads of repositories and pull requests."""
+"""`GitHub`, through which the bot makes every call. It reads repositories and pull requests itself."""
 
 import time
 from collections.abc import Callable, Iterator

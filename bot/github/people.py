@@ -12,7 +12,7 @@ from bot.github.rest import Rest
 from bot.github.transport import understood
 from bot.model import DAY, MINUTE, Repo, Role, Unavailable, User
 
-TRUST_FOR = 45  # Seconds. With a slow answer's own age, still inside the minute that the manual promises.
+TRUST_FOR = 45  # Seconds for which a role is cached. The manual promises that lost access counts within a minute.
 
 log = structlog.get_logger()
 
@@ -26,9 +26,11 @@ class People:
         self._teams: Cache[bool] = Cache(10 * MINUTE)
 
     def me(self) -> User:
+        """The bot's own account."""
         return self._me.get("", self._rest.credentials.identity)
 
     def is_me(self, user: User, *, ask: bool = True) -> bool:
+        """Without `ask` it makes no request, and says no if the bot's account is not known yet."""
         me = self.me() if ask else self._me.peek("")
         return me is not None and (user.id == me.id if me.id else user.login == me.login)
 
@@ -89,7 +91,7 @@ class People:
             if answer.status == 200:
                 return understood(answer, lambda data: bool(data["state"] == "active"))
             if answer.status == 404:
-                self.team_is_visible(repo.name, team)  # Waiting would not help, but the refusal must say so.
+                self.team_is_visible(repo.name, team)  # Lets `unseen` name a team that does not exist.
                 return False
             raise Unavailable("GitHub", "could not tell me who is in a team")
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import structlog
 
 from bot import parallel
+from bot.context.repositories import RELIST
 from bot.context.services import Services
 from bot.context.share import PLENTY, Share
 from bot.events import PullChanged, Said
@@ -61,7 +62,8 @@ class CatchUp:
         self._tried: dict[_List, float] = {}  # When each list was last asked for, with or without success.
         self._refused: dict[_List, float] = {}  # When GitHub last refused it.
         self._again: list[_List] = []
-        self._round_began = 0.0  # By our own clock.
+        self._made, self._round_began = time.time(), 0.0  # By our own clock.
+        self._listed = False  # Whether the repositories have been listed with this configuration.
 
     def run(self, task: Task) -> None:
         services = self._services
@@ -73,7 +75,10 @@ class CatchUp:
                 self._search(this, self._again)
             else:
                 self._round_began = time.time()
-                this = _Round(task, share, serving.load(services, self._keys(share)))
+                # A pattern's new repository is listed some time after it appears, and may have had commands by then.
+                unlisted_for = min(max(0, time.time() - self._made), RELIST + EVERY) if self._listed else 0
+                served = serving.load(services, self._keys(share), appeared_within=unlisted_for)
+                this = _Round(task, share, served)
                 self._whole_round(this)
         self._again = sorted(this.again, key=this.again.__getitem__)[:MOST_RETRIES]
         raise Later(max(1, min([self._round_began + EVERY - time.time(), *this.again.values()])), hold=False)
@@ -81,9 +86,10 @@ class CatchUp:
     def _keys(self, share: Share) -> list[str]:
         """The repositories that are served now. After a start, this also learns GitHub's time."""
         try:
-            with share.spending(""):
+            with share.spending(next(iter(self._services.settings.patterns), "")):
                 self._services.github.people.me()
-                return self._services.repositories.listed()
+                keys, self._listed = self._services.repositories.listed(), True
+                return keys
         except (Later, Refused, Unavailable) as error:
             log.warning("a routine read failed", reason=str(error))
             return self._services.repositories.keys

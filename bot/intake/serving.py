@@ -7,15 +7,18 @@ from bot.context.services import Services
 from bot.state.intake import SERVED, Served
 
 
-def load(services: Services, keys: Sequence[str]) -> dict[str, Served]:
-    """What is stored about these repositories. Any that is new is stored as served from now. It asks GitHub nothing."""
+def load(services: Services, keys: Sequence[str], *, appeared_within: float = 0) -> dict[str, Served]:
+    """What is stored about these repositories. It asks GitHub nothing.
+
+    Any that is new is stored as served from now, or from `appeared_within` seconds ago.
+    """
     store, github = services.store, services.github
     now, clock_known = github.now(), github.clock.known
     served = SERVED.get_many(store, keys)
     changed = [key for key, one in served.items() if clock_known and _correct(one, now)]
     for key in keys:
         if key not in served:
-            served[key] = Served(int(now), by_own_clock=not clock_known)
+            served[key] = Served(int(now - appeared_within), by_own_clock=not clock_known)
             changed.append(key)
         if repo_id := served[key].repo_id:
             services.repositories.learn(repo_id, key)

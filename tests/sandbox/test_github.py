@@ -300,3 +300,18 @@ def test_an_organizations_ping_names_no_repository(gh, repo, receiver):
     assert "repository" in gh.ping(repo).payload
     gh.hook(receiver.origin, "secret", scope="organization")
     assert "repository" not in gh.ping(repo).payload
+
+
+def test_a_write_to_a_thread_that_lags_gets_422(gh, repo, api):
+    gh.quirks.lag = 3
+    repo.open_pr("asha")
+    answer = api("POST R/issues/1/labels", ["Bug"])
+    assert (answer.status_code, answer.json()["errors"][0]["message"][:27]) == (422, "Could not resolve to a node")
+
+
+def test_its_clock_dates_answers_and_comments(gh, repo, api):
+    gh.clock.ahead = 1_700_000_000.1 - time.time()
+    repo.open_issue("asha")
+    answer = api("GET R/issues/1")
+    assert answer.headers["Date"].startswith("Tue, 14 Nov 2023 22:13:")
+    assert answer.json()["created_at"].startswith("2023-11-14T22:13:")

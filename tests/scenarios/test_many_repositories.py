@@ -95,3 +95,12 @@ def test_a_repository_stops_being_read_when_it_goes_quiet_but_not_while_the_bot_
     world.calls(world.github)
     world.wait(2 * MINUTE)
     assert not [call for call in world.calls(world.github) if call.endswith("/comments")]
+
+
+def test_a_command_missed_in_a_repository_that_a_pattern_has_not_listed_yet_is_found(make_world):
+    world = make_world(ci=False, config={"repos": {"apache/*": {"welcome": "never"}}})
+    world.wait(2 * MINUTE)
+    (repo := world.github.add_repo("apache/new", labels=["Bug"])).grant(BOT, deliver=False)
+    issue = repo.open_issue("asha", body=ADD, deliver=False)
+    world.wait(10 * MINUTE)
+    assert issue.labels == ["Bug"]
