@@ -123,3 +123,18 @@ def test_a_late_update_keeps_a_label_that_was_added_after_it(skewed, fast):
     late.delivery.send()
     world.wait(1)
     assert issue.labels == ["Doc", "Bug"]
+
+
+def test_a_push_that_is_heard_before_github_has_told_its_time_is_not_taken_for_an_earlier_one(skewed):
+    world = skewed(-180, ci={"allow": "committer"})
+    outage = world.github.fail(times=1000)
+    pr = world.start().open_pr()
+    world.jump(5)
+    late = pr.comment("carla", f"@{BOT} run ci [clang]", deliver=False)
+    world.jump(5)
+    pr.push()
+    outage.times = 0
+    world.wait(20)
+    late.delivery.send()
+    world.wait(20)
+    assert world.started(pr) == []

@@ -1,8 +1,11 @@
 """Background reading stays within a fifth of the quota, and still finds every missed command."""
 
+import time
+
 import pytest
 
 from bot.model import HOUR, MINUTE
+from bot.state.intake import ALLOWANCE, Allowance
 from tests.setup.apps import use_app
 from tests.world import BOT
 
@@ -104,3 +107,18 @@ def test_a_command_missed_in_a_repository_that_a_pattern_has_not_listed_yet_is_f
     issue = repo.open_issue("asha", body=ADD, deliver=False)
     world.wait(10 * MINUTE)
     assert issue.labels == ["Bug"]
+
+
+def test_with_no_allowance_left_routine_reading_waits_and_webhooks_do_not(make_world):
+    world = make_world(repo={"status_labels": True})
+    pr = world.open_pr(result="SUCCESS")
+    world.wait(3 * MINUTE)
+    world.github.limits.enforce()
+    store = world.bot.store
+    store.write(ALLOWANCE.put(store, "rest:", Allowance(-1000, time.time(), 5000)))
+    world.calls(world.github)
+    world.wait(20 * MINUTE)
+    assert world.calls(world.github) == []
+    pr.review("carla", "approved", ADD)
+    world.wait(5)
+    assert sorted(pr.labels) == ["Bug", "pr-awaiting-merge"]

@@ -26,7 +26,8 @@ def note_change(services: Services, task: Task) -> None:
     memory = recall(store, thread)
     if memory.head and memory.head.at > change.at:
         return
-    heard = services.github.from_local(task.row.created)
+    # If GitHub has not told its time yet, a slow clock would date the change before it happened.
+    heard = max(services.github.from_local(task.row.created), change.at)
     settings = services.open(thread.repo).settings
     if thread.open and memory.head and not memory.head.open and settings.ci and tasks.has_listeners(settings):
         task.stage(*watch.hint(services, thread))  # The webhook's own hint may have found it still noted as closed.
