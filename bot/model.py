@@ -1,10 +1,12 @@
 """Values and errors that every layer shares."""
 
+import re
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
 from hashlib import sha256
+from typing import Any
 
 MINUTE = 60
 HOUR = 60 * MINUTE
@@ -60,6 +62,45 @@ class Thread:
     @property
     def key(self) -> str:
         return f"{self.repo.id}#{self.number}"
+
+
+@dataclass(frozen=True)
+class PullInfo:
+    """What decides which jobs a pull request has, and what they are told. Webhooks and the API both give it."""
+
+    number: int
+    head: str
+    base: str  # The base branch's name.
+    base_commit: str = ""
+    branch: str = ""  # The head's branch.
+    title: str = ""
+    labels: tuple[str, ...] = ()
+    url: str = ""
+    author: str = ""
+    from_own_source: bool = False  # The head is in this repository, or in the author's own fork.
+
+    @property
+    def skips_ci(self) -> bool:
+        return re.search(r"\[skip\W+ci\]", self.title, re.IGNORECASE) is not None
+
+
+def pull_info(data: Any) -> PullInfo:
+    """From a pull request's JSON."""
+    head, base, author = data["head"], data["base"], data.get("user") or {}
+    source = head.get("repo") or {}  # Null once a fork is deleted.
+    same_repo = source.get("id") == (base.get("repo") or {}).get("id", 0)
+    return PullInfo(
+        data["number"],
+        head["sha"],
+        base["ref"],
+        base.get("sha") or "",
+        head.get("ref") or "",
+        data.get("title") or "",
+        tuple(label["name"] for label in data.get("labels") or ()),
+        data.get("html_url") or "",
+        author.get("login") or "",
+        same_repo or (source.get("owner") or {}).get("id") == author.get("id", 0),
+    )
 
 
 class SetupError(Exception):

@@ -1,7 +1,7 @@
 """Jobs and builds in our own words, and what a driver for one kind of job must do. No I/O happens here."""
 
 from bot.ci.driver import Driver, Job, Order, PullRef, Server
-from bot.ci.status import BuildStatus, Cause, Outdated, Revision, latest
+from bot.ci.status import BuildStatus, Cause, Outdated, PastHead, Revision, counted, latest
 from bot.ci.values import (
     FAILURES,
     RESULTS,
@@ -31,11 +31,13 @@ __all__ = [
     "Origin",
     "Outdated",
     "Parameter",
+    "PastHead",
     "PullRef",
     "Queued",
     "Revision",
     "Server",
     "State",
     "Ticket",
+    "counted",
     "latest",
 ]

@@ -5,14 +5,14 @@ replaces, is decided in `bot.features`. Every call raises `Unavailable` where a 
 will not.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from bot.ci.records import Records
 from bot.ci.values import Arguments, Build, Gone, JobState, Queued, Ticket
 from bot.config import CI, JobOptions
-from bot.model import Repo
+from bot.model import PullInfo, Repo
 
 RECENT_BUILDS = 8
 
@@ -23,6 +23,8 @@ class PullRef:
 
     number: int
     since: float  # A reading that is shared with other callers may serve, if it began at this time or later.
+    had_head: Callable[[str], bool] = lambda commit: False  # Whether a commit is or was its head.
+    earlier: Callable[[str], Sequence[Build]] = lambda path: ()  # Its builds in a job, as they were last seen.
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Order:
     approved: str | None = None  # The only commit that it may build.
     arguments: Arguments = ()
     hurry: bool = True  # Skips the server's quiet period.
+    pull: PullInfo | None = None  # For a plain job, which has to be told what to build.
+    asked_by: str = ""
 
 
 class Driver(Protocol):
@@ -40,6 +44,9 @@ class Driver(Protocol):
 
     def read(self, pull: PullRef, *, builds: int = RECENT_BUILDS) -> list[JobState]:
         """The pull request's builds: one state for each way in which the job builds it, or none."""
+
+    def activity(self, since: float) -> Mapping[int, tuple[str, bool]]:
+        """For a job that pull requests share, by number: a digest of its builds, and whether one is unfinished."""
 
     def read_branch(self, branch: str, *, builds: int) -> JobState | None:
         """The builds of a base branch, or None if the job does not build it."""

@@ -1,10 +1,12 @@
 """Where one build stands, as replies, labels and commit statuses report it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from bot.ci.values import Arguments, Build, JobState, Origin, Queued, State, Ticket
+from bot.config import JobOptions
+
+CLOCKS_DIFFER = 5  # Seconds by which the times of GitHub and the CI server may disagree.
 
 
 class Cause(StrEnum):
@@ -27,6 +29,10 @@ class Cause(StrEnum):
     UNAPPROVED_RUNS_ON = "unapproved_runs_on"
     OLD_BUILD_RUNS_ON = "old_build_runs_on"  # The build that it was to replace could not be stopped.
     NOT_CANCELLED = "not_cancelled"
+    AWAITING_APPROVAL = "awaiting_approval"
+    OVER_CAP = "over_cap"
+    BASE_CHANGED = "base_changed"
+    COMMIT_UNSURE = "commit_unsure"
 
 
 class Outdated(StrEnum):
@@ -34,6 +40,16 @@ class Outdated(StrEnum):
 
     OLDER_COMMIT = "older_commit"
     FORMER_BASE = "former_base"
+    COMMIT_UNSURE = "commit_unsure"  # The head moved while it ran, and the server does not show what it fetched.
+
+
+@dataclass(frozen=True)
+class PastHead:
+    """A commit that is or was a pull request's head, and for how long it may have been."""
+
+    commit: str
+    since: float
+    until: float | None = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +60,8 @@ class Revision:
     branch: str | None
     pushed: float = 0  # When it got this commit, or 0 if that is not known.
     retargeted: float = 0  # When its base branch was last changed.
+    heads: tuple[PastHead, ...] = ()  # Oldest first.
+    labels: tuple[str, ...] | None = None
 
 
 @dataclass
@@ -59,6 +77,7 @@ class BuildStatus:
     seconds: float = 0
     commit: str | None = None
     branch: str | None = None
+    fetched: tuple[str, ...] = ()
     arguments: Arguments = ()
     failed_tests: int = 0
     waiting_for: str = ""  # The server's words on why it is queued.
@@ -87,6 +106,7 @@ class BuildStatus:
             number=run.number,
             started=run.started,
             seconds=run.seconds if run.result else 0,
+            fetched=run.fetched,
             failed_tests=run.failed_tests,
             waiting_for="",
         )
@@ -98,7 +118,22 @@ class BuildStatus:
         named = self.branch and revision.branch
         if self.branch != revision.branch if named else 0 < self.started < revision.retargeted:
             return Outdated.FORMER_BASE
-        return None
+        return Outdated.COMMIT_UNSURE if self.state is State.PASSED and self._may_be_of_another(revision) else None
+
+    def _may_be_of_another(self, revision: Revision) -> bool:
+        """A job may check out a moving ref, whatever commit it is asked for."""
+        commits = [head.commit for head in revision.heads]
+        if any(commit in commits for commit in self.fetched if commit != self.commit):
+            return True
+        if self.commit is None or self.commit in self.fetched:
+            return False
+        later = revision.heads[commits.index(self.commit) :] if self.commit in commits else revision.heads
+        return any(
+            head.commit != self.commit
+            and head.since < self.started + self.seconds
+            and (head.since > self.started or head.until is None or head.until > self.started + CLOCKS_DIFFER)
+            for head in later
+        )
 
 
 def latest(job: str, state: JobState, revision: Revision | None = None) -> list[BuildStatus]:
@@ -108,13 +143,33 @@ def latest(job: str, state: JobState, revision: Revision | None = None) -> list[
     that the server or another build chose do not make a run of their own.
     """
     blank = BuildStatus(job, state.path, State.NEVER, state.variant)
-    runs: Sequence[Build | Queued] = (*reversed(state.queued), *state.builds)
+    runs = state.runs
     statuses = [replace(blank.showing(run), arguments=run.arguments) for run in runs]
     # A rebuild of an older commit does not take the place of the current commit's result.
-    current = [pair for pair in zip(runs, statuses, strict=True) if not (revision and pair[1].outdated(revision))]
+    old = (Outdated.OLDER_COMMIT, Outdated.FORMER_BASE)
+    current = [
+        pair for pair in zip(runs, statuses, strict=True) if not (revision and pair[1].outdated(revision) in old)
+    ]
     newest: dict[Arguments, BuildStatus] = {}
     for run, status in current:
         by_hand = run.origin not in (Origin.SERVER, Origin.UPSTREAM)
         if all(run.arguments != newer.arguments for newer in newest.values()):
             newest.setdefault(run.arguments if by_hand else (), status)
     return list(newest.values()) or statuses[:1] or [blank]
+
+
+def counted(
+    options: JobOptions, statuses: list[BuildStatus], revision: Revision, notice: BuildStatus | None
+) -> list[BuildStatus]:
+    """What a job's newest builds amount to for the pull request. Nothing, if it is optional and has not been started.
+
+    `notice` says why the bot has not started it on a push. A plain job's run with arguments does not stand for the job.
+    """
+    current = [one for one in statuses if (one.number or one.live) and not one.outdated(revision)]
+    if any(not (options.plain and one.arguments) for one in current):
+        return statuses
+    if not options.is_due(revision.branch, revision.labels) or (options.plain and options.start == "command"):
+        return current
+    if notice and not notice.outdated(revision):
+        return [notice, *current]
+    return [BuildStatus(options.name, current[0].path, State.NEVER), *current] if current else statuses

@@ -124,6 +124,11 @@ class JobState:
     variant: str = ""  # Set where a job builds a pull request in two ways: "head" or "merge".
 
     @property
+    def runs(self) -> list[Build | Queued]:
+        """Queued or started, newest first."""
+        return [*reversed(self.queued), *self.builds]
+
+    @property
     def running(self) -> list[Build]:
         return [build for build in self.builds if build.result is None]
 

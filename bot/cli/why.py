@@ -33,7 +33,8 @@ def why(pull: str, config: Path, as_json: bool) -> None:
     from rich.markdown import Markdown
 
     from bot.cli.open_archive import open_archive
-    from bot.features.why.evidence import explain, open_checks
+    from bot.context.checks import open_checks
+    from bot.features.why.evidence import explain
     from bot.replies.why import reply
     from bot.state.thread import recall
 

@@ -40,6 +40,7 @@ class Verb(Enum):
 
     RUN = "run ci"
     CANCEL = "cancel ci"
+    APPROVE = "ok to test"
     STATUS = "status"
     WHY = "why"
     ADD = "add"
@@ -58,6 +59,7 @@ class Usage:
     takes: Takes
     example: str  # What follows the verb, with the placeholders {job}, {label} and {other}.
     summary: str
+    about_ci: bool = False  # It needs jobs and an open pull request, though it takes no list of jobs.
     after_close: bool = False  # Though it is about jobs, it works on a closed pull request too.
     optional: bool = False  # The verb is a whole command without a list.
     keywords: tuple[str, ...] = ()  # Words of the list that are not names.
@@ -71,6 +73,10 @@ class Usage:
     all_or_nothing: bool = False  # Its list has a meaning only as a whole.
     clears_others: bool = False  # It also acts on what its list does not name.
     takes_pair: bool = False  # Its list is exactly an old name and a new one.
+
+    @property
+    def needs_ci(self) -> bool:
+        return self.about_ci or self.takes is Takes.JOBS
 
     @property
     def takes_list(self) -> bool:
@@ -101,6 +107,16 @@ VERBS: dict[Verb, Usage] = {
         optional=True,
         keywords=(ALL,),
         lookalikes=("stop", "abort", "kill"),
+    ),
+    Verb.APPROVE: Usage(
+        Who.COMMITTERS,
+        "builds.approve:approve",
+        Takes.NOTHING,
+        "",
+        "Approve this commit for building, and start the jobs that wait for that.",
+        about_ci=True,
+        optional=True,
+        aliases=("ok-to-test", "okay to test"),
     ),
     Verb.STATUS: Usage(
         Who.READERS,

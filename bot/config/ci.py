@@ -86,6 +86,17 @@ class CI(Section):
         return any(start not in (None, "jenkins") for start in (self.start, *(one.start for one in self.jobs.values())))
 
     @property
+    def may_have_plain_jobs(self) -> bool:
+        """Only Jenkins can say which of the jobs under `jobs` are plain."""
+        return any(entry.job for entry in self.jobs.values())
+
+    @property
+    def acts_on_push(self) -> bool:
+        """Whether a push may start or stop some job's builds through the bot."""
+        stops = self.cancel_on_push or any(entry.cancel_on_push for entry in self.jobs.values())
+        return self.may_have_plain_jobs or self.starts_itself or bool(stops)
+
+    @property
     def committers_only(self) -> bool:
         """Whether no job at all lets the author start it."""
         return self.allow == "committer" and all(one.allow in (None, "committer") for one in self.jobs.values())

@@ -1,6 +1,6 @@
 """One entry of `ci.jobs`, and the options that hold for a job once every entry and default is applied."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, Self
@@ -97,6 +97,11 @@ class JobOptions:
     status: str | None  # The commit status that the bot posts, if any.
     base_job: str | None  # It may hold `{base}`.
     cancel_on_push: bool
+
+    def is_due(self, base_branch: str | None, labels: Iterable[str] | None) -> bool:
+        """Whether it is for this base branch, and has its label. What is not known does not count against it."""
+        has_label = not self.label or labels is None or self.label.casefold() in map(str.casefold, labels)
+        return has_label and (base_branch is None or self.is_for(base_branch))
 
     def is_for(self, base_branch: str) -> bool:
         """Whether pull requests into that branch have this job. A `!` glob wins over the others."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from bot.ci.checks import CommitCheck
+from bot.ci.checks import CheckState, CommitCheck
 from bot.context.services import Services
 from bot.github import Priority
-from bot.model import Repo
+from bot.model import Later, Refused, Repo, Unavailable
 from bot.protected_labels import matches
 
 
@@ -14,6 +14,14 @@ def other_checks(
 ) -> list[CommitCheck]:
     """Reads the commit's checks from GitHub, and returns those that count."""
     return counted(services, repo, services.github.checks.on(repo, commit, priority))
+
+
+def open_checks(services: Services, repo: Repo, commit: str) -> list[CommitCheck] | None:
+    """Other services' checks that have not passed. None if GitHub does not tell, which is not worth waiting for."""
+    try:
+        return [check for check in other_checks(services, repo, commit) if check.state is not CheckState.PASSED]
+    except (Refused, Unavailable, Later):
+        return None
 
 
 def counted(services: Services, repo: Repo, checks: Iterable[CommitCheck]) -> list[CommitCheck]:
@@ -38,6 +46,8 @@ def _is_own_job(services: Services, repo: Repo, check: CommitCheck) -> bool:
     if not (repository := services.open(repo)).settings.ci:
         return False
     ci = repository.ci
+    if any(check.name.casefold() == (job.options.status or "").casefold() for job in ci.jobs.values()):
+        return True  # The bot posts it itself.
     if not check.url:
         named = check.name.partition("jenkins/")[2].lower()
         return bool(named) and any(job.path.lower() == named for job in ci.jobs.values())

@@ -42,6 +42,10 @@ class Repository:
         """Whether the user has the role here. Without `recheck`, a recent no is believed without asking again."""
         return self._github.people.has(self.repo, user, role, self.committers, recheck=recheck)
 
+    def trusts(self, user: User) -> bool:
+        """Whether `ci.trusted` names the user, their team or their organization."""
+        return bool(self._ci and self._github.people.is_listed(self.repo, user, self._ci.settings.trusted))
+
     def labels(self, *, fresh: bool = False) -> RepoLabels:
         return self._github.labels.catalogue(self.repo, LABEL_EDITION.get(self._store, self.repo.id), fresh=fresh)
 
@@ -56,7 +60,9 @@ class Repository:
             found = ci.server.jobs(self.repo, ci.settings, fresh=fresh) if jobs else ci.at_hand
         listed = self.labels(fresh=fresh) if labels else RepoLabels((), frozenset())
         protected = self.settings.labels.protected
-        return Known(listed.names, tuple(found), tuple(job.path for job in found.values()), listed.archived, protected)
+        paths = tuple(job.path for job in found.values())
+        groups = {group: tuple(ci.settings.expand([group], found)) for group in ci.settings.groups} if ci else {}
+        return Known(listed.names, tuple(found), paths, listed.archived, protected, groups)
 
     def known_if_possible(self) -> Known:
         """As many names as can be had now. Hints and examples use it, since they must not wait for an outage to end."""

@@ -31,6 +31,13 @@ class Request(Turn):
         return self.thread.author is not None and self.thread.author.id == self.said.user.id
 
     def jobs(self, command: Command) -> list[str]:
-        """The jobs that a command is about, where no list means all of them."""
+        """The jobs that a command is about, where no list means all of them. None is for another base branch."""
+        return list(filter(self.is_for_base, self.named_jobs(command)))
+
+    def named_jobs(self, command: Command) -> list[str]:
         named = self.ci.jobs if command.all or command.failed else command.names
         return [name for name in named if name in self.ci.jobs and name not in command.but]
+
+    def is_for_base(self, job: str) -> bool:
+        options = self.ci.jobs[job].options
+        return not options.branches or options.is_for(self.pull().base)

@@ -1,10 +1,13 @@
 """What every task's handler is given."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from bot.comments import Begins, Clause, scan
 from bot.config import Settings
 from bot.context.repositories import Repositories
 from bot.context.repository import Repository
+from bot.events import Said
 from bot.github import GitHub
 from bot.model import Repo
 from bot.store import Entry, Store, Write
@@ -29,6 +32,20 @@ class Services:
 
     def open(self, repo: Repo) -> Repository:
         return self.repositories.open(repo)
+
+    def phrases(self, repo: Repo) -> Mapping[str, str]:
+        """The lines that are commands in this repository with no mention."""
+        settings = self.settings.repo(repo.key)
+        return settings.ci.phrases if settings and settings.ci else {}
+
+    def clauses(self, said: Said, body: str) -> list[Clause]:
+        """What one version of a text says to the bot.
+
+        A description often holds a template's instructions, so there a command must begin its line. An App may quote
+        anyone, so its command must begin its comment.
+        """
+        begins: Begins = "comment" if said.user.bot else "line" if said.kind == "description" else "anywhere"
+        return scan(body, self.settings.names, self.phrases(said.thread.repo), begins=begins)
 
     def history(self, entry: Entry) -> Write:
         return self.store.history.add(replace(entry, detail=f"Dry run. {entry.detail}") if self.dry_run else entry)

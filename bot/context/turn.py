@@ -1,18 +1,37 @@
 """One task's turn in a thread's lane: a command, or what a push or a close sets off."""
 
 import time
+from collections.abc import Callable
 from functools import cached_property
 
 from bot.cache import Once
-from bot.ci import PullRef, Revision
+from bot.ci import Build, PastHead, PullRef, Revision
 from bot.config import RepoSettings
 from bot.context.jobs import RepoJobs
 from bot.context.repository import Repository
 from bot.context.services import Services
-from bot.model import HOUR, Role, Thread, User
+from bot.model import HOUR, PullInfo, Role, Thread, User
 from bot.state.spending import SPENT, Spend
-from bot.state.thread import Memory, Stamp
+from bot.state.thread import Head, Memory, Stamp, link_commit, recall
+from bot.state.watch import SNAPSHOT
 from bot.worker import Task
+
+
+def pull_ref(
+    services: Services, thread: Thread, since: float, memory: Memory | None = None, head: Callable[[], str] = str
+) -> PullRef:
+    """A pull request, for a driver. What only a plain job needs to know is looked up when it asks."""
+    remembered = Once(lambda: memory or recall(services.store, thread))
+    snapshot = Once(lambda: SNAPSHOT.get(services.store, thread.key))
+
+    def had_head(commit: str) -> bool:
+        return any(one.commit == commit for one in remembered().heads) or commit == head()
+
+    def earlier(path: str) -> list[Build]:
+        views = (found.jobs or {}).values() if (found := snapshot()) else ()
+        return [build for view in views for state in view.states if state.path == path for build in state.builds]
+
+    return PullRef(thread.number, since, had_head, earlier)
 
 
 class Turn:
@@ -25,6 +44,7 @@ class Turn:
         self.stamp = stamp
         self.user = user  # Who the work is for, and whose caps it counts towards.
         self.pull = Once(lambda: services.github.pull(thread))  # The pull request as it is now.
+        self.info: Callable[[], PullInfo] = lambda: self.pull().info  # A webhook that is fresh may stand in for it.
         self.began = time.time()
 
     @cached_property
@@ -39,10 +59,19 @@ class Turn:
     def ci(self) -> RepoJobs:
         return self.repository.ci
 
-    @property
+    @cached_property
     def ref(self) -> PullRef:
         """The pull request, for a driver."""
-        return PullRef(self.thread.number, self.began)
+        return pull_ref(self.services, self.thread, self.began, self.memory, lambda: self.info().head)
+
+    def note_head(self) -> None:
+        """Makes sure that the pull request is on record, before builds are started that only its commit ties to it."""
+        pull, memory, now = self.pull(), self.memory, self.services.github.now()
+        if memory.head is None:
+            memory.head = Head(pull.head, now, pull.updated, late=True, branch=pull.base, labels=pull.labels)
+        if not any(one.commit == pull.head for one in memory.heads):
+            memory.heads.append(PastHead(pull.head, memory.head.at))
+        self.task.stage(link_commit(self.services.store, self.thread, pull.head))
 
     def revision(self) -> Revision:
         return self.memory.revision_of(self.pull())

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot import permissions
 from bot.ci import Cause
-from bot.comments import VERBS, Takes, Verb
+from bot.comments import VERBS, Verb
 from bot.dispatch.permit import use
 from bot.events import Said
 from bot.github import Place
@@ -63,6 +63,7 @@ def entry(said: Said, step: Step) -> Entry:
         names = [*["all"] * command.all, *["failed"] * command.failed, *command.names]
         names += [defused(one.typed[:50]) for one in command.unknown[:10]]
         asked = command.verb.value + (f" [{', '.join(names)}]" if names else "")
+        asked += "".join(f" {defused(name[:50])}={defused(value[:50])}" for name, value in command.arguments[:10])
     details = [*step.complaints, _labels_text(step), builds.summary(step.statuses)]
     details.append(builds.summary([one for stop in step.stops.values() for one in stop.statuses]))
     if step.outcome == "ignored":
@@ -97,4 +98,4 @@ def _is_refusal_or_help(step: Step) -> bool:
 
 
 def _waits_for_ci(step: Step) -> bool:
-    return step.outcome is None and (step.command is None or VERBS[step.command.verb].takes is Takes.JOBS)
+    return step.outcome is None and (step.command is None or VERBS[step.command.verb].needs_ci)

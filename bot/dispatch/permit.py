@@ -3,7 +3,7 @@
 import time
 
 from bot import permissions
-from bot.comments import VERBS, Command, Takes, Verb
+from bot.comments import VERBS, Command, Verb
 from bot.context.request import Request
 from bot.model import HOUR, Role
 from bot.replies import mistakes, refusals
@@ -24,13 +24,11 @@ def flooding(request: Request, earlier: int) -> bool:
 def permit(request: Request, command: Command) -> Command | Outcome:
     """The part of the command that may go ahead, or the outcome if none may."""
     step, thread, settings, user = request.step, request.thread, request.settings, request.said.user
-    takes = VERBS[command.verb].takes
-    if takes is Takes.JOBS and not (
-        settings.ci and thread.is_pull and (thread.open or VERBS[command.verb].after_close)
-    ):
+    usage = VERBS[command.verb]
+    if usage.needs_ci and not (settings.ci and thread.is_pull and (thread.open or usage.after_close)):
         step.complain(refusals.needs_open_pull(command.verb, is_pull=thread.is_pull) if settings.ci else refusals.NO_CI)
         return "refused"
-    if not request.has(permissions.role_needed(command.verb, settings, is_author=request.by_author)):
+    if not _may(request, command.verb):
         _refuse(request, refusals.not_permitted(user.login, command.verb, settings))
         return "refused"
     if command.unknown:
@@ -44,6 +42,18 @@ def permit(request: Request, command: Command) -> Command | Outcome:
             return "limited"
         step.counted = True
     return command
+
+
+def _may(request: Request, verb: Verb) -> bool:
+    """Whoever is trusted may do about CI what the author may. An App may do nothing else, but ask for help."""
+    user, settings = request.said.user, request.settings
+    as_author = permissions.role_needed(verb, settings, is_author=True)
+    needed = as_author if request.by_author else permissions.role_needed(verb, settings, is_author=False)
+    if user.bot and not VERBS[verb].needs_ci:
+        return verb is Verb.HELP
+    if needed is Role.NONE or (not user.bot and request.has(needed)):
+        return True
+    return VERBS[verb].needs_ci and as_author is Role.NONE and request.repository.trusts(user)
 
 
 def use(memory: Memory, cap: str, most: int) -> bool:

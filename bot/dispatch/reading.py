@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from bot.comments import VERBS, Begins, Clause, Command, Known, Mistake, Problem, Takes, added, resolve, scan
+from bot.comments import VERBS, Clause, Command, Known, Mistake, Problem, Takes, added, resolve
 from bot.context.repository import Repository
 from bot.context.services import Services
 from bot.events import Said
@@ -83,9 +83,6 @@ class Reader:
         elif isinstance(meaning, Mistake):
             step.complain(self._correction(meaning))
             step.outcome = "mistake"
-        elif meaning.arguments:
-            step.complain(mistakes.no_arguments(handle, meaning))
-            step.outcome = "mistake"
         else:
             step.command = meaning
             if meaning.outside:
@@ -95,14 +92,12 @@ class Reader:
         return step
 
     def _correction(self, mistake: Mistake) -> str:
-        if mistake.verb and VERBS[mistake.verb].takes is Takes.JOBS and not self._repository.settings.ci:
+        if mistake.verb and VERBS[mistake.verb].needs_ci and not self._repository.settings.ci:
             return refusals.NO_CI
         return mistakes.mistake(self._services.handle, mistake, self._repository.known_if_possible())
 
     def _scan(self, body: str) -> list[Clause]:
-        """A description often holds a template's instructions, so there a command must begin its line."""
-        begins: Begins = "line" if self._said.kind == "description" else "anywhere"
-        return scan(body, self._services.settings.names, begins=begins)
+        return self._services.clauses(self._said, body)
 
     @cached_property
     def _repository(self) -> Repository:

@@ -1,12 +1,13 @@
 """The parts of GitHub's objects that the bot reads, in webhooks and in REST lists alike."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
 from bot.events.values import Kind, PullChanged, Said
-from bot.model import Repo, Thread, User
+from bot.model import PullInfo, Repo, Thread, User, pull_info
 
 Id = Annotated[int, Field(gt=0, lt=2**63)]
 Commit = Annotated[str, Field(pattern=r"^[0-9A-Za-z]{1,64}$")]
@@ -105,6 +106,14 @@ class Pull(Issue):
     merged_at: AwareDatetime | None = None
     merged: bool | None = None
     author_association: str | None = None
+    info: PullInfo | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_info(cls, data: Any) -> Any:
+        with suppress(AttributeError, LookupError, TypeError):  # The fields' own checks then name what is wrong.
+            return data | {"info": pull_info(data)}
+        return data
 
     def change(self, repo: Repo, action: str, **more: Any) -> PullChanged:
         return PullChanged(
@@ -115,5 +124,6 @@ class Pull(Issue):
             base=self.base.ref,
             merged=bool(self.merged or self.merged_at),
             newcomer=self.author_association not in ("OWNER", "MEMBER", "COLLABORATOR", "CONTRIBUTOR"),
+            info=self.info,
             **more,
         )

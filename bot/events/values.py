@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.ci.checks import CheckReport
-from bot.model import Repo, Thread, User, digest
+from bot.model import PullInfo, Repo, Thread, User, digest
 
 Kind = Literal["comment", "diff", "review", "description"]
 
@@ -56,6 +56,8 @@ class PullChanged:
     label: str | None = None
     by: User | None = None  # Who added that label.
     late: bool = False  # Found by catching up.
+    info: PullInfo | None = None
+    retargeted: bool = False  # Its base branch was changed.
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,11 @@ class _PullRequest(_Described):
         if self.action == "edited" and not (self.changes and (self.changes.title or self.changes.base)):
             return events
         label = self.label and self.label.name
-        return [self.pull_request.change(repo, self.action, label=label, by=person(self.sender)), *events]
+        retargeted = bool(self.changes and self.changes.base)
+        return [
+            self.pull_request.change(repo, self.action, retargeted=retargeted, label=label, by=person(self.sender)),
+            *events,
+        ]
 
 
 class _Status(Shape):

@@ -1,12 +1,38 @@
 """`help`."""
 
+from contextlib import suppress
+from dataclasses import replace
+
+from bot import parallel
+from bot.ci import Job, parameters
 from bot.comments import Command
 from bot.context.request import Request
+from bot.model import Refused, Unavailable
+from bot.replies import arguments
 from bot.replies.help import help_text
 from bot.state.progress import Outcome
 
 
 def show_help(request: Request, command: Command) -> Outcome:
+    """It waits for no outage, and says what it can."""
     known = request.repository.known_if_possible()
-    request.step.answer = help_text(request.services.handle, request.settings, known)
+    jobs = list(request.ci.at_hand.values()) if request.settings.ci else []
+    with suppress(Refused, Unavailable):
+        jobs = [job for job in jobs if not request.thread.is_pull or request.is_for_base(job.name)]
+    details = parallel.each(lambda job: _arguments(request, job), [job for job in jobs if job.options.arguments])
+    approvals = any(job.options.allow == "approved" or (job.options.allow, job.options.start) == _GATED for job in jobs)
+    known = replace(known, jobs=tuple(job.name for job in jobs))
+    request.step.answer = help_text(
+        request.services.handle, request.settings, known, list(filter(None, details)), approvals=approvals
+    )
     return "done"
+
+
+_GATED = ("committer", "push")  # Such a job too starts by itself once its commit is approved.
+
+
+def _arguments(request: Request, job: Job) -> str | None:
+    with suppress(Refused, Unavailable):
+        for state in job.driver.read(request.ref, builds=0):
+            return arguments.takes(job.name, parameters.offered(state.parameters, job.options.arguments))
+    return None

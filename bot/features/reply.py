@@ -100,7 +100,7 @@ def publish(services: Services, task: Task, reply: Reply, posting: Posting, text
     """Posts the comment, or edits it. If someone has deleted it, sets `deleted`, and the next call posts anew."""
     comments = services.github.comments
     place = Place(reply.place.thread) if posting.in_conversation else reply.place
-    body = f"{fitted(text, services.secrets)}\n\n{reply.marker}"
+    body = f"{fitted(text, services.secrets, services.phrases(place.thread.repo))}\n\n{reply.marker}"
     try:
         if posting.comment:
             comments.edit(place, posting.comment, body)

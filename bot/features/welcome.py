@@ -2,15 +2,19 @@
 
 import structlog
 
+from bot.cache import Once
 from bot.comments import Verb
 from bot.context.services import Services
+from bot.context.turn import Turn
 from bot.events import PullChanged
+from bot.features.builds import trust
 from bot.github import Place
-from bot.model import User
+from bot.model import Role, User
 from bot.permissions import role_needed
-from bot.replies.welcome import BadTemplate, from_template, welcome
+from bot.replies.welcome import BadTemplate, Outlook, from_template, welcome
 from bot.state import tasks
 from bot.state.repository import GREETED
+from bot.state.thread import Memory, Stamp
 from bot.store import Entry
 from bot.worker import Task
 
@@ -27,26 +31,37 @@ def greet(services: Services, task: Task) -> None:
     if first_time_only and GREETED.get(services.store, person):
         return
     task.stage(
-        tasks.reply(tasks.Reply(Place(thread), task.row.key, [_text(services, change, author)])),
+        tasks.reply(tasks.Reply(Place(thread), task.row.key, [_text(services, task, change, author)])),
         services.history(Entry(thread.repo.key, thread.number, author.login, "(opened)", "done", "Welcomed.")),
     )
     if first_time_only:
         task.stage(GREETED.put(services.store, person, True))
 
 
-def _text(services: Services, change: PullChanged, author: User) -> str:
-    repo = change.thread.repo
-    settings = services.open(repo).settings
-
-    def may(verb: Verb) -> bool:
-        return services.open(repo).has(author, role_needed(verb, settings, is_author=True))
-
-    known = services.open(repo).known(labels=not settings.ci, jobs=True)
-    may_run = bool(settings.ci) and may(Verb.RUN)
+def _text(services: Services, task: Task, change: PullChanged, author: User) -> str:
+    turn = Turn(services, task, change.thread, Memory(), Stamp(change.at, task.row.id), author)
+    settings, outlook = turn.settings, _outlook(turn, change) if turn.settings.ci else Outlook()
     if settings.welcome_template:
         try:
-            return from_template(services.settings.names, settings, author.login, known.jobs, may_run)
+            return from_template(services.settings.names, settings, author.login, outlook)
         except BadTemplate as error:
-            log.error("welcome_template failed, so the usual welcome is used", repo=repo.key, reason=str(error))
-    may_label = not settings.ci and may(Verb.ADD)
-    return welcome(services.handle, settings, author.login, known, may_run=may_run, may_label=may_label)
+            key = change.thread.repo.key
+            log.error("welcome_template failed, so the usual welcome is used", repo=key, reason=str(error))
+    may_label = not outlook.jobs and turn.has(role_needed(Verb.ADD, settings, is_author=True))
+    known = turn.repository.known(labels=may_label, jobs=False)
+    return welcome(services.handle, author.login, known, outlook, may_label=may_label)
+
+
+def _outlook(turn: Turn, change: PullChanged) -> Outlook:
+    info, committer = change.info or turn.info(), Once(lambda: turn.has(Role.COMMITTER))
+    jobs = [job.options for job in turn.ci.jobs.values() if job.options.is_for(info.base)]
+    due = [job for job in jobs if job.start != "command" and job.is_due(info.base, info.labels)]
+    due = [job for job in due if job.start == "jenkins" or not info.skips_ci]
+    gated = [job.name for job in due if job.start == "push" and job.allow != "author"]
+    return Outlook(
+        jobs=[job.name for job in jobs],
+        automatic=bool(due),
+        held=gated if gated and not trust.needs_no_approval(turn, info) else (),
+        may_run=any(job.allow != "committer" for job in jobs) or committer(),
+        may_be_held_back=any(job.start == "jenkins" for job in due) and change.newcomer,
+    )

@@ -7,10 +7,11 @@ from urllib.parse import quote
 
 import structlog
 
+from bot import parallel
 from bot.cache import Cache
 from bot.github.rest import Rest
 from bot.github.transport import understood
-from bot.model import DAY, MINUTE, Repo, Role, Unavailable, User
+from bot.model import DAY, MINUTE, Refused, Repo, Role, Unavailable, User
 
 TRUST_FOR = 45  # Seconds for which a role is cached. The manual promises that lost access counts within a minute.
 
@@ -59,6 +60,15 @@ class People:
             raise doubt
         return False
 
+    def is_listed(self, repo: Repo, user: User, names: Sequence[str]) -> bool:
+        """Whether the user is one of these logins, or in one of these: org/team, or org/* for any member."""
+        if user.login.lower() in map(str.lower, names):
+            return True
+        groups = [name for name in names if "/" in name and not user.bot]
+        if any(self._members.peek((group, user.id)) for group in groups):
+            return True
+        return any(parallel.each(lambda group: self._is_member(repo, user, group, fresh=True), groups))
+
     def team_is_visible(self, repo: str, team: str) -> bool:
         def fetch() -> bool:
             if (status := self._rest.ask(repo, "GET", _team_path(team)).status) == 404:
@@ -87,6 +97,8 @@ class People:
 
     def _is_member(self, repo: Repo, user: User, team: str, fresh: bool) -> bool:
         def fetch() -> bool:
+            if team.endswith("/*"):
+                return self._in_organization(repo, user, team.removesuffix("/*"))
             answer = self._rest.ask(repo.name, "GET", f"{_team_path(team)}/memberships/{quote(user.login, safe='')}")
             if answer.status == 200:
                 return understood(answer, lambda data: bool(data["state"] == "active"))
@@ -96,6 +108,16 @@ class People:
             raise Unavailable("GitHub", "could not tell me who is in a team")
 
         return self._members.get((team, user.id), fetch, fresh=fresh)
+
+    def _in_organization(self, repo: Repo, user: User, organization: str) -> bool:
+        login = quote(user.login, safe="")
+        try:
+            status = self._rest.ask(repo.name, "GET", f"/orgs/{organization}/members/{login}").status
+        except Refused:  # GitHub redirects a caller who is not a member, and tells it only of public members.
+            status = self._rest.ask(repo.name, "GET", f"/orgs/{organization}/public_members/{login}").status
+        if status == 403:
+            log.error("the token may not read the organization's members; run prbot doctor", organization=organization)
+        return status == 204
 
 
 def _role_of(user: User, data: Any) -> Role:

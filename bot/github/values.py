@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from bot.model import User
+from bot.model import PullInfo, User, pull_info
 
 DELETED = User(0, "ghost")  # Any deleted account. GitHub shows one as null, or under this login.
 
@@ -53,6 +53,7 @@ class Pull:
     pushed_at: float | None  # The latest push to any branch of the head's repository.
     labels: tuple[str, ...]
     updated: float
+    info: PullInfo
     mergeable: bool | None = None  # False for a conflict. None in lists, and while GitHub works it out.
     requested: tuple[str, ...] = ()  # The people and teams who were asked for a review, and have not given it.
 
@@ -79,6 +80,7 @@ def pull(data: Any) -> Pull:
         pushed_at=moment(pushed_at) if pushed_at else None,
         labels=label_names(data.get("labels")),
         updated=moment(data["updated_at"]) if data.get("updated_at") else 0,
+        info=pull_info(data),
         mergeable=data.get("mergeable"),
         requested=tuple(reviewer(one) for one in asked if one),
     )

@@ -8,9 +8,10 @@ from bot.events import CommitChecked, Event, PullChanged, Said
 from bot.features.builds import watch
 from bot.features.labels import status as status_label
 from bot.intake import versions
-from bot.model import DAY, MINUTE, Thread, User
+from bot.model import DAY, MINUTE, Repo, Thread, User
 from bot.state import tasks
 from bot.store import NewTask, Write
+from bot.store.codec import encode
 
 _MOVES = ("opened", "reopened", "synchronize", "edited", "closed")  # These can change the head, the base or the state.
 MAX_AGE = DAY  # Nothing older is acted on.
@@ -22,7 +23,7 @@ def work_for(services: Services, event: Event, delivery: str = "") -> list[NewTa
         case Said():
             wanted = is_for_the_bot(services, event) and not _too_old(services, event)
             return [tasks.comment(event), *versions.note(services, event)] if wanted else []
-        case PullChanged(label=str(), by=User() as by) if services.github.people.is_me(by, ask=False):
+        case PullChanged(label=str(), by=User() as by) if _is_own_label(services, event, by):
             return []  # Its task would replace the one that says which status label a command chose.
         case PullChanged():
             labelled = services.open(event.thread.repo).settings.status_labels
@@ -42,21 +43,34 @@ def horizon(services: Services, key: str) -> float:
     return max(services.repositories.since.get(key, 0), services.github.now() - MAX_AGE)
 
 
-def concerns_the_bot(services: Services, body: str) -> bool:
+def _starts_a_job(services: Services, change: PullChanged) -> bool:
+    """Whether the label that was added or removed is one that a job waits for."""
+    ci = services.open(change.thread.repo).settings.ci
+    return ci is not None and (change.label or "").casefold() in map(str.casefold, ci.job_labels)
+
+
+def _is_own_label(services: Services, change: PullChanged, by: User) -> bool:
+    """Whether the bot itself changed a label that starts no job."""
+    return not _starts_a_job(services, change) and services.github.people.is_me(by, ask=False)
+
+
+def concerns_the_bot(services: Services, repo: Repo, body: str) -> bool:
     """Whether the text names the bot or holds a command."""
     names, lower = services.settings.names, body.lower()
-    return any(f"@{name.lower()}" in lower for name in names) or bool(scan(body, names))
+    return any(f"@{name.lower()}" in lower for name in names) or bool(scan(body, names, services.phrases(repo)))
 
 
 def is_for_the_bot(services: Services, said: Said) -> bool:
     """Whether the text concerns the bot, and comes from someone whom it listens to."""
-    if said.user.bot or said.user.login.lower() in map(str.lower, services.settings.names):
+    login, ci = said.user.login.lower(), services.open(said.thread.repo).settings.ci
+    trusted = ci is not None and login in map(str.lower, ci.trusted)
+    if (said.user.bot and not trusted) or login in map(str.lower, services.settings.names):
         return False
     # An operator may try the bot with their own token, so its account's comments count unless the bot wrote them.
     last_line = said.body.rstrip().rpartition("\n")[2]
-    if last_line.startswith(tasks.MARKER) and services.github.people.is_me(said.user, ask=False):
+    if last_line.startswith(tasks.MARKER) and (said.user.bot or services.github.people.is_me(said.user, ask=False)):
         return False
-    return said.body != said.before and concerns_the_bot(services, said.body)
+    return said.body != said.before and concerns_the_bot(services, said.thread.repo, said.body)
 
 
 def _too_old(services: Services, said: Said) -> bool:
@@ -74,8 +88,10 @@ def _pull(services: Services, change: PullChanged, delivery: str) -> list[NewTas
     welcomed = settings.welcome == "always" or (settings.welcome == "first-time" and change.newcomer)
     if welcomed and change.action == "opened" and thread.open and thread.author and not thread.author.bot:
         work.append(tasks.welcome(change))
-    if (settings.ci or settings.status_labels) and change.action in _MOVES:
-        work.append(tasks.pull(change, "late" if change.late and change.action != "closed" else delivery))
+    starts_a_job = _starts_a_job(services, change)
+    if starts_a_job or ((settings.ci or settings.status_labels) and change.action in _MOVES):
+        found = change.late and change.action != "closed"  # Catch-up finds the same state again and again.
+        work.append(tasks.pull(change, f"{change.at} {encode(change.info)}" if found else delivery))
         if change.action == "closed" and change.merged and settings.ci and settings.ci.starts_itself:
             work.append(tasks.base_build(change))
     if settings.status_labels and change.action in ("closed", "review_requested", "review_request_removed"):
@@ -83,6 +99,8 @@ def _pull(services: Services, change: PullChanged, delivery: str) -> list[NewTas
     if change.action in ("labeled", "unlabeled"):
         if thread.open and settings.status_labels and settings.status_labels.has(change.label or ""):
             work.append(tasks.status_label(thread, change.label if change.action == "labeled" else None, change.by))
+        elif starts_a_job:  # The job now counts, or no longer does.
+            work += tasks.listeners(settings, thread)
         return work
     if change.action == "synchronize":  # The old commit's results count for nothing, however slow Jenkins is to say so.
         work += tasks.listeners(settings, thread)

@@ -127,7 +127,7 @@ class Search:
         """Drops the text that is not for the bot, since pages are kept in memory."""
         items = [shape.model_validate(one) for one in data]
         for item in items:
-            item.body = item.body if routing.concerns_the_bot(self.services, item.body or "") else None
+            item.body = item.body if routing.concerns_the_bot(self.services, self.repo, item.body or "") else None
         return items
 
     def _newest(self, what: str, shape: type[T], **query: str) -> Iterator[T]:

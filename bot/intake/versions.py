@@ -1,6 +1,6 @@
 """Records each version of a comment that the bot has handled, so that catch-up can tell whether it missed an edit."""
 
-from bot.comments import essence, scan
+from bot.comments import essence
 from bot.context.services import Services
 from bot.events import Said
 from bot.model import digest
@@ -14,7 +14,7 @@ def note(services: Services, said: Said) -> list[Write]:
         return []
     writes = [VERSION.put(services.store, _version(services, said), True)]
     if said.before is not None and not was_edited(services, said):
-        spoke_before = bool(scan(said.before, services.settings.names))
+        spoke_before = bool(services.clauses(said, said.before))
         writes.append(EDITED.put(services.store, said.source, Edited(spoke_before)))
     return writes
 
@@ -34,4 +34,4 @@ def nothing_missed(services: Services, said: Said) -> bool:
 
 
 def _version(services: Services, said: Said) -> str:
-    return f"{said.source}:{digest(essence(scan(said.body, services.settings.names)))}"
+    return f"{said.source}:{digest(essence(services.clauses(said, said.body)))}"

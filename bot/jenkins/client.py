@@ -25,11 +25,16 @@ class Jenkins:
         return self._shared.get((url, tree), lambda: self.transport.get(url, tree), since=since)
 
     def queue(self, since: float) -> list[Any]:
-        return list((self.shared("queue/", f"items[{ITEM_TREE},task[url]]", since) or {}).get("items", ()))
+        items: list[Any] = (self.shared("queue/", f"items[{ITEM_TREE},task[url]]", since) or {}).get("items", [])
+        return items
 
-    def job(self, path: str, builds: int) -> Any:
-        """None if there is no such job. A folder or a project is none, and a POST to one would scan it."""
-        data = self.transport.get(url_of(path), f"{JOB_TREE},builds[{BUILD_TREE}]{{0,{builds}}}")
+    def job(self, path: str, builds: int, since: float | None = None) -> Any:
+        """None if there is no such job. A folder or a project is none, and a POST to one would scan it.
+
+        With `since`, the reading is shared.
+        """
+        url, tree = url_of(path), f"{JOB_TREE},builds[{BUILD_TREE}]{{0,{builds}}}"
+        data = self.transport.get(url, tree) if since is None else self.shared(url, tree, since)
         return data if data and "nextBuildNumber" in data else None
 
     def build(self, path: str, number: int, tree: str = BUILD_TREE) -> Any:

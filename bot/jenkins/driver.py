@@ -83,12 +83,15 @@ class JenkinsDriver(ABC):
         return item if item and self._is_ours(item, pull) else None
 
     def _state(self, path: str, job: Any, items: Sequence[Any], builds: Sequence[Any], variant: str = "") -> JobState:
-        declared = values.definitions(job)
+        declared = self._declared(job)
         built = tuple(self._build(path, one, declared) for one in builds)
         # The queue was read at another moment than the builds, so an item may be a build by now.
         started = {build.queue_id for build in built if build.result is None}
         queued = tuple(self._queued(one, declared) for one in sorted(items, key=_id) if one["id"] not in started)
         return JobState(path, job["buildable"], job["nextBuildNumber"], queued, built, declared, variant)
+
+    def _declared(self, job: Any) -> dict[str, Parameter]:
+        return values.definitions(job)
 
     def _run(self, data: Any, declared: Mapping[str, Parameter]) -> dict[str, Any]:
         """The fields that a build and a queue item share."""

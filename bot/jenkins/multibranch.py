@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from bot import parallel
@@ -48,7 +48,10 @@ class Multibranch(JenkinsDriver):
         return self._read(self.branch_path(branch), builds, self._queue(time.time()))
 
     def branch_path(self, branch: str) -> str:
-        return f"{self._project}/" + re.sub(r"[%/?#\[\]\\]", lambda match: f"%{ord(match[0]):02X}", branch)
+        return f"{self._project}/{values.job_name(branch)}"
+
+    def activity(self, since: float) -> Mapping[int, tuple[str, bool]]:
+        return {}
 
     def takes_builds(self, since: float) -> bool | None:
         """The jobs of a disabled project still call themselves buildable, so the project is asked."""

@@ -1,17 +1,20 @@
 """Which jobs a repository has in Jenkins, and which driver serves each."""
 
 from collections.abc import Callable, Mapping
-from fnmatch import fnmatchcase
 
 import structlog
 
+from bot import parallel
 from bot.cache import Cache
 from bot.ci import Job
 from bot.ci.records import Records
 from bot.config import CI, JenkinsSettings, Secrets
+from bot.config.ci import name_matches
 from bot.jenkins import values
+from bot.jenkins.absent import Absent
 from bot.jenkins.client import Jenkins
 from bot.jenkins.multibranch import Multibranch
+from bot.jenkins.plain import Plain
 from bot.jenkins.records import BuildRecords
 from bot.jenkins.values import SOURCES_TREE, Kind, url_of
 from bot.model import DAY, Refused, Repo
@@ -64,7 +67,7 @@ class JenkinsServer:
         return BuildRecords(self.client.transport, path, number)
 
     def check(self, ci: CI) -> None:
-        if ci.folder:
+        if ci.folder and ci.folder not in ci.unconfirmed:
             self.projects_in(ci.folder)
 
     def jobs(self, repo: Repo, ci: CI, *, fresh: bool = False) -> Mapping[str, Job]:
@@ -74,8 +77,11 @@ class JenkinsServer:
         return self._jobs.get(repo.id, lambda: (ci, self._list(repo, ci)), fresh=True)[1]
 
     def jobs_at_hand(self, repo: Repo, ci: CI) -> Mapping[str, Job]:
-        kept = self._jobs.peek(repo.id)
-        return kept[1] if kept else {} if ci.folder else self.jobs(repo, ci)
+        if kept := self._jobs.peek(repo.id):
+            return kept[1]
+        certain = {name: path for name, path in ci.named.items() if path not in ci.unconfirmed}
+        unasked = Absent("has not told me yet what kind of job this is")
+        return {name: Job(name, path, ci.options(name, plain=False), unasked) for name, path in certain.items()}
 
     def projects_in(self, folder: str) -> dict[str, tuple[str, ...]]:
         """Each multibranch project in a folder, with the repositories that it builds."""
@@ -89,23 +95,54 @@ class JenkinsServer:
         return {one["name"]: values.sources(one) for one in data.get("jobs", ()) if values.kind(one) is Kind.PROJECT}
 
     def _list(self, repo: Repo, ci: CI) -> dict[str, Job]:
-        found = {name: f"{ci.folder}/{name}" for name in self._in_folder(repo, ci)}
-        known = self.jobs_at_hand(repo, ci) if self._jobs.peek(repo.id) else {}
+        """A job that is known already keeps its driver, and what that has learned. Jenkins is asked about the rest."""
+        kept = self._jobs.peek(repo.id)
+        known = kept[1] if kept and kept[0] is ci else {}
+        in_folder = {name: f"{ci.folder}/{name}" for name in self._in_folder(repo, ci)}
+        paths = {name: path for name, path in in_folder.items() if path not in ci.named.values()} | ci.named
 
-        def job(name: str, path: str) -> Job:
-            options = ci.options(name, plain=False)
-            if (same := known.get(name)) and (same.path, same.options) == (path, options):
-                return same  # Its driver has learned how the project names its jobs.
-            return Job(
-                name, path, options, Multibranch(self.client, path, ci.folder if path == found.get(name) else None)
-            )
+        def job(name: str) -> Job | None:
+            path = paths[name]
+            if (same := known.get(name)) and same.path == path and not isinstance(same.driver, Absent):
+                return same
+            if path in in_folder.values() or (path == ci.project and path not in ci.unconfirmed):
+                driver = Multibranch(self.client, path, ci.folder if path in in_folder.values() else None)
+                return Job(name, path, ci.options(name, plain=False), driver)
+            return self._ask_about(repo, ci, name, path)
 
-        return {name: job(name, path) for name, path in (found | dict(ci.named)).items()}
+        return {one.name: one for one in parallel.each(job, paths) if one}
+
+    def _ask_about(self, repo: Repo, ci: CI, name: str, path: str) -> Job | None:
+        """Chooses the driver by the kind of item. A path from a pattern is a job only if it builds this repository."""
+        try:
+            data = self.client.transport.get(url_of(path), f"_class,{SOURCES_TREE}")
+        except Refused as error:
+            if error.status != 403:
+                raise
+            data = None  # With Job/Discover alone, Jenkins refuses a job that it would otherwise hide.
+        kind = values.kind(data) if data else None
+        if path in ci.unconfirmed and not (kind is Kind.PROJECT and repo.name.lower() in values.sources(data)):
+            return None
+        options = ci.options(name, plain=kind is Kind.JOB)
+        if kind in (Kind.JOB, Kind.PROJECT):
+            driver = Plain(self.client, path, repo, options) if options.plain else Multibranch(self.client, path)
+            return Job(name, path, options, driver)
+        reason = f"says that `{path}` is {kind.value}, and not a job" if kind else f"shows me no job `{path}`"
+        self._warn_once(repo, path, f"Jenkins {reason}")
+        return Job(name, path, options, Absent(reason))
 
     def _in_folder(self, repo: Repo, ci: CI) -> list[str]:
-        listed = self.projects_in(ci.folder) if ci.folder else {}
-        wanted = [name for name in listed if not any(fnmatchcase(name.lower(), glob.lower()) for glob in ci.exclude)]
-        return sorted(name for name in wanted if self._builds(repo, f"{ci.folder}/{name}", listed[name]))
+        from_pattern = ci.folder in ci.unconfirmed
+        try:
+            listed = self.projects_in(ci.folder) if ci.folder else {}
+        except Refused:
+            if not from_pattern:
+                raise
+            return []
+        wanted = sorted(name for name in listed if not any(name_matches(name, glob) for glob in ci.exclude))
+        if from_pattern:
+            return [name for name in wanted if repo.name.lower() in listed[name]]
+        return [name for name in wanted if self._builds(repo, f"{ci.folder}/{name}", listed[name])]
 
     def _builds(self, repo: Repo, project: str, sources: tuple[str, ...]) -> bool:
         """False if the project names only other repositories. Its `PR-1` is then somebody else's pull request."""
@@ -113,9 +150,10 @@ class JenkinsServer:
             return True
         if any(self._leads_to(name, repo) for name in sources):
             return True
-        if (repo.id, project) not in self._warned:
-            self._warned.add((repo.id, project))
-            log.warning(
-                "a project in ci.folder builds another repository, so it is not a job", repo=repo.key, project=project
-            )
+        self._warn_once(repo, project, "a project in ci.folder builds another repository, so it is not a job")
         return False
+
+    def _warn_once(self, repo: Repo, path: str, message: str) -> None:
+        if (repo.id, path) not in self._warned:
+            self._warned.add((repo.id, path))
+            log.warning(message, repo=repo.key, project=path)

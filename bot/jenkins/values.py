@@ -10,7 +10,8 @@ from bot.ci import Arguments, Origin, Parameter
 
 _RUN_ACTIONS = "parameters[name,value],causes[userId,upstreamProject,upstreamBuild]"
 _REVISION = "revision[hash,pullHash,merge,target[hash,head[name]]]"
-BUILD_TREE = f"number,queueId,building,result,timestamp,duration,actions[{_RUN_ACTIONS},{_REVISION},failCount]"
+_BUILD_ACTIONS = f"{_RUN_ACTIONS},{_REVISION},remoteUrls,lastBuiltRevision[SHA1],failCount"
+BUILD_TREE = f"number,queueId,building,result,timestamp,duration,actions[{_BUILD_ACTIONS}]"
 ITEM_TREE = f"id,why,actions[{_RUN_ACTIONS}]"
 _DEFINITIONS = "property[parameterDefinitions[name,type,choices,defaultParameterValue[value]]]"
 JOB_TREE = f"buildable,disabled,nextBuildNumber,queueItem[{ITEM_TREE}],{_DEFINITIONS}"
@@ -73,6 +74,17 @@ def arguments(given: Mapping[str, str], declared: Mapping[str, Parameter], fille
     )
 
 
+def as_shown(value: str, parameter: Parameter) -> str:
+    """How Jenkins shows a value that it was sent. It takes any boolean but `true` for false."""
+    return str(value.lower() == "true").lower() if parameter.kind == "boolean" else value
+
+
+def checkouts(build: Any) -> list[tuple[str, list[str]]]:
+    """Each commit that the git plugin checked out, with the URLs that it came from."""
+    actions = [action for action in build.get("actions") or () if action and action.get("lastBuiltRevision")]
+    return [(action["lastBuiltRevision"]["SHA1"], action.get("remoteUrls") or []) for action in actions]
+
+
 def origin(run: Any, bot_user: str) -> tuple[Origin, tuple[str, int] | None]:
     """Who started it, and the upstream build if there is one. Merged requests have several causes."""
     causes = [cause for action in in_actions(run, "causes") for cause in action]
@@ -96,6 +108,11 @@ def _text(value: Any) -> str | None:
 def url_of(path: str, number: int | None = None) -> str:
     """Relative to Jenkins' base."""
     return "".join(f"job/{quote(name, safe='')}/" for name in path.split("/")) + (f"{number}/" if number else "")
+
+
+def job_name(branch: str) -> str:
+    """The name of a branch's job in a multibranch project."""
+    return re.sub(r"[%/?#\[\]\\]", lambda match: f"%{ord(match[0]):02X}", branch)
 
 
 def path_in(url: str) -> tuple[str, str]:

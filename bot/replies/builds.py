@@ -30,14 +30,19 @@ _CAUSES = {
     Cause.DISCARDED: "Jenkins no longer has this build",
     Cause.FORGOTTEN: "Jenkins lost it from its queue",
     Cause.TOO_LONG: "I stopped following it after two days",
-    Cause.STOPPED_UNAPPROVED: "I stopped it, because it fetched a commit other than the approved one",
+    Cause.STOPPED_UNAPPROVED: "I stopped it, because it could have built a commit other than the approved one",
     Cause.BUILT_UNAPPROVED: "it built a commit other than the approved one",
     Cause.UNAPPROVED_RUNS_ON: "it is building a commit other than the approved one, and I could not stop it",
     Cause.OLD_BUILD_RUNS_ON: "I could not stop the build before it",
     Cause.NOT_CANCELLED: "I could not cancel it",
+    Cause.AWAITING_APPROVAL: "a committer must approve this commit",
+    Cause.OVER_CAP: "the author has reached the hourly limit on builds",
+    Cause.BASE_CHANGED: "the base branch has changed, so it must run again",
+    Cause.COMMIT_UNSURE: "the head moved while it ran, and Jenkins does not show which commit it built",
 }
 
 NO_JOBS = "I see no jobs in Jenkins for this repository. An operator can find out why with `prbot doctor`."
+NO_JOB_APPLIES = "I started nothing: each of those jobs is left out, is for another base branch, or lacks its label."
 NO_BASE_JOB = "No project has a job for the base branch."
 NOTHING_FAILED = "No job's last build failed, so I started nothing."
 NOTHING_ELSE_FAILED = "No other job's last build failed."
@@ -62,6 +67,8 @@ def next_step(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Re
         rerun = command(handle, Verb.RUN, ["failed"])
         why = f"{command(handle, Verb.WHY)} to learn whether it is this change's doing"
         return f"Comment {why}, or {rerun} to retry.{who_reruns(ci)}"
+    if any(one.cause is Cause.AWAITING_APPROVAL for one in statuses):
+        return f"A committer can approve this commit with {command(handle, Verb.APPROVE)}."
     if lost := [one for one in statuses if one.cause in (Cause.FORGOTTEN, Cause.NO_JOB_CAME)]:
         return f"To try again, comment {_run(handle, lost)}.{who_reruns(ci)}"
     return ""
@@ -98,7 +105,26 @@ def outdated_note(status: BuildStatus, revision: Revision | None) -> str:
             return "on an older commit" + (f" ({as_text(status.commit[:7])})" if status.commit else "")
         case Outdated.FORMER_BASE:
             return "against a former base branch" + (f" ({as_text(status.branch)})" if status.branch else "")
+        case Outdated.COMMIT_UNSURE:
+            return "perhaps on another commit, since the head moved while it ran"
     return ""
+
+
+def status_description(handle: str, status: BuildStatus) -> str:
+    """For a commit status, which shows plain text of up to 140 characters."""
+    if status.cause is Cause.AWAITING_APPROVAL:
+        return f"Waiting for approval. A committer can comment: @{handle} {Verb.APPROVE.value}"
+    took = f" after {duration(status.seconds)}" if status.seconds else ""
+    return ": ".join(filter(None, [WORDS[status.state].capitalize() + took, note(status).replace("`", "")]))
+
+
+def approved(commit: str, *, lasting: bool, started: bool, skipped: bool) -> str:
+    what = f"Approved {as_text(commit[:7])}" + (
+        " and later pushes." if lasting else ". A later push needs approval again."
+    )
+    if skipped:
+        return f"{what} I started nothing, since the title asks to leave CI out."
+    return what if started else f"{what} No job was waiting for that."
 
 
 def job_title(status: BuildStatus) -> str:

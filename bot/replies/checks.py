@@ -8,6 +8,7 @@ from bot.ci.checks import CheckState, CommitCheck
 from bot.replies.text import as_text
 
 MAX_LISTED = 10
+NOT_READ = "I could not read the other checks on this commit from GitHub just now."
 _WORDS = {  # In the order of the list.
     CheckState.FAILED: ("❌", "failed"),
     CheckState.NEEDS_APPROVAL: ("⏸️", "waiting for a maintainer"),

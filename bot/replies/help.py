@@ -7,7 +7,7 @@ from bot.config import RepoSettings
 from bot.model import Role
 from bot.permissions import role_needed
 from bot.protected_labels import is_protected
-from bot.replies.text import command, names
+from bot.replies.text import as_name, command, names
 
 _FOR_ONE_JOB = {Verb.RUN: "Start the build again.", Verb.CANCEL: "Stop it.", Verb.STATUS: "Show its state and link."}
 
@@ -39,18 +39,22 @@ def job_list(jobs: Sequence[str]) -> str:
     return f"The job is {names(jobs)}." if len(jobs) == 1 else f"The jobs are {names(jobs)}."
 
 
-def help_text(handle: str, repo: RepoSettings, known: Known) -> str:
+def help_text(handle: str, repo: RepoSettings, known: Known, details: Sequence[str], *, approvals: bool) -> str:
+    """`details` has a sentence for each job that takes arguments. `approvals`: some job may wait for approval."""
     lines = ["Write any of these in a comment, as plain text:", ""]
     for verb, usage in VERBS.items():
         summary = _FOR_ONE_JOB.get(verb, usage.summary) if len(known.jobs) == 1 else usage.summary
-        if repo.ci or usage.takes is not Takes.JOBS:
+        if (repo.ci or not usage.needs_ci) and (approvals or verb is not Verb.APPROVE):
             lines.append(f"- {example(handle, verb, known)}: {summary}")
         if repo.ci and verb is Verb.RUN and len(known.jobs) != 1:
             lines.append(f"- {command(handle, verb, ['all'])}: Start every job again.")
             lines.append(f"- {command(handle, verb, ['failed'])}: Start only the jobs that failed.")
     rules = [f"Labels: {who_may(Verb.ADD, repo)}; protected ones, such as those about merging, only committers."]
     if repo.ci:
-        lines += ["", job_list(known.jobs) if known.jobs else "I cannot list the jobs just now."]
-        rules.insert(0, f"`run ci` and `cancel ci`: {who_may(Verb.RUN, repo)}.")
+        groups = [f"{as_name(group)} stands for {names(jobs)}." for group, jobs in known.groups.items() if jobs]
+        lines += ["", " ".join([job_list(known.jobs) if known.jobs else "I cannot list the jobs just now.", *groups])]
+        lines += ["", " ".join([*details, "Write `NAME=value` after the list."])] if details else []
+        unless = " Some jobs first need a committer's approval of the commit." if approvals else ""
+        rules.insert(0, f"`run ci` and `cancel ci`: {who_may(Verb.RUN, repo)}.{unless}")
         rules.insert(1, f"`status` and `why`: {who_may(Verb.STATUS, repo)}.")
     return "\n".join([*lines, "", "Who may:", "", *(f"- {rule}" for rule in rules)])

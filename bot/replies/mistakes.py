@@ -1,7 +1,6 @@
 """What was wrong with a command, and what to type instead."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bot.comments import VERBS, Command, Known, Mistake, Problem, Takes, Unknown, Verb, listed_job
 from bot.comments.lists import meant
@@ -86,12 +85,6 @@ def outside(handle: str, asked: Command) -> str:
     """For names that stood beside a command's brackets. The names in the brackets have taken effect."""
     line = command(handle, asked.verb, [*meant(asked), *asked.outside], then=_details(asked))
     return f"I left out {names(asked.outside)}: only names in brackets count. Edit your comment to say {line}."
-
-
-def no_arguments(handle: str, asked: Command) -> str:
-    typed = as_text(_details(replace(asked, but=())))
-    line = command(handle, asked.verb, meant(asked), then=_details(replace(asked, arguments=())))
-    return f"I started nothing: no job here takes arguments such as {typed}. To go ahead without them, comment {line}."
 
 
 def unknown_names(handle: str, asked: Command, known: Known) -> list[str]:

@@ -33,6 +33,8 @@ class Denial(Enum):
     """Why a job of a command was left alone."""
 
     COMMITTERS_ONLY = auto()
+    NEEDS_APPROVAL = auto()
+    OTHER_BASE = auto()
     HELD_BACK = auto()
     HEAD_MOVED = auto()
     OTHERS_ARGUMENTS = auto()
@@ -43,6 +45,13 @@ def denied(handle: str, denial: Denial, jobs: Sequence[str]) -> str:
     match denial:
         case Denial.COMMITTERS_ONLY:
             return f"Only committers may start or cancel {which}. Please ask one of them."
+        case Denial.NEEDS_APPROVAL:
+            return (
+                f"I did not start {which}: this commit needs approval first. Ask a committer to read it, and comment "
+                f"{command(handle, Verb.APPROVE)}."
+            )
+        case Denial.OTHER_BASE:
+            return f"I did not start {which}: {'it is' if len(jobs) == 1 else 'they are'} for other base branches."
         case Denial.HELD_BACK:
             return (
                 f"I did not start {which}: Jenkins has not queued or built this pull request itself, and it may be "
@@ -50,7 +59,7 @@ def denied(handle: str, denial: Denial, jobs: Sequence[str]) -> str:
             )
         case Denial.HEAD_MOVED:
             return (
-                "I started nothing more: the pull request's head has moved since this was written, or I cannot be sure "
+                "I started nothing more: the base or head has moved since this was written, or I cannot be sure "
                 "that it has not. A command approves only the commit that its writer could see. Please read the latest "
                 "one, and comment again."
             )

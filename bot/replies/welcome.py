@@ -1,6 +1,7 @@
 """The welcome, in our words or in a project's own."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import product
 
 from jinja2 import StrictUndefined
@@ -8,8 +9,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from bot.comments import Known, Verb, holds_command, listed_job
 from bot.config import RepoSettings
-from bot.replies.help import example, job_list, who_may
-from bot.replies.text import command, login
+from bot.replies.help import example, job_list
+from bot.replies.text import command, login, names
 
 MAX_LENGTH = 20_000
 _TEMPLATES = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
@@ -19,46 +20,59 @@ class BadTemplate(Exception):
     pass
 
 
-def welcome(handle: str, repo: RepoSettings, author: str, known: Known, *, may_run: bool, may_label: bool) -> str:
+@dataclass(frozen=True)
+class Outlook:
+    """What will happen about CI on one new pull request, and what its author may do."""
+
+    jobs: Sequence[str] = ()
+    automatic: bool = False  # Some job starts by itself.
+    held: Sequence[str] = ()  # The jobs that wait for a committer's approval.
+    may_run: bool = False
+    may_be_held_back: bool = False  # Jenkins decides for itself whose code it builds, and the author is no committer.
+
+
+def welcome(handle: str, author: str, known: Known, ci: Outlook, *, may_label: bool) -> str:
     parts = [f"Thanks for the pull request, {login(author)}!"]
-    if repo.ci and known.jobs:
-        parts += _about_ci(handle, repo, known.jobs, may_run=may_run)
+    if ci.jobs:
+        parts += _about_ci(handle, ci)
     elif may_label:
         parts[0] += f" To label it, comment {example(handle, Verb.ADD, known)}."
     parts[-1] += f" {command(handle, Verb.HELP)} shows what else I do."
     return "\n\n".join(parts)
 
 
-def _automatic(repo: RepoSettings) -> bool:
-    return bool(repo.ci and repo.ci.start == "jenkins")
+def _about_ci(handle: str, ci: Outlook) -> list[str]:
+    """What happens next comes first. Then come the commands, from the cheapest to the dearest."""
+    one = len(ci.jobs) == 1
+    run = command(handle, Verb.RUN, [] if one else [listed_job(ci.jobs[0])])
+    if ci.held:
+        what = "CI waits" if len(ci.held) == len(ci.jobs) else f"{names(ci.held)} will wait"
+        state = f"{what} for a committer to read your change and comment {command(handle, Verb.APPROVE)}."
+    elif ci.automatic:
+        state = "CI starts by itself, now and after each push."
+        state += " If Jenkins holds back the first build, ask a committer to start it." * ci.may_be_held_back
+    else:
+        state = f"CI starts only on command: {'' if ci.may_run else 'ask a committer to '}comment {run}."
+    lines = [f"- {command(handle, Verb.WHY)} says whether your change caused it."]
+    if ci.may_run:
+        again = (
+            f"{run} starts it again." if one else f"{command(handle, Verb.RUN, ['failed'])} starts what failed again."
+        )
+        lines.append(f"- {again}")
+    if ci.may_run and not one:
+        lines.append(f"- {run} starts just what you name, and {command(handle, Verb.RUN, ['all'])} every job.")
+    who = "" if ci.may_run else " Only committers may start builds here."
+    return [state, "If a build fails, comment:", "\n".join(lines), job_list(ci.jobs) + who]
 
 
-def _about_ci(handle: str, repo: RepoSettings, jobs: Sequence[str], *, may_run: bool) -> list[str]:
-    automatic = _automatic(repo)
-    state = "CI is queued automatically, now and after each push." if automatic else "CI starts only on command."
-    lines = [f"- {command(handle, Verb.WHY)} explains a failed build, and whether it is your change's doing."]
-    if may_run and len(jobs) == 1:
-        lines.insert(0, f"- {command(handle, Verb.RUN)} starts the build{' again' if automatic else ''}.")
-    elif may_run:
-        some = map(listed_job, jobs[: 1 if len(jobs) == 2 else 2])
-        lines[:0] = [
-            f"- {command(handle, Verb.RUN, ['all'])} starts every job{' again' if automatic else ''}.",
-            f"- {command(handle, Verb.RUN, ['failed'])} starts the ones that failed.",
-            f"- {command(handle, Verb.RUN, some)} starts just what you name.",
-        ]
-    who = f"{who_may(Verb.RUN, repo).capitalize()} may start {'it' if len(jobs) == 1 else 'them'}."
-    if automatic and repo.ci and repo.ci.allow == "author":
-        who += " If Jenkins holds back the first build, ask a committer."
-    return [f"{state} In a comment:", "\n".join(lines), f"{job_list(jobs)} {who}"]
-
-
-def from_template(handles: Sequence[str], repo: RepoSettings, author: str, jobs: Sequence[str], may_run: bool) -> str:
+def from_template(handles: Sequence[str], repo: RepoSettings, author: str, ci: Outlook) -> str:
     values = {
         "bot": handles[0],
         "author": login(author),
-        "jobs": list(jobs),
-        "may_run": may_run,
-        "automatic": _automatic(repo),
+        "jobs": list(ci.jobs),
+        "may_run": ci.may_run,
+        "automatic": ci.automatic,
+        "needs_approval": bool(ci.held),
     }
     text = ""
     try:
@@ -78,5 +92,6 @@ def from_template(handles: Sequence[str], repo: RepoSettings, author: str, jobs:
 def check_template(handles: Sequence[str], repo: RepoSettings) -> None:
     """Raises `BadTemplate` if any kind of pull request would."""
     jobs = [list(repo.ci.named)] if repo.ci and not repo.ci.folder else [["a"], ["a", "b", "c"]] if repo.ci else [[]]
-    for some, may_run in product(jobs, (True, False)):
-        from_template(handles, repo, "octocat", some, may_run)
+    automatic = bool(repo.ci and repo.ci.start != "command")
+    for some, may_run, held in product(jobs, (True, False), (True, False)):
+        from_template(handles, repo, "octocat", Outlook(some, automatic, some if held else (), may_run))

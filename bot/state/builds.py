@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from bot.ci import BuildStatus, Ticket
+from bot.events import PullChanged
 from bot.worker import Attempts
 
 
@@ -26,8 +27,6 @@ class Start:
     attempts: Attempts = field(default_factory=Attempts)
     replaces: list[Ticket] = field(default_factory=list)  # Fixed beforehand, so a resumed task spares its own build.
     before: list[int] = field(default_factory=list)  # The queue ids that were there first, and so are not its own.
-    commit: str | None = None  # The commit that the job is asked to build, if it can be asked.
-    hurry: bool = True
     sent: bool = False  # The bot asked for this build, and did not merely find it.
     queued_at: float = 0
     followed: bool = False  # The watcher has been told of it.
@@ -69,3 +68,6 @@ class PullProgress:
 
     stops: dict[str, Stop] = field(default_factory=dict)
     runs: dict[str, JobRun] = field(default_factory=dict)
+    noted: PullChanged | None = None  # The change, once it is in the thread's memory.
+    renewed: bool = False  # It brought a new head or base, or reopened the pull request.
+    listed: bool = False  # The jobs that it sets off are in `Memory.to_start`.

@@ -4,7 +4,7 @@ A thread's commands share the lane `thread.key`. Its replies have another, so th
 """
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from bot.ci import BuildStatus
@@ -12,6 +12,7 @@ from bot.config import RepoSettings
 from bot.events import CommitChecked, PullChanged, Said
 from bot.github import Place
 from bot.model import MINUTE, Repo, Thread, User, digest
+from bot.state.commit_statuses import OfCommit
 from bot.store import NewTask
 
 MARKER = "<!-- prbot:"
@@ -77,7 +78,7 @@ def welcome(change: PullChanged) -> NewTask:
 
 
 def pull(change: PullChanged, delivery: str) -> NewTask:
-    key = f"pull:{change.thread.key}:{change.action}:{change.head}:{digest(delivery + change.base * change.late)}"
+    key = f"pull:{change.thread.key}:{change.action}:{change.head}:{digest(delivery)}"
     return NewTask("pull", key, change.thread.key, change)
 
 
@@ -107,6 +108,18 @@ def explain(thread: Thread) -> NewTask:
 def watch(thread: Thread, delay: float) -> NewTask:
     key = f"watch:{thread.key}"
     return NewTask("watch", key, key, thread, once=False, background=True, delay=delay)
+
+
+def watch_jobs(repo: Repo, delay: float) -> NewTask:
+    key = f"watch-jobs:{repo.id}"
+    return NewTask("watch-jobs", key, key, repo, once=False, background=True, delay=delay)
+
+
+def commit_statuses(settings: RepoSettings, repo: Repo, commits: Iterable[str]) -> list[NewTask]:
+    """Has the statuses of these commits worked out again, where the bot may post any."""
+    keys = {f"commit-status:{repo.id}:{commit}": OfCommit(repo, commit) for commit in commits}
+    made = [NewTask("commit-status", key, key, payload, once=False, background=True) for key, payload in keys.items()]
+    return made if settings.ci and settings.ci.may_have_plain_jobs else []
 
 
 def listeners(settings: RepoSettings, thread: Thread) -> list[NewTask]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from bot.ci import Arguments, Revision
+from bot.ci import Arguments, BuildStatus, PastHead, Revision
 from bot.github import Pull
 from bot.model import DAY, Thread, User, digest
 from bot.state.facts import Fact
@@ -55,6 +55,16 @@ class Head:
     late: bool = False  # Its webhook was lost, so it may have been pushed long before `seen`.
     branch: str | None = None  # The base branch,
     retargeted: float = 0  # and when that was last changed.
+    current_since: float = 0  # When it last got a new commit or base, or was reopened.
+    labels: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Approval:
+    """An `ok to test`."""
+
+    commit: str
+    branch: str
 
 
 @dataclass
@@ -65,24 +75,29 @@ class Memory:
     cancelled: dict[str, Stamp] = field(default_factory=dict)  # The last `cancel ci`, by job, and EVERY for closing.
     started: dict[str, Started] = field(default_factory=dict)  # By `run_key`.
     head: Head | None = None
+    heads: list[PastHead] = field(default_factory=list)  # Oldest first.
     reopened: float = 0
+    approval: Approval | None = None
+    cleared: str | None = None  # The last head that was found to be approved, or to need no approval.
+    to_start: list[str] = field(default_factory=list)  # The jobs that start on a push, and have yet to on this head.
+    notices: dict[str, BuildStatus] = field(default_factory=dict)  # By job: why it did not.
     vouched: dict[str, str] = field(default_factory=dict)  # By job: the commit on which a committer last started it.
     built_by_server: bool = False  # Jenkins has built this pull request of its own accord. It may since have forgotten.
     uses: dict[str, list[float]] = field(default_factory=dict)  # The times of each use of an hourly cap.
 
     def revision(self, pull: Pull | None = None) -> Revision | None:
         """What the pull request is now: by `pull` if GitHub was asked, and otherwise by its webhooks."""
-        return self.revision_of(pull) if pull else _revision(self.head) if self.head else None
+        if pull or not (head := self.head):
+            return self.revision_of(pull) if pull else None
+        # GitHub's times are whole seconds, and Jenkins may hear of a push before the bot does.
+        pushed = 0 if head.late else min(head.seen, head.at) - 1
+        return Revision(head.commit, head.branch, pushed, head.retargeted, tuple(self.heads), head.labels)
 
     def revision_of(self, pull: Pull) -> Revision:
-        heard = _revision(self.head) if self.head else Revision("", None)
+        heard = self.revision() or Revision("", None)
         retargeted = heard.retargeted if heard.branch in (None, pull.base) else pull.updated
-        return Revision(pull.head, pull.base, heard.pushed if heard.commit == pull.head else 0, retargeted)
-
-
-def _revision(head: Head) -> Revision:
-    # GitHub's times are whole seconds, and Jenkins may hear of a push before the bot does.
-    return Revision(head.commit, head.branch, 0 if head.late else min(head.seen, head.at) - 1, head.retargeted)
+        pushed = heard.pushed if heard.commit == pull.head else 0
+        return Revision(pull.head, pull.base, pushed, retargeted, heard.heads, pull.labels)
 
 
 def run_key(path: str, arguments: Arguments) -> str:
@@ -90,10 +105,10 @@ def run_key(path: str, arguments: Arguments) -> str:
     return f"{path}?{digest(str(arguments))}" if arguments else path
 
 
-MEMORY = Fact("thread", Memory, 30 * DAY)  # By the thread's key.
+MEMORY = Fact("thread", Memory, 90 * DAY)  # By the thread's key.
 
 # By "repository id:commit": the pull requests that have had this head. A status names none, so this is its only link.
-PULLS_OF = Fact("pulls-of", list[int], 8 * DAY)
+PULLS_OF = Fact("pulls-of", list[int], 90 * DAY)
 
 
 def recall(store: Store, thread: Thread) -> Memory:
@@ -102,3 +117,8 @@ def recall(store: Store, thread: Thread) -> Memory:
 
 def remember(store: Store, thread: Thread, memory: Memory) -> Write:
     return MEMORY.put(store, thread.key, memory)
+
+
+def link_commit(store: Store, thread: Thread, commit: str) -> Write:
+    """Records that the commit is this pull request's head."""
+    return PULLS_OF.update(store, f"{thread.repo.id}:{commit}", lambda known: sorted({thread.number, *(known or ())}))

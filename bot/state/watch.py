@@ -1,6 +1,6 @@
 """What the watcher knows of a pull request's builds, and what it has been asked to look at."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bot.ci import BuildStatus, JobState, Revision, State, latest
 from bot.model import DAY
@@ -38,6 +38,7 @@ class JobView:
 
     states: list[JobState] = field(default_factory=list)
     read_at: float = 0  # 0 while no read has succeeded.
+    plain: bool = False
 
 
 @dataclass
@@ -56,14 +57,26 @@ class Snapshot:
     def of_job(self, name: str, revision: Revision | None) -> list[BuildStatus]:
         view = (self.jobs or {}).get(name) or JobView()
         shown = [status for state in view.states for status in latest(name, state, revision)]
-        # Between the queue and its start, a build shows nowhere. An older result must not pass for the newest then.
         unseen = {
-            (one.status.path, one.status.arguments): one.status
-            for one in self.followed.values()
-            if one.status.job == name and one.status.state is State.QUEUED
+            (one.path, one.arguments): one for one in self._queued(name) if not (revision and one.outdated(revision))
         }
         shown = [status for status in shown if (status.path, status.arguments) not in unseen] + list(unseen.values())
         return shown or [BuildStatus(name, "", State.NO_JOB if view.read_at else State.UNKNOWN)]
+
+    def runs(self, name: str) -> list[BuildStatus]:
+        """Every build of the job that is known, newest first."""
+        states = ((self.jobs or {}).get(name) or JobView()).states
+        shown = [
+            replace(BuildStatus(name, state.path, State.QUEUED).showing(run), arguments=run.arguments)
+            for state in states
+            for run in state.runs
+        ]
+        return [*reversed(self._queued(name)), *shown]
+
+    def _queued(self, name: str) -> list[BuildStatus]:
+        """Between the queue and its start a build shows nowhere, and an older result must not pass for the newest."""
+        statuses = (one.status for one in self.followed.values())
+        return [status for status in statuses if status.job == name and status.state is State.QUEUED]
 
 
 @dataclass
@@ -80,6 +93,14 @@ class Schedule:
     """The progress of a `watch` task. A job that needs no further look is not in it."""
 
     looks: dict[str, Look] = field(default_factory=dict)
+
+
+@dataclass
+class Sweep:
+    """The progress of a `watch-jobs` task."""
+
+    seen: dict[str, dict[int, str]] = field(default_factory=dict)  # By job and pull request: a digest of its builds.
+    quiet_since: float = 0
 
 
 # Both by the thread's key.

@@ -34,7 +34,7 @@ def test_a_label_only_bot_does_not_teach_ci_commands(make_world):
 
 def test_the_welcome_says_what_to_do_if_jenkins_starts_nothing(make_world):
     world = make_world(repo={"welcome": "always"}, project={"auto_build": False})
-    assert "If Jenkins holds back the first build, ask a committer." in world.reply(world.open_pr())
+    assert "If Jenkins holds back the first build, ask a committer" in world.reply(world.open_pr())
 
 
 def test_a_job_that_is_called_all_is_offered_in_quotes(make_world):
@@ -43,3 +43,10 @@ def test_a_job_that_is_called_all_is_offered_in_quotes(make_world):
     world.finish(pr, "FAILURE", "all")
     pr.comment("asha", "@mxnet-bot why")
     assert ['run ci ["all"]' in reply for reply in world.replies(pr)] == [True, True]
+
+
+def test_status_names_another_services_red_check(world):
+    pr = world.open_pr(result="SUCCESS")
+    world.repo.set_status(pr.sha, "licence", "failure", "https://cla.example.org/1")
+    pr.comment("asha", "@mxnet-bot status")
+    assert "`licence`: [failed](https://cla.example.org/1)" in world.reply(pr)

@@ -89,7 +89,7 @@ def test_a_build_that_fetched_another_commit_is_stopped(world, github_is_down):
     fault = world.github.fail("POST .*/comments", times=1000 * github_is_down)
     pr.comment("carla", "@mxnet-bot run ci [clang]")
     world.wait(100)
-    pr.push()
+    pr.push(deliver=False)
     world.jenkins.release()
     world.wait(2.5)
     assert [build.result for build in world.job(pr, "clang").builds] == ["ABORTED"]
@@ -125,7 +125,18 @@ def test_the_watch_does_not_wait_behind_a_reply_that_fails(world):
     world.github.fail("POST .*/comments", times=1000)
     pr.comment("asha", "@mxnet-bot help")
     pr.comment("carla", "@mxnet-bot run ci [clang]")
-    pr.push()
+    pr.push(deliver=False)
     world.jenkins.release()
     world.wait(3)
     assert [build.result for build in world.job(pr, "clang").builds] == ["ABORTED"]
+
+
+def test_a_push_removes_the_queued_build_that_would_fetch_it(world):
+    pr = world.open_pr()
+    world.jenkins.hold()
+    pr.comment("carla", "@mxnet-bot run ci [clang]")
+    pr.push()
+    world.jenkins.release()
+    world.wait(30)
+    assert world.job(pr, "clang").builds == []
+    assert "cancelled" in world.reply(pr)

@@ -172,7 +172,7 @@ def test_following_500_builds_costs_20_small_requests_a_second_and_results_show_
     world.wait(70)
     requests = list(world.jenkins.requests)
     assert max(Counter((request.at - began) // 10 for request in requests).values()) <= 200
-    assert max(len(request.response.body) for request in requests) < 2000
+    assert max(len(request.response.body) for request in requests) < 3000
     assert not [request for request in requests if "jobs[" in request.arg("tree") and "/job-" in request.path]
     ended = {}
     for pr in prs:

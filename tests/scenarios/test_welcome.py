@@ -10,7 +10,13 @@ def test_the_welcome_is_posted_once_and_only_for_people(make_world):
     pr.close(), pr.reopen(), pr.push()
     world.wait(130)
     (welcome,) = world.replies(pr)
-    for words in ("queued", "run ci [failed]`", "why`", "run ci [clang, sanity]`", "The author and committers"):
+    for words in (
+        "starts by itself",
+        "run ci [failed]`",
+        "why`",
+        "run ci [clang]`",
+        "`clang`, `sanity` and `unix-cpu`",
+    ):
         assert words in welcome
     assert world.replies(world.open_pr("dependabot[bot]")) == world.replies(world.repo.open_issue("asha")) == []
 
@@ -27,7 +33,7 @@ def test_it_teaches_nothing_that_its_reader_may_not_use(make_world, author, taug
     world = make_world(repo={"welcome": "always"}, ci={"allow": "committer"})
     welcome = world.reply(world.open_pr(author))
     assert ("run ci" in welcome) == taught
-    assert "Committers may start them" in welcome
+    assert ("Only committers may start" in welcome) != taught
 
 
 def test_first_time(make_world):

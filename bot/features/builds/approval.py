@@ -7,6 +7,7 @@ from bot.cache import Once
 from bot.ci import Job, JobState, Origin
 from bot.context.request import Request
 from bot.events import Said
+from bot.features.builds import trust
 from bot.github import Pull
 from bot.model import Refused, Role, Unavailable
 from bot.replies.refusals import Denial
@@ -19,7 +20,9 @@ class Denied(Exception):
 
 
 def could_see(said: Said, received: float, pull: Pull, head: Head | None) -> bool:
-    """Whether the pull request's head was there before the comment. A commit's own date proves nothing."""
+    """Whether the pull request's head and base were there before the comment. A commit's own date proves nothing."""
+    if head and (head.branch not in (None, pull.base) or head.retargeted >= min(said.written + 1, received)):
+        return False
     if said.commit:
         return said.commit == pull.head
     if head and head.commit == pull.head and not head.late:
@@ -34,16 +37,26 @@ class Gate:
         self._request = request
         self.is_committer = Once(lambda: request.has(Role.COMMITTER))
         self._built_by_server = Once(self._any_job_built_by_server)
+        self._cleared = Once(lambda: trust.is_cleared(request, request.pull().info))
         self._held_back: list[str] = []
 
     def commit_for(self, job: Job, state: JobState) -> str | None:
         """The only commit that a new build may fetch, or None for any. Raises `Denied`."""
         if job.options.allow == "author":
             return self._within_servers_rule(job, state)
-        if not self.is_committer():
+        request = self._request
+        if self.is_committer():
+            request.memory.vouched[job.name] = commit = self.seen_commit()
+            return commit
+        if job.options.allow == "committer":
             raise Denied(Denial.COMMITTERS_ONLY)
-        self._request.memory.vouched[job.name] = commit = self.seen_commit()
-        return commit
+        head, known = request.pull().head, request.memory.head
+        vouched = request.memory.vouched.get(job.name) == head and (
+            not known or known.branch in (None, request.pull().base)
+        )
+        if not vouched and not self._cleared():
+            raise Denied(Denial.NEEDS_APPROVAL)
+        return head
 
     def seen_commit(self) -> str:
         """The head, if the command's writer could see it."""

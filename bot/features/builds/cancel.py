@@ -28,7 +28,7 @@ class LaterPush:
 
 def cancel_ci(request: Request, command: Command) -> Outcome:
     step, memory = request.step, request.memory
-    if not (named := request.jobs(command)) and command.unknown:
+    if not (named := request.named_jobs(command)) and command.unknown:
         return "mistake"
     barred = [name for name in named if request.ci.jobs[name].options.allow == "committer"]
     if barred and not request.has(Role.COMMITTER):

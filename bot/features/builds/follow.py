@@ -24,9 +24,18 @@ def update(job: Job, pull: PullRef, memory: Memory, followed: Followed, states: 
     followed.status, followed.missing_since = status.showing(found), 0
     if isinstance(found, Build):
         broken = guard.check(job, pull, memory, followed.status, found)
-        followed.status = (
-            broken or _ended(followed.status, memory, state) if broken or found.result else followed.status
-        )
+        followed.status = broken or (_ended(followed.status, memory, state) if found.result else followed.status)
+
+
+def others_in_queue(job: Job, states: list[JobState], followed: list[Followed]) -> dict[str, Followed]:
+    """The queued builds that someone else asked for, so that they too are followed from the queue to their start."""
+    known, found = {one.status.queue_id for one in followed}, {}
+    for state in states:
+        for item in (one for one in state.queued if one.queue_id not in known):
+            request = f"{state.path}@{state.next_number}:{item.queue_id}"
+            status = BuildStatus(job.name, state.path, State.QUEUED, floor=state.next_number, request=request)
+            found[request] = Followed(replace(status.showing(item), arguments=item.arguments), time.time())
+    return found
 
 
 def give_up_if_old(followed: Followed) -> None:

@@ -3,13 +3,26 @@
 from dataclasses import replace
 
 from bot.ci import Build, BuildStatus, Cause, Job, PullRef, State
+from bot.features.builds import trust
 from bot.model import Refused
 from bot.state.thread import Memory
 
 
-def unverified(status: BuildStatus) -> bool:
-    """Whether the build may yet turn out to have fetched a commit that nobody approved."""
-    return status.live and status.approved is not None and status.commit != status.approved
+def unverified(job: Job, memory: Memory, status: BuildStatus) -> bool:
+    """Whether the build needs close watching: it may yet fetch an unapproved commit, or is being stopped."""
+    if not status.live or status.approved is None:
+        return False
+    may_move = not job.options.plain or trust.guards(job, memory)  # A plain job is told its commit, until a push.
+    return status.cause is Cause.STOPPED_UNAPPROVED or (may_move and status.approved not in status.fetched)
+
+
+def _breaks_approval(job: Job, memory: Memory, status: BuildStatus) -> bool:
+    if job.options.plain:  # It may check out a moving ref, whatever it was asked for.
+        head = memory.head.commit if memory.head else ""
+        at_risk = status.live and head != status.approved and trust.guards(job, memory)
+        return status.cause is Cause.STOPPED_UNAPPROVED or (at_risk and not trust.has_fetched_another(status, head))
+    open_to_all = job.options.allow == "approved" or job.options.start == "push"
+    return status.commit not in (None, status.approved, memory.cleared if open_to_all else None)
 
 
 def check(job: Job, pull: PullRef, memory: Memory, status: BuildStatus, build: Build) -> BuildStatus | None:
@@ -18,9 +31,9 @@ def check(job: Job, pull: PullRef, memory: Memory, status: BuildStatus, build: B
     A script can catch a polite stop, and this script is not trusted. So the status stays live until the build has
     ended, and the second check kills it.
     """
-    if not status.approved or build.commit in (None, status.approved):
+    if not status.approved or not _breaks_approval(job, memory, status):
         return None
-    if memory.vouched.get(job.name) == build.commit:  # A later command has approved that commit, and taken it over.
+    if status.approved != build.commit == memory.vouched.get(job.name):  # A later command has taken the build over.
         return replace(status, state=State.SUPERSEDED, seconds=0)
     stopped_before = status.cause is Cause.STOPPED_UNAPPROVED
     if build.result:

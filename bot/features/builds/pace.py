@@ -9,12 +9,23 @@ from bot.state.watch import Look
 GUARDING = 2  # While a build may yet fetch a commit that nobody approved.
 HEAD_START = 5  # Added to `quiet`, unless a status has said that a build ended. Jenkins shows that within moments.
 LONGEST_WHILE_LIVE = 20
+SHARED_FOR = 2  # Seconds for which one repository's reading of a plain job serves the others.
 AWAIT_BUILD = 10 * MINUTE  # Jenkins takes a while to notice a push, and to create a job.
 
 
-def while_live(quiet: float, *, endless: bool = True) -> float:
-    """For a queued or running build. One that nobody asked for, and that has been stuck for days, is read rarely."""
-    return min(0.5 + quiet, LONGEST_WHILE_LIVE) if endless or quiet < 2 * DAY else HOUR
+def while_live(quiet: float, *, followed: bool, shared: bool) -> float | None:
+    """For a queued or running build. One that nobody asked for, and that has been stuck for days, is read rarely.
+
+    A shared job's changes come as hints, so it needs a look only for what its list of builds does not show.
+    """
+    if not followed and quiet > 2 * DAY:
+        return HOUR if quiet < 30 * DAY else None
+    return LONGEST_WHILE_LIVE if shared else min(0.5 + quiet, LONGEST_WHILE_LIVE)
+
+
+def for_shared_jobs(quiet: float, *, busy: bool, jobs: int) -> float:
+    """Between two looks at a repository's plain jobs. A look costs a request for each, so many jobs slow it down."""
+    return min(max(3, jobs / 5, quiet / 4), 10 if busy else 25)
 
 
 def while_idle(quiet: float, *, unbuilt: bool, keep_checking: bool) -> float | None:

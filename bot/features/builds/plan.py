@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bot.ci import Arguments, Build, BuildStatus, Cause, Job, JobState, Order, Queued, State, Ticket
 from bot.context.turn import Turn
-from bot.features.builds.start import adopt
+from bot.features.builds.start import Plan, adopt
 from bot.model import MINUTE, Later
 from bot.state.builds import JobRun, Phase, Start
 from bot.state.thread import Started, run_key
@@ -51,39 +51,41 @@ def _may_revive(turn: Turn, job: Job, run: JobRun, now: float) -> bool:
     return job.options.start != "jenkins" and now <= since + WAIT_FOR_SCAN
 
 
-def intend(turn: Turn, job: Job, state: JobState, arguments: Arguments = (), approved: str | None = None) -> Start:
+def intend(turn: Turn, job: Job, state: JobState, order: Order) -> Plan:
     """A new build that replaces nothing. It is DONE at once if the job is disabled."""
     status = BuildStatus(job.name, state.path, State.WAITING, state.variant, floor=state.next_number)
-    status.request, status.arguments, status.approved = uuid.uuid4().hex, arguments, approved
+    status.request, status.arguments, status.approved = order.id, order.arguments, order.approved
     if not state.buildable:
-        return Start(replace(status, state=State.NOT_STARTED, cause=Cause.DISABLED), Phase.DONE)
-    start = Start(status, Phase.PLANNED, Attempts(clear_after=turn.task.row.cut))
-    start.before = [item.queue_id for item in state.queued]
-    start.commit = job.driver.commit_asked(state, Order(status.request, approved, arguments))
-    return start
+        return Plan(Start(replace(status, state=State.NOT_STARTED, cause=Cause.DISABLED), Phase.DONE), state, order)
+    status.commit, status.branch = job.driver.commit_asked(state, order), order.pull.base if order.pull else None
+    before = [item.queue_id for item in state.queued]
+    return Plan(Start(status, Phase.PLANNED, Attempts(clear_after=turn.task.row.cut), before=before), state, order)
 
 
-def plan(turn: Turn, job: Job, run: JobRun, state: JobState, arguments: Arguments, approved: str | None) -> Start:
+def plan(turn: Turn, job: Job, run: JobRun, state: JobState, arguments: Arguments, approved: str | None) -> Plan:
     """One run of a job. Builds with other arguments are other runs, and are left alone."""
-    start = intend(turn, job, state, arguments, approved)
-    if start.phase is Phase.DONE:
-        return start
-    start.hurry = not run.missing_since  # In the quiet period, Jenkins' own first build merges with this one.
+    pull, login = turn.info() if job.options.plain else None, turn.user.login if turn.user else ""
+    hurry = not run.missing_since  # In the quiet period, Jenkins' own first build of a new job merges with this one.
+    planned = intend(turn, job, state, Order(uuid.uuid4().hex, approved, arguments, hurry, pull, login))
+    if (start := planned.start).phase is Phase.DONE:
+        return planned
+    status = start.status
     if under_way := _under_way(turn, job, state, arguments):
-        start.status.cause = Cause.ALREADY_RUNNING
+        status.cause = Cause.ALREADY_RUNNING
         adopt(start, under_way)
     elif run.missing_since and not run.was_disabled and state.builds and state.next_number == 2 and not arguments:
         adopt(start, state.builds[0])  # Jenkins built the new job by itself.
     else:
         queued = [item for item in state.queued if item.arguments == arguments]
-        # A queued build serves as well as a new one, unless it would be asked for another commit.
-        if usable := next((item for item in queued if start.commit in (None, item.commit)), None):
-            start.status.cause = None if run.missing_since else Cause.ALREADY_QUEUED
+        # A queued build serves as well as a new one, unless it was asked for another commit or base.
+        alike = (one for one in queued if status.commit in (None, one.commit) and one.branch in (None, status.branch))
+        if usable := next(alike, None):
+            status.cause = None if run.missing_since else Cause.ALREADY_QUEUED
             adopt(start, usable)
         if not run.only_if_needed:
             old: list[Build | Queued] = [build for build in state.running if build.arguments == arguments]
             start.replaces = [state.ticket(one) for one in (*old, *queued) if one is not usable]
-    return start
+    return planned
 
 
 def _under_way(turn: Turn, job: Job, state: JobState, arguments: Arguments) -> Build | Queued | None:
@@ -91,7 +93,8 @@ def _under_way(turn: Turn, job: Job, state: JobState, arguments: Arguments) -> B
     started = turn.memory.started.get(run_key(state.path, arguments))
     if turn.stamp.older_than(turn.memory.ran.get(job.name)):  # This came late, and must not stop a newer build.
         newest = next((build for build in state.running if build.arguments == arguments), None)
-        return (started and _if_live(turn, job, state, started)) or newest
+        live = (started and _if_live(turn, job, state, started)) or newest
+        return live if live and (not job.options.plain or live.commit == turn.info().head) else None
     if started and time.time() <= started.at + RECENTLY and (live := _if_live(turn, job, state, started)):
         return live if _builds_the_head(turn, live, started) else None
     return None
@@ -106,7 +109,7 @@ def _if_live(turn: Turn, job: Job, state: JobState, started: Started) -> Build |
 
 
 def _builds_the_head(turn: Turn, live: Build | Queued, started: Started) -> bool:
-    pull, head, at = turn.pull(), turn.memory.head, turn.services.github.from_local(started.at)
+    pull, head, at = turn.info(), turn.memory.head, turn.services.github.from_local(started.at)
     if live.branch not in (None, pull.base) or (head and head.retargeted > at):
         return False
     if live.commit:
@@ -114,4 +117,4 @@ def _builds_the_head(turn: Turn, live: Build | Queued, started: Started) -> bool
     # Jenkins has not said yet what it fetched, so only a push since the start tells against it.
     if head:
         return head.commit == pull.head and head.seen < at
-    return (pull.pushed_at or 0) < at
+    return (turn.pull().pushed_at or 0) < at

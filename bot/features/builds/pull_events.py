@@ -1,59 +1,120 @@
 """What a push, a close, a merge and a commit status mean for a pull request's builds."""
 
+import uuid
 from dataclasses import replace
+from functools import partial
 
-from bot.ci import Job, JobState
+from bot import parallel
+from bot.ci import Job, Order
 from bot.context.services import Services
 from bot.context.turn import Turn
 from bot.events import CommitChecked, PullChanged
-from bot.features.builds import watch
+from bot.features.builds import heads, push, trust, watch
 from bot.features.builds.plan import intend
-from bot.features.builds.start import Starter, adopt
+from bot.features.builds.start import Plan, Starter, adopt
 from bot.features.builds.stop import stop_all
-from bot.model import MINUTE, Later, Thread
+from bot.model import MINUTE, Later, Thread, Unavailable
 from bot.replies import builds
 from bot.state import tasks
-from bot.state.builds import JobRun, Phase, PullProgress, Start
-from bot.state.thread import EVERY, PULLS_OF, Head, Memory, Stamp, recall, remember
+from bot.state.builds import JobRun, Phase, PullProgress
+from bot.state.thread import EVERY, PULLS_OF, Memory, Stamp, link_commit, recall, remember
 from bot.store import Entry
 from bot.worker import Task
 
+STALE = 30  # Seconds after which a webhook no longer tells what the head is.
+
 
 def note_change(services: Services, task: Task) -> None:
-    """Remembers when each head was first seen. Closing withdraws what waits, and stops what runs."""
-    change = task.payload(PullChanged)
-    thread, store = change.thread, services.store
+    """Notes the pull request's new state in the thread's memory, and then starts and stops what that calls for."""
+    progress, store = task.progress(PullProgress), services.store
+    thread = task.payload(PullChanged).thread
     memory = recall(store, thread)
-    if memory.head and memory.head.at > change.at:
-        return
-    # If GitHub has not told its time yet, a slow clock would date the change before it happened.
-    heard = max(services.github.from_local(task.row.created), change.at)
-    settings = services.open(thread.repo).settings
-    if thread.open and memory.head and not memory.head.open and settings.ci and tasks.has_listeners(settings):
-        task.stage(*watch.hint(services, thread))  # The webhook's own hint may have found it still noted as closed.
-    memory.head = _head(memory.head, change, heard)
-    if change.action == "reopened":
-        memory.reopened = heard
+    if progress.noted is None:
+        if (change := _trustworthy(services, task, memory)) is None:
+            return
+        settings = services.open(thread.repo).settings
+        if memory.head and not memory.head.open and settings.ci and tasks.has_listeners(settings):
+            task.stage(*watch.hint(services, thread))  # The webhook's own hint may have found it still noted as closed.
+        # If GitHub has not told its time yet, a slow clock would date the change before it happened.
+        progress.renewed = heads.note(memory, change, max(services.github.from_local(task.row.created), change.at))
+        progress.noted = change
+        task.stage(link_commit(store, thread, change.head))
+    change, head = progress.noted, memory.head
+    if not head or (head.commit, head.branch, head.open) != (change.head, change.base, change.action != "closed"):
+        return  # While this task waited, a newer change passed it.
+    turn = _turn(services, task, change, memory)
     task.stage(remember(store, thread, memory))
-    if change.action == "closed":
-        _close(_turn(services, task, change, memory), change)
-    else:
-        commit = f"{thread.repo.id}:{change.head}"
-        task.stage(PULLS_OF.update(store, commit, lambda numbers: sorted({thread.number, *(numbers or ())})))
+    try:
+        if change.action == "closed":
+            _close(turn, change)
+        elif turn.settings.ci and turn.settings.ci.acts_on_push:
+            _push(turn, change, progress)
+    except Unavailable:
+        if progress.renewed and task.row.attempts == 1:  # Its guard needs no answer from GitHub to stop a build.
+            task.stage(*watch.hint(services, thread))
+        raise
+    finally:
+        commits = [one.commit for one in memory.heads[-2:]] if progress.renewed or not head.open else []
+        task.stage(remember(store, thread, memory), *tasks.commit_statuses(turn.settings, thread.repo, commits))
 
 
-def _head(known: Head | None, change: PullChanged, heard: float) -> Head:
-    head = Head(change.head, heard, change.at, change.action != "closed", change.late, change.base)
-    if known is None:
-        return replace(head, late=change.action not in ("opened", "synchronize") or change.late)
-    retargeted = min(heard, change.at + 1) if known.branch not in (None, change.base) else known.retargeted
-    if known.commit == change.head and change.action != "synchronize":
-        return replace(head, seen=known.seen, late=known.late, retargeted=retargeted)
-    return replace(head, retargeted=retargeted)
+def _trustworthy(services: Services, task: Task, memory: Memory) -> PullChanged | None:
+    """The change, or None if it is older than what is known.
+
+    GitHub's times are whole seconds, and events come in any order. So GitHub is asked about one that would move the
+    head in the same second as the last, or that is too old to start builds by.
+    """
+    change, known = task.payload(PullChanged), memory.head
+    if known and known.at > change.at:
+        return None
+    ci, now = services.open(change.thread.repo).settings.ci, services.github.now()
+    moves = not known or (known.commit, known.branch, known.open) != (change.head, change.base, change.thread.open)
+    tied = known is not None and known.at == change.at and (change.late or bool(ci and ci.acts_on_push))
+    stale = bool(ci and ci.acts_on_push) and not change.late and now > change.at + STALE
+    if change.action == "closed" or not moves or not (tied or stale):
+        return change
+    if (pull := services.github.pull(change.thread)).updated < change.at:  # The API lags behind the webhook.
+        return change
+    if not pull.open:
+        return None
+    if (pull.head, pull.base) == (change.head, change.base):
+        return replace(change, info=pull.info)
+    return replace(change, action="edited", at=pull.updated, head=pull.head, base=pull.base, info=pull.info, late=True)
+
+
+def _push(turn: Turn, change: PullChanged, progress: PullProgress) -> None:
+    memory, jobs = turn.memory, turn.ci.jobs
+    if info := change.info:
+        turn.info = lambda: info
+    automatic = [name for name, job in jobs.items() if job.options.start == "push"]
+    if progress.renewed and not progress.listed:
+        memory.to_start, progress.listed = automatic, True
+    label = (change.label or "").casefold() if change.action == "labeled" else None
+    names = [
+        name for name in automatic if name in memory.to_start or (jobs[name].options.label or "").casefold() == label
+    ]
+    for name in [name for name in memory.notices if name in jobs]:
+        if turn.info().skips_ci or not jobs[name].options.is_due(change.base, turn.info().labels):
+            del memory.notices[name]
+    if not names and not progress.renewed and not progress.runs:
+        return
+    push.read_ahead(turn, names)
+    gated = any(job.options.allow != "author" and job.options.start != "jenkins" for job in jobs.values())
+    cleared = gated and trust.is_cleared(turn, turn.info())
+    if cleared and not trust.needs_no_approval(turn, turn.info()) and turn.pull().head != change.head:
+        return  # The approval is of this commit, and a build could already fetch a newer one.
+    calls = [partial(push.start_by_itself, turn, progress.runs, names, cleared=cleared)]
+    if progress.renewed and len(memory.heads) + bool(memory.head and memory.head.retargeted) > 1:
+        calls.append(partial(push.stop_replaced, turn, progress.stops))
+    parallel.each(lambda call: call(), calls)
+    statuses = [one for run in progress.runs.values() for one in run.statuses]
+    if statuses := statuses + [one for stop in progress.stops.values() for one in stop.statuses]:
+        _record(turn, "(pushed)", builds.summary(statuses))
 
 
 def _turn(services: Services, task: Task, change: PullChanged, memory: Memory) -> Turn:
-    return Turn(services, task, change.thread, memory, Stamp(change.at, task.row.id), change.thread.author)
+    """Builds count towards the cap of whoever caused the change."""
+    return Turn(services, task, change.thread, memory, Stamp(change.at, task.row.id), change.by or change.thread.author)
 
 
 def _close(turn: Turn, change: PullChanged) -> None:
@@ -78,13 +139,13 @@ def build_base(services: Services, task: Task) -> None:
     change, progress = task.payload(PullChanged), task.progress(PullProgress)
     turn = _turn(services, task, change, Memory())
 
-    def plan(job: Job, run: JobRun) -> list[tuple[Start, JobState]]:
+    def plan(job: Job, run: JobRun) -> list[Plan]:
         if (state := job.driver.read_branch(change.base, builds=0)) is None:
             return []
-        start = intend(turn, job, state)
-        if state.queued and start.phase is Phase.PLANNED:
-            adopt(start, state.queued[0])
-        return [(start, state)]
+        planned = intend(turn, job, state, Order(uuid.uuid4().hex))
+        if state.queued and planned.start.phase is Phase.PLANNED:
+            adopt(planned.start, state.queued[0])
+        return [planned]
 
     for name in turn.ci.every:
         if (options := turn.ci.jobs[name].options).start != "jenkins" and not options.plain:
@@ -103,6 +164,8 @@ def note_check(services: Services, task: Task) -> None:
     checked = task.payload(CommitChecked)
     repository, store = services.open(checked.repo), services.store
     jobs = repository.ci.jobs.values() if repository.settings.ci and checked.url else ()
+    if checked.report and any(job.options.status == checked.report.check.name for job in jobs):
+        return  # The bot hears its own statuses.
     linked = [
         (job.name, number)
         for job in jobs

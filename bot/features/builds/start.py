@@ -6,6 +6,7 @@ whose answer was lost is looked for from that number on. If it is not found, the
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from bot import parallel, permissions
@@ -18,8 +19,18 @@ from bot.state.builds import JobRun, Phase, Start
 from bot.state.thread import EVERY, Started, run_key
 
 Wait = Later | Unavailable
-# Reads a job, and returns each build that is wanted of it, with the state that it was planned from.
-Planner = Callable[[Job, JobRun], Sequence[tuple[Start, JobState]]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One build that is wanted. Only `start` is stored: the rest is worked out again before any later request."""
+
+    start: Start
+    state: JobState
+    order: Order
+
+
+Planner = Callable[[Job, JobRun], Sequence[Plan]]  # Reads a job, and returns each build that is wanted of it.
 
 
 class OverCap(Exception):
@@ -34,7 +45,7 @@ class Starter:
 
     def __init__(self, turn: Turn, runs: dict[str, JobRun], plan: Planner, *, follow: bool = True) -> None:
         self._turn, self._runs, self._plan, self._follow = turn, runs, plan, follow
-        self._states: dict[str, JobState] = {}  # By `BuildStatus.request`.
+        self._plans: dict[str, Plan] = {}  # By `BuildStatus.request`.
         self._takes_builds: dict[str, Once[bool | None]] = {}
         self._waits: dict[str, Wait] = {}
 
@@ -95,17 +106,17 @@ class Starter:
         if not run.only_if_needed:
             parallel.start(self._takes_builds[job.name])
         handled = {(start.status.path, start.status.arguments) for start in run.starts}
-        for start, state in self._plan(job, run):
-            if (start.status.path, start.status.arguments) not in handled:
-                run.starts.append(start)
-                self._states[start.status.request] = state
+        for plan in self._plan(job, run):
+            if (plan.state.path, plan.order.arguments) not in handled:
+                run.starts.append(plan.start)
+                self._plans[plan.order.id] = plan
         run.phase = Phase.PLANNED
 
     def _was_sent(self, job: Job, start: Start) -> bool:
         """Looks for the build that an earlier attempt may have asked for. Raises `Later` between its two looks."""
 
         def fits(run: Build | Queued) -> bool:
-            other_commit = job.options.plain and run.commit != start.commit
+            other_commit = job.options.plain and run.commit != start.status.commit
             return run.queue_id not in start.before and run.arguments == start.status.arguments and not other_commit
 
         def find() -> Build | Queued | None:
@@ -120,7 +131,7 @@ class Starter:
     def _store_plans(self) -> None:
         """Puts every intent on disk, in the commit that counts it towards the cap."""
         starts = [start for run in self._runs.values() for start in run.starts]
-        new = [start for start in starts if start.status.request in self._states]
+        new = [start for start in starts if start.status.request in self._plans]
         if not any(start.phase is Phase.PLANNED or start.replaces for start in new):
             return
         wanted = sum(start.sent or start.phase is Phase.PLANNED for start in starts)
@@ -129,7 +140,7 @@ class Starter:
             self._turn.task.save()
         elif not self._turn.spend("builds", wanted, most):
             for run in self._runs.values():
-                run.starts = [start for start in run.starts if start not in new]
+                run.starts = [start for start in run.starts if start.status.request not in self._plans]
                 run.phase, run.notice = Phase.DONE, None
             raise OverCap(wanted, most)
 
@@ -156,9 +167,8 @@ class Starter:
 
     def _send(self, job: Job, start: Start) -> None:
         """PLANNED to QUEUED, or to DONE if Jenkins refuses."""
-        status = start.status
-        order = Order(status.request, status.approved, status.arguments, start.hurry)
-        send = partial(job.driver.start, self._states[status.request], order)
+        status, plan = start.status, self._plans[start.status.request]
+        send = partial(job.driver.start, plan.state, plan.order)
         try:
             status.queue_id = self._turn.task.once(start.attempts, send, lambda: None)
         except Refused as error:
@@ -198,7 +208,7 @@ class Starter:
 def adopt(start: Start, found: Build | Queued) -> None:
     """Takes a build that Jenkins already has as the one that was wanted. The watcher then finds out how it stands."""
     status = start.status
-    status.state, status.queue_id = State.QUEUED, found.queue_id
+    status.state, status.queue_id, status.commit = State.QUEUED, found.queue_id, found.commit
     if isinstance(found, Build):
         status.state, status.number, status.floor = State.RUNNING, found.number, found.number
     start.phase, start.queued_at = Phase.QUEUED, time.time()

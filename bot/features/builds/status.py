@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot import parallel
-from bot.ci import BuildStatus, Cause, State, latest
+from bot.ci import BuildStatus, Cause, State, counted, latest
 from bot.comments import Command
+from bot.context.checks import open_checks
 from bot.context.request import Request
 from bot.features.why.running import failed_so_far
 from bot.model import Refused
 from bot.replies import builds
+from bot.replies.checks import NOT_READ, list_other_checks
 from bot.replies.why_tests import already_failed, shows_logs
 from bot.state.progress import Outcome
 
@@ -23,8 +25,9 @@ def show_status(request: Request, command: Command) -> Outcome:
 
 
 def report(request: Request, names: Sequence[str]) -> str:
-    """Each job's newest builds. It takes one request to Jenkins for each job, side by side with one to GitHub."""
-    parallel.start(request.pull)
+    """Each job's newest builds. It takes one request to Jenkins for each job, side by side with GitHub's."""
+    checks = parallel.start(lambda: open_checks(request.services, request.thread.repo, request.pull().head))
+    optional: set[str] = set()  # Jobs that count for nothing until someone starts them.
 
     def read(name: str) -> list[BuildStatus]:
         job = request.ci.jobs[name]
@@ -33,13 +36,18 @@ def report(request: Request, names: Sequence[str]) -> str:
         except Refused as error:
             return [BuildStatus(name, job.path, State.UNKNOWN, cause=Cause.REFUSED, detail=str(error))]
         found = [status for state in states for status in latest(name, state, request.revision())]
-        return [_with_progress(request, status) for status in found] or [BuildStatus(name, job.path, State.NO_JOB)]
+        found = found or [BuildStatus(name, job.path, State.NO_JOB)]
+        if counting := counted(job.options, found, request.revision(), request.memory.notices.get(name)):
+            return counting
+        optional.add(name)
+        return found
 
-    statuses = [status for found in parallel.each(read, names) for status in found]
+    statuses = [_with_progress(request, status) for found in parallel.each(read, names) for status in found]
     revision = request.revision()
-    about = (request.services.handle, request.ci.settings, statuses, revision)
-    advice = builds.next_step(*about) or builds.to_build_head(*about)
-    return "\n\n".join(filter(None, [builds.table(statuses, request.ci.link, revision), advice])) or builds.NO_JOBS
+    about = request.services.handle, request.ci.settings, [one for one in statuses if one.job not in optional], revision
+    table = builds.table(statuses, request.ci.link, revision) or builds.NO_JOBS
+    others = NOT_READ if (found := checks()) is None else list_other_checks(found)
+    return "\n\n".join(filter(None, [table, builds.next_step(*about) or builds.to_build_head(*about), others]))
 
 
 def _with_progress(request: Request, status: BuildStatus) -> BuildStatus:

@@ -10,8 +10,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from bot import parallel
-from bot.ci import BuildStatus, Cause, Job, PullRef, Revision, State
+from bot.ci import BuildStatus, Cause, Job, Revision, State, counted
+from bot.config import RepoSettings
 from bot.context.services import Services
+from bot.context.turn import pull_ref
 from bot.features.builds import follow as following
 from bot.features.builds import guard, pace
 from bot.model import HOUR, Later, Refused, Thread, Unavailable
@@ -29,28 +31,42 @@ KEEP_ENDED = HOUR
 
 
 def hint(
-    services: Services, thread: Thread, jobs: Iterable[str] = (EVERY,), *, ended: bool = False
+    services: Services, thread: Thread, jobs: Iterable[str] = (EVERY,), *, ended: bool = False, at: float | None = None
 ) -> list[Write | NewTask]:
     """Has these jobs read now. With no list all are read, and the listeners are woken even if no build has changed."""
-    hints = dict.fromkeys(jobs, Hint(time.time(), ended))
+    hints = dict.fromkeys(jobs, Hint(at or time.time(), ended))
     return _ask(services, thread, Requests(hints), 0 if ended or EVERY in hints else GATHER)
 
 
 def follow(services: Services, thread: Thread, statuses: Sequence[BuildStatus]) -> list[Write | NewTask]:
     """Has these builds followed to their end. Safe to repeat."""
-    urgent = tasks.has_listeners(services.open(thread.repo).settings) or any(one.approved for one in statuses)
+    settings = services.open(thread.repo).settings
+    urgent = _is_listened_to(settings) or any(one.approved for one in statuses)
     wanted = {status.request: Followed(replace(status), time.time()) for status in statuses if status.live}
     return _ask(services, thread, Requests(follow=wanted), 0 if urgent else FIRST_LOOK)
 
 
 def watched(services: Services, task: Task, thread: Thread, revision: Revision) -> list[BuildStatus] | None:
     """For listeners: every job's newest builds. None if the watcher has yet to look; it then wakes the listener."""
-    if not services.open(thread.repo).settings.ci:
+    if not (ci := services.open(thread.repo).settings.ci):
         return []
     if (snapshot := SNAPSHOT.get(services.store, thread.key)) is None:
         task.stage(*hint(services, thread))
         return None
-    return snapshot.statuses(revision)
+    if snapshot.jobs is None:
+        return snapshot.statuses(revision)
+    notices = recall(services.store, thread).notices
+    return [
+        status
+        for name, view in snapshot.jobs.items()
+        for status in counted(
+            ci.options(name, plain=view.plain), snapshot.of_job(name, revision), revision, notices.get(name)
+        )
+    ]
+
+
+def _is_listened_to(settings: RepoSettings) -> bool:
+    return tasks.has_listeners(settings) or bool(settings.ci and settings.ci.may_have_plain_jobs)
 
 
 def _ask(services: Services, thread: Thread, more: Requests, delay: float) -> list[Write | NewTask]:
@@ -87,7 +103,7 @@ class _Watcher:
             self.looks |= dict.fromkeys(self.looks, Look(self._now, self._now))  # The clock has been put back.
 
     def look(self) -> None:
-        snapshot, results, builds = self._snapshot, self._results(), self._followed()
+        snapshot, results, builds, commits = self._snapshot, self._results(), self._followed(), self._by_commit()
         snapshot.followed = self._asked.follow | snapshot.followed
         for request, one in list(snapshot.followed.items()):
             if one.status.live:
@@ -105,6 +121,14 @@ class _Watcher:
             self._task.stage(self._services.store.inbox.nudge(tasks.reply_lane(self._thread)))
         if EVERY in self._asked.hints or self._results() != results:
             self._task.stage(*tasks.listeners(self._repository.settings, replace(self._thread, open=self._open)))
+        changed = {commit for commit, *_ in commits ^ self._by_commit()}
+        self._task.stage(*tasks.commit_statuses(self._repository.settings, self._thread.repo, changed))
+
+    def _by_commit(self) -> set[tuple[str, str, State, int | None]]:
+        """What commit statuses care about."""
+        plain = [name for name, view in (self._snapshot.jobs or {}).items() if view.plain]
+        runs = [status for name in plain for status in self._snapshot.runs(name)]
+        return {(one.commit, one.job, one.state, one.number) for one in runs if one.commit}
 
     def _results(self) -> list[object]:
         """What listeners care about. To them, queued and running are alike."""
@@ -121,19 +145,21 @@ class _Watcher:
         """With no list of jobs nothing can be read. `EVERY` stands in the schedule for them all until there is one."""
         since = self.looks[EVERY].quiet_since if EVERY in self.looks else self._now
         self.looks.clear()
-        wanted = self._listened_to or any(status.live for status in self._followed())
+        wanted = _is_listened_to(self._repository.settings) or any(status.live for status in self._followed())
         if wanted and self._now < since + following.MAX_AGE:
-            self.looks[EVERY] = Look(self._now + pace.while_live(self._now - since), since)
+            self.looks[EVERY] = Look(self._now + min(1 + self._now - since, pace.LONGEST_WHILE_LIVE), since)
 
     def _read_what_is_due(self, jobs: Mapping[str, Job]) -> None:
         snapshot, hints = self._snapshot, self._asked.hints
         snapshot.jobs = {name: (snapshot.jobs or {}).get(name) or JobView() for name in jobs}
+        for name, view in snapshot.jobs.items():
+            view.plain = jobs[name].options.plain
         every = self.looks.pop(EVERY, None) or EVERY in hints
         for name in {*self.looks, *(one.status.job for one in snapshot.followed.values())} - set(jobs):
             self.looks.pop(name, None)
             for one in self._live(name):
                 one.status = replace(one.status, state=State.UNKNOWN, cause=Cause.DISCARDED)
-        wanted = [name for name in jobs if self._listened_to or self._live(name)]
+        wanted = [name for name in jobs if self._listened_to or jobs[name].options.plain or self._live(name)]
         hinted = [name for name in wanted if every or name in hints]
         for one in self._asked.follow.values():
             first = one.since + (GATHER if one.status.approved else FIRST_LOOK)
@@ -145,12 +171,14 @@ class _Watcher:
         for name in set(self.looks) - set(wanted):
             del self.looks[name]
         due = [name for name, look in self.looks.items() if look.due <= self._now + pace.slack(look, self._now)]
-        urgent = {name for name in due if name in hinted or self._guarding(name)}
+        urgent = {name for name in due if name in hinted or jobs[name].options.plain or self._guarding(jobs[name])}
         put_off = self._book([name for name in due if name not in urgent and not self.looks[name].booked])
         parallel.each(self._read, [jobs[name] for name in due if name not in put_off])
+        if (every or self._asked.follow) and any(job.options.plain for job in jobs.values()):
+            self._task.stage(tasks.watch_jobs(self._thread.repo, FIRST_LOOK))
 
-    def _guarding(self, job: str) -> bool:
-        return any(guard.unverified(one.status) for one in self._live(job))
+    def _guarding(self, job: Job) -> bool:
+        return any(guard.unverified(job, self._memory, one.status) for one in self._live(job.name))
 
     def _book(self, names: list[str]) -> list[str]:
         """Takes a turn in the timetable that keeps Jenkins' load even. Returns the jobs that must wait for it."""
@@ -162,32 +190,49 @@ class _Watcher:
         return names
 
     def _read(self, job: Job) -> None:
-        name, snapshot, pull = job.name, self._snapshot, PullRef(self._thread.number, self._now)
-        assert snapshot.jobs is not None
-        before = [(one.state, one.number) for one in snapshot.of_job(name, self._revision) if not one.live]
+        name, snapshot, view = job.name, self._snapshot, (self._snapshot.jobs or {})[job.name]
+        before = self._ended(name)
+        since = self._since(job, view)
+        pull, read = pull_ref(self._services, self._thread, since, self._memory), False
         with suppress(Refused, Unavailable):  # Credentials can be mended too, and the next look is not far off.
             states = job.driver.read(pull, builds=BUILDS)
-            snapshot.jobs[name] = JobView([replace(state, parameters={}) for state in states], self._now)
+            view.states, view.read_at, read = [replace(state, parameters={}) for state in states], since, True
             for one in self._live(name):
                 following.update(job, pull, self._memory, one, states)
-        statuses = snapshot.of_job(name, self._revision)
-        changed = before != [(one.state, one.number) for one in statuses if not one.live]
-        quiet_since = min(self.looks[name].quiet_since, self._now) if not changed else self._now - pace.HEAD_START
-        outage = snapshot.jobs[name].read_at != self._now
-        if self._guarding(name):
-            pause: float | None = pace.GUARDING
-        elif self._live(name) or (self._listened_to and (outage or any(one.live for one in statuses))):
-            pause = pace.while_live(self._now - quiet_since, endless=bool(self._live(name)))
-        elif self._listened_to:
-            unbuilt = any(not one.number or (self._revision and one.outdated(self._revision)) for one in statuses)
-            keep_checking = self._repository.settings.status_labels is not None
-            pause = pace.while_idle(self._now - quiet_since, unbuilt=unbuilt, keep_checking=keep_checking)
-        else:
-            pause = None
-        if pause is None:
+            if job.options.plain:
+                snapshot.followed |= following.others_in_queue(job, states, self._live(name))
+        changed = before != self._ended(name)
+        quiet_since = self._now - pace.HEAD_START if changed else self.looks[name].quiet_since
+        if (pause := self._pause(job, self._now - quiet_since, read=read)) is None:
             del self.looks[name]
         else:
             self.looks[name] = Look(self._now + pause, quiet_since)
+
+    def _ended(self, job: str) -> list[tuple[State, int | None]]:
+        return [(one.state, one.number) for one in self._snapshot.of_job(job, self._revision) if not one.live]
+
+    def _since(self, job: Job, view: JobView) -> float:
+        """How old a shared reading may be. A plain job is read for all its pull requests by `shared_jobs`."""
+        if not job.options.plain or self._guarding(job):
+            return self._now
+        hints = [one.at for name, one in self._asked.hints.items() if name in (job.name, EVERY)]
+        starts = [one.since for one in self._live(job.name)]
+        return min(self._now, max(self._now - pace.LONGEST_WHILE_LIVE, view.read_at, *hints, *starts))
+
+    def _pause(self, job: Job, quiet: float, *, read: bool) -> float | None:
+        """The seconds until the job's next look, or None if it needs none."""
+        statuses, followed = self._snapshot.of_job(job.name, self._revision), bool(self._live(job.name))
+        wanted = self._listened_to or job.options.plain
+        if self._guarding(job):
+            return pace.GUARDING
+        if followed or (wanted and (not read or any(one.live for one in self._snapshot.runs(job.name)))):
+            return pace.while_live(quiet, followed=followed, shared=job.options.plain)
+        if not self._listened_to or job.options.plain:
+            return None
+        unbuilt = any(not one.number or (self._revision and one.outdated(self._revision)) for one in statuses)
+        return pace.while_idle(
+            quiet, unbuilt=unbuilt, keep_checking=self._repository.settings.status_labels is not None
+        )
 
     def _done_with_requests(self) -> list[Write]:
         """Removes the requests that this look has dealt with, and keeps any that came meanwhile."""

@@ -9,12 +9,13 @@ from dataclasses import replace
 
 from bot.ci import FAILURES, BuildStatus, Revision
 from bot.ci.checks import CheckState
+from bot.context.checks import open_checks
 from bot.context.services import Services
 from bot.features.builds import watch
 from bot.features.reply import publish
 from bot.features.why.archive import Archive
 from bot.features.why.command import PATIENCE, STRICT_FOR
-from bot.features.why.evidence import explain, open_checks
+from bot.features.why.evidence import explain
 from bot.github import Place, Priority
 from bot.model import MINUTE, Later, Thread, digest
 from bot.replies import why

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from bot import parallel
 from bot.comments import Command
+from bot.context.checks import open_checks
 from bot.context.request import Request
 from bot.features.why.archive import Archive
-from bot.features.why.evidence import explain, open_checks
+from bot.features.why.evidence import explain
 from bot.replies import why
 from bot.replies.why_tests import shows_logs
 from bot.state.progress import Outcome

@@ -8,13 +8,10 @@ from itertools import dropwhile
 from bot import parallel
 from bot.cache import Once
 from bot.ci import Build, BuildStatus, Cause, Job, JobState, Outdated, PullRef, Revision, State, latest
-from bot.ci.checks import CheckState, CommitCheck
-from bot.context.checks import other_checks
-from bot.context.services import Services
 from bot.features.why.archive import BRANCH, EVERYTHING, PULL, Archive, EvidenceNeed
 from bot.features.why.neighbours import Neighbours
 from bot.features.why.running import failed_so_far
-from bot.model import Later, Refused, Repo, Thread, Unavailable
+from bot.model import Refused, Thread
 from bot.triage import trends
 from bot.triage.explanation import Explanation, JobFindings
 from bot.triage.summaries import BuildFailure, Summary, detail_needed, keys_of_failures
@@ -51,14 +48,6 @@ def explain(
 
     jobs = [one for found in parallel.each(look, names) for one in found]
     return Explanation(revision(), jobs, gaps=len(archive.gaps), all_jobs=set(names) == set(archive.ci.jobs))
-
-
-def open_checks(services: Services, repo: Repo, commit: str) -> list[CommitCheck] | None:
-    """Other services' checks that have not passed. None if GitHub does not tell, which must not cost the verdicts."""
-    try:
-        return [check for check in other_checks(services, repo, commit) if check.state is not CheckState.PASSED]
-    except (Refused, Unavailable, Later):
-        return None
 
 
 def branch_history(

@@ -6,6 +6,7 @@ from bot.sandbox.github.clock import stamp
 from bot.sandbox.github.errors import not_found
 from bot.sandbox.github.rest.call import Call
 from bot.sandbox.github.rest.gateway import route
+from bot.sandbox.server import Response
 
 
 @route("GET /user")
@@ -48,6 +49,19 @@ def membership(call: Call) -> object:
         raise not_found()
     url = f"{shapes.team(call.site, found)['url']}/memberships/{user.login}"
     return {"state": state, "role": "member", "url": url}
+
+
+@route("GET /orgs/{org}/members/{login}")
+def organization_member(call: Call) -> object:
+    """A caller from outside the organization is sent to its public members."""
+    org, user, token = call.gh.user(call.params["org"]), call.gh.users.get(call.params["login"].lower()), call.token
+    if token and token.permissions is not None and "members" not in token.permissions:
+        raise call.inaccessible("members=read")
+    if not token or not (token.installation.account is org if token.installation else call.user in org.members):
+        return Response(302, headers={"Location": f"/orgs/{org.login}/public_members/{call.params['login']}"})
+    if user not in org.members:
+        raise not_found()
+    return Response(204)
 
 
 def _visible_team(call: Call) -> Team:

@@ -120,7 +120,6 @@ def _start(old: Any, approved: str | None) -> Any:
         "attempts": old["attempts"],
         "replaces": replaces,
         "before": old["unqueue"],
-        "hurry": old["hurry"],
         "queued_at": old["queued_at"],
     }
 

@@ -1,0 +1,37 @@
+"""What a plain job's commit status should say. Pure, and strict, since a status can unlock a merge."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from bot.ci.status import BuildStatus, Cause, Outdated, Revision
+from bot.ci.values import State
+
+Colour = Literal["pending", "success", "failure", "error"]
+
+_WORST_FIRST = ("failure", "error", "pending", "success")
+
+
+def colour(status: BuildStatus) -> Colour:
+    if status.live or status.state is State.WAITING:
+        return "pending"
+    if status.state is State.PASSED:
+        return "success"
+    return "failure" if status.state in (State.FAILED, State.UNSTABLE) else "error"
+
+
+def of_pull(commit: str, newest_first: Iterable[BuildStatus], revision: Revision) -> BuildStatus | None:
+    """The newest build of the commit in one pull request, if it has any. One with arguments sets no status."""
+    builds = [one for one in newest_first if one.commit == commit and not one.arguments]
+    as_it_was = revision if revision.commit == commit else Revision(commit, None, heads=revision.heads)
+    newest = next((one for one in builds if one.outdated(as_it_was) is not Outdated.FORMER_BASE), None)
+    if newest is None:
+        return replace(builds[0], state=State.WAITING, cause=Cause.BASE_CHANGED, number=None) if builds else None
+    if newest.state is State.PASSED and newest.outdated(as_it_was):
+        return replace(newest, state=State.UNKNOWN, cause=Cause.COMMIT_UNSURE)
+    return newest
+
+
+def worst(statuses: Sequence[BuildStatus]) -> BuildStatus | None:
+    """Decides among pull requests that share a commit."""
+    return min(statuses, key=lambda status: _WORST_FIRST.index(colour(status)), default=None)

@@ -1,0 +1,30 @@
+"""`ok to test`."""
+
+from bot.comments import Command
+from bot.context.request import Request
+from bot.features.builds import push, trust
+from bot.features.builds.approval import Denied, Gate
+from bot.replies import builds, refusals
+from bot.state.progress import Outcome
+from bot.state.thread import Approval
+
+
+def approve(request: Request, command: Command) -> Outcome:
+    """Approves the commit that its writer could see, and starts the jobs that would have started by themselves."""
+    step, memory = request.step, request.memory
+    step.runs = step.runs or {}
+    try:
+        commit = Gate(request).seen_commit()
+    except Denied as error:
+        step.complain(refusals.denied(request.services.handle, error.denial, []))
+        return "refused"
+    request.note_head()
+    info, jobs = request.info(), request.ci.jobs.values()
+    memory.approval = Approval(commit, info.base)
+    names = [job.name for job in jobs if job.options.start == "push" or job.name in request.ci.every]
+    names = [name for name in names if request.ci.jobs[name].options.start != "command"]
+    memory.vouched |= {name: commit for name in names if request.ci.jobs[name].options.allow == "author"}
+    push.start_by_itself(request, step.runs, names, cleared=trust.is_cleared(request, info))
+    lasting = request.ci.settings.approval == "pull-request"
+    step.answer = builds.approved(commit, lasting=lasting, started=bool(step.statuses), skipped=info.skips_ci)
+    return "done"

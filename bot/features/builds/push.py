@@ -1,0 +1,84 @@
+"""Starts the jobs that start by themselves, and stops the builds that a new head makes stale or unsafe."""
+
+from bot import parallel
+from bot.ci import Build, BuildStatus, Cause, Job, JobState, Queued, State, latest
+from bot.context.turn import Turn
+from bot.features.builds import trust
+from bot.features.builds.plan import await_job, plan
+from bot.features.builds.start import OverCap, Plan, Starter
+from bot.features.builds.stop import stop_all
+from bot.state import tasks
+from bot.state.builds import JobRun, Phase, Stop
+
+
+def start_by_itself(turn: Turn, runs: dict[str, JobRun], names: list[str], *, cleared: bool) -> None:
+    """Starts those of the jobs that are due on this head. `cleared`: the head is approved, or needs no approval.
+
+    A job that is not started leaves a notice in the thread's memory, which its commit status and `status` show.
+    """
+    memory, info = turn.memory, turn.info()
+    due = [job for job in map(turn.ci.jobs.get, names) if job and job.options.is_due(info.base, info.labels)]
+    for job in due if not info.skips_ci else ():
+        if cleared or job.options.allow == "author":
+            runs.setdefault(job.name, JobRun(only_if_needed=True))
+        elif job.name in memory.to_start:
+            memory.notices[job.name] = _notice(turn, job, State.WAITING, Cause.AWAITING_APPROVAL)
+    try:
+        Starter(turn, runs, lambda job, run: _plan(turn, job, run)).advance()
+    except OverCap:
+        for name, run in runs.items():
+            run.notice = None if run.starts else _notice(turn, turn.ci.jobs[name], State.NOT_STARTED, Cause.OVER_CAP)
+    finally:
+        for name, run in runs.items():
+            _note_outcome(turn, name, run)
+        turn.task.stage(*tasks.commit_statuses(turn.settings, turn.thread.repo, [info.head]))
+
+
+def _plan(turn: Turn, job: Job, run: JobRun) -> list[Plan]:
+    """A new head gets a build unless one has begun since. On any other, a job that has built it is left alone."""
+    head, revision = turn.memory.head, turn.memory.revision()
+    since = head.current_since if head and job.name in turn.memory.to_start else 0
+
+    def has_build(state: JobState) -> bool:
+        current = [one for one in latest(job.name, state, revision) if revision and not one.outdated(revision)]
+        return any(not one.arguments and (one.live or (one.number and one.started >= since)) for one in current)
+
+    approved = None if job.options.allow == "author" else turn.info().head
+    return [plan(turn, job, run, state, (), approved) for state in await_job(turn, job, run) if not has_build(state)]
+
+
+def _notice(turn: Turn, job: Job, state: State, cause: Cause | None, detail: str = "") -> BuildStatus:
+    info = turn.info()
+    return BuildStatus(job.name, job.path, state, commit=info.head, branch=info.base, cause=cause, detail=detail)
+
+
+def _note_outcome(turn: Turn, name: str, run: JobRun) -> None:
+    if run.phase is not Phase.DONE or not (job := turn.ci.at_hand.get(name)):
+        return
+    if refused := next((one for one in run.statuses if one.state is State.NOT_STARTED), None):
+        turn.memory.notices[name] = _notice(turn, job, refused.state, refused.cause, refused.detail)
+    else:
+        turn.memory.notices.pop(name, None)
+    turn.memory.to_start = [other for other in turn.memory.to_start if other != name]
+
+
+def stop_replaced(turn: Turn, stops: dict[str, Stop]) -> None:
+    """After a new head or base: stops what `cancel_on_push` asks for, and whatever might fetch unapproved code."""
+    memory, revision = turn.memory, turn.memory.revision()
+    assert revision
+
+    def spare(job: Job, states: list[JobState], run: Build | Queued) -> bool:
+        status = BuildStatus(job.name, job.path, State.QUEUED).showing(run)
+        if job.options.cancel_on_push and status.outdated(revision):
+            return False
+        return not trust.guards(job, memory) or trust.has_fetched_another(status, revision.commit)
+
+    names = [name for name, job in turn.ci.jobs.items() if job.options.cancel_on_push or trust.guards(job, memory)]
+    stop_all(turn, names, stops, spare)
+
+
+def read_ahead(turn: Turn, names: list[str]) -> None:
+    """Begins the reading that a plain job's pull requests share, so that it does not wait for GitHub's answers."""
+    for job in filter(None, map(turn.ci.jobs.get, names)):
+        if job.options.plain:
+            parallel.start(job.driver.activity, turn.began)

@@ -1,0 +1,38 @@
+"""Whether a pull request's head needs approval, and whether it has it."""
+
+from bot.ci import BuildStatus, Job
+from bot.context.turn import Turn
+from bot.model import PullInfo, Role
+from bot.state.thread import Memory
+
+
+def is_cleared(turn: Turn, info: PullInfo) -> bool:
+    """Whether the head is approved, or needs no approval. The answer is kept in the thread's memory, for the guard."""
+    approval = turn.memory.approval
+    lasting = turn.ci.settings.approval == "pull-request"
+    approved = approval is not None and approval.branch == info.base and (lasting or approval.commit == info.head)
+    if cleared := approved or needs_no_approval(turn, info):
+        turn.memory.cleared = info.head
+    elif turn.memory.cleared == info.head:
+        turn.memory.cleared = None
+    return cleared
+
+
+def needs_no_approval(turn: Turn, info: PullInfo) -> bool:
+    """Anyone can open a pull request from someone else's fork, so trust in the author covers only their own code."""
+    author = turn.thread.author
+    if author is None or not info.from_own_source:
+        return False
+    return turn.repository.trusts(author) or turn.repository.has(author, Role.COMMITTER)
+
+
+def guards(job: Job, memory: Memory) -> bool:
+    """Whether the bot is what keeps this job from building the present head, which nobody has approved for it."""
+    if job.options.allow == "author" or job.options.start == "jenkins" or memory.head is None:
+        return False
+    return memory.head.commit not in (memory.cleared, memory.vouched.get(job.name))
+
+
+def has_fetched_another(status: BuildStatus, head: str) -> bool:
+    """Whether a build is known to have its code already, and not from this head. Any other may yet fetch the head."""
+    return status.commit in status.fetched and head not in status.fetched

@@ -1,0 +1,233 @@
+"""The driver for a plain job: one freestyle, Pipeline or matrix job, whose parameters name the pull request."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from bot import parallel
+from bot.ci import Build, JobState, Order, Parameter, PullRef, Ticket, parameters
+from bot.ci.driver import RECENT_BUILDS
+from bot.config import JobOptions, fill, placeholders
+from bot.jenkins import values
+from bot.jenkins.client import Jenkins
+from bot.jenkins.driver import MOST_BUILDS, JenkinsDriver
+from bot.model import Refused, Repo, digest
+
+MOST_KEPT = 20  # Of one pull request's builds.
+MOST_SEARCHED = 1000  # Builds that are read one by one, after a lost answer and a long outage.
+
+
+@dataclass(frozen=True)
+class _Target:
+    """What a build's parameters say that it is for."""
+
+    number: int
+    commit: str
+    branch: str | None
+    base: str | None
+    names_repo: bool
+
+
+@dataclass(frozen=True)
+class _Listing:
+    """One reading of the job, sorted by pull request number. All its pull requests share it."""
+
+    job: Any
+    queue: list[Any] | None
+    items: dict[int, list[Any]]
+    builds: dict[int, list[Any]]
+
+
+class Plain(JenkinsDriver):
+    def __init__(self, jenkins: Jenkins, path: str, repo: Repo, options: JobOptions) -> None:
+        self._templates = parameters.UNASKED | dict(options.parameters)
+        self._constants = {name: value for name, value in self._templates.items() if not placeholders(value)}
+        super().__init__(jenkins, filled_in=set(self._templates) - set(self._constants) - {parameters.PHRASE})
+        self._path, self._repo, self._options = path, repo, options
+        self._last: _Listing | None = None
+
+    def read(self, pull: PullRef, *, builds: int = RECENT_BUILDS) -> list[JobState]:
+        """Jenkins lists 100 builds, which on a busy job is less than a day's. Older ones come from `pull.earlier`."""
+        listing = self._listing(pull.since)
+        items = [one for one in listing.items.get(pull.number, ()) if self._is_ours(one, pull)]
+        listed = [one for one in listing.builds.get(pull.number, ()) if self._is_ours(one, pull)]
+        state = self._state(self._path, listing.job, items, listed)
+        found = {build.number: build for build in state.builds}
+        in_listing = {one["number"] for one in listing.job.get("builds", ())}
+        for old in pull.earlier(self._path):
+            same = found.get(old.number)
+            if old.result and (old.number not in in_listing or (same and same.started == old.started)):
+                found[old.number] = same if same and same.result else old
+            elif old.number not in in_listing and self._is_ours(data := self._one(old.number), pull):
+                found[old.number] = self._build(self._path, data, state.parameters)
+        newest = sorted(found.values(), key=lambda build: (build.started, build.number), reverse=True)
+        return [replace(state, builds=_worth_keeping(newest, builds))]
+
+    def activity(self, since: float) -> Mapping[int, tuple[str, bool]]:
+        def gist(runs: list[Any]) -> tuple[str, bool]:
+            builds = [self._build(self._path, one, {}) for one in runs if "number" in one]
+            shown = (
+                [one["id"] for one in runs if "number" not in one],
+                [(b.number, b.result, b.fetched) for b in builds],
+            )
+            return digest(str(shown), 8), len(builds) < len(runs) or not all(build.result for build in builds)
+
+        listing = self._listing(since)
+        numbers = {*listing.items, *listing.builds}
+        return {number: gist([*listing.items.get(number, ()), *listing.builds.get(number, ())]) for number in numbers}
+
+    def read_branch(self, branch: str, *, builds: int) -> JobState | None:
+        """The builds of `base_job`, less any that are for a pull request or for another branch."""
+        if not self._options.base_job or (job := self._jenkins.job(path := self.branch_path(branch), builds)) is None:
+            return None
+
+        def of_branch(build: Any) -> bool:
+            said = parameters.read_back(self._templates, values.parameters(build))
+            return "number" not in said and said.get("base", {branch}) == {branch}
+
+        return self._state(path, job, (), list(filter(of_branch, job.get("builds", ()))))
+
+    def branch_path(self, branch: str) -> str:
+        return fill(self._options.base_job or "", {"base": values.job_name(branch)})
+
+    def takes_builds(self, since: float) -> bool | None:
+        return True
+
+    def expect_pull(self, *, scan: bool) -> None:
+        """`read` always finds the job, or raises."""
+
+    def commit_asked(self, state: JobState, order: Order) -> str | None:
+        self._values(state, order)
+        return order.pull.head if order.pull else None
+
+    def start(self, state: JobState, order: Order) -> int | None:
+        return self._jenkins.trigger(self._path, self._values(state, order), parameterized=True, hurry=order.hurry)
+
+    def started_by_server(self, state: JobState) -> bool:
+        """Jenkins has no rule of its own on whose code a plain job builds, so its builds vouch for nothing."""
+        return False
+
+    def pull_linked(self, url: str) -> int | None:
+        return None
+
+    def _values(self, state: JobState, order: Order) -> dict[str, str]:
+        """Everything that the build is passed. Raises `Refused` if that is too little, or unsafe."""
+        pull = order.pull
+        assert pull
+        templates = parameters.templates(state.parameters, self._options.parameters)
+        used = {placeholder for template in templates.values() for placeholder in placeholders(template)}
+        if missing := [what for what in ("number", "commit") if what not in used]:
+            raise Refused(
+                "the job",
+                f"declares no parameter for the pull request's {' or '.join(missing)}, so it could not tell what to "
+                "build; `prbot doctor` shows an operator what to add",
+            )
+        owner, _, name = self._repo.name.partition("/")
+        filling = {
+            "number": str(pull.number),
+            "commit": pull.head,
+            "base": pull.base,
+            "base_commit": pull.base_commit,
+            "branch": pull.branch,
+            "repo": self._repo.name,
+            "owner": owner,
+            "name": name,
+            "url": pull.url,
+            "author": pull.author,
+            "commenter": order.asked_by,
+            "id": order.id,
+            "phrase": "",
+        }
+        if any(what in used and not parameters.is_safe(filling[what]) for what in parameters.TYPED_BY_PEOPLE):
+            raise Refused("the branch's name", f"is not safe to pass to Jenkins; use only {parameters.ALPHABET}")
+        return {name: fill(template, filling) for name, template in templates.items()} | dict(order.arguments)
+
+    def _listing(self, since: float) -> _Listing:
+        """One request. A job shows only one of its queue items, so if it has any, the whole queue is read too."""
+        last = self._last
+        if last and last.queue is not None:
+            parallel.start(self._jenkins.queue, since)
+        if (job := self._jenkins.job(self._path, MOST_BUILDS, since)) is None:
+            raise Refused("Jenkins", "no longer shows me this job; `prbot doctor` tells an operator more", 404)
+        hidden = job.get("_class", "").endswith("WorkflowJob") and "disabled" not in job  # See `Jenkins.hides_queue`.
+        queue = self._jenkins.queue(since) if job.get("queueItem") or hidden else None
+        if not (last := self._last) or last.job is not job or last.queue is not queue:
+            shown = [one for one in queue or () if values.is_item_of(one, self._path)]
+            items = {one["id"]: one for one in (job.get("queueItem"), *shown) if one}
+            self._last = last = _Listing(job, queue, self._by_pull([*items.values()]), self._by_pull(job["builds"]))
+        return last
+
+    def _by_pull(self, runs: list[Any]) -> dict[int, list[Any]]:
+        grouped: dict[int, list[Any]] = {}
+        for run in runs:
+            if target := self._said_for(run):
+                grouped.setdefault(target.number, []).append(run)
+        return grouped
+
+    def _said_for(self, run: Any) -> _Target | None:
+        """None unless the parameters agree on one number and one commit, and name no other repository."""
+        said = parameters.read_back(self._templates, values.parameters(run))
+        numbers, commits = said.get("number", ()), said.get("commit", ())
+        ours = {self._repo.name.lower(), self._repo.key}
+        repos = {name.lower() for name in said.get("repo", ())}
+        owners, names = ({one.lower() for one in said.get(part, ())} for part in ("owner", "name"))
+        if len(numbers) != 1 or len(commits) != 1 or not repos <= ours:
+            return None
+        if not any(owners <= {owner} and names <= {name} for owner, _, name in (one.partition("/") for one in ours)):
+            return None
+        branch, base = (min(said.get(what, ()), default=None) for what in ("base", "base_commit"))
+        return _Target(int(min(numbers)), min(commits), branch, base, names_repo=bool(repos or (owners and names)))
+
+    def _is_ours(self, run: Any, pull: PullRef) -> bool:
+        """Repositories that share a job also share numbers, so one that names no repository is known by its commit."""
+        target = self._said_for(run) if run else None
+        return bool(target and target.number == pull.number and (target.names_repo or pull.had_head(target.commit)))
+
+    def _one(self, number: int) -> Any:
+        return self._jenkins.build(self._path, number)
+
+    def _reread(self, ticket: Ticket, pull: PullRef) -> JobState | None:
+        items = [one for one in self._jenkins.queue(time.time()) if values.is_item_of(one, self._path)]
+        if (job := self._jenkins.job(self._path, MOST_BUILDS)) is None:
+            return None
+        listed = job.get("builds", [])
+        oldest = listed[-1]["number"] if len(listed) == MOST_BUILDS else ticket.floor
+        unlisted = parallel.in_turns(self._one, range(ticket.floor, min(oldest, ticket.floor + MOST_SEARCHED)))
+        ours = [one for one in (*listed, *reversed(unlisted)) if self._is_ours(one, pull)]
+        return self._state(self._path, job, [one for one in items if self._is_ours(one, pull)], ours)
+
+    def _declared(self, job: Any) -> dict[str, Parameter]:
+        """A constant in `parameters` is what every build gets, and so takes the place of the job's own default."""
+        return {
+            name: replace(one, default=values.as_shown(self._constants[name], one)) if name in self._constants else one
+            for name, one in values.definitions(job).items()
+        }
+
+    def _target(self, data: Any, *, queued: bool) -> dict[str, Any]:
+        target = self._said_for(data)
+        fields: dict[str, Any] = {"commit": target.commit, "branch": target.branch} if target else {}
+        if queued:
+            return fields
+        checkouts = values.checkouts(data)
+        ours = [commit for commit, urls in checkouts if any(map(self._is_our_remote, urls))]
+        fetched = (*ours, *(commit for commit, _ in checkouts if target and commit == target.commit))
+        revision: Any = next(iter(values.in_actions(data, "revision")), {})
+        built = {"commit": revision.get("hash") or next(iter(ours), None), "base": target and target.base}
+        return built | fields | {"fetched": tuple(dict.fromkeys(fetched))}
+
+    def _is_our_remote(self, url: str) -> bool:
+        name = url.lower().rstrip("/").removesuffix(".git").replace(":", "/")
+        return name.endswith((f"/{self._repo.name.lower()}", f"/{self._repo.key}"))
+
+
+def _worth_keeping(newest_first: list[Build], count: int) -> tuple[Build, ...]:
+    """The newest few, those that still run, and the last result for each commit and set of arguments."""
+    last = {(build.commit, build.arguments): build.number for build in reversed(newest_first)}
+    return tuple(
+        build
+        for index, build in enumerate(newest_first)
+        if index < count
+        or not build.result
+        or (index < MOST_KEPT and last[build.commit, build.arguments] == build.number)
+    )
