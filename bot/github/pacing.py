@@ -145,7 +145,7 @@ class Pacer:
         if answer.retry_after is not None:
             wait = answer.retry_after
         elif spent:
-            wait = quota.reset - now
+            wait = quota.reset + 1 - now  # GitHub's clock is known only to a second.
         elif _is_secondary_limit(answer):
             quota.strikes[kind] += quota.blocked_until[priority] <= now
             wait = MINUTE * 2 ** (min(max(quota.strikes[kind], 1), 5) - 1)
