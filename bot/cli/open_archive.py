@@ -21,15 +21,18 @@ from bot.store import StoreDown
 @contextmanager
 def open_archive(config: Path, name: str) -> Iterator[tuple[Archive, Repo]]:
     settings, secrets = load(config)
-    if (key := name.lower()) not in settings.repos:
-        raise SetupError(f"{name!r} is not under repos in {config}, which has {', '.join(settings.repos)}.")
-    if not settings.repos[key].ci:
+    if (section := settings.repo(key := name.lower())) is None:
+        raise SetupError(f"{name!r} is not under repos in {config}, which has {', '.join(settings.sections)}.")
+    if not section.ci:
         raise SetupError(f"repos.{key} has no ci in {config}, so there are no builds to look at.")
     services = connect(settings, secrets)
     try:
         with closing(services.store.database), _ReadingBar() as bar:
             services.store.migrate()
             repo = services.github.repo(key)
+            if not services.open(repo).has_ci():
+                places = ", ".join(section.ci.paths)
+                raise SetupError(f"Jenkins has no multibranch project for {key} at {places}, so it has no builds.")
             yield Archive(services, services.open(repo).ci, progress=bar.note), repo
     except (Refused, Unavailable) as error:
         raise click.ClickException(f"{error}.") from None

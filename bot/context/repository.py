@@ -38,6 +38,15 @@ class Repository:
             raise NotServed
         return self._ci
 
+    def has_ci(self) -> bool:
+        """False without a `ci` section, and where a pattern finds no project.
+
+        In that case Jenkins is asked again each time, so that a new project counts at once.
+        """
+        if (ci := self._ci) is None:
+            return False
+        return not ci.settings.unconfirmed or bool(ci.at_hand or ci.server.jobs(self.repo, ci.settings, fresh=True))
+
     def has(self, user: User, role: Role, *, recheck: bool = True) -> bool:
         """Whether the user has the role here. Without `recheck`, a recent no is believed without asking again."""
         return self._github.people.has(self.repo, user, role, self.committers, recheck=recheck)

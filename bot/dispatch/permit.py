@@ -25,8 +25,11 @@ def permit(request: Request, command: Command) -> Command | Outcome:
     """The part of the command that may go ahead, or the outcome if none may."""
     step, thread, settings, user = request.step, request.thread, request.settings, request.said.user
     usage = VERBS[command.verb]
-    if usage.needs_ci and not (settings.ci and thread.is_pull and (thread.open or usage.after_close)):
-        step.complain(refusals.needs_open_pull(command.verb, is_pull=thread.is_pull) if settings.ci else refusals.NO_CI)
+    if usage.needs_ci and not request.repository.has_ci():
+        step.complain(refusals.NO_CI)
+        return "refused"
+    if usage.needs_ci and not (thread.is_pull and (thread.open or usage.after_close)):
+        step.complain(refusals.needs_open_pull(command.verb, is_pull=thread.is_pull))
         return "refused"
     if not _may(request, command.verb):
         _refuse(request, refusals.not_permitted(user.login, command.verb, settings))

@@ -92,7 +92,7 @@ class Reader:
         return step
 
     def _correction(self, mistake: Mistake) -> str:
-        if mistake.verb and VERBS[mistake.verb].needs_ci and not self._repository.settings.ci:
+        if mistake.verb and VERBS[mistake.verb].needs_ci and not self._repository.has_ci():
             return refusals.NO_CI
         return mistakes.mistake(self._services.handle, mistake, self._repository.known_if_possible())
 

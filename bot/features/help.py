@@ -15,15 +15,18 @@ from bot.state.progress import Outcome
 
 def show_help(request: Request, command: Command) -> Outcome:
     """It waits for no outage, and says what it can."""
+    settings = request.settings
+    with suppress(Refused, Unavailable):
+        settings = settings if request.repository.has_ci() else settings.model_copy(update={"ci": None})
     known = request.repository.known_if_possible()
-    jobs = list(request.ci.at_hand.values()) if request.settings.ci else []
+    jobs = list(request.ci.at_hand.values()) if settings.ci else []
     with suppress(Refused, Unavailable):
         jobs = [job for job in jobs if not request.thread.is_pull or request.is_for_base(job.name)]
     details = parallel.each(lambda job: _arguments(request, job), [job for job in jobs if job.options.arguments])
     approvals = any(job.options.allow == "approved" or (job.options.allow, job.options.start) == _GATED for job in jobs)
     known = replace(known, jobs=tuple(job.name for job in jobs))
     request.step.answer = help_text(
-        request.services.handle, request.settings, known, list(filter(None, details)), approvals=approvals
+        request.services.handle, settings, known, list(filter(None, details)), approvals=approvals
     )
     return "done"
 

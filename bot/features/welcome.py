@@ -40,7 +40,7 @@ def greet(services: Services, task: Task) -> None:
 
 def _text(services: Services, task: Task, change: PullChanged, author: User) -> str:
     turn = Turn(services, task, change.thread, Memory(), Stamp(change.at, task.row.id), author)
-    settings, outlook = turn.settings, _outlook(turn, change) if turn.settings.ci else Outlook()
+    settings, outlook = turn.settings, _outlook(turn, change) if turn.repository.has_ci() else Outlook()
     if settings.welcome_template:
         try:
             return from_template(services.settings.names, settings, author.login, outlook)

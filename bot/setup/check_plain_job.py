@@ -6,7 +6,7 @@ from bot.ci.parameters import UNASKED, templates
 from bot.config import JobOptions, fill, placeholders
 from bot.config.ci import is_glob
 from bot.jenkins.inspect import Declaration, Node
-from bot.jenkins.values import Kind
+from bot.jenkins.values import Kind, job_name
 from bot.setup.findings import Finding, fail, failed, listed, nearest, ok, warn
 from bot.setup.found_job import FoundJob
 
@@ -117,7 +117,7 @@ def _base_job(job: FoundJob, options: JobOptions) -> Iterator[Finding]:
         return
     named = [branch for branch in options.branches if not is_glob(branch)]
     bases = [base for base in (job.default_branch, *named) if base and base[0] != "!" and options.is_for(base)]
-    paths = [fill(template, {"base": base}) for base in bases] if "{base}" in template else [template]
+    paths = [fill(template, {"base": job_name(base)}) for base in bases] if "{base}" in template else [template]
     for path in dict.fromkeys(paths):
         node = job.jenkins.node(path)
         if node and node.kind is Kind.JOB:

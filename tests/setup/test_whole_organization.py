@@ -1,5 +1,7 @@
 """A running bot whose configuration has a pattern."""
 
+import json
+
 import pytest
 
 from bot.sandbox.link import tell_jenkins
@@ -29,6 +31,60 @@ def test_a_new_repository_is_served_with_no_restart(org):
     pr = add_repo(org, "new").open_pr("asha")
     pr.comment("asha", f"@{BOT} add [bug]")
     assert pr.labels == ["Bug"]
+
+
+def test_a_repository_with_no_project_gets_labels_only_and_then_gains_its_job(org):
+    org.config["repos"] = {
+        "acme/*": PATTERN["acme/*"] | {"welcome": "always", "status_labels": {"awaiting_review": "Bug"}}
+    }
+    org.start()
+    pr = add_repo(org, "new").open_pr("asha")
+    pr.comment("asha", f"@{BOT} help")
+    org.wait(120)
+    assert pr.labels == ["Bug"] and len(org.replies(pr)) == 2 and "run ci" not in " ".join(org.replies(pr))
+    for command in ("run ci", "run ci [all]", "run ci [new]", "status", "why"):
+        pr.comment("asha", f"@{BOT} {command}")
+        assert "only the label commands work" in org.reply(pr)
+
+    project = org.jenkins.add_project("org/new", repo="acme/new")
+    pr.comment("ben", f"@{BOT} help")
+    assert "run ci" in org.reply(pr)
+    pr = pr.repo.open_pr("asha")
+    pr.comment("asha", f"@{BOT} run ci [new]")
+    assert len(project.job(f"PR-{pr.number}").triggers) == 1
+
+
+@pytest.mark.parametrize("kind", ["another repository's", "with no source on GitHub", "plain"])
+def test_a_name_cannot_aim_the_pattern_at_a_job_that_is_not_the_repositorys(org, prbot, kind):
+    org.config["repos"] = {"acme/*": {"ci": {"jobs": {"build": "team/{name}"}, "start": "push"}, "welcome": "never"}}
+    if kind == "plain":
+        org.jenkins.add_job("team/deploy", parameters={"PRBOT_PULL": "", "PRBOT_COMMIT": ""})
+    else:
+        org.jenkins.add_project("team/deploy", repo="acme/secret", sources=[None] if "no source" in kind else None)
+    org.start()
+    repo = add_repo(org, "deploy")
+    repo.grant("mallory")
+    pr = repo.open_pr("mallory")
+    pr.comment("mallory", f"@{BOT} run ci [build]")
+    assert "only the label commands work" in org.reply(pr)
+    assert not [call for call in org.calls(org.jenkins) if call.startswith("POST") or "PR-" in call]
+    asked = prbot("flaky", "acme/deploy", "--config", org.write_config(), env=org.env)
+    assert "no multibranch project for acme/deploy at team/deploy" in asked.output
+
+
+def test_why_and_flaky_work_on_a_repository_that_only_a_pattern_names(org, prbot):
+    project = org.jenkins.add_project("org/new", repo="acme/new")
+    repo = add_repo(org, "new")
+    repo.open_pr("asha")
+    org.jump(1)
+    project.job("PR-1").running[0].finish("FAILURE")
+    project.add_job(repo.default_branch).add_build()
+
+    def run(*arguments):
+        return prbot(*arguments, "--json", "--config", org.write_config(), env=org.env)
+
+    assert '"new"' in run("why", "Acme/New#1").stdout
+    assert json.loads(run("flaky", "acme/new").stdout)["builds"] == 1
 
 
 def test_an_app_serves_a_pattern_and_finds_what_was_missed(org):

@@ -47,7 +47,7 @@ def note_change(services: Services, task: Task) -> None:
     try:
         if change.action == "closed":
             _close(turn, change)
-        elif turn.settings.ci and turn.settings.ci.acts_on_push:
+        elif turn.settings.ci and turn.settings.ci.acts_on_push and turn.repository.has_ci():
             _push(turn, change, progress)
     except Unavailable:
         if progress.renewed and task.row.attempts == 1:  # Its guard needs no answer from GitHub to stop a build.
