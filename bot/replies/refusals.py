@@ -59,9 +59,9 @@ def denied(handle: str, denial: Denial, jobs: Sequence[str]) -> str:
             )
         case Denial.HEAD_MOVED:
             return (
-                "I started nothing more: the base or head has moved since this was written, or I cannot be sure "
-                "that it has not. A command approves only the commit that its writer could see. Please read the latest "
-                "one, and comment again."
+                f"I did not {f'start {which}' if jobs else 'approve it'}: the base or head has moved since this was "
+                "written, or I cannot be sure that it has not. A command approves only the commit that its writer "
+                "could see. Please read the latest one, and comment again."
             )
         case Denial.OTHERS_ARGUMENTS:
             return (

@@ -126,3 +126,14 @@ def test_a_strangers_pushes_count_towards_their_cap(plain):
         world.wait(2)
         pr.push()
     assert sum(len(job.triggers) for job in world.plain.values()) == 50
+
+
+def test_an_approval_holds_where_catch_up_found_the_pull_request_before_its_webhook(plain):
+    world = plain()
+    pr = world.repo.open_pr("sam", deliver=False)
+    world.wait(90)
+    pr.delivery.send()
+    world.wait(2)
+    pr.head_repo.pushed_at = world.github.clock.now()  # A push to another branch of the fork.
+    say(pr, "carla", "ok to test")
+    assert len(builds(world, pr)) == 1

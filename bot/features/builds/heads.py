@@ -20,7 +20,7 @@ def note(memory: Memory, change: PullChanged, heard: float) -> bool:
     retargeted = known.branch != change.base if known and known.branch else change.retargeted
     reopened = change.action != "closed" and (not known.open if known else change.action == "reopened")
     head = known or Head(change.head, heard, change.at, late=True)
-    if pushed or change.action == "synchronize":
+    if pushed or change.action == "synchronize" or (announced and not change.late):  # Catch-up may have been first.
         head = replace(head, commit=change.head, seen=heard, late=change.late or not announced)
     if retargeted:
         head, memory.vouched = replace(head, retargeted=happened), {}
