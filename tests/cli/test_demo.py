@@ -64,6 +64,8 @@ def test_the_thread_is_played_whatever_the_environment_says(demo, tmp_path):
     assert_in_order(
         text,
         "Thanks for the pull request, author!",
+        "ci/staging is pending: Waiting for approval",
+        *("committer │ @prbot ok to test", "staging: queued", "staging #1 passed", "✅ ci/staging is success"),
         *("@prbot run ci [linux]", "linux: queued", "edited its reply", "linux: failed"),
         *("author │ @prbot why", "flaky: tests.test_upload.test_resume", "✅❌✅✅❌✅✅✅", "TimeoutError"),
         *("author │ @prbot run ci [failed]", "linux: queued", "edited its reply", "linux: passed"),
@@ -79,7 +81,7 @@ def test_the_thread_is_played_whatever_the_environment_says(demo, tmp_path):
     assert "Sorry,\xa0stranger" in "".join(root.itertext())
     assert re.findall(r"\w+://[^\"]+", picture) == ["http://www.w3.org/2000/svg"]
     width, height = map(float, root.get("viewBox").split()[2:])
-    assert height < width
+    assert height < 1.3 * width
 
 
 def test_a_narrow_ascii_terminal_gets_the_thread_and_piped_comments_get_their_answers(demo):

@@ -8,7 +8,7 @@ import time
 from dataclasses import replace
 
 from bot.cli.playground.screen import Screen
-from bot.cli.playground.stage import BOT, CAST, FAILS, FLAKY_JOB, LABELS, PASSES, Stage
+from bot.cli.playground.stage import BOT, CAST, FAILS, FLAKY_JOB, LABELS, PASSES, PLAIN_JOB, Stage
 from bot.cli.playground.thread import Thread
 from bot.sandbox.jenkins import Build, Outcome
 
@@ -20,6 +20,7 @@ _GUIDE = "\n".join(
         *(f"  {login:<10} {role}" for login, role in CAST.items()),
         "",
         f"The labels are {', '.join(LABELS)}. Builds take {BUILD_SECONDS} seconds, and {FLAKY_JOB} is flaky.",
+        f'The job {PLAIN_JOB} waits for a committer\'s "@{BOT} ok to test".',
         f'Type a comment, such as "@{BOT} help". Start it with "stranger:" or any login to change who you are. '
         "Ctrl-D ends the demo.",
     ]
@@ -38,7 +39,7 @@ def play(stage: Stage, screen: Screen) -> None:
 
 def _ending(build: Build) -> Outcome:
     """The flaky job fails every other time. The first builds end at once, so that there is a failure to ask about."""
-    fails = build.job.full_name.split("/")[-2] == FLAKY_JOB and build.number % 2 == 1
+    fails = f"/{FLAKY_JOB}/" in build.job.full_name and build.number % 2 == 1
     return replace(FAILS if fails else PASSES, after=BUILD_SECONDS if build.number > 1 else 0)
 
 

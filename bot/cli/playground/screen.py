@@ -109,6 +109,8 @@ def _parts(entry: Entry) -> Iterator[RenderableType]:
     if entry.kind in ("reply", "edit"):
         text = re.sub(r"(?m)^<details><summary>(.*)</summary>$", r"*\1:*", entry.text)  # A terminal cannot fold.
         yield Markdown(text, code_theme="ansi_dark")
+    elif entry.kind == "status":
+        yield Text.assemble(("set a commit status: ", "dim italic"), entry.text)
     else:
         text = "".join(character if character.isprintable() else " " for character in entry.text)
         yield Text(text, "bold" if entry.kind == "comment" else "dim italic")

@@ -28,19 +28,26 @@ def play(stage: Stage, screen: Screen) -> None:
                     build.started = stage.jenkins.clock.now - _BUILD_SECONDS
                     build.finish(end.result, log=end.log, tests=end.tests)
 
-    def rerun(text: str, end: Outcome) -> None:
-        say("author", text)
+    def await_status(state: str) -> None:
+        stage.server.wait_for("a commit status", lambda: (found := thread.commit_status()) and found.state == state)
+
+    def build(who: str, text: str, end: Outcome) -> None:
+        say(who, text)
         queued = thread.last_reply()
         finish(end)
         stage.server.wait_for("the result", lambda: thread.last_reply() != queued)
         screen.show(thread.news())
 
+    await_status("pending")
     settle()
     finish(FAILS)
     settle()
-    rerun(f"@{BOT} run ci [{FLAKY_JOB}]", FAILS)
+    build("committer", f"@{BOT} ok to test", PASSES)
+    await_status("success")
+    screen.show(thread.news())
+    build("author", f"@{BOT} run ci [{FLAKY_JOB}]", FAILS)
     say("author", f"@{BOT} why")
-    rerun(f"@{BOT} run ci [failed]", PASSES)
+    build("author", f"@{BOT} run ci [failed]", PASSES)
     say("author", f"@{BOT} add [bug, networking]")
     say("stranger", f"@{BOT} run ci [all]")
     say("committer", f"@{BOT} run ci [windwos]")

@@ -1,4 +1,4 @@
-"""A small project with a flaky test, on the simulators, and the bot between them."""
+"""A small project with a flaky test and a job that needs approval, on the simulators, and the bot between them."""
 
 import secrets
 from collections.abc import Iterator
@@ -8,16 +8,17 @@ from dataclasses import dataclass
 from bot.cli.playground.server import Server, serving
 from bot.model import HOUR
 from bot.sandbox.github import GitHub, PullRequest, Repo
-from bot.sandbox.jenkins import Case, Jenkins, Outcome, Project
+from bot.sandbox.jenkins import Case, Checkout, Jenkins, Job, Outcome, Project
 from bot.sandbox.link import post_statuses, tell_jenkins
 
 BOT = "prbot"
 REPO = "example/uploader"
 JOBS = ("docs", "linux", "windows")
 FLAKY_JOB = "linux"
+PLAIN_JOB = "staging"  # One Jenkins job for all pull requests. It runs only code that a committer has approved.
 LABELS = ("Bug", "Docs", "Flaky", "Networking", "good first issue", "ready-to-merge")
 CAST = {
-    "author": "opened the pull request",
+    "author": "opened the pull request, and has no role",
     "committer": "has write access",
     "triager": "has the triage role",
     "admin": "is in the bot's admins",
@@ -42,6 +43,7 @@ class Stage:
     repo: Repo
     jenkins: Jenkins
     projects: dict[str, Project]
+    plain_job: Job
 
     def open_pr(self) -> PullRequest:
         return self.repo.open_pr("author", title="Retry failed uploads")
@@ -54,18 +56,25 @@ def staged() -> Iterator[Stage]:
         for login, role in ((BOT, "write"), ("committer", "write"), ("triager", "triage")):
             repo.grant(login, role)
         projects = {job: jenkins.add_project(f"uploader/{job}", repo=REPO) for job in JOBS}
+        plain_job = jenkins.add_job(
+            f"uploader-{PLAIN_JOB}",
+            freestyle=True,
+            parameters={"PRBOT_PULL": "", "PRBOT_COMMIT": ""},
+            checkouts=[Checkout(REPO, "{PRBOT_COMMIT}")],
+        )
         _add_history(repo, jenkins, projects)
         tell_jenkins(repo, jenkins)
         post_statuses(jenkins, repo)
 
         secret, token = secrets.token_hex(16), secrets.token_hex(16)
         jenkins.add_user(BOT, token)
+        ci = {"folder": "uploader", "jobs": {PLAIN_JOB: plain_job.full_name}}
         config = {
             "names": [BOT],
             "admins": ["admin"],
             "github": {"api_url": github.url, "writes_per_minute": 0},
             "jenkins": {"url": jenkins.url},
-            "repos": {REPO: {"ci": {"folder": "uploader"}, "show_logs": "always"}},
+            "repos": {REPO: {"ci": ci, "show_logs": "always"}},
         }
         variables = {
             "PRBOT_WEBHOOK_SECRET": secret,
@@ -75,7 +84,7 @@ def staged() -> Iterator[Stage]:
         }
         with serving(config, variables) as server:
             github.hook(f"{server.url}/webhook", secret)
-            yield Stage(server, repo, jenkins, projects)
+            yield Stage(server, repo, jenkins, projects, plain_job)
 
 
 def _add_history(repo: Repo, jenkins: Jenkins, projects: dict[str, Project]) -> None:

@@ -5,18 +5,20 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.ci import State
-from bot.cli.playground.stage import BOT, Stage
+from bot.cli.playground.stage import BOT, PLAIN_JOB, Stage
 from bot.sandbox.github import Comment, PullRequest
+from bot.sandbox.github.commits import Status
 from bot.sandbox.jenkins import Build
 
 _ENDED = {"SUCCESS": "passed", "FAILURE": "failed", "ABORTED": "was aborted"}
+_STATUS_SIGNS = {"pending": "⏳", "success": "✅", "failure": "❌", "error": "❗"}
 
 
 @dataclass(frozen=True)
 class Entry:
     who: str
     text: str
-    kind: Literal["comment", "reply", "edit", "event"] = "event"
+    kind: Literal["comment", "reply", "edit", "status", "event"] = "event"
 
 
 class Thread:
@@ -27,7 +29,12 @@ class Thread:
 
     def builds(self) -> list[tuple[str, Build]]:
         jobs = {name: project.job(f"PR-{self.pr.number}") for name, project in self._stage.projects.items()}
+        jobs[PLAIN_JOB] = self._stage.plain_job
         return [(name, build) for name, job in jobs.items() for build in job.builds]
+
+    def commit_status(self) -> Status | None:
+        """What the bot has posted on the head commit for the plain job."""
+        return self.pr.repo.statuses.get(self.pr.sha, {}).get(f"ci/{PLAIN_JOB}")
 
     def last_reply(self) -> str:
         return "".join(comment.body for comment in self.pr.comments_by(BOT)[-1:])
@@ -57,7 +64,7 @@ class Thread:
 
     def _comments(self) -> Iterator[tuple[Hashable, Entry]]:
         pr = self.pr
-        yield pr, Entry(pr.author, f"opened {pr.repo.full_name}#{pr.number}: {pr.title}")
+        yield pr, Entry(pr.author, f"has no role here, and opened {pr.repo.full_name}#{pr.number}: {pr.title}")
         for comment in pr.comments:
             yield comment, Entry(comment.author, _as_posted(comment), "reply" if comment.author == BOT else "comment")
 
@@ -73,6 +80,9 @@ class Thread:
             for reaction in comment.reaction_log:
                 sign = "👍" if reaction.content == "+1" else reaction.content
                 yield (comment, reaction.id), Entry(reaction.user.login, f"reacted with {sign}")
+        if status := self.commit_status():
+            text = f"{_STATUS_SIGNS[status.state]} {status.context} is {status.state}: {status.description}"
+            yield ("status", status.id), Entry(BOT, text, "status")
 
 
 def _as_posted(comment: Comment) -> str:
