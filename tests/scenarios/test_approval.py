@@ -1,5 +1,7 @@
 """`ci.allow: committer`: a command approves the one commit that its writer could see."""
 
+import time
+
 import pytest
 
 
@@ -140,3 +142,46 @@ def test_a_push_removes_the_queued_build_that_would_fetch_it(world):
     world.wait(30)
     assert world.job(pr, "clang").builds == []
     assert "cancelled" in world.reply(pr)
+
+
+def test_an_unapproved_build_that_ignores_its_stop_is_killed(world):
+    pr = world.open_pr()
+    world.jenkins.revision_delay = 1
+    world.jenkins.hold()
+    pr.comment("carla", "@mxnet-bot run ci [clang]")
+    pr.push(deliver=False)
+    world.jenkins.release()
+    (build,) = world.job(pr, "clang").running
+    build.on_stop = None
+    world.wait(8)
+    assert [stop.verb for stop in build.stops] == ["stop", "kill"]
+    world.wait(20)
+    assert "I stopped it" in world.reply(pr)
+
+
+def test_a_build_whose_request_got_no_answer_is_still_guarded_after_a_push(world):
+    pr = world.open_pr()
+    world.jenkins.hold()
+    world.jenkins.fail("POST .*/build", status=None, when="after")
+    pr.comment("carla", "@mxnet-bot run ci [clang]")
+    pr.push(deliver=False)
+    world.jenkins.release()
+    world.wait(10)
+    assert [build.result for build in world.job(pr, "clang").builds] == ["ABORTED"]
+
+
+def test_a_push_that_arrives_just_after_the_comment_is_not_approved_by_it(world):
+    """GitHub's times are whole seconds, so here only the order of arrival tells which came first."""
+    pr = world.open_pr()
+    world.wait(2)
+    world.jump(1.05 - time.time() % 1)
+    comment = pr.comment("carla", "@mxnet-bot run ci [clang]", deliver=False)
+    push = pr.push(deliver=False)
+    world.jenkins.fail("GET .*/PR-1/", times=1000)
+    comment.delivery.send()
+    push.send()
+    world.wait(70)  # The push is noted once the comment no longer holds the thread.
+    world.jenkins.faults.clear()
+    world.wait(45)
+    assert world.started(pr) == []
+    assert "head has moved" in world.reply(pr)
