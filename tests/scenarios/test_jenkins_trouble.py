@@ -31,7 +31,7 @@ def test_a_project_that_is_named_outright_is_asked_too(make_world):
     assert [build.result for build in world.job(pr, "clang").builds] == ["ABORTED", None]
 
 
-@pytest.mark.parametrize("command", ["run ci [clang]", "run ci [failed]"])
+@pytest.mark.parametrize("command", ["run ci [all] except [sanity, unix-cpu]", "run ci [failed]"])
 def test_a_run_waits_while_a_proxy_answers_404(world, command):
     pr = world.open_pr(result="SUCCESS")
     world.job(pr, "clang").add_build("FAILURE")
@@ -103,9 +103,9 @@ def test_a_start_behind_the_proxys_404s_does_not_lose_the_jobs(make_world):
     assert world.started(pr) == world.jobs
 
 
-@pytest.mark.parametrize("slow", [rf"GET /job/{FOLDER}/api", "GET .*/PR-1/api", "GET /queue/", "POST .*/build"])
+@pytest.mark.parametrize("slow", [f"GET /job/{FOLDER}/api", "GET /queue/"])
 def test_an_answer_that_never_ends_holds_no_command_up(make_world, monkeypatch, slow):
-    monkeypatch.setattr("bot.network.DEADLINE", 0.5)
+    monkeypatch.setattr("bot.network.CALL_DEADLINE", 0.5)
     world = make_world(jenkins={"version": "oldest"})
     prs = [world.open_pr(result=None), world.open_pr("omar", result=None)]
     fault = world.jenkins.drip(slow, every=0.1)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tests.bench.cases import everyday, load, sizes, starting, status_labels, table, why
+from tests.bench.cases import everyday, load, sizes, starting, status_labels, table, watcher, why
 
 GROUPS = {
     "table": {"label": table.label, "run-1": table.run_one, "run-11": table.run_all, "burst": table.burst},
@@ -31,6 +31,7 @@ GROUPS = {
         "postgres-2": partial(load.on_postgres, replicas=2),
     },
     "status-labels": {"actions-20": status_labels.actions, "budget-spent": status_labels.budget_spent},
+    "watcher": {"busy-push": watcher.busy_push, "unapproved": watcher.unapproved, "builds-2000": watcher.many_builds},
     "starting": {"help": starting.show_help, "demo": starting.demo, "start": starting.start, "idle": starting.idle},
 }
 CASES = {name: case for group in GROUPS.values() for name, case in group.items()}
