@@ -162,6 +162,7 @@ def test_an_unapproved_build_that_ignores_its_stop_is_killed(world):
 def test_a_build_whose_request_got_no_answer_is_still_guarded_after_a_push(world):
     pr = world.open_pr()
     world.jenkins.hold()
+    world.jenkins.csrf = False
     world.jenkins.fail("POST .*/build", status=None, when="after")
     pr.comment("carla", "@mxnet-bot run ci [clang]")
     pr.push(deliver=False)

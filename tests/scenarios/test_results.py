@@ -206,13 +206,17 @@ def test_why_after_ones_own_cancel_finds_nothing_to_explain(world):
     assert "unknown" not in world.reply(pr)
 
 
-def test_a_build_that_was_cancelled_is_called_so_in_the_reply_that_started_it(world):
-    pr = world.open_pr()
+def test_nobody_is_sent_to_ask_why_a_cancelled_build_failed(world):
+    pr = world.open_pr(result="SUCCESS")
     pr.comment("asha", "@mxnet-bot run ci [clang]")
     pr.comment("asha", "@mxnet-bot cancel ci")
     world.wait(30)
-    assert "cancelled" in world.replies(pr)[0]
-    assert "why" not in world.replies(pr)[0]
+    pr.comment("asha", "@mxnet-bot status")
+    live, _, status = world.replies(pr)
+    for reply in (live, status):
+        assert "it was cancelled" in line_of(reply, "clang")
+        assert "why" not in reply
+        assert "To try again, comment `@mxnet-bot run ci [clang]`" in reply
 
 
 @pytest.mark.parametrize("secret", ["jenkins_token", "github_token", "webhook_secret"])
