@@ -66,8 +66,10 @@ class JenkinsDriver(ABC):
             return True
         if len(state.builds) >= state.next_number - 1:
             return False
-        data = self._jenkins.job(state.path, MOST_BUILDS) or {}
-        return by_server([self._build(state.path, one, {}) for one in data.get("builds", ())])
+        builds = list((self._jenkins.job(state.path, MOST_BUILDS) or {}).get("builds", ()))
+        if len(builds) == MOST_BUILDS:  # The list is cut short, and Jenkins' own build is usually the first.
+            builds += filter(None, [self._jenkins.build(state.path, 1)])
+        return by_server([self._build(state.path, one, {}) for one in builds])
 
     def _began_with_server(self, upstream: tuple[str, int] | None) -> bool:
         for _ in range(MAX_UPSTREAM):
