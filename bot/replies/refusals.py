@@ -70,10 +70,11 @@ def denied(handle: str, denial: Denial, jobs: Sequence[str]) -> str:
             )
 
 
-def too_many_builds(wanted: int, most: int) -> str:
+def too_many_builds(wanted: int, most: int, *, partly: bool) -> str:
+    """`partly`: some builds had started before Jenkins showed how many were needed."""
     return (
-        f"I started nothing: {wanted} more would pass your limit of {most} builds an hour in this repository. Try "
-        "again later, or ask a committer."
+        f"I started nothing{' more' * partly}: {wanted} new build{'s' * (wanted != 1)} would pass your limit of {most} "
+        "builds an hour in this repository. Try again later, or ask a committer."
     )
 
 

@@ -38,7 +38,7 @@ def run_ci(request: Request, command: Command) -> Outcome:
     try:
         Starter(request, step.runs, planner.plan).advance()
     except OverCap as cap:
-        step.complain(refusals.too_many_builds(cap.wanted, cap.most))
+        step.complain(refusals.too_many_builds(cap.wanted, cap.most, partly=bool(step.statuses)))
         return "limited"
     finally:
         for denial, jobs in planner.denied.items():

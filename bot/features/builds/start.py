@@ -48,6 +48,7 @@ class Starter:
         self._plans: dict[str, Plan] = {}  # By `BuildStatus.request`.
         self._takes_builds: dict[str, Once[bool | None]] = {}
         self._waits: dict[str, Wait] = {}
+        self._counted = 0  # The builds that this attempt has counted towards the cap.
 
     def advance(self) -> None:
         """Takes every job as far as it goes now. Raises what the most urgent of the rest waits for, or `OverCap`."""
@@ -56,6 +57,7 @@ class Starter:
             parallel.each(partial(self._guarded, self._prepare), pending)
             self._store_plans()
             parallel.each(partial(self._guarded, self._carry_out), pending)
+            self._refund()
         finally:
             if self._follow and not self._turn.services.dry_run:
                 self._remember()
@@ -129,13 +131,17 @@ class Starter:
         return found is not None
 
     def _store_plans(self) -> None:
-        """Puts every intent on disk, in the commit that counts it towards the cap."""
+        """Puts every intent on disk, in the commit that counts it towards the cap.
+
+        A job that is still waited for counts too, or the cap could end a command halfway.
+        """
         starts = [start for run in self._runs.values() for start in run.starts]
         new = [start for start in starts if start.status.request in self._plans]
         if not any(start.phase is Phase.PLANNED or start.replaces for start in new):
             return
         wanted = sum(start.sent or start.phase is Phase.PLANNED for start in starts)
-        most = permissions.most_builds(len(self._turn.ci.jobs))
+        wanted += sum(not (run.starts or run.only_if_needed) for run in map(self._runs.__getitem__, self._waits))
+        self._counted, most = wanted, permissions.most_builds(len(self._turn.ci.jobs))
         if not self._follow:
             self._turn.task.save()
         elif not self._turn.spend("builds", wanted, most):
@@ -143,6 +149,12 @@ class Starter:
                 run.starts = [start for start in run.starts if start.status.request not in self._plans]
                 run.phase, run.notice = Phase.DONE, None
             raise OverCap(wanted, most)
+
+    def _refund(self) -> None:
+        """At the end, takes off the cap what was counted and never started, as when Jenkins refused it."""
+        sent = sum(start.sent for run in self._runs.values() for start in run.starts)
+        if self._follow and not self._waits and (sent < self._counted or self._turn.task.row.attempts > 1):
+            self._turn.spend("builds", sent, permissions.most_builds(len(self._turn.ci.jobs)))
 
     def _carry_out(self, job: Job, run: JobRun) -> None:
         """PLANNED to DONE, for the job and for each of its builds."""
