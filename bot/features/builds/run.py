@@ -100,7 +100,7 @@ class _Planner:
         newest = counted(job.options, latest(job.name, state, revision), revision, None)
         if failed := [one for one in newest if one.state in FAILURES]:
             run.failed_on = [one.commit for one in failed if one.commit]
-            return [one.arguments for one in failed]
+            return list(dict.fromkeys(() if one.outdated(revision) else one.arguments for one in failed))
         unbuilt = any(one.state is State.NEVER or one.outdated(revision) for one in newest)
         return [()] if unbuilt and job.options.start != "command" and job.name in _every(self._request) else []
 
