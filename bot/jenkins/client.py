@@ -10,6 +10,8 @@ from bot.jenkins.transport import Transport, trouble
 from bot.jenkins.values import BUILD_TREE, ITEM_TREE, JOB_TREE, is_item_of, url_of
 from bot.model import DAY, MINUTE, Refused
 
+_TURNED_AWAY = "redirected the request, as it does for a disabled project or folder, a plugin's veto or a login page"
+
 
 class Jenkins:
     def __init__(self, settings: JenkinsSettings, secrets: Secrets, *, dry_run: bool = False) -> None:
@@ -61,6 +63,8 @@ class Jenkins:
             return int(found[1]) if found else None
         if response.status_code == 409:
             raise Refused("Jenkins", "says that the job is disabled", 409)
+        if response.is_redirect:
+            raise Refused("Jenkins", _TURNED_AWAY, response.status_code)
         raise trouble(response)
 
     def stop(self, path: str, number: int, *, force: bool = False) -> None:
