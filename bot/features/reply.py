@@ -71,7 +71,7 @@ def _show(
         posting.at = min(posting.at, time.time())  # In case the clock has been put back.
         if time.time() < (due := posting.at + (COURTESY_PAUSES[progress.courtesies] if courtesy else gather)):
             return due
-    text = "\n\n".join([*reply.parts, *_table(services, reply.place.thread, statuses)])
+    text = "\n\n".join([*reply.parts, *_table(services, reply.place.thread, statuses, last=last)])
     if posting.shown != digest(text):
         progress.in_a_run = bool(posting.comment) and not courtesy
         publish(services, task, reply, posting, text)
@@ -82,14 +82,15 @@ def _show(
     return None
 
 
-def _table(services: Services, thread: Thread, statuses: list[BuildStatus]) -> list[str]:
+def _table(services: Services, thread: Thread, statuses: list[BuildStatus], *, last: bool) -> list[str]:
+    """A webhook may have been lost, so GitHub is asked before a result is called outdated, or left for good."""
     if not statuses:
         return []
     ci, memory = services.open(thread.repo).ci, recall(services.store, thread)
     revision: Revision | None = memory.revision()
     ended = [one for one in statuses if one.commit and not one.live]
-    if ended and (revision is None or any(one.outdated(revision) for one in ended)):
-        revision = memory.revision(services.github.pull(thread, Priority.LOW))  # A webhook may have been lost.
+    if ended and (last or revision is None or any(one.outdated(revision) for one in ended)):
+        revision = memory.revision(services.github.pull(thread, Priority.LOW))
     busy = any(one.live or one.state is State.WAITING for one in statuses)
     closed = memory.head and not memory.head.open
     advice = "" if busy or closed else builds.next_step(services.handle, ci.settings, statuses, revision)
