@@ -80,6 +80,7 @@ class BuildStatus:
     fetched: tuple[str, ...] = ()
     arguments: Arguments = ()
     failed_tests: int = 0
+    cancelled: bool = False
     waiting_for: str = ""  # The server's words on why it is queued.
     cause: Cause | None = None
     detail: str = ""  # What the server answered, for a cause that rests on a refusal.
@@ -108,6 +109,7 @@ class BuildStatus:
             seconds=run.seconds if run.result else 0,
             fetched=run.fetched,
             failed_tests=run.failed_tests,
+            cancelled=run.cancelled,
             waiting_for="",
         )
 

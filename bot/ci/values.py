@@ -91,6 +91,7 @@ class Build(Run):
     base: str | None = None  # The base branch's commit, for a pull request.
     merged: bool = False  # It built the merge of `commit` and `base`.
     fetched: tuple[str, ...] = ()  # The commits that the server shows it to have checked out.
+    cancelled: bool = False  # A person or the bot aborted it, and not a timeout.
     failed_tests: int = 0  # So far, if it is still running.
 
     @property

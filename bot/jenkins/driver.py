@@ -112,6 +112,7 @@ class JenkinsDriver(ABC):
             result=self._result(path, data),
             started=data.get("timestamp", 0) / 1000,
             seconds=data.get("duration", 0) / 1000,
+            cancelled=values.cancelled(data),
             failed_tests=sum(values.in_actions(data, "failCount")),
             **self._run(data, declared),
             **self._target(data, queued=False),

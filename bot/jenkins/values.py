@@ -99,6 +99,11 @@ def origin(run: Any, bot_user: str) -> tuple[Origin, tuple[str, int] | None]:
     return Origin.UPSTREAM if upstream else Origin.UNKNOWN, upstream
 
 
+def cancelled(build: Any) -> bool:
+    causes = (cause for action in in_actions(build, "causes") for cause in action)
+    return build.get("result") == "ABORTED" and any(one.get("_class", "").endswith("UserInterruption") for one in causes)
+
+
 def _text(value: Any) -> str | None:
     if isinstance(value, bool):
         return "true" if value else "false"

@@ -62,14 +62,14 @@ def who_reruns(ci: CI) -> str:
 
 
 def next_step(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Revision | None) -> str:
-    outdated = [one for one in statuses if revision and one.outdated(revision)]
-    if any(one.state in FAILURES and one not in outdated for one in statuses):
+    failed = [one for one in statuses if one.state in FAILURES and not (revision and one.outdated(revision))]
+    if any(one.failed_tests or not one.cancelled for one in failed):
         rerun = command(handle, Verb.RUN, ["failed"])
         why = f"{command(handle, Verb.WHY)} to learn whether it is this change's doing"
         return f"Comment {why}, or {rerun} to retry.{who_reruns(ci)}"
     if any(one.cause is Cause.AWAITING_APPROVAL for one in statuses):
         return f"A committer can approve this commit with {command(handle, Verb.APPROVE)}."
-    if lost := [one for one in statuses if one.cause in (Cause.FORGOTTEN, Cause.NO_JOB_CAME)]:
+    if lost := [one for one in statuses if one in failed or one.cause in (Cause.FORGOTTEN, Cause.NO_JOB_CAME)]:
         return f"To try again, comment {_run(handle, lost)}.{who_reruns(ci)}"
     return ""
 
@@ -95,6 +95,7 @@ def failed_earlier(jobs: Sequence[str]) -> str:
 def note(status: BuildStatus) -> str:
     """Why the build is in its state, or nothing."""
     said = ": ".join(filter(None, [_CAUSES[status.cause] if status.cause else "", status.detail]))
+    said = said or ("it was cancelled" if status.cancelled and status.state is State.ABORTED else "")
     stopped = status.stopped if status.state is State.NOT_STARTED else ()
     return said + "".join(f"; I had already stopped build {number}" for number in stopped)
 
