@@ -13,6 +13,7 @@ class Hint:
 
     at: float
     ended: bool = False  # It says that a build has ended, which Jenkins may show only a moment later.
+    status: bool = False  # It is a commit status that links to the job.
 
 
 @dataclass
@@ -39,6 +40,11 @@ class JobView:
     states: list[JobState] = field(default_factory=list)
     read_at: float = 0  # 0 while no read has succeeded.
     plain: bool = False
+    posts_statuses: bool = False  # Its builds announce themselves, so it needs few other looks.
+    last_end: float = 0  # When a reading last showed a build that had newly ended.
+
+    def ended_builds(self) -> set[tuple[str, int]]:
+        return {(state.path, build.number) for state in self.states for build in state.builds if build.result}
 
 
 @dataclass

@@ -4,13 +4,19 @@ Each pause grows with `quiet`, the seconds since anything happened in the job. N
 """
 
 from bot.model import DAY, HOUR, MINUTE
-from bot.state.watch import Look
+from bot.state.watch import JobView, Look
 
 GUARDING = 2  # While a build may yet fetch a commit that nobody approved.
 HEAD_START = 5  # Added to `quiet`, unless a status has said that a build ended. Jenkins shows that within moments.
 LONGEST_WHILE_LIVE = 20
+SAME_END = 2  # A status that comes this soon after a build was seen to end is taken to be about that build.
 SHARED_FOR = 2  # Seconds for which one repository's reading of a plain job serves the others.
 AWAIT_BUILD = 10 * MINUTE  # Jenkins takes a while to notice a push, and to create a job.
+
+
+def head_start(view: JobView) -> float:
+    """What `quiet` begins at. A job that posts statuses is read only in case one of their webhooks is lost."""
+    return LONGEST_WHILE_LIVE if view.posts_statuses else HEAD_START
 
 
 def while_live(quiet: float, *, followed: bool, shared: bool) -> float | None:

@@ -172,7 +172,7 @@ def note_check(services: Services, task: Task) -> None:
         if (number := job.driver.pull_linked(checked.url)) and repository.ci.server.links_to(checked.url, job.path)
     ]
     for name, number in linked:
-        task.stage(*watch.hint(services, Thread(checked.repo, number), [name], ended=checked.ended))
+        task.stage(*watch.status_posted(services, Thread(checked.repo, number), name, ended=checked.ended))
     if linked or not tasks.has_listeners(repository.settings):
         return
     commit = f"{checked.repo.id}:{checked.commit}"

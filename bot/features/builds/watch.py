@@ -38,6 +38,11 @@ def hint(
     return _ask(services, thread, Requests(hints), 0 if ended or EVERY in hints else GATHER)
 
 
+def status_posted(services: Services, thread: Thread, job: str, *, ended: bool) -> list[Write | NewTask]:
+    """A hint from a commit status that links to one of the job's builds."""
+    return _ask(services, thread, Requests({job: Hint(time.time(), ended, status=True)}), 0 if ended else GATHER)
+
+
 def follow(services: Services, thread: Thread, statuses: Sequence[BuildStatus]) -> list[Write | NewTask]:
     """Has these builds followed to their end. Safe to repeat."""
     settings = services.open(thread.repo).settings
@@ -154,6 +159,7 @@ class _Watcher:
         snapshot.jobs = {name: (snapshot.jobs or {}).get(name) or JobView() for name in jobs}
         for name, view in snapshot.jobs.items():
             view.plain = jobs[name].options.plain
+            view.posts_statuses |= name in hints and hints[name].status
         every = self.looks.pop(EVERY, None) or EVERY in hints
         for name in {*self.looks, *(one.status.job for one in snapshot.followed.values())} - set(jobs):
             self.looks.pop(name, None)
@@ -163,11 +169,11 @@ class _Watcher:
         hinted = [name for name in wanted if every or name in hints]
         for one in self._asked.follow.values():
             first = one.since + (GATHER if one.status.approved else FIRST_LOOK)
-            self.looks[one.status.job] = Look(first, first - pace.HEAD_START)
+            self.looks[one.status.job] = Look(first, first - pace.head_start(snapshot.jobs.get(one.status.job) or JobView()))
         unread = [name for name in wanted if not snapshot.jobs[name].read_at and name not in self.looks]
         for name in (*hinted, *unread):
             ended = name in hints and hints[name].ended
-            self.looks[name] = Look(self._now, self._now - (0 if ended else pace.HEAD_START))
+            self.looks[name] = Look(self._now, self._now - (0 if ended else pace.head_start(snapshot.jobs[name])))
         for name in set(self.looks) - set(wanted):
             del self.looks[name]
         due = [name for name, look in self.looks.items() if look.due <= self._now + pace.slack(look, self._now)]
@@ -191,7 +197,7 @@ class _Watcher:
 
     def _read(self, job: Job) -> None:
         name, snapshot, view = job.name, self._snapshot, (self._snapshot.jobs or {})[job.name]
-        before = self._ended(name)
+        before, ended_before = self._ended(name), view.ended_builds()
         since = self._since(job, view)
         pull, read = pull_ref(self._services, self._thread, since, self._memory), False
         with suppress(Refused, Unavailable):  # Credentials can be mended too, and the next look is not far off.
@@ -201,8 +207,11 @@ class _Watcher:
                 following.update(job, pull, self._memory, one, states)
             if job.options.plain:
                 snapshot.followed |= following.others_in_queue(job, states, self._live(name))
-        changed = before != self._ended(name)
-        quiet_since = self._now - pace.HEAD_START if changed else self.looks[name].quiet_since
+        if view.ended_builds() - ended_before:
+            view.last_end = self._now
+        # An end that has been seen needs no hurry. It may be that of an older build, which a rerun has stopped.
+        seen = before != self._ended(name) or 0 <= self._now - view.last_end < pace.SAME_END
+        quiet_since = self._now - pace.head_start(view) if seen else self.looks[name].quiet_since
         if (pause := self._pause(job, self._now - quiet_since, read=read)) is None:
             del self.looks[name]
         else:

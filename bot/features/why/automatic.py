@@ -28,7 +28,7 @@ from bot.store.codec import encode
 from bot.triage.explanation import Explanation
 from bot.worker import Task
 
-GATHER = 30  # Seconds after a write for which further failures wait, while other builds run, to share one edit.
+GATHER = 45  # Seconds after a write for which further failures wait, while other builds run, to share one edit.
 RETRY_FOR = 10 * MINUTE  # How long it keeps trying to read builds that it could not.
 
 
