@@ -1,10 +1,13 @@
 """`GitHub`, through which the bot makes every call. It reads repositories and pull requests itself."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from itertools import chain
 from typing import Any, TypeVar
 from urllib.parse import quote
+from weakref import WeakValueDictionary
 
 from bot.cache import Cache
 from bot.config import GitHubSettings, Secrets
@@ -34,6 +37,7 @@ class GitHub:
         self.comments = Comments(self.rest, self.people)
         self.graphql = GraphQL(self.rest)
         self._ids: Cache[int] = Cache(HOUR)
+        self._pull_readers: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._repos: Cache[Repo] = Cache(10 * MINUTE)
 
     def now(self) -> float:
@@ -79,8 +83,10 @@ class GitHub:
         return self._ids.get(name, fetch) == repo.id
 
     def pull(self, thread: Thread, priority: Priority = Priority.EFFECT) -> Pull:
+        """Background readers take turns. One event wakes several, and only the first then spends quota."""
         repo = thread.repo.name
-        with may_lag(thread):
+        turn = self._pull_readers.setdefault(thread.key, threading.Lock())
+        with turn if priority is Priority.LOW else nullcontext(), may_lag(thread):
             return self.rest.get(repo, f"/repos/{repo}/pulls/{thread.number}", values.pull, priority)
 
     def open_pulls(self, repo: Repo) -> list[Pull]:

@@ -101,7 +101,9 @@ def origin(run: Any, bot_user: str) -> tuple[Origin, tuple[str, int] | None]:
 
 def cancelled(build: Any) -> bool:
     causes = (cause for action in in_actions(build, "causes") for cause in action)
-    return build.get("result") == "ABORTED" and any(one.get("_class", "").endswith("UserInterruption") for one in causes)
+    return build.get("result") == "ABORTED" and any(
+        one.get("_class", "").endswith("UserInterruption") for one in causes
+    )
 
 
 def _text(value: Any) -> str | None:

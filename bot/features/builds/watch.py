@@ -169,7 +169,9 @@ class _Watcher:
         hinted = [name for name in wanted if every or name in hints]
         for one in self._asked.follow.values():
             first = one.since + (GATHER if one.status.approved else FIRST_LOOK)
-            self.looks[one.status.job] = Look(first, first - pace.head_start(snapshot.jobs.get(one.status.job) or JobView()))
+            self.looks[one.status.job] = Look(
+                first, first - pace.head_start(snapshot.jobs.get(one.status.job) or JobView())
+            )
         unread = [name for name in wanted if not snapshot.jobs[name].read_at and name not in self.looks]
         for name in (*hinted, *unread):
             ended = name in hints and hints[name].ended

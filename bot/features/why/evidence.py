@@ -133,7 +133,9 @@ class _Gatherer:
 
     def _own_history(self, job: Job, state: JobState, wanted: Sequence[Build], last: Build) -> list[Summary]:
         """The summaries of `last` and of the earlier builds with its arguments, newest first."""
-        wanted = [one for one in wanted if one is last or one.failed_tests or not one.cancelled]  # The rest tell nothing.
+        wanted = [
+            one for one in wanted if one is last or one.failed_tests or not one.cancelled
+        ]  # The rest tell nothing.
         own = [one for one in self._archive.history(PULL, job, state, wanted, PULL.slots) if one.number <= last.number]
         return [one for one in own if one.arguments == own[0].arguments]
 
