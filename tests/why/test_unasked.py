@@ -43,7 +43,7 @@ def test_one_comment_follows_a_pull_request_from_red_to_green(make, statuses):
     assert [job.kind for job in world.bot.store.inbox.waiting() if job.kind == "explain"] == []
 
 
-def test_eleven_failures_in_44_seconds_take_three_writes_and_one_reading_of_each_build(make_world):
+def test_eleven_failures_in_44_seconds_take_two_writes_and_one_reading_of_each_build(make_world):
     world = make_world(jobs=MXNET_JOBS, repo={"explain": "always"}, statuses=True)
     pr = world.open_pr(result=None)
     for job in MXNET_JOBS:
@@ -54,7 +54,7 @@ def test_eleven_failures_in_44_seconds_take_three_writes_and_one_reading_of_each
         world.wait(4)
     assert "in 11 jobs" in world.reply(pr)
     github = world.calls(world.github)
-    assert len([call for call in github if not call.startswith("GET")]) == 3
+    assert len([call for call in github if not call.startswith("GET")]) == 2
     assert len(github) <= 12
     downloads = [call for call in world.calls(world.jenkins) if "console" in call or "testReport" in call]
     assert len(downloads) == len(set(downloads)) == 33
