@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+from tests.chaos import plain
 from tests.chaos.people import Author, Wrong
 from tests.chaos.weather import Weather
 from tests.process import Server
@@ -17,6 +18,7 @@ from tests.world import SECRET, World
 @dataclass(frozen=True)
 class Plan:
     seed: int = 1
+    plain: bool = False  # Plain jobs that the pull requests share, in place of multibranch projects.
     pulls: int = 200
     commands: int = 10  # On each. More would meet the caps on flooding.
     kills: int = 50
@@ -29,15 +31,20 @@ class Plan:
 def run(folder, database, replicas, plan):
     """Returns what happened as counts, and everything that was wrong."""
     began, given, faults = time.monotonic(), [], {}
-    world = World(folder, None, repo={"welcome": "always", "status_labels": True}, statuses=True, database=database)
+    logins = [f"author-{index}" for index in range(plan.pulls)]
+    if plan.plain:
+        world, person = plain.make_world(folder, database, logins), plain.Contributor
+    else:
+        repo = {"welcome": "always", "status_labels": True}
+        world, person = World(folder, None, repo=repo, statuses=True, database=database), Author
     with ExitStack() as stack:
         stack.callback(world.close)
         servers = [stack.enter_context(Server(world.write_config(), world.env)) for _ in range(replicas)]
         weather = Weather(world, servers, plan.seed)
         world.github.hook(f"{servers[0].url}/webhook", SECRET)
         authors = [
-            Author(world, f"author-{index}", random.Random(f"{plan.seed}:{index}"), plan.patience, given, weather.over)
-            for index in range(plan.pulls)
+            person(world, login, random.Random(f"{plan.seed}:{index}"), plan.patience, given, weather.over)
+            for index, login in enumerate(logins)
         ]
 
         pool = stack.enter_context(ThreadPoolExecutor(plan.at_once))
@@ -62,9 +69,10 @@ def run(folder, database, replicas, plan):
         stack.callback(weather.over.set)
         everyone(lambda author: author.work(plan.commands))
         killer.join()
-        everyone(Author.await_the_rest)
+        everyone(person.await_the_rest)
         time.sleep(plan.quiet)
-        everyone(Author.audit)
+        everyone(person.audit)
+        untrue = list(plain.false_successes(world)) if plan.plain else []
 
     counts = {"commands": len(given), "unacknowledged": sum(not comment.on_time for comment in given)}
     counts |= {"builds": sum(sum(author.triggers.values()) for author in authors)}
@@ -72,7 +80,7 @@ def run(folder, database, replicas, plan):
     counts |= {"label writes": sum(len(author.writes) for author in authors)}
     counts |= dict(sorted(weather.counts.items())) | {"seconds": round(time.monotonic() - began)}
     missed = [f"only {counts.get('kills', 0)} kills were made"] if counts.get("kills", 0) < plan.kills else []
-    return counts, [*faults.values(), *missed, *(crash for server in servers for crash in _crashes(server))]
+    return counts, [*faults.values(), *untrue, *missed, *(crash for server in servers for crash in _crashes(server))]
 
 
 def _crashes(server):

@@ -237,3 +237,13 @@ def test_a_job_that_jenkins_lacks_is_named_at_once(make_world):
     say(pr, "carla", "run ci [check, clang]")
     assert "no job `shared/chekc`" in world.reply(pr)
     assert world.started(pr) == ["clang"]
+
+
+def test_a_later_push_whose_webhook_is_lost_casts_no_doubt_on_a_success(plain):
+    world = plain(checkouts=[])
+    pr = world.repo.open_pr("carla")
+    world.wait(10)
+    end(world, builds(world, pr)[0], "SUCCESS")
+    pr.push(deliver=False)
+    world.wait(150)
+    assert [state(world, commit) for commit in pr.shas] == ["success", "pending"]

@@ -101,9 +101,9 @@ def _wanted(
 def _of_pull(services: Services, commit: str, jobs: list[Job], pull: _Pull, last: Posted | None) -> BuildStatus | None:
     runs = [status for job in jobs for status in pull.snapshot.runs(job.name)]
     status = commit_status.of_pull(commit, runs, pull.revision)
+    if status and last and (last.state, last.number) == (State.PASSED, status.number):
+        return replace(status, state=State.PASSED, cause=None)  # It was checked then. A push since casts no doubt.
     if not status or status.state is not State.PASSED or commit in status.fetched:
-        return status
-    if last and (last.state, last.number) == (status.state, status.number):
         return status
     # Only the head's standing still vouches for what was built, and a push's webhook can be late or lost.
     if not pull.thread.open or services.github.pull(pull.thread).head == pull.revision.commit:
