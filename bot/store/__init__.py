@@ -1,6 +1,7 @@
 """The database: the inbox of tasks, what the bot remembers, and the history. SQL stops here."""
 
 from bot.store.budget import Budget
+from bot.store.builds import Builds
 from bot.store.database import Database, Write
 from bot.store.engines import StoreDown
 from bot.store.facts import Facts
@@ -18,6 +19,7 @@ class Store:
         self.inbox = Inbox(self.database, dry_run=dry_run)
         self.facts = Facts(self.database)
         self.history = History(self.database)
+        self.builds = Builds(self.database)
         self.budget = Budget(self.database)
 
     def migrate(self) -> None:

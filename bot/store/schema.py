@@ -7,6 +7,7 @@ from sqlalchemy import (
     Double,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     PrimaryKeyConstraint,
     String,
@@ -88,6 +89,66 @@ spends = Table(
     Column("name", Text, nullable=False),
     Column("at", Double, nullable=False),
     Index("spends_by_name", "name", "at"),
+)
+
+# Every finished build that the bot has noted. Its start is on Jenkins' clock.
+builds = Table(
+    "builds",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("repo", BigInteger, nullable=False),  # GitHub's id. 0 for a migrated row that no repository has claimed yet.
+    Column("job", Text, nullable=False),  # Its name in commands.
+    Column("path", Text, nullable=False),
+    Column("number", BigInteger, nullable=False),
+    Column("started", Double, nullable=False),  # Part of the key, since a job that is made again counts from 1 again.
+    Column("seconds", Double, nullable=False),
+    Column("result", Text, nullable=False),
+    Column("pull", BigInteger),  # Null for a build of a branch.
+    Column("author", BigInteger),  # The pull request's author, by id, once that is known.
+    Column("branch", Text),  # The branch that was built, or the pull request's base branch.
+    Column("commit", Text),
+    Column("base", Text),  # The base branch's commit, where Jenkins names it.
+    Column("merged", Boolean, nullable=False),
+    Column("arguments", Text, nullable=False),  # A digest. Empty with the job's defaults.
+    Column("noted", Double, nullable=False),  # When it was stored, or last read.
+    Column("detail", Integer, nullable=False, server_default="0"),  # 0 unread, 1 its test report, 2 all of it.
+    Column("edition", Integer, nullable=False, server_default="0"),  # Of the rules that it was read by.
+    Column("needs", Integer, nullable=False, server_default="0"),  # The `detail` that judging it needs of green builds.
+    Column("tries", Integer, nullable=False, server_default="0"),  # Readings that have failed,
+    Column("problem", Text),  # and why the last one did.
+    Column("summary", LargeBinary),  # Compressed JSON.
+    Column("timings", LargeBinary),  # How long its tests took. Only a branch's newest builds keep this.
+    Column("log_tests", Text),  # Each is the digest of a row of `test_lists`.
+    Column("report_tests", Text),
+    Index("one_row_a_build", "repo", "job", "path", "number", "started", unique=True),
+    Index("builds_of_pull", "repo", "pull", "job", "branch", "started"),
+    Index("builds_of_job", "repo", "job", "started"),
+    sqlite_autoincrement=True,
+)
+
+# Each failed test of a build that has been read, or the error that ended it.
+failures = Table(
+    "failures",
+    metadata,
+    Column("build", BigInteger, nullable=False, index=True),
+    Column("repo", BigInteger, nullable=False),
+    Column("job", Text, nullable=False),
+    Column("started", Double, nullable=False),
+    Column("test", Text),  # Its name, which is the same in every shard. Null for an error outside any test.
+    Column("signature", Text),  # Null if there is no message to compare.
+    Column("fault", Text),  # "merge conflict", or the kind of machine's fault that ended the build.
+    # It repeats another row as the log spells it, for comparing with builds that have no report. Never count these.
+    Column("alias", Boolean, nullable=False),
+    Index("failures_by_signature", "repo", "job", "signature", "started"),
+)
+
+# The tests that a build ran, as hashes. Most builds of a job run the same ones, and share one row.
+test_lists = Table(
+    "test_lists",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("hashes", LargeBinary, nullable=False),
+    Column("used", Double, nullable=False),  # When a build was last stored with it.
 )
 
 # Alembic's own table: the number of the database's format.

@@ -13,6 +13,8 @@ from bot.ci.records import ChildLink
 
 EDITION = 2  # Raise it when a change reads builds differently. Stored ones are then read again when next needed.
 
+NO_TEST = "!" * 8  # As the only key in `Tests.passed`: some tests passed, but none of those that matter.
+
 _KEY_BYTES = 6
 _KEY_WIDTH = 8  # The same bytes, in base 64.
 
@@ -97,6 +99,11 @@ class Summary:
     base: str | None = None
     merged: bool = False  # It built the merge of `commit` and `base`.
     arguments: str = ""  # A digest of the parameters that someone chose for it. Empty with the job's defaults.
+    job: str = ""  # Its job's name in commands.
+    seconds: float = 0
+    pull: int | None = None  # None for a build of a branch.
+    author: int | None = None  # The pull request's author, by id, if that is known.
+    branch: str | None = None  # The branch that it built, or the pull request's base branch.
     read: bool = False  # Until then, only the fields above are known.
     log: Tests = field(default_factory=Tests)
     report: Tests | None = None

@@ -3,8 +3,8 @@
 A wrong "not your fault" is the worst answer, and a wrong "fix it" the next worst. In doubt the verdict is `unknown`.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from itertools import takewhile
 
@@ -87,6 +87,8 @@ class BuildHistory:
     own: Sequence[Summary]
     base: Sequence[Summary] = ()
     neighbours: Sequence[Neighbour] = ()
+    # By `BuildFailure.key`: how many other pull requests had it. `neighbours` may hold only a few of them.
+    pulls_hit: Mapping[str | None, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

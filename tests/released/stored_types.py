@@ -11,7 +11,6 @@ from bot.state.progress import Progress
 from bot.state.replies import ReplyProgress
 from bot.state.tasks import Reaction, Refresh, Reply
 from bot.state.thread import Memory
-from bot.triage.summaries import Summary
 
 # By kind of task: the payload, and the progress if it keeps any.
 TASKS = {
@@ -31,9 +30,7 @@ TASKS = {
 
 # By the part of a fact's key before the first colon.
 FACTS = {
-    "build": Summary,
     "edited": Edited,
-    "explained": list[str],
     "explanation": ExplanationComment,
     "greeted": bool,
     "labels": str,

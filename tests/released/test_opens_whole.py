@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from sqlalchemy import text
 
 from bot.cli import main
+from bot.features.why.memory import BuildMemory
 from bot.store import Store
 from bot.store.codec import decode, encode
 from tests.released import dump
@@ -76,11 +77,32 @@ def test_migrations_lose_no_row_column_or_number(tables, table):
     """A migration may reshape the JSON and turn words into ids, but each time, id and count must still be there."""
     after = {row["key"]: row for row in tables.after[table]}
     for old in tables.before[table]:
+        if old["key"].startswith(("build:", "explained:")):  # These have moved to tables of their own.
+            continue
         new = after[old["key"]]
         old = old | {"lane": old["lane"].replace("watching:", "replies:")} if "lane" in old else old
         columns = set(old) - JSON_COLUMNS
         assert {name: new[name] for name in columns} == {name: old[name] for name in columns}
         assert numbers(old) <= numbers(new), old["key"]
+
+
+def test_stored_summaries_become_the_memory_of_the_repository_that_has_their_job(tables, database_url):
+    old = [json.loads(row["value"]) for row in tables.before["facts"] if row["key"].startswith("build:")]
+    store = Store(database_url)
+    memory = BuildMemory(store, 500001)
+    memory.claim({name: f"mxnet-validation/{name}" for name in ("clang", "sanity")})
+    found = {one.path: one for job in ("clang", "sanity") for one in memory.load(memory.find(job=job), keys=None)}
+    assert len(found) == len(old) == 3
+    for summary in old:
+        assert all(
+            dict(leaves(json.loads(encode(found[summary["path"]]))))[path] == value for path, value in leaves(summary)
+        )
+    failed = found["mxnet-validation/clang/PR-1"]
+    assert (failed.pull, failed.branch, found["mxnet-validation/clang/master"].branch) == (1, "master", "master")
+    hits = store.builds.hits(500001, "clang", ["76d56fb5eeccf7c8"], 0, failed.started)
+    assert [(hit.test, hit.pull) for hit in hits] == [("tests.test_io.test_read", 1)]
+    assert not BuildMemory(store, 500002).find()
+    store.database.close()
 
 
 def test_history_seen_keys_and_spends_come_out_unchanged(tables, database_url, tmp_path):

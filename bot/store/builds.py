@@ -1,0 +1,242 @@
+"""The tables of remembered builds: noting them, storing what was read of them, and finding them again."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import partial
+from typing import Any
+
+from sqlalchemy import ColumnElement, and_, delete, exists, func, insert, or_, select, union, update
+
+from bot.model import HOUR
+from bot.store.database import Database, Transaction, Write
+from bot.store.schema import builds, failures, test_lists
+
+UNCLAIMED = 0  # The repository of the rows that came from format 0001.
+TIMED = 20  # How many of a branch's newest builds keep their tests' durations.
+MOST_HITS = 20_000
+BATCH = 200  # Builds that one write deletes, so that pruning never keeps a webhook waiting.
+
+
+@dataclass(frozen=True)
+class BuildRow:
+    """A finished build, less what was read of it. `schema.py` explains the fields."""
+
+    job: str
+    path: str
+    number: int
+    started: float
+    seconds: float
+    result: str
+    pull: int | None = None
+    author: int | None = None
+    branch: str | None = None
+    commit: str | None = None
+    base: str | None = None
+    merged: bool = False
+    arguments: str = ""
+    id: int = 0  # 0 until it is stored.
+    noted: float = 0
+    detail: int = 0
+    edition: int = 0
+    needs: int = 0
+    tries: int = 0
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class FailureRow:
+    test: str | None
+    signature: str | None
+    fault: str | None = None
+    alias: bool = False
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What was read of a build, ready to store."""
+
+    detail: int
+    edition: int
+    needs: int
+    summary: bytes
+    timings: bytes | None
+    log_tests: str | None
+    report_tests: str | None
+    lists: Mapping[str, bytes] = field(default_factory=dict)  # The test lists that those two name.
+    failures: Sequence[FailureRow] = ()
+
+
+@dataclass(frozen=True)
+class Hit:
+    """One failure in one pull request's build."""
+
+    test: str | None
+    signature: str
+    pull: int
+    author: int | None
+    commit: str | None
+    arguments: str
+    spared: bool  # Another build of that commit does not have the failure, or has not been read.
+
+
+_NAMES = [one.name for one in fields(BuildRow)]
+_NOTED = _NAMES[: _NAMES.index("id")]
+_KEY = [builds.c[name] for name in ("repo", "job", "path", "number", "started")]
+
+_of_base = builds.alias("of_base")
+# Where Jenkins names no base commit, it is taken to be the one that the base branch had last begun to build.
+_LIKELY_BASE = (
+    select(_of_base.c.commit)
+    .where(
+        builds.c.pull.is_not(None),
+        _of_base.c.pull.is_(None),
+        *(_of_base.c[name] == builds.c[name] for name in ("repo", "job", "branch")),
+        _of_base.c.started <= builds.c.started,
+    )
+    .order_by(_of_base.c.started.desc())
+    .limit(1)
+    .scalar_subquery()
+)
+_ROWS = select(*(func.coalesce(builds.c.base, _LIKELY_BASE) if name == "base" else builds.c[name] for name in _NAMES))
+
+_rerun, _again = builds.alias("rerun"), failures.alias("again")
+_SPARED = exists().where(
+    *(_rerun.c[name] == builds.c[name] for name in ("repo", "pull", "job", "commit", "arguments")),
+    ~exists()
+    .where(_again.c.build == _rerun.c.id, _again.c.signature == failures.c.signature)
+    .correlate(_rerun, failures),
+)
+
+
+class Builds:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        new = database.insert(builds)
+        learnt = {name: func.coalesce(builds.c[name], new.excluded[name]) for name in ("author", "branch")}
+        self._note = new.on_conflict_do_update(index_elements=_KEY, set_=learnt | {"seconds": new.excluded.seconds})
+        new = database.insert(test_lists)
+        self._put_list = new.on_conflict_do_update(
+            index_elements=[test_lists.c.digest], set_={"used": new.excluded.used}
+        )
+
+    def note(self, repo: int, rows: Sequence[BuildRow]) -> Write:
+        """Safe to repeat. A build that is there already only gains the author and branch that it lacked."""
+        values = [{name: getattr(row, name) for name in _NOTED} | {"repo": repo} for row in rows]
+        return lambda tx: values and tx.connection.execute(self._note, [one | {"noted": tx.now} for one in values])
+
+    def describe_pull(self, repo: int, pull: int, author: int, branch: str | None) -> Write:
+        """Fills in what Jenkins does not tell of a pull request's builds."""
+        known = {"author": author, "branch": func.coalesce(builds.c.branch, branch)}
+        return lambda tx: tx.run(update(builds).where(builds.c.repo == repo, builds.c.pull == pull).values(known))
+
+    def put_contents(self, build: int, contents: Contents, problem: str | None = None) -> Write:
+        """Stores a reading, unless the build has a fuller one. With a `problem`, it counts as a failed try too."""
+        columns = {name: value for name, value in vars(contents).items() if name in builds.c}
+        poorer = or_(builds.c.edition < contents.edition, builds.c.detail <= contents.detail)
+        outcome = {"problem": problem, "tries": builds.c.tries + 1 if problem else 0}
+        change = update(builds).where(builds.c.id == build, poorer).values(columns | outcome)
+
+        def write(tx: Transaction) -> None:
+            returning = change.values(noted=tx.now).returning(
+                *(builds.c[name] for name in ("repo", "job", "branch", "started"))
+            )
+            if (row := tx.run(returning).first()) is None:
+                return
+            for digest, hashes in contents.lists.items():
+                tx.run(self._put_list, digest=digest, hashes=hashes, used=tx.now)
+            tx.run(delete(failures).where(failures.c.build == build))
+            shared = {"build": build, "repo": row.repo, "job": row.job, "started": row.started}
+            if contents.failures:
+                tx.connection.execute(insert(failures), [shared | vars(one) for one in contents.failures])
+            if contents.timings:
+                timed = select(builds.c.id).where(*_where(row.repo, job=row.job, pull=None, branch=row.branch))
+                old = timed.where(builds.c.timings.is_not(None)).order_by(builds.c.started.desc()).offset(TIMED)
+                tx.run(update(builds).where(builds.c.id.in_(old)).values(timings=None))
+
+        return write
+
+    def put_problem(self, build: int, problem: str, tries: int) -> Write:
+        """Records that a build could not be read."""
+        change = update(builds).where(builds.c.id == build)
+        return lambda tx: tx.run(change.values(problem=problem, tries=tries, noted=tx.now))
+
+    def find(
+        self, repo: int, *, since: float = 0, until: float | None = None, limit: int | None = None, **equal: Any
+    ) -> list[BuildRow]:
+        """The builds that started in that time, newest first. Each other argument names a column, and gives its
+        value or a collection of values."""
+        times = [builds.c.started >= since, *([builds.c.started <= until] if until is not None else [])]
+        query = _ROWS.where(*_where(repo, **equal), *times).order_by(builds.c.started.desc(), builds.c.number.desc())
+        return [BuildRow(*row) for row in self._database.read(query.limit(limit))]
+
+    def contents(self, ids: Collection[int], *, timed: bool) -> dict[int, Any]:
+        """By id, for those that have been read: `summary`, `log_tests`, `report_tests` and, if asked for, `timings`."""
+        names = ["id", "summary", "log_tests", "report_tests", *(["timings"] if timed else [])]
+        query = select(*(builds.c[name] for name in names)).where(builds.c.id.in_(ids), builds.c.summary.is_not(None))
+        return {row.id: row for row in self._database.read(query)} if ids else {}
+
+    def test_list(self, digest: str) -> bytes:
+        rows = self._database.read(select(test_lists.c.hashes).where(test_lists.c.digest == digest))
+        return bytes(rows[0].hashes) if rows else b""
+
+    def hits(self, repo: int, job: str, signatures: Collection[str], since: float, until: float) -> list[Hit]:
+        """The failures with these signatures in pull requests' builds, newest first."""
+        query = (
+            select(failures.c.test, failures.c.signature, builds.c.pull, builds.c.author, builds.c.commit)
+            .add_columns(builds.c.arguments, _SPARED)
+            .join_from(failures, builds, failures.c.build == builds.c.id)
+            .where(failures.c.repo == repo, failures.c.job == job, failures.c.signature.in_(signatures))
+            .where(failures.c.started.between(since, until), builds.c.pull.is_not(None))
+            .order_by(failures.c.started.desc())
+            .limit(MOST_HITS)
+        )
+        return [Hit(*row) for row in self._database.read(query)]
+
+    def claim(self, repo: int, projects: Mapping[str, str]) -> None:
+        """Gives a repository the migrated rows of its jobs. `projects` has each job's path by its name."""
+        waiting = select(builds.c.job).where(builds.c.repo == UNCLAIMED).distinct()
+        paths = {row.job for row in self._database.read(waiting)}
+
+        def write(job: str, tx: Transaction) -> None:
+            noted = builds.alias("noted")
+            same = (noted.c[name] == builds.c[name] for name in ("path", "number", "started"))
+            twin = exists().where(noted.c.repo == repo, noted.c.job == job, *same)
+            tx.run(update(builds).where(*_where(UNCLAIMED, job=projects[job]), ~twin).values(repo=repo, job=job))
+            claimed = failures.c.build.in_(select(builds.c.id).where(*_where(repo, job=job)))
+            tx.run(update(failures).where(failures.c.repo == UNCLAIMED, claimed).values(repo=repo, job=job))
+
+        for job in projects:
+            if projects[job] in paths:
+                self._database.write(partial(write, job))
+
+    def repos(self) -> list[int]:
+        return [row.repo for row in self._database.read(select(builds.c.repo).distinct())]
+
+    def forget(self, repo: int, age: float) -> None:
+        """Deletes a repository's builds that are older than that, unless they were noted or read in the last hour."""
+        now = self._database.now()
+        is_old = and_(builds.c.repo == repo, builds.c.started < now - age, builds.c.noted < now - HOUR)
+
+        def write(ids: list[int], tx: Transaction) -> None:
+            tx.run(delete(failures).where(failures.c.build.in_(ids)))
+            tx.run(delete(builds).where(builds.c.id.in_(ids)))
+
+        while old := self._database.read(select(builds.c.id).where(is_old).limit(BATCH)):
+            self._database.write(partial(write, [row.id for row in old]))
+
+    def forget_unused_lists(self) -> None:
+        in_use = union(*(select(one).where(one.is_not(None)) for one in (builds.c.log_tests, builds.c.report_tests)))
+        idle = test_lists.c.used < self._database.now() - HOUR  # Tested again in the write: a new build may use it.
+
+        def write(digest: str, tx: Transaction) -> None:
+            tx.run(delete(test_lists).where(test_lists.c.digest == digest, idle))
+
+        for row in self._database.read(select(test_lists.c.digest).where(idle, test_lists.c.digest.not_in(in_use))):
+            self._database.write(partial(write, row.digest))
+
+
+def _where(repo: int, **equal: Any) -> list[ColumnElement[bool]]:
+    return [
+        builds.c[name].in_(value) if isinstance(value, list | set | tuple) else builds.c[name] == value
+        for name, value in {"repo": repo, **equal}.items()
+    ]
