@@ -10,6 +10,7 @@ from bot.features.labels import status as status_label
 from bot.intake import versions
 from bot.model import DAY, MINUTE, Repo, Thread, User
 from bot.state import tasks
+from bot.state.thread import recall
 from bot.store import NewTask, Write
 from bot.store.codec import encode
 
@@ -104,7 +105,14 @@ def _pull(services: Services, change: PullChanged, delivery: str) -> list[NewTas
         return work
     if change.action == "synchronize":  # The old commit's results count for nothing, however slow Jenkins is to say so.
         work += tasks.listeners(settings, thread)
+    if change.late and _head_is_known(services, change):  # Catch-up reports it after every comment, the bot's too.
+        return [*work, *tasks.listeners(settings, thread)]
     return work + _refresh(services, thread)
+
+
+def _head_is_known(services: Services, change: PullChanged) -> bool:
+    head = recall(services.store, change.thread).head
+    return head is not None and (head.commit, head.branch, head.open) == (change.head, change.base, change.thread.open)
 
 
 def _refresh(services: Services, thread: Thread) -> list[NewTask | Write]:

@@ -132,10 +132,11 @@ class _Gatherer:
         return replace(found, build=failed, findings=findings, base=base, slower=trends.slower(own[0], base))
 
     def _own_history(self, job: Job, state: JobState, wanted: Sequence[Build], last: Build) -> list[Summary]:
-        """The summaries of `last` and of the earlier builds with its arguments, newest first."""
-        wanted = [
-            one for one in wanted if one is last or one.failed_tests or not one.cancelled
-        ]  # The rest tell nothing.
+        """The summaries of `last` and of the earlier builds with its arguments, newest first.
+
+        An earlier build that was cancelled before any test had failed tells nothing, so it is not read.
+        """
+        wanted = [one for one in wanted if one is last or one.failed_tests or not one.cancelled]
         own = [one for one in self._archive.history(PULL, job, state, wanted, PULL.slots) if one.number <= last.number]
         return [one for one in own if one.arguments == own[0].arguments]
 
