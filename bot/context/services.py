@@ -1,7 +1,8 @@
 """What every task's handler is given."""
 
+import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from bot.comments import Begins, Clause, scan
 from bot.config import Settings
@@ -20,6 +21,7 @@ class Services:
     repositories: Repositories
     secrets: tuple[str, ...]  # Values that no reply may show.
     dry_run: bool
+    started: float = field(default_factory=time.time)
 
     @property
     def settings(self) -> Settings:

@@ -105,12 +105,18 @@ def _pull(services: Services, change: PullChanged, delivery: str) -> list[NewTas
         return work
     if change.action == "synchronize":  # The old commit's results count for nothing, however slow Jenkins is to say so.
         work += tasks.listeners(settings, thread)
-    if change.late and _head_is_known(services, change):  # Catch-up reports it after every comment, the bot's too.
+    if change.late and _builds_are_unaffected(services, change):
         return [*work, *tasks.listeners(settings, thread)]
     return work + _refresh(services, thread)
 
 
-def _head_is_known(services: Services, change: PullChanged) -> bool:
+def _builds_are_unaffected(services: Services, change: PullChanged) -> bool:
+    """Catch-up reports a pull request after every comment, the bot's too. Only some reports call for reading Jenkins.
+
+    Those are a new head, base or state, and any from before the bot started, when it may have missed statuses too.
+    """
+    if change.at <= services.github.from_local(services.started):
+        return False
     head = recall(services.store, change.thread).head
     return head is not None and (head.commit, head.branch, head.open) == (change.head, change.base, change.thread.open)
 
