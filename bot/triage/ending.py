@@ -8,7 +8,7 @@ import re
 from itertools import pairwise
 
 from bot.triage.consequences import unexplained
-from bot.triage.faults import SEEN_BY_JENKINS, has_weak_sign, names_a_fault, reported
+from bot.triage.faults import SEEN_BY_JENKINS, TRANSIENT, has_weak_sign, names_a_fault, reported
 from bot.triage.passages import Passage
 from bot.triage.signatures import statement_of
 from bot.triage.tools import FINDINGS
@@ -56,7 +56,6 @@ _EXIT_TRAP = re.compile(rf"\++ (?:\w*clean_?up\w*+(?: |$)|(?!set |\S*clean){CLEA
 _FAILS_ON_PURPOSE = re.compile(r"\++ (?:exit|echo)\b")
 _NINJA_PROGRESS = re.compile(r"\[\d++/\d++\] ")
 _DISK = "disk full or broken"
-_TRANSIENT = ("network", "registry or mirror")
 _NEAR_THE_END = 60  # Lines.
 
 
@@ -107,7 +106,7 @@ def machine_suspected(tail: list[str], shown: list[str], *, after: int = 0) -> b
     over = _end_of_work(tail)
     came_back = any("is back online" in line for line in tail[max(faults) :])
     return any(
-        over - _NEAR_THE_END <= index <= over if kind in _TRANSIENT else kind != "agent lost" or not came_back
+        over - _NEAR_THE_END <= index <= over if kind in TRANSIENT else kind != "agent lost" or not came_back
         for index, kind in faults.items()
     )
 

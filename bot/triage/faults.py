@@ -134,6 +134,9 @@ FAULTS = {
 SEEN_BY_JENKINS = ("agent lost", "shell step lost", "checkout failed")
 """The kinds that Jenkins reports itself. For the others there may be only a script's word."""
 
+TRANSIENT = ("network", "registry or mirror")
+"""The kinds that often pass by themselves, so that a second try works."""
+
 _KINDS = {words: kind for kind, wordings in FAULTS.items() for words in wordings}
 _WORDINGS = list(_KINDS)
 _SEARCHER = BytesAhoCorasick([words.encode() for words in _WORDINGS], implementation=Implementation.DFA)

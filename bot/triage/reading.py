@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from bot.triage.conflicts import merge_conflict
+from bot.triage.downloads import survived_downloads
 from bot.triage.ending import infrastructure, machine_suspected
 from bot.triage.interruptions import Interruption, interruption, running_test
 from bot.triage.masking import presentable
@@ -166,7 +167,8 @@ class _Reader:
         own_error = not passes_on and not ran_out_of_time and (script_failed or any(map(_is_an_error, causes)))
         killed = cut_short is not None and cut_short.kind == "kill"
         # A fault after which tests passed did no harm, unless it is in the error of one that failed.
-        unsettled = [line for number, line in excerpt.lines.items() if failures or number > results.last_pass]
+        unsettled = {number: line for number, line in excerpt.lines.items() if failures or number > results.last_pass}
+        suspected = not (green or fault) and (killed or _suspected(tail, first, unsettled, causes, after_last_pass))
         return Reading(
             lines=tuple(excerpt.lines),
             text="\n".join(presentable(list(excerpt.lines.values()))),
@@ -181,13 +183,20 @@ class _Reader:
             skipped=self._tally.skipped,
             errors=tuple(dict.fromkeys(filter(None, errors))),
             has_error=not green and bool(failures or errors or own_error),
-            machine_suspected=not green
-            and not fault
-            and (killed or machine_suspected(tail, unsettled, after=after_last_pass)),
+            machine_suspected=suspected,
             downstream=() if green else tuple(self._downstream),
             interrupted=cut_short is not None,
             running_test=presentable([cut_short.test])[0] if cut_short and cut_short.test else None,
         )
+
+
+def _suspected(tail: list[str], first: int, shown: dict[int, str], causes: list[Passage], after: int) -> bool:
+    """Whether there is a sign of a machine's fault, other than a download that the build got over."""
+    if not machine_suspected(tail, list(shown.values()), after=after):
+        return False
+    survived = survived_downloads(tail, first, causes)
+    rest = ["" if number in survived else line for number, line in enumerate(tail, first)]
+    return machine_suspected(rest, [line for number, line in shown.items() if number not in survived], after=after)
 
 
 def _signature(

@@ -258,6 +258,47 @@ def test_a_sign_that_is_too_weak_to_blame_the_machine(output, suspected):
     assert (reading.infrastructure, reading.machine_suspected) == (None, suspected)
 
 
+RETRIED = {
+    "a script's loop": f"{DNS}\nRetrying in 5 seconds\n{DNS}\nRetrying in 10 seconds",
+    "a traced loop": f"+ curl -fO https://a.example/z.tgz\n{DNS}\n+ sleep 5\n+ curl -fO https://a.example/z.tgz",
+    "curl": "curl: (28) Connection timed out after 9001 ms\nWarning: Problem : timeout. Will retry in 1 seconds.",
+    "wget": "Read error at byte 512/9000 (Connection reset by peer). Retrying.\n\n'z.tgz' saved [9000/9000]",
+    "git": "error: RPC failed; curl 56\nfatal: the remote end hung up unexpectedly\nClone failed, trying again",
+    "docker": "error: received unexpected HTTP status: 503 Service Unavailable\n4f4f: Retrying in 1 second",
+}
+IN_THE_CODE = {
+    "gcc": "+ make\na.cc:9:1: error: 'x' was not declared in this scope",
+    "rustc": "error[E0308]: mismatched types\n --> src/main.rs:4:5",
+    "flake8": "+ flake8\ncart/tax.py:3:1: F401 'os' imported but unused",
+    "go test": "--- FAIL: TestSum (0.00s)\n    sum_test.go:9: got 3, want 4",
+}
+
+
+@pytest.mark.parametrize("error", IN_THE_CODE.values(), ids=IN_THE_CODE)
+@pytest.mark.parametrize("download", RETRIED.values(), ids=RETRIED)
+def test_a_download_that_was_survived_casts_no_doubt_on_an_error_in_the_code(download, error):
+    reading = read(pipeline(f"{download}\n{error}"))
+    assert (reading.infrastructure, reading.machine_suspected, reading.has_error) == (None, False, True)
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        f"{DNS}\n{IN_THE_CODE['gcc']}",
+        f"{DNS}\nRetrying\n{DNS}\n{IN_THE_CODE['gcc']}",
+        f"{DNS}\nRetrying\nGiving up on z.tgz\n{IN_THE_CODE['gcc']}",
+        f"{DNS}\nRetrying\n+ make\na.cc:1:10: fatal error: zlib.h: No such file or directory",
+        f"{DNS}\nRetrying\n+ ./check.sh",
+        f"{DISK}\nRetrying\n{IN_THE_CODE['gcc']}",
+        f"{DNS}\nRetrying\n{IN_THE_CODE['go test']}\n    {DNS}",
+    ],
+    ids=["no retry", "last try failed", "gave up", "a file is missing", "no error", "no download", "in the test too"],
+)
+def test_a_download_that_may_have_failed_for_good_leaves_the_machine_suspected(output):
+    reading = read(pipeline(output))
+    assert (reading.infrastructure, reading.machine_suspected) == (None, True)
+
+
 @pytest.mark.parametrize(
     "log",
     [

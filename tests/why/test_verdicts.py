@@ -53,7 +53,7 @@ HISTORIES = [
         "a download is retried, then the compiler fails",
         [P],
         [breaks("curl: (6) Could not resolve host: a.example\nRetrying\n+ make\nio.c:1:1: error: no such type")],
-        UNKNOWN,
+        NEW,
     ),
     ("based on a failure", [P, F], [F], BROKEN),
     ("the same error", [breaks()], [breaks()], BROKEN),
