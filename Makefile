@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint chaos soak bench picture requirements
+.PHONY: demo test lint chaos soak bench accuracy picture requirements
 
 demo: .venv/.run
 	@$(BIN)/prbot demo $(ARGS)
@@ -24,6 +24,9 @@ soak: .venv/.test
 
 bench: .venv/.test
 	$(BIN)/python -m tests.bench $(ARGS)
+
+accuracy: .venv/.test
+	$(BIN)/python -m tests.accuracy $(ARGS)
 
 picture: .venv/.run
 	$(BIN)/prbot demo --svg docs/demo.svg
