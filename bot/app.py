@@ -17,6 +17,7 @@ from bot.features import reply, welcome, why
 from bot.features.builds import commit_statuses, pull_events, shared_jobs, watch
 from bot.features.labels import commands as labels
 from bot.features.labels import status as status_label
+from bot.features.tracking import hits
 from bot.github import GitHub
 from bot.intake import found_text, routing, serving
 from bot.intake.activity import FEW, Activity
@@ -209,6 +210,7 @@ def _handlers(services: Services, activity: Activity) -> dict[str, Handler]:
         "commit-status": Handler(partial(commit_statuses.post, services), patience=DAY, share=32),
         "status-label": Handler(if_in_reach(status_label.refresh, services), patience=DAY),
         "explain": Handler(if_in_reach(why.keep_explained, services), patience=DAY),
+        "tracked-issue": Handler(partial(hits.keep_listed, services), patience=DAY),
         "catch-up": Handler(CatchUp(services, activity).run, endless=True),
         "found-text": Handler(
             partial(found_text.check, services), partial(found_text.give_up, services), patience=10 * MINUTE

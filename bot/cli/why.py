@@ -34,6 +34,7 @@ def why(pull: str, config: Path, as_json: bool) -> None:
 
     from bot.cli.open_archive import open_archive
     from bot.context.checks import open_checks
+    from bot.features.tracking.citations import with_issues
     from bot.features.why.evidence import explain
     from bot.replies.why import reply
     from bot.state.thread import recall
@@ -48,6 +49,7 @@ def why(pull: str, config: Path, as_json: bool) -> None:
             raise click.ClickException(f"{repo.name} has no pull request {thread.number}.") from None
         ci, revision = archive.ci, recall(services.store, thread).revision_of(found)
         explanation = explain(archive, thread, lambda: revision, list(ci.jobs))
+        explanation = with_issues(services, repo, explanation)
         if not as_json:
             explanation = replace(explanation, checks=open_checks(services, repo, revision.commit))
     if as_json:
@@ -69,6 +71,7 @@ def _as_data(explanation: "Explanation", link: "Link") -> dict[str, object]:
             "test": finding.failure.test_name,
             "verdict": finding.verdict.value,
             "tentative": finding.tentative,
+            "issue": explanation.issue_of(finding),
             "evidence": [link(one.path, one.number) for one in finding.evidence],
             "excerpt": (test and test.message) or build.excerpt,
         }

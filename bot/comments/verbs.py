@@ -43,6 +43,7 @@ class Verb(Enum):
     APPROVE = "ok to test"
     STATUS = "status"
     WHY = "why"
+    TRACK = "track"
     ADD = "add"
     REMOVE = "remove"
     UPDATE = "update"
@@ -140,6 +141,15 @@ VERBS: dict[Verb, Usage] = {
         lookalikes=("explain",),
         only_reads=True,
         explains_failures=True,
+    ),
+    Verb.TRACK: Usage(
+        Who.TRIAGERS,
+        "tracking.command:track",
+        Takes.ISSUE,
+        "",
+        "Open an issue for each failure that is not new here. With `#123` after it, link them to that issue.",
+        about_ci=True,
+        optional=True,
     ),
     Verb.ADD: Usage(
         Who.LABELLERS,

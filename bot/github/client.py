@@ -15,6 +15,7 @@ from bot.github import values
 from bot.github.checks import Checks
 from bot.github.comments import Comments
 from bot.github.graphql import GraphQL
+from bot.github.issues import Issues
 from bot.github.labels import Labels
 from bot.github.pacing import Priority, SharedBudget
 from bot.github.people import People
@@ -35,6 +36,7 @@ class GitHub:
         self.labels = Labels(self.rest)
         self.checks = Checks(self.rest)
         self.comments = Comments(self.rest, self.people)
+        self.issues = Issues(self.rest, self.people)
         self.graphql = GraphQL(self.rest)
         self._ids: Cache[int] = Cache(HOUR)
         self._pull_readers: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()

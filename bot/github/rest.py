@@ -35,6 +35,7 @@ _REASONS = {
     "archived": "says that it is archived",
     r"\blocked": "does not let me comment on a locked thread",
     "more than 2500 comments": "allows no more than 2500 comments on a thread",
+    "issues (has been|are) disabled": "says that issues are turned off in this repository",
     "was deleted": "says that the thread was deleted",
     "more than 100 labels": "allows no more than 100 labels on a thread",
     "not accessible": "says that my token lacks a permission (`prbot doctor` tells an operator which)",

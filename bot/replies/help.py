@@ -57,4 +57,5 @@ def help_text(handle: str, repo: RepoSettings, known: Known, details: Sequence[s
         unless = " Some jobs first need a committer's approval of the commit." if approvals else ""
         rules.insert(0, f"`run ci` and `cancel ci`: {who_may(Verb.RUN, repo)}.{unless}")
         rules.insert(1, f"`status` and `why`: {who_may(Verb.STATUS, repo)}.")
+        rules.insert(2, f"`track`: {who_may(Verb.TRACK, repo)}.")
     return "\n".join([*lines, "", "Who may:", "", *(f"- {rule}" for rule in rules)])

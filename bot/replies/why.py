@@ -173,7 +173,9 @@ class _ReplyWriter:
         if findings[0].verdict is Verdict.INFRASTRUCTURE:
             what = f"{first_few(list({why_evidence.machine_fault(one.failure.build): None for one in findings}))} in "
         old = f", {self._outdated_note(jobs[0])}" if jobs[0].outdated else ""
-        return f"- **{findings[0].verdict}**{count}: {what}{self._job_links(jobs)}{old}"
+        issues = [f"#{issue}" for issue in dict.fromkeys(map(self.explanation.issue_of, findings)) if issue]
+        cited = f" (tracked in {first_few(issues)})" if issues else ""
+        return f"- **{findings[0].verdict}**{count}: {what}{self._job_links(jobs)}{old}{cited}"
 
     def _doubts(self, jobs: Sequence[JobFindings]) -> list[str]:
         said: dict[str, list[str]] = {}

@@ -62,7 +62,7 @@ NEEDS = (
         "Issues",
         "write",
         {"issue_comment": "Issue comments", "issues": "Issues"},
-        "to hear comments, react to them and label issues",
+        "to hear comments, react to them, label issues, and open those that `track` asks for",
     ),
     Need(
         "pull_requests",

@@ -105,6 +105,11 @@ def explain(thread: Thread) -> NewTask:
     return NewTask("explain", key, key, Refresh(thread, id=uuid.uuid4().hex), once=False, background=True)
 
 
+def tracked_issue(issue: Thread) -> NewTask:
+    key = f"tracked-issue:{issue.key}"
+    return NewTask("tracked-issue", key, key, issue, once=False, background=True)
+
+
 def watch(thread: Thread, delay: float) -> NewTask:
     key = f"watch:{thread.key}"
     return NewTask("watch", key, key, thread, once=False, background=True, delay=delay)

@@ -1,11 +1,12 @@
 """Everything that `why` has found out about a pull request, and the conclusion for each failed build."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from bot.ci import BuildStatus, Outdated, Revision
 from bot.ci.checks import CommitCheck
+from bot.triage.identity import FailureIdentity
 from bot.triage.summaries import Summary
 from bot.triage.trends import Slower
 from bot.triage.verdicts import FailureFinding, Reason, Verdict
@@ -107,6 +108,10 @@ class Explanation:
     checks: Sequence[CommitCheck] | None = ()  # Other services' failed or unfinished checks. None if unreadable.
     gaps: int = 0  # How many builds could not be read.
     all_jobs: bool = True  # False if the question named only some.
+    issues: Mapping[str, int] = field(default_factory=dict)  # The open issues, by `FailureIdentity.key`.
+
+    def issue_of(self, finding: FailureFinding) -> int | None:
+        return self.issues.get(FailureIdentity.of(finding.failure).key)
 
     @property
     def alarming(self) -> list[Summary]:

@@ -28,6 +28,7 @@ def test_why_works_beside_a_running_server_and_posts_nothing(make_stage):
             "test": TEST,
             "verdict": "new in this PR",
             "tentative": True,
+            "issue": None,
             "evidence": [stage.link(green)[1:-1]],
             "excerpt": ERROR,
         }

@@ -13,6 +13,7 @@ from bot.context.checks import open_checks
 from bot.context.services import Services
 from bot.features.builds import watch
 from bot.features.reply import publish
+from bot.features.tracking.citations import with_issues
 from bot.features.why.archive import Archive
 from bot.features.why.command import PATIENCE, STRICT_FOR
 from bot.features.why.evidence import explain
@@ -98,7 +99,7 @@ def _text(services: Services, thread: Thread, explanation: Explanation) -> str:
         checks = open_checks(services, thread.repo, explanation.revision.commit)
         explanation = replace(explanation, checks=checks and [one for one in checks if one.state is CheckState.FAILED])
     repo = services.github.repo(thread.repo.key)  # It may have been made public since this task was stored.
-    repository = services.open(repo)
+    explanation, repository = with_issues(services, repo, explanation, Priority.LOW), services.open(repo)
     ci, logs = repository.ci, shows_logs(repository.settings, repo)
     return why.reply(explanation, services.handle, ci.settings, ci.link, logs=logs, unasked=True)
 

@@ -34,6 +34,7 @@ class Repo:
         self.gh, self.owner, self.name = gh, owner, name
         self.id = gh.next_id("repository")
         self.private, self.archived, self.is_fork = private, False, False
+        self.has_issues = True
         self.default_branch = default_branch
         self.branches = {default_branch: secrets.token_hex(20)}
         self.created_at = self.pushed_at = self.gh.clock.now()

@@ -41,7 +41,7 @@ _REPO_LINKS = """forks keys{/key_id} collaborators{/collaborator} teams hooks is
 _REPO_CONSTANTS: Json = {
     **dict.fromkeys(("description", "homepage", "language", "mirror_url", "license")),
     **dict.fromkeys(("size", "forks", "forks_count", "stargazers_count", "watchers", "watchers_count"), 0),
-    **dict.fromkeys(("has_issues", "has_projects", "has_downloads", "has_wiki"), True),
+    **dict.fromkeys(("has_projects", "has_downloads", "has_wiki"), True),
     **dict.fromkeys(("has_pages", "has_discussions", "disabled"), False),
 }
 
@@ -132,6 +132,7 @@ def repo(site: Site, it: Repo) -> Json:
         "visibility": "private" if it.private else "public",
         "fork": it.is_fork,
         "archived": it.archived,
+        "has_issues": it.has_issues,
         "default_branch": it.default_branch,
         "open_issues": it.open_count,
         "open_issues_count": it.open_count,

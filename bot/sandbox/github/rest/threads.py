@@ -6,11 +6,13 @@ from typing import TypeVar
 
 from bot.sandbox.github import thread_shapes
 from bot.sandbox.github.comments import Review
+from bot.sandbox.github.errors import ApiError, invalid
 from bot.sandbox.github.issues import Issue
 from bot.sandbox.github.rest.call import Call
 from bot.sandbox.github.rest.gateway import route
 from bot.sandbox.github.rest.paging import page, page_by_cursor
 from bot.sandbox.github.shapes import Json, Site
+from bot.sandbox.server import Response
 
 T = TypeVar("T", bound=Issue)
 
@@ -18,6 +20,33 @@ T = TypeVar("T", bound=Issue)
 @route("GET R/issues/{number}")
 def issue(call: Call) -> object:
     return thread_shapes.issue(call.site, call.thread())
+
+
+@route("POST R/issues")
+def create_issue(call: Call) -> object:
+    call.need("issues")
+    if not call.repo.has_issues:
+        raise ApiError(410, "Issues has been disabled in this repository.")
+    title, body = call.text("title"), call.json().get("body")
+    if not title.strip() or len(title) > 256:
+        raise invalid("Issue", "title")
+    if len(body or "") > 65_536:
+        raise invalid("Issue", "body", message="body is too long (maximum is 65536 characters)")
+    shape = thread_shapes.issue(call.site, call.repo.open_issue(call.user.login, title=title, body=body))
+    return Response.json(shape, 201)
+
+
+@route("PATCH R/issues/{number}")
+def change_state(call: Call) -> object:
+    """Of all that this call can change, only the state is simulated."""
+    thread, state = call.thread(), call.text("state")
+    if state not in ("open", "closed"):
+        raise invalid("Issue", "state")
+    if thread.user is not call.user and not call.has_role("triage"):
+        raise call.inaccessible()
+    if state != thread.state:
+        (thread.reopen if state == "open" else thread.close)(call.user.login)
+    return thread_shapes.issue(call.site, thread)
 
 
 @route("GET R/pulls/{number}")
