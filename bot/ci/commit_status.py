@@ -26,7 +26,7 @@ def of_pull(commit: str, newest_first: Iterable[BuildStatus], revision: Revision
     as_it_was = revision if revision.commit == commit else Revision(commit, None, heads=revision.heads)
     newest = next((one for one in builds if one.outdated(as_it_was) is not Outdated.FORMER_BASE), None)
     if newest is None:
-        return replace(builds[0], state=State.WAITING, cause=Cause.BASE_CHANGED, number=None) if builds else None
+        return BuildStatus(builds[0].job, builds[0].path, State.WAITING, cause=Cause.BASE_CHANGED) if builds else None
     if newest.state is State.PASSED and newest.outdated(as_it_was):
         return replace(newest, state=State.UNKNOWN, cause=Cause.COMMIT_UNSURE)
     return newest

@@ -32,6 +32,7 @@ class Cause(StrEnum):
     AWAITING_APPROVAL = "awaiting_approval"
     OVER_CAP = "over_cap"
     BASE_CHANGED = "base_changed"
+    NOT_DUE = "not_due"  # The pull request's base and labels no longer call for the job.
     COMMIT_UNSURE = "commit_unsure"
 
 

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.ci import Job
 from bot.comments import Known
@@ -72,6 +72,15 @@ class Repository:
         paths = tuple(job.path for job in found.values())
         groups = {group: tuple(ci.settings.expand([group], found)) for group in ci.settings.groups} if ci else {}
         return Known(listed.names, tuple(found), paths, listed.archived, protected, groups)
+
+    def for_base(self, known: Known, base: str | None) -> Known:
+        """The names that a reply may offer on a pull request into `base`. It leaves out jobs for other branches."""
+        if not (ci := self._ci) or base is None:
+            return known
+        others = {name for name, job in ci.at_hand.items() if not job.options.is_for(base)}
+        kept = {job: path for job, path in zip(known.jobs, known.projects, strict=True) if job not in others}
+        groups = {group: tuple(job for job in jobs if job in kept) for group, jobs in known.groups.items()}
+        return replace(known, jobs=tuple(kept), projects=tuple(kept.values()), groups=groups)
 
     def known_if_possible(self) -> Known:
         """As many names as can be had now. Hints and examples use it, since they must not wait for an outage to end."""

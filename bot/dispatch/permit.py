@@ -35,7 +35,8 @@ def permit(request: Request, command: Command) -> Command | Outcome:
         _refuse(request, refusals.not_permitted(user.login, command.verb, settings))
         return "refused"
     if command.unknown:
-        known = request.repository.known(labels=False, jobs=False)
+        base = request.memory.head.branch if request.memory.head else None
+        known = request.repository.for_base(request.repository.known(labels=False, jobs=False), base)
         step.complain(*mistakes.unknown_names(request.services.handle, command, known))
     if command.verb is Verb.RUN and not step.counted:
         if not (command.names or command.all or command.failed):

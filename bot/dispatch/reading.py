@@ -12,6 +12,7 @@ from bot.model import Unavailable
 from bot.replies import mistakes, refusals
 from bot.state.comment import MOST_TAKEN, TAKEN, Taken
 from bot.state.progress import Step
+from bot.state.thread import recall
 from bot.worker import Task
 
 MOST_TYPED = 100  # Characters of a mistake that the history keeps.
@@ -94,7 +95,9 @@ class Reader:
     def _correction(self, mistake: Mistake) -> str:
         if mistake.verb and VERBS[mistake.verb].needs_ci and not self._repository.has_ci():
             return refusals.NO_CI
-        return mistakes.mistake(self._services.handle, mistake, self._repository.known_if_possible())
+        head = recall(self._services.store, self._said.thread).head
+        known = self._repository.for_base(self._repository.known_if_possible(), head.branch if head else None)
+        return mistakes.mistake(self._services.handle, mistake, known)
 
     def _scan(self, body: str) -> list[Clause]:
         return self._services.clauses(self._said, body)

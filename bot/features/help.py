@@ -1,7 +1,6 @@
 """`help`."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 from bot import parallel
 from bot.ci import Job, parameters
@@ -21,12 +20,14 @@ def show_help(request: Request, command: Command) -> Outcome:
     known = request.repository.known_if_possible()
     jobs = list(request.ci.at_hand.values()) if settings.ci else []
     with suppress(Refused, Unavailable):
-        jobs = [job for job in jobs if not request.thread.is_pull or request.is_for_base(job.name)]
+        if request.thread.is_pull and any(job.options.branches for job in jobs):
+            known = request.repository.for_base(known, request.pull().base)
+    jobs = [job for job in jobs if job.name in known.jobs]
     details = parallel.each(lambda job: _arguments(request, job), [job for job in jobs if job.options.arguments])
     approvals = any(job.options.allow == "approved" or (job.options.allow, job.options.start) == _GATED for job in jobs)
-    known = replace(known, jobs=tuple(job.name for job in jobs))
+    reserved = [job.name for job in jobs if job.options.allow == "committer"]
     request.step.answer = help_text(
-        request.services.handle, settings, known, list(filter(None, details)), approvals=approvals
+        request.services.handle, settings, known, list(filter(None, details)), approvals=approvals, reserved=reserved
     )
     return "done"
 

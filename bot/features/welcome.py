@@ -58,10 +58,17 @@ def _outlook(turn: Turn, change: PullChanged) -> Outlook:
     due = [job for job in jobs if job.start != "command" and job.is_due(info.base, info.labels)]
     due = [job for job in due if job.start == "jenkins" or not info.skips_ci]
     gated = [job.name for job in due if job.start == "push" and job.allow != "author"]
+    gated_on_command = any(job.allow == "approved" and job.start == "command" for job in jobs)
+    needs_approval = bool(gated or gated_on_command) and not trust.needs_no_approval(turn, info)
+    held = gated if needs_approval else []
+    reserved = [job.name for job in jobs if job.allow == "committer" and not committer()]
     return Outlook(
         jobs=[job.name for job in jobs],
         automatic=bool(due),
-        held=gated if gated and not trust.needs_no_approval(turn, info) else (),
-        may_run=any(job.allow != "committer" for job in jobs) or committer(),
+        held=held,
+        may_run=len(reserved) < len(jobs),
         may_be_held_back=any(job.start == "jenkins" for job in due) and change.newcomer,
+        some_start_now=len(held) < len(due),
+        needs_approval=needs_approval,
+        reserved=reserved,
     )

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from bot.ci import FAILURES, BuildStatus, Cause, Outdated, Revision, State
+from bot.ci.parameters import PHRASE
 from bot.comments import Verb, listed_job
-from bot.config import CI
+from bot.config import CI, JobOptions
 from bot.replies.text import as_name, as_text, command, duration, names
 
 WORDS = {state: state.value for state in State} | {
@@ -38,6 +39,7 @@ _CAUSES = {
     Cause.AWAITING_APPROVAL: "a committer must approve this commit",
     Cause.OVER_CAP: "the author has reached the hourly limit on builds",
     Cause.BASE_CHANGED: "the base branch has changed, so it must run again",
+    Cause.NOT_DUE: "with this base branch and these labels, the job does not start by itself",
     Cause.COMMIT_UNSURE: "the head moved while it ran, and Jenkins does not show which commit it built",
 }
 
@@ -100,6 +102,15 @@ def note(status: BuildStatus) -> str:
     return said + "".join(f"; I had already stopped build {number}" for number in stopped)
 
 
+def when_it_starts(job: JobOptions) -> str:
+    """For a job that counts for nothing until it is started."""
+    return (
+        "it starts on command"
+        if job.start == "command" or not job.label
+        else f"it starts with the label {as_name(job.label)}"
+    )
+
+
 def outdated_note(status: BuildStatus, revision: Revision | None) -> str:
     match revision and status.outdated(revision):
         case Outdated.OLDER_COMMIT:
@@ -111,8 +122,10 @@ def outdated_note(status: BuildStatus, revision: Revision | None) -> str:
     return ""
 
 
-def status_description(handle: str, status: BuildStatus) -> str:
-    """For a commit status, which shows plain text of up to 140 characters."""
+def status_description(handle: str, status: BuildStatus, *, until_end: bool) -> str:
+    """For a commit status, which shows plain text of up to 140 characters. `until_end`: only a result will follow."""
+    if until_end and status.state is State.QUEUED:
+        return "Queued or running"
     if status.cause is Cause.AWAITING_APPROVAL:
         return f"Waiting for approval. A committer can comment: @{handle} {Verb.APPROVE.value}"
     took = f" after {duration(status.seconds)}" if status.seconds else ""
@@ -141,7 +154,9 @@ def _line(status: BuildStatus, link: Link, revision: Revision | None) -> str:
     outdated = outdated_note(status, revision)
     icon = "⚪" if outdated and not status.live else _ICONS.get(status.state, "⚪")
     text = f"- {icon} [{job_title(status)}]({link(status.path, status.number)})"
-    if status.arguments:  # Whoever started it in Jenkins may have typed a secret, so the values are not shown.
+    if phrase := dict(status.arguments).get(PHRASE):  # It is a line of a comment, and tells such runs apart.
+        text += f" for {as_text(phrase, 200)}"
+    elif status.arguments:  # Whoever started it in Jenkins may have typed a secret, so the values are not shown.
         text += f" with {names([name for name, _ in status.arguments[:5]])} set"
     text += f": {WORDS[status.state]}"
     if status.seconds:

@@ -39,8 +39,13 @@ def job_list(jobs: Sequence[str]) -> str:
     return f"The job is {names(jobs)}." if len(jobs) == 1 else f"The jobs are {names(jobs)}."
 
 
-def help_text(handle: str, repo: RepoSettings, known: Known, details: Sequence[str], *, approvals: bool) -> str:
-    """`details` has a sentence for each job that takes arguments. `approvals`: some job may wait for approval."""
+def help_text(
+    handle: str, repo: RepoSettings, known: Known, details: Sequence[str], *, approvals: bool, reserved: Sequence[str]
+) -> str:
+    """`details` has a sentence for each job that takes arguments. `approvals`: some job may wait for approval.
+
+    `reserved` has the jobs that only committers may start.
+    """
     lines = ["Write any of these in a comment, as plain text:", ""]
     for verb, usage in VERBS.items():
         summary = _FOR_ONE_JOB.get(verb, usage.summary) if len(known.jobs) == 1 else usage.summary
@@ -54,7 +59,10 @@ def help_text(handle: str, repo: RepoSettings, known: Known, details: Sequence[s
         groups = [f"{as_name(group)} stands for {names(jobs)}." for group, jobs in known.groups.items() if jobs]
         lines += ["", " ".join([job_list(known.jobs) if known.jobs else "I cannot list the jobs just now.", *groups])]
         lines += ["", " ".join([*details, "Write `NAME=value` after the list."])] if details else []
-        unless = " Some jobs first need a committer's approval of the commit." if approvals else ""
+        if phrases := [f"- {as_name(phrase)}: {as_name(line)}" for phrase, line in repo.ci.phrases.items()]:
+            lines += ["", "These lines work too, with no mention:", "", *phrases]
+        unless = f" For {names(reserved)}, only committers." if 0 < len(reserved) < len(known.jobs) else ""
+        unless += " Some jobs first need `ok to test`, which only committers may give." * approvals
         rules.insert(0, f"`run ci` and `cancel ci`: {who_may(Verb.RUN, repo)}.{unless}")
         rules.insert(1, f"`status` and `why`: {who_may(Verb.STATUS, repo)}.")
         rules.insert(2, f"`track`: {who_may(Verb.TRACK, repo)}.")

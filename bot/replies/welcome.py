@@ -26,9 +26,12 @@ class Outlook:
 
     jobs: Sequence[str] = ()
     automatic: bool = False  # Some job starts by itself.
-    held: Sequence[str] = ()  # The jobs that wait for a committer's approval.
+    held: Sequence[str] = ()  # The jobs that would start by themselves, but wait for a committer's approval.
     may_run: bool = False
     may_be_held_back: bool = False  # Jenkins decides for itself whose code it builds, and the author is no committer.
+    some_start_now: bool = False  # Some job starts by itself, and is not held.
+    needs_approval: bool = False  # Some job is held, or the author may start it only once the commit is approved.
+    reserved: Sequence[str] = ()  # The jobs that this author may never start.
 
 
 def welcome(handle: str, author: str, known: Known, ci: Outlook, *, may_label: bool) -> str:
@@ -44,13 +47,17 @@ def welcome(handle: str, author: str, known: Known, ci: Outlook, *, may_label: b
 def _about_ci(handle: str, ci: Outlook) -> list[str]:
     """What happens next comes first. Then come the commands, from the cheapest to the dearest."""
     one = len(ci.jobs) == 1
-    run = command(handle, Verb.RUN, [] if one else [listed_job(ci.jobs[0])])
+    sample = next((job for job in ci.jobs if job not in ci.reserved), ci.jobs[0])
+    run = command(handle, Verb.RUN, [] if one else [listed_job(sample)])
+    approval = f"a committer to read your change and comment {command(handle, Verb.APPROVE)}"
     if ci.held:
-        what = "CI waits" if len(ci.held) == len(ci.jobs) else f"{names(ci.held)} will wait"
-        state = f"{what} for a committer to read your change and comment {command(handle, Verb.APPROVE)}."
+        what = f"CI starts by itself, but {names(ci.held)} will wait" if ci.some_start_now else "CI waits"
+        state = f"{what} for {approval}."
     elif ci.automatic:
         state = "CI starts by itself, now and after each push."
         state += " If Jenkins holds back the first build, ask a committer to start it." * ci.may_be_held_back
+    elif ci.needs_approval:
+        state = f"CI starts only on command. Ask {approval}, and then comment {run}."
     else:
         state = f"CI starts only on command: {'' if ci.may_run else 'ask a committer to '}comment {run}."
     lines = [f"- {command(handle, Verb.WHY)} says whether your change caused it."]
@@ -61,7 +68,8 @@ def _about_ci(handle: str, ci: Outlook) -> list[str]:
         lines.append(f"- {again}")
     if ci.may_run and not one:
         lines.append(f"- {run} starts just what you name, and {command(handle, Verb.RUN, ['all'])} every job.")
-    who = "" if ci.may_run else " Only committers may start builds here."
+    barred = names(ci.reserved) if ci.may_run else "builds here"
+    who = f" Only committers may start {barred}." if barred else ""
     return [state, "If a build fails, comment:", "\n".join(lines), job_list(ci.jobs) + who]
 
 
@@ -72,7 +80,7 @@ def from_template(handles: Sequence[str], repo: RepoSettings, author: str, ci: O
         "jobs": list(ci.jobs),
         "may_run": ci.may_run,
         "automatic": ci.automatic,
-        "needs_approval": bool(ci.held),
+        "needs_approval": ci.needs_approval,
     }
     text = ""
     try:
@@ -94,4 +102,6 @@ def check_template(handles: Sequence[str], repo: RepoSettings) -> None:
     jobs = [list(repo.ci.named)] if repo.ci and not repo.ci.folder else [["a"], ["a", "b", "c"]] if repo.ci else [[]]
     automatic = bool(repo.ci and repo.ci.start != "command")
     for some, may_run, held in product(jobs, (True, False), (True, False)):
-        from_template(handles, repo, "octocat", Outlook(some, automatic, some if held else (), may_run))
+        from_template(
+            handles, repo, "octocat", Outlook(some, automatic, some if held else (), may_run, needs_approval=held)
+        )

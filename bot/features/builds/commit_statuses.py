@@ -58,9 +58,11 @@ def post(services: Services, task: Task) -> None:
             if replace(last, pendings=0) == new or (began and last.pendings >= MOST_PENDINGS):
                 return
         posted[context] = replace(last or new, unsure=True)
-        words, link = builds.status_description(services.handle, status), ci.link(status.path, status.number)
+        pendings = (last.pendings if last else 0) + 1 if colour == "pending" else 0
+        words = builds.status_description(services.handle, status, until_end=pendings >= MOST_PENDINGS)
+        link = ci.link(status.path, status.number)
         services.github.checks.post_status(asked.repo, asked.commit, context, colour, words, link)
-        posted[context] = replace(new, pendings=(last.pendings if last else 0) + 1 if colour == "pending" else 0)
+        posted[context] = replace(new, pendings=pendings)
 
     try:
         parallel.each(update, contexts)
@@ -88,6 +90,8 @@ def _wanted(
     built = [status for pull in pulls if (status := _of_pull(services, commit, jobs, pull, last))]
     notices = [pull.memory.notices.get(job.name) for pull in pulls for job in jobs]
     notice = commit_status.worst([one for one in notices if one and one.commit == commit])
+    if last and not notice and _no_longer_due(commit, jobs, pulls):
+        notice = BuildStatus(jobs[0].name, jobs[0].path, State.WAITING, cause=Cause.NOT_DUE)
     if status := commit_status.worst(built):
         return notice if notice and status.cause is Cause.BASE_CHANGED else status, True
     if last and last.of_build:  # Waiting for approval never replaces a build's status.
@@ -96,6 +100,12 @@ def _wanted(
             (BuildStatus(jobs[0].name, jobs[0].path, State.CANCELLED, cause=Cause.UNQUEUED), True) if vanished else None
         )
     return (notice, False) if notice else None
+
+
+def _no_longer_due(commit: str, jobs: list[Job], pulls: list[_Pull]) -> bool:
+    """GitHub cannot delete a status, so one that waits for a job which will not start must say so."""
+    current = [pull.revision for pull in pulls if pull.thread.open and pull.revision.commit == commit]
+    return bool(current) and not any(job.options.is_due(one.branch, one.labels) for one in current for job in jobs)
 
 
 def _of_pull(services: Services, commit: str, jobs: list[Job], pull: _Pull, last: Posted | None) -> BuildStatus | None:

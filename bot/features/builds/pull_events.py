@@ -96,6 +96,7 @@ def _push(turn: Turn, change: PullChanged, progress: PullProgress) -> None:
     for name in [name for name in memory.notices if name in jobs]:
         if turn.info().skips_ci or not jobs[name].options.is_due(change.base, turn.info().labels):
             del memory.notices[name]
+            turn.task.stage(*tasks.commit_statuses(turn.settings, turn.thread.repo, [change.head]))
     if not names and not progress.renewed and not progress.runs:
         return
     push.read_ahead(turn, names)

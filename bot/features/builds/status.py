@@ -40,7 +40,7 @@ def report(request: Request, names: Sequence[str]) -> str:
         if counting := counted(job.options, found, request.revision(), request.memory.notices.get(name)):
             return counting
         optional.add(name)
-        return found
+        return [replace(one, detail=builds.when_it_starts(job.options)) for one in found]
 
     statuses = [_with_progress(request, status) for found in parallel.each(read, names) for status in found]
     revision = request.revision()
