@@ -4,6 +4,7 @@ What a person does on GitHub returns once the bot has nothing left to do at that
 pass, from one of the bot's timers to the next, so nothing sleeps.
 """
 
+import re
 import threading
 import time
 
@@ -38,6 +39,12 @@ _BUSY = text("""
         SELECT 1 FROM tasks o WHERE o.lane = j.lane AND o.id < j.id AND o.holds_until > :now))
 """)
 _NEXT = text("SELECT min(t) FROM (SELECT due t FROM tasks UNION ALL SELECT holds_until FROM tasks) x WHERE t > :now")
+
+
+def shown(reply, state):
+    """The links of the builds that a reply lists in a state, such as "passed". Builds in one state share a line."""
+    lines = [line for line in reply.splitlines() if re.match(rf"- .*(\)|`| set): {state}", line)]
+    return [url for line in lines for url in re.findall(r"\]\((\S+?)\)", line)]
 
 
 class _Quiet(WSGIRequestHandler):

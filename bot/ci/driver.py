@@ -105,5 +105,8 @@ class Server(Protocol):
     def links_to(self, url: str, path: str) -> bool:
         """Whether the URL leads to this job or to something inside it, on this server and not on another."""
 
+    def waiting_for(self, path: str, number: int, since: float) -> str:
+        """Why a build that has started has no agent yet, in the server's words. Empty if it waits for none."""
+
     def records(self, path: str, number: int) -> Records:
         """A build's log, tests and stages."""

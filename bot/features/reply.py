@@ -6,7 +6,7 @@ from bot.ci import BuildStatus, Revision, State
 from bot.context.services import Services
 from bot.features.builds import watch
 from bot.github import Place, Priority
-from bot.model import DAY, MINUTE, Later, Refused, Thread, digest
+from bot.model import DAY, HOUR, MINUTE, Later, Refused, Thread, digest
 from bot.replies import builds
 from bot.replies.text import fitted
 from bot.state import tasks
@@ -20,7 +20,7 @@ from bot.worker import Attempts, Task
 
 # Seconds after an edit for which further results wait, to share the next one. The second is for a run of results.
 GATHER, GATHER_IN_A_RUN = 3, 15
-COURTESY_PAUSES = (10, MINUTE, 10 * MINUTE)  # Before each of the few edits that show less than a result.
+COURTESY_PAUSES = (10, MINUTE, 10 * MINUTE, HOUR)  # Before each of the few edits that show less than a result.
 MAX_AGE = 4 * DAY
 
 
@@ -94,7 +94,7 @@ def _table(services: Services, thread: Thread, statuses: list[BuildStatus], *, l
     busy = any(one.live or one.state is State.WAITING for one in statuses)
     closed = memory.head and not memory.head.open
     advice = "" if busy or closed else builds.next_step(services.handle, ci.settings, statuses, revision)
-    return list(filter(None, [builds.table(statuses, ci.link, revision), advice]))
+    return list(filter(None, [advice, builds.table(statuses, ci.link, revision)]))
 
 
 def publish(services: Services, task: Task, reply: Reply, posting: Posting, text: str) -> None:

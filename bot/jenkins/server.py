@@ -63,6 +63,14 @@ class JenkinsServer:
         item = self.client.transport.get(url_of(top), "url") or {}
         return str(item.get("url") or "").rstrip("/").rpartition("/")[0].removesuffix("job")
 
+    def waiting_for(self, path: str, number: int, since: float) -> str:
+        """Such a build has an item in the queue, whose task has the build's own URL."""
+        for item in self.client.queue(since):
+            url = str((item.get("task") or {}).get("url") or "")
+            if f"/{number}" in url and values.path_in(url.rstrip("/")) == (path.lower(), str(number)):
+                return str(item.get("why") or "")
+        return ""
+
     def records(self, path: str, number: int) -> Records:
         return BuildRecords(self.client.transport, path, number)
 

@@ -1,4 +1,4 @@
-"""A line for each build: in the live reply to `run ci`, in `status` and in `cancel ci`."""
+"""The list of builds: in the live reply to `run ci`, in `status` and in `cancel ci`."""
 
 from collections.abc import Callable, Sequence
 
@@ -16,6 +16,7 @@ WORDS = {state: state.value for state in State} | {
 }
 _ICONS = {State.PASSED: "✅", State.FAILED: "❌", State.UNSTABLE: "❌", State.RUNNING: "🔄"}
 _ICONS |= dict.fromkeys((State.WAITING, State.QUEUED), "⏳") | dict.fromkeys((State.NOT_STARTED, State.UNKNOWN), "❗")
+_URGENT_FIRST = "❌❗⏳🔄⚪✅"
 _CAUSES = {
     Cause.AWAITING_JOB: "Jenkins has not created this pull request's job yet; I will wait for up to ten minutes",
     Cause.AWAITING_REVIVAL: "the job is disabled, as after closing; I am waiting for Jenkins to bring it back",
@@ -54,8 +55,12 @@ Link = Callable[[str, int | None], str]
 
 
 def table(statuses: Sequence[BuildStatus], link: Link, revision: Revision | None = None) -> str:
-    """With `revision`, a build of an older commit or a former base is marked."""
-    return "\n".join(_line(status, link, revision) for status in statuses)
+    """Builds in the same state share a line, and failures come first. With `revision`, outdated ones are marked."""
+    alike: dict[tuple[str, str, str], list[BuildStatus]] = {}
+    for status in statuses:
+        alike.setdefault(_description(status, revision), []).append(status)
+    in_order = sorted(alike, key=lambda description: _URGENT_FIRST.index(description[0]))
+    return "\n".join(_line(*description, alike[description], link) for description in in_order)
 
 
 def who_reruns(ci: CI) -> str:
@@ -68,9 +73,10 @@ def next_step(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Re
     if any(one.failed_tests or not one.cancelled for one in failed):
         rerun = command(handle, Verb.RUN, ["failed"])
         why = f"{command(handle, Verb.WHY)} to learn whether it is this change's doing"
-        return f"Comment {why}, or {rerun} to retry.{who_reruns(ci)}"
+        count = "The build" if len(statuses) == 1 else f"{len(failed)} of {len(statuses)} builds"
+        return f"**{count} failed.** Comment {why}, or {rerun} to retry.{who_reruns(ci)}"
     if any(one.cause is Cause.AWAITING_APPROVAL for one in statuses):
-        return f"A committer can approve this commit with {command(handle, Verb.APPROVE)}."
+        return f"**This commit waits for approval.** A committer can give it with {command(handle, Verb.APPROVE)}."
     if lost := [one for one in statuses if one in failed or one.cause in (Cause.FORGOTTEN, Cause.NO_JOB_CAME)]:
         return f"To try again, comment {_run(handle, lost)}.{who_reruns(ci)}"
     return ""
@@ -150,19 +156,33 @@ def _run(handle: str, statuses: Sequence[BuildStatus]) -> str:
     return command(handle, Verb.RUN, dict.fromkeys(listed_job(one.job) for one in statuses))
 
 
-def _line(status: BuildStatus, link: Link, revision: Revision | None) -> str:
-    outdated = outdated_note(status, revision)
-    icon = "⚪" if outdated and not status.live else _ICONS.get(status.state, "⚪")
-    text = f"- {icon} [{job_title(status)}]({link(status.path, status.number)})"
-    if phrase := dict(status.arguments).get(PHRASE):  # It is a line of a comment, and tells such runs apart.
-        text += f" for {as_text(phrase, 200)}"
-    elif status.arguments:  # Whoever started it in Jenkins may have typed a secret, so the values are not shown.
-        text += f" with {names([name for name, _ in status.arguments[:5]])} set"
-    text += f": {WORDS[status.state]}"
-    if status.seconds:
-        text += f" {'for' if status.state is State.RUNNING else 'after'} {duration(status.seconds)}"
-    details = [note(status), as_text(status.waiting_for, 120) if status.waiting_for and status.live else ""]
-    return text + (f", {outdated}" if outdated else "") + _in_brackets("; ".join(filter(None, details)))
+def _description(status: BuildStatus, revision: Revision | None) -> tuple[str, str, str]:
+    """The icon, the state in words, and any remarks."""
+    outdated, waiting_for = outdated_note(status, revision), status.waiting_for if status.live else ""
+    icon, words = "⚪" if outdated and not status.live else _ICONS.get(status.state, "⚪"), WORDS[status.state]
+    if status.state is State.RUNNING and waiting_for:
+        icon, words = "⏳", "waiting for an agent"
+    details = "; ".join(filter(None, [note(status), as_text(waiting_for, 120) if waiting_for else ""]))
+    return icon, words, (f", {outdated}" if outdated else "") + _in_brackets(details)
+
+
+def _line(icon: str, words: str, remarks: str, statuses: Sequence[BuildStatus], link: Link) -> str:
+    def title(status: BuildStatus) -> str:
+        return f"[{job_title(status)}]({link(status.path, status.number)}){_arguments(status)}"
+
+    if len(statuses) > 1:
+        titles = [title(one) + _in_brackets(duration(one.seconds) if one.seconds else "") for one in statuses]
+        return f"- {icon} {', '.join(titles)}: {words}{remarks}"
+    (status,) = statuses
+    took = f" {'for' if icon == _ICONS[State.RUNNING] else 'after'} {duration(status.seconds)}"
+    return f"- {icon} {title(status)}: {words}{took if status.seconds else ''}{remarks}"
+
+
+def _arguments(status: BuildStatus) -> str:
+    """Whoever started the build in Jenkins may have typed a secret, so no value is shown but a comment's own line."""
+    if phrase := dict(status.arguments).get(PHRASE):
+        return f" for {as_text(phrase, 200)}"
+    return f" with {names([name for name, _ in status.arguments[:5]])} set" if status.arguments else ""
 
 
 def _in_brackets(text: str) -> str:

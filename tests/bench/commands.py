@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tests.bench.sender import packed, send
 from tests.bench.sides import Spent
-from tests.world import BOT, FOLDER
+from tests.world import BOT, FOLDER, shown
 
 
 @dataclass
@@ -118,5 +118,5 @@ def _end_builds(side, pr, count):
     stage.finish(pr, "SUCCESS")
     if side.follows_builds:
         stage.repo.set_status(pr.sha, f"ci/jenkins/{FOLDER}", "success", stage.jenkins.url)
-        stage.wait_for(lambda: stage.reply(pr).count("passed") >= count)
+        stage.wait_for(lambda: len(shown(stage.reply(pr), "passed")) >= count)
         stage.rest()

@@ -9,7 +9,7 @@ import re
 import time
 from functools import partial
 
-from tests.world import BOT
+from tests.world import BOT, shown
 
 LABELS = ["Bug", "Build", "C++", "CI/CD", "Doc", "Flaky"]
 WORDS = {"SUCCESS": "passed", "FAILURE": "failed", "UNSTABLE": "unstable", "ABORTED": "aborted"}
@@ -215,7 +215,7 @@ class Author:
 
 
 def _shows(replies, build):
-    return any(f"{build.path}): {WORDS[build.result]}" in reply.body for reply in replies)
+    return any(url.endswith(build.path) for reply in replies for url in shown(reply.body, WORDS[build.result]))
 
 
 def _histories(commands, there):

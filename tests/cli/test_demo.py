@@ -112,7 +112,7 @@ def test_at_a_terminal_a_build_ends_while_you_type(demo):
         os.write(ours, b"committer: @prbot run ci [failed]\n")
         expect("committer> ")
         os.write(ours, b"@prbot add [fla")
-        expect("passed after 4 s")
+        expect("4 s")
         os.write(ours, b"ky]\n")
         expect("added the label Flaky")
         expect("committer> ")

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from bot.sandbox.jenkins import Outcome
-from tests.world import BOT, MXNET_JOBS
+from tests.world import BOT, MXNET_JOBS, shown
 
 
 @pytest.fixture(params=["oldest", "newest"])
@@ -29,7 +29,7 @@ def test_the_reply_goes_from_queued_to_its_results_by_polling_and_through_a_rest
     assert "Waiting for an executor" in world.reply(pr)
     world.jenkins.release()
     world.wait(120)
-    assert world.reply(pr).count("running") == 2
+    assert len(shown(world.reply(pr), "running")) == 2
     world.job(pr, "sanity").running[0].report("UNSTABLE")
     world.restart()
     world.finish(pr, "FAILURE", "clang")
@@ -84,7 +84,7 @@ def test_a_deleted_reply_comes_back_once_with_the_results(world):
     world.finish(pr, "SUCCESS")
     world.wait(60)
     (reply,) = world.replies(pr)
-    assert reply.count("passed") == 3
+    assert len(shown(reply, "passed")) == 3
     assert_it_has_ended(world)
 
 
@@ -146,7 +146,7 @@ def test_eleven_hour_long_jobs_cost_one_comment_and_at_most_fifteen_edits(make_w
         world.jump(300)
     world.wait(1000)
     (reply,) = pr.comments_by(BOT)
-    assert reply.body.count("passed") == 11
+    assert len(shown(reply.body, "passed")) == 11
     assert 11 <= len(reply.edits) <= 15
 
 
@@ -158,7 +158,7 @@ def test_results_that_come_together_share_an_edit(make_world):
         world.wait(0.1)
     world.wait(10)
     (reply,) = pr.comments_by(BOT)
-    assert reply.body.count("passed") == 11
+    assert len(shown(reply.body, "passed")) == 11
     assert len(reply.edits) <= 2
 
 
@@ -179,5 +179,31 @@ def test_following_500_builds_costs_20_small_requests_a_second_and_results_show_
         world.finish(pr, "SUCCESS")
         ended[pr] = time.time()
     world.wait(30)
-    assert all(world.reply(pr).count("passed") == 10 for pr in prs)
+    assert all(len(shown(world.reply(pr), "passed")) == 10 for pr in prs)
     assert max(pr.comments_by(BOT)[0].edits[-1].at - ended[pr] for pr in prs) <= 30
+
+
+def test_a_build_that_waits_for_an_agent_says_so_in_jenkins_words(make_world):
+    world = make_world()
+    pr = run(world)
+    (build,) = world.job(pr, "clang").running
+    build.wait_for_agent("There are no nodes with the label gpu")
+    world.wait(200)
+    pr.comment("asha", "@mxnet-bot status")
+    for reply in world.replies(pr):
+        assert len(shown(reply, "waiting for an agent")) == 1
+        assert "no nodes with the label gpu" in reply
+    build.wait_for_agent(None)
+    world.wait(700)
+    assert shown(world.replies(pr)[0], "running")
+
+
+def test_jobs_in_the_same_state_share_a_line_and_failures_come_first(make_world):
+    world = make_world(jobs=MXNET_JOBS)
+    pr = world.open_pr(result=None)
+    world.finish(pr, "FAILURE", "website")
+    pr.comment("asha", "@mxnet-bot status")
+    pr.comment("asha", "@mxnet-bot cancel ci")
+    status, cancelled = ([line for line in reply.splitlines() if line][:-1] for reply in world.replies(pr))
+    assert [line[:3] for line in status] == ["**1", "- ❌", "- 🔄"]
+    assert len(cancelled) == 1 and len(shown(cancelled[0], "cancelled")) == 10

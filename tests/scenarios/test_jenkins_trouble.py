@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.world import FOLDER
+from tests.world import FOLDER, shown
 
 
 @pytest.fixture(params=["oldest", "newest"])
@@ -51,7 +51,7 @@ def test_so_does_stopping(world, how):
     pr.close() if how == "closing" else pr.comment("asha", "@mxnet-bot cancel ci")
     world.wait(12 + 45)
     assert not any(world.job(pr, name).running for name in world.jobs)
-    assert [reply.count("cancelled") for reply in world.replies(pr)] == ([] if how == "closing" else [3])
+    assert [len(shown(reply, "cancelled")) for reply in world.replies(pr)] == ([] if how == "closing" else [3])
 
 
 @pytest.mark.parametrize("request_", ["POST .*/stop", "POST .*/build"])

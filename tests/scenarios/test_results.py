@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.world import shown
+
 VERSIONS = ["oldest", "newest"]
 
 
@@ -112,7 +114,7 @@ def test_cancel_works_for_as_long_as_builds_run(make_world, version, end):
     assert all(world.job(pr, name).running for name in world.jobs)
     pr.comment("carla", "@mxnet-bot cancel ci")
     assert not any(world.job(pr, name).running for name in world.jobs)
-    assert world.reply(pr).count("cancelled") == 3
+    assert len(shown(world.reply(pr), "cancelled")) == 3
     pr.comment("carla", "@mxnet-bot cancel ci")
     assert "nothing to cancel" in world.reply(pr)
 

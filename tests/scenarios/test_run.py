@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from tests.world import FOLDER, MXNET_JOBS
+from tests.world import FOLDER, MXNET_JOBS, shown
 
 OLD_AND_NEW = pytest.mark.parametrize("version", ["oldest", "2.504", "newest"])
 
@@ -55,7 +55,7 @@ def test_head_and_merge_jobs_both_start(make_world):
         pr = world.open_pr(author)
         pr.comment(author, "@mxnet-bot run ci [clang]")
         assert {len(world.projects["clang"].job(f"PR-{pr.number}{form}").triggers) for form in forms} == {1}
-        assert world.reply(pr).count("queued") == len(forms)
+        assert len(shown(world.reply(pr), "queued")) == len(forms)
 
 
 @pytest.mark.parametrize(
@@ -272,7 +272,7 @@ def test_status_and_cancel(make_world, version):
     world.jenkins.hold("Waiting for @someone")
     pr.comment("asha", "@mxnet-bot run ci [sanity]")
     pr.comment("asha", "@mxnet-bot status")
-    clang, sanity, unix = world.reply(pr).splitlines()[:3]
+    sanity, unix, clang = world.reply(pr).splitlines()[:3]
     assert "passed after 1 min 3" in clang
     assert "queued (`Waiting for @\u200bsomeone`)" in sanity
     assert "running for 1 min 3" in unix
@@ -285,7 +285,7 @@ def test_status_and_cancel(make_world, version):
         ["SUCCESS"],
         ["ABORTED"],
     ]
-    assert [reply.count("cancelled") for reply in world.replies(pr)] == [1, 0, 2]
+    assert [len(shown(reply, "cancelled")) for reply in world.replies(pr)] == [1, 0, 2]
 
 
 @OLD_AND_NEW

@@ -1,15 +1,17 @@
 """Works out how a build that the bot asked for stands, from the watcher's reading of its job."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 
-from bot.ci import Build, BuildStatus, Cause, Gone, Job, JobState, PullRef, State
+from bot.ci import Build, BuildStatus, Cause, Gone, Job, JobState, PullRef, Server, State
 from bot.features.builds import guard
-from bot.model import DAY
+from bot.model import DAY, Refused, Unavailable
 from bot.state.thread import Memory, run_key
 from bot.state.watch import Followed
 
 MAX_AGE = 2 * DAY
+AGENTS_TAKE = 60  # Seconds. A shorter wait for one is not worth a request.
 PATIENCE = 10  # Seconds for which a build may be missing from both the queue and its job.
 
 
@@ -36,6 +38,15 @@ def others_in_queue(job: Job, states: list[JobState], followed: list[Followed]) 
             status = BuildStatus(job.name, state.path, State.QUEUED, floor=state.next_number, request=request)
             found[request] = Followed(replace(status.showing(item), arguments=item.arguments), time.time())
     return found
+
+
+def with_wait_for_agent(server: Server, status: BuildStatus, since: float) -> BuildStatus:
+    """A Pipeline starts without an agent, and may then wait hours for one. Only the queue shows that."""
+    if status.state is not State.RUNNING or not status.number or time.time() < status.started + AGENTS_TAKE:
+        return status
+    with suppress(Refused, Unavailable):
+        return replace(status, waiting_for=server.waiting_for(status.path, status.number, since))
+    return status
 
 
 def give_up_if_old(followed: Followed) -> None:

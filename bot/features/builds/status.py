@@ -9,6 +9,7 @@ from bot.ci import BuildStatus, Cause, State, counted, latest
 from bot.comments import Command
 from bot.context.checks import open_checks
 from bot.context.request import Request
+from bot.features.builds.follow import with_wait_for_agent
 from bot.features.why.running import failed_so_far
 from bot.model import Refused
 from bot.replies import builds
@@ -47,14 +48,16 @@ def report(request: Request, names: Sequence[str]) -> str:
     about = request.services.handle, request.ci.settings, [one for one in statuses if one.job not in optional], revision
     table = builds.table(statuses, request.ci.link, revision) or builds.NO_JOBS
     others = NOT_READ if (found := checks()) is None else list_other_checks(found)
-    return "\n\n".join(filter(None, [table, builds.next_step(*about) or builds.to_build_head(*about), others]))
+    return "\n\n".join(filter(None, [builds.next_step(*about) or builds.to_build_head(*about), table, others]))
 
 
 def _with_progress(request: Request, status: BuildStatus) -> BuildStatus:
-    """Adds how long a running build has taken, and the tests that have already failed in it."""
+    """Adds how long a running build has taken, what it waits for, and the tests that have already failed in it."""
     if status.state is not State.RUNNING:
         return status
-    status = replace(status, seconds=time.time() - status.started)
+    status = replace(
+        with_wait_for_agent(request.ci.server, status, request.began), seconds=time.time() - status.started
+    )
     if not (status.failed_tests and status.number):
         return status
     names = failed_so_far(request.ci.server.records(status.path, status.number), request.services.secrets)

@@ -16,7 +16,7 @@ from bot.context.services import Services
 from bot.context.turn import pull_ref
 from bot.features.builds import follow as following
 from bot.features.builds import guard, pace
-from bot.model import HOUR, Later, Refused, Thread, Unavailable
+from bot.model import HOUR, MINUTE, Later, Refused, Thread, Unavailable
 from bot.state import tasks
 from bot.state.thread import EVERY, recall
 from bot.state.watch import REQUESTS, SNAPSHOT, Followed, Hint, JobView, Look, Requests, Schedule, Snapshot
@@ -207,6 +207,7 @@ class _Watcher:
             view.states, view.read_at, read = [replace(state, parameters={}) for state in states], since, True
             for one in self._live(name):
                 following.update(job, pull, self._memory, one, states)
+                one.status = following.with_wait_for_agent(self._repository.ci.server, one.status, self._now - MINUTE)
             if job.options.plain:
                 snapshot.followed |= following.others_in_queue(job, states, self._live(name))
         if view.ended_builds() - ended_before:
