@@ -43,7 +43,7 @@ _NEXT = text("SELECT min(t) FROM (SELECT due t FROM tasks UNION ALL SELECT holds
 
 def shown(reply, state):
     """The links of the builds that a reply lists in a state, such as "passed". Builds in one state share a line."""
-    lines = [line for line in reply.splitlines() if re.match(rf"- .*(\)|`| set): {state}", line)]
+    lines = [line for line in reply.splitlines() if re.match(rf"- \S+ (\[.*(\)|`| set): )?{state}", line)]
     return [url for line in lines for url in re.findall(r"\]\((\S+?)\)", line)]
 
 

@@ -70,10 +70,10 @@ def who_reruns(ci: CI) -> str:
 
 def next_step(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Revision | None) -> str:
     failed = [one for one in statuses if one.state in FAILURES and not (revision and one.outdated(revision))]
-    if any(one.failed_tests or not one.cancelled for one in failed):
+    if broken := [one for one in failed if one.failed_tests or not one.cancelled]:
         rerun = command(handle, Verb.RUN, ["failed"])
         why = f"{command(handle, Verb.WHY)} to learn whether it is this change's doing"
-        count = "The build" if len(statuses) == 1 else f"{len(failed)} of {len(statuses)} builds"
+        count = "The build" if len(statuses) == 1 else f"{len(broken)} of {len(statuses)} builds"
         return f"**{count} failed.** Comment {why}, or {rerun} to retry.{who_reruns(ci)}"
     if any(one.cause is Cause.AWAITING_APPROVAL for one in statuses):
         return f"**This commit waits for approval.** A committer can give it with {command(handle, Verb.APPROVE)}."
@@ -167,15 +167,16 @@ def _description(status: BuildStatus, revision: Revision | None) -> tuple[str, s
 
 
 def _line(icon: str, words: str, remarks: str, statuses: Sequence[BuildStatus], link: Link) -> str:
-    def title(status: BuildStatus) -> str:
-        return f"[{job_title(status)}]({link(status.path, status.number)}){_arguments(status)}"
-
-    if len(statuses) > 1:
-        titles = [title(one) + _in_brackets(duration(one.seconds) if one.seconds else "") for one in statuses]
-        return f"- {icon} {', '.join(titles)}: {words}{remarks}"
-    (status,) = statuses
-    took = f" {'for' if icon == _ICONS[State.RUNNING] else 'after'} {duration(status.seconds)}"
-    return f"- {icon} {title(status)}: {words}{took if status.seconds else ''}{remarks}"
+    """One build reads "job: state". Several begin with their state, which a long list would otherwise hide."""
+    titles = [f"[{job_title(one)}]({link(one.path, one.number)}){_arguments(one)}" for one in statuses]
+    times = [duration(one.seconds, rough=len(statuses) > 1) if one.seconds >= 1 else "" for one in statuses]
+    if len(set(times)) > 1:
+        titles = [title + _in_brackets(time) for title, time in zip(titles, times, strict=True)]
+    elif times[0]:
+        words += f" {'for' if icon == _ICONS[State.RUNNING] else 'after'} {times[0]}"
+    if len(titles) == 1:
+        return f"- {icon} {titles[0]}: {words}{remarks}"
+    return f"- {icon} {words}{remarks}: {', '.join(titles)}"
 
 
 def _arguments(status: BuildStatus) -> str:

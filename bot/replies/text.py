@@ -67,11 +67,12 @@ def names(items: Sequence[str], word: str = "and") -> str:
     return series([as_name(item) for item in items], word)
 
 
-def duration(seconds: float) -> str:
+def duration(seconds: float, *, rough: bool = False) -> str:
+    """With `rough`, the seconds are left out once there are minutes."""
     minutes, rest = divmod(round(seconds), 60)
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min"
-    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+    return f"{rest} s" if not minutes else f"{minutes} min" if rough else f"{minutes} min {rest} s"
 
 
 def _without_phrases(text: str, phrases: Iterable[str]) -> str:

@@ -13,7 +13,7 @@ from tests.world import BOT, shown
 
 LABELS = ["Bug", "Build", "C++", "CI/CD", "Doc", "Flaky"]
 WORDS = {"SUCCESS": "passed", "FAILURE": "failed", "UNSTABLE": "unstable", "ABORTED": "aborted"}
-UNFINISHED = re.compile(r"\): waiting|I will keep trying")
+UNFINISHED = re.compile(r"(\):|⏳) waiting|I will keep trying")
 
 
 class Wrong(Exception):

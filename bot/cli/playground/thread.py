@@ -41,7 +41,7 @@ class Thread:
 
     def following(self) -> bool:
         """Whether a reply that queued a build has yet to show its result."""
-        queued, running = f"): {State.QUEUED}", f"): {State.RUNNING}"
+        queued, running = f" {State.QUEUED}", f" {State.RUNNING}"
         replies = [reply.body for reply in self.pr.comments_by(BOT) if queued in _as_posted(reply)]
         return any(queued in body or running in body for body in replies)
 
