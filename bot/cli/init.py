@@ -13,7 +13,7 @@ from bot.model import SetupError
 
 if TYPE_CHECKING:
     from bot.config import Settings
-    from bot.setup.interview import Plan
+    from bot.setup.interview import Answers
 
 _PEM = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -98,13 +98,13 @@ def _make_room(config: Path, force: bool) -> None:
         raise SetupError(f"Already there: {existing}. Nothing was changed. Give --force to replace.")
 
 
-def _write(config: Path, text: str, plan: "Plan", port: int) -> None:
+def _write(config: Path, text: str, plan: "Answers", port: int) -> None:
     """Creates the App if one was asked for, writes the files, and says what to do next."""
     from bot.config import load_secrets
     from bot.config.secrets import variable
     from bot.config.yaml_file import parse_settings
     from bot.setup import files, manifest
-    from bot.setup.needs import Usage
+    from bot.setup.needs import FeaturesInUse
     from bot.setup.next_steps import next_steps
 
     try:
@@ -113,7 +113,7 @@ def _write(config: Path, text: str, plan: "Plan", port: int) -> None:
         raise SetupError(f"The new file would not be valid, so nothing was written:\n{error}") from None
     section = settings.repo(key := plan.repo.lower())
     assert section is not None
-    usage = Usage(key, section, settings.admins, posts_statuses=bool(plan.jobs and plan.jobs.plain))
+    usage = FeaturesInUse(key, section, settings.admins, posts_statuses=bool(plan.jobs and plan.jobs.plain))
     secrets, app = plan.secrets.model_dump(), None
     if plan.create_app:
         app = manifest.create_app(

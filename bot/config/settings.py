@@ -55,7 +55,7 @@ class JenkinsSettings(Section):
     """A PEM file with the private certificate authority to trust."""
 
 
-class Labels(Section):
+class LabelSettings(Section):
     allow: Literal["author", "anyone", "committer"] = "author"
     """Who may set ordinary labels, besides committers and people with the triage role."""
     protected: Names = ()
@@ -87,7 +87,7 @@ class RepoSettings(Section):
     """Logins and org/team names that count as committers, besides everyone with write access."""
     ci: CI | None = None
     """Where Jenkins builds this repository. Leave it out for labels only, or give false to undo a pattern's."""
-    labels: Labels = Field(default_factory=Labels)
+    labels: LabelSettings = Field(default_factory=LabelSettings)
     welcome: Literal["always", "first-time", "never"] = "always"
     """Which new pull requests get the welcome."""
     welcome_template: Template | None = None

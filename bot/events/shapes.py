@@ -29,7 +29,7 @@ def person(account: Account | None) -> User | None:
     return User(account.id, account.login, account.type == "Bot" or account.login.endswith("[bot]"))
 
 
-class Repository(Shape):
+class RepositoryShape(Shape):
     id: Id
     full_name: Annotated[str, Field(pattern=r"^[\w.-]+/[\w.-]+$")]
     private: bool = False
@@ -71,7 +71,7 @@ class Comment(Text):
         return self.said(thread, kind, self.id, under=under, **more)
 
 
-class Review(Text):
+class ReviewShape(Text):
     id: Id
     created_at: AwareDatetime = Field(validation_alias="submitted_at")
     commit_id: Commit | None = None
@@ -87,11 +87,11 @@ class Issue(Text):
     pull_request: dict[str, Any] | None = None
 
     def thread(self, repo: Repo) -> Thread:
-        is_pull = isinstance(self, Pull) or self.pull_request is not None
+        is_pull = isinstance(self, PullShape) or self.pull_request is not None
         return Thread(repo, self.number, is_pull, self.state != "closed", person(self.user), self.created)
 
 
-class Head(Shape):
+class HeadShape(Shape):
     sha: Commit
 
 
@@ -99,8 +99,8 @@ class Base(Shape):
     ref: str
 
 
-class Pull(Issue):
-    head: Head
+class PullShape(Issue):
+    head: HeadShape
     base: Base
     closed_at: AwareDatetime | None = None
     merged_at: AwareDatetime | None = None

@@ -7,7 +7,7 @@ from pydantic import Field, ValidationError, model_validator
 from pydantic_core import from_json
 
 from bot.ci.checks import CheckReport, CheckState, CommitCheck
-from bot.events.shapes import Account, Comment, Commit, Issue, Pull, Repository, Review, Shape, person
+from bot.events.shapes import Account, Comment, Commit, Issue, PullShape, RepositoryShape, ReviewShape, Shape, person
 from bot.events.values import CommitChecked, Event, LabelsChanged
 from bot.model import Repo
 
@@ -17,7 +17,7 @@ class Malformed(Exception):
 
 
 class _Envelope(Shape):
-    repository: Repository
+    repository: RepositoryShape
 
 
 class _Before(Shape):
@@ -55,7 +55,7 @@ class _IssueComment(_Action):
 
 
 class _DiffComment(_Action):
-    pull_request: Pull
+    pull_request: PullShape
     comment: Comment
 
     def events(self, repo: Repo) -> list[Event]:
@@ -66,8 +66,8 @@ class _DiffComment(_Action):
 
 
 class _Review(_Action):
-    pull_request: Pull
-    review: Review
+    pull_request: PullShape
+    review: ReviewShape
 
     @model_validator(mode="before")
     @classmethod
@@ -100,7 +100,7 @@ class _Described(_Action):
     def description(self, issue: Issue, repo: Repo) -> list[Event]:
         if (more := self.text(issue.user, "opened")) is None:
             return []
-        if isinstance(issue, Pull) and self.action == "opened":
+        if isinstance(issue, PullShape) and self.action == "opened":
             more["commit"] = issue.head.sha
         return [*issue.said(issue.thread(repo), "description", issue.number, **more)]
 
@@ -113,7 +113,7 @@ class _Issues(_Described):
 
 
 class _PullRequest(_Described):
-    pull_request: Pull
+    pull_request: PullShape
     label: _Label | None = None
 
     def events(self, repo: Repo) -> list[Event]:

@@ -9,7 +9,7 @@ from bot.cache import Cache
 from bot.config import Secrets
 from bot.github.library import Library
 from bot.github.pacing import APP_ACCOUNT, Pacer
-from bot.github.transport import Answer, Transport, understood
+from bot.github.transport import Answer, GitHubTransport, understood
 from bot.model import DAY, MINUTE, Refused, SetupError, Unavailable, User
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ class Token:
 class PersonalToken:
     """One token for every repository. `App` documents the methods."""
 
-    def __init__(self, transport: Transport, pacer: Pacer, token: str) -> None:
+    def __init__(self, transport: GitHubTransport, pacer: Pacer, token: str) -> None:
         self._transport, self._pacer = transport, pacer
         self._token = Token("token", token)
 
@@ -60,7 +60,9 @@ class _Installation:
 
 
 class App:
-    def __init__(self, transport: Transport, pacer: Pacer, library: Library, app_id: str, private_key: str) -> None:
+    def __init__(
+        self, transport: GitHubTransport, pacer: Pacer, library: Library, app_id: str, private_key: str
+    ) -> None:
         self._transport, self._pacer, self._library = transport, pacer, library
         # A hosting console may take the key on one line, with `\n` for each break.
         self._auth = library.app_auth(app_id, private_key.replace("\\n", "\n"))
@@ -148,7 +150,7 @@ def _by_owner(data: Any) -> dict[str, _Installation]:
     }
 
 
-def credentials(transport: Transport, pacer: Pacer, library: Library, secrets: Secrets) -> PersonalToken | App:
+def credentials(transport: GitHubTransport, pacer: Pacer, library: Library, secrets: Secrets) -> PersonalToken | App:
     if secrets.github_token:
         return PersonalToken(transport, pacer, secrets.github_token)
     return App(transport, pacer, library, secrets.github_app_id, secrets.github_private_key)

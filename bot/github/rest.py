@@ -17,7 +17,7 @@ from bot.config import GitHubSettings, Secrets
 from bot.github.credentials import Token, credentials
 from bot.github.library import Library
 from bot.github.pacing import Pacer, Priority, SharedBudget
-from bot.github.transport import Answer, Transport, understood
+from bot.github.transport import Answer, GitHubTransport, understood
 from bot.model import MINUTE, Later, Refused, Thread, Unavailable
 from bot.network import reread
 
@@ -54,7 +54,7 @@ class Rest:
     def __init__(
         self, settings: GitHubSettings, secrets: Secrets, budget: SharedBudget | None, *, dry_run: bool
     ) -> None:
-        self._transport = Transport(settings)
+        self._transport = GitHubTransport(settings)
         self.clock = self._transport.clock
         self._library = Library(settings, self.clock)
         self._pacer = Pacer(settings.pace, budget, self.clock)

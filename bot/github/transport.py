@@ -47,7 +47,7 @@ class Answer:
         return min(float(seconds), HOUR) if seconds.isdecimal() else None
 
 
-class Transport:
+class GitHubTransport:
     """Sends only to `api_url`: of any URL that GitHub hands back, it keeps the path and the query."""
 
     def __init__(self, settings: GitHubSettings) -> None:

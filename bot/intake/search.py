@@ -40,7 +40,7 @@ class Search:
     def pulls(self) -> Found:
         """Pull requests that were opened, changed or closed, and their reviews."""
         closed, changed = [], []
-        for pull in self._newest("pulls", shapes.Pull, state="all"):
+        for pull in self._newest("pulls", shapes.PullShape, state="all"):
             if pull.state == "closed":
                 change = pull.change(self.repo, "closed", late=True)
                 head = recall(self.services.store, change.thread).head
@@ -66,11 +66,11 @@ class Search:
     def _reviews(self) -> Found:
         """GitHub has no list of a whole repository's reviews, so each pull request that changed costs a request."""
 
-        def submitted(data: Any) -> tuple[shapes.Review, ...]:
-            reviews = self._parse(shapes.Review, [one for one in data if one.get("submitted_at")])
+        def submitted(data: Any) -> tuple[shapes.ReviewShape, ...]:
+            reviews = self._parse(shapes.ReviewShape, [one for one in data if one.get("submitted_at")])
             return tuple(one for one in reviews if one.body)
 
-        def read(thread: Thread) -> list[shapes.Review] | None:
+        def read(thread: Thread) -> list[shapes.ReviewShape] | None:
             try:
                 return self.services.github.reviews_as(thread, submitted) if self.affordable() else None
             except Refused:

@@ -11,10 +11,10 @@ from bot.config import CI, Settings
 from bot.config.patterns import overlay
 from bot.model import SetupError
 from bot.setup.choose_jobs import ChosenJobs
-from bot.setup.interview import Plan
+from bot.setup.interview import Answers
 
 
-def additions(plan: Plan, existing: Settings) -> dict[str, Any]:
+def additions(plan: Answers, existing: Settings) -> dict[str, Any]:
     """The part of the plan that the file lacks."""
     data, repo = plan.data, plan.repo
     new: dict[str, Any] = {}

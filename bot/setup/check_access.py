@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bot.config import RepoSettings
 from bot.github.inspect import GitHubInspector, InstallationInfo, Profile, RepoInfo
 from bot.setup.findings import Finding, fail, ok, unknown, warn
-from bot.setup.needs import Need, Usage
+from bot.setup.needs import FeaturesInUse, Need
 
 _ADD_TO_TOKEN = "Add it to the token, under Developer settings."
 
@@ -37,7 +37,7 @@ def check_repository(key: str, me: Profile, found: RepoInfo | None) -> Iterator[
         yield fail(f"{name} is archived, so the bot cannot write there.", "Unarchive it, or take it out of repos.")
 
 
-def check_app_permissions(usage: Usage, installation: InstallationInfo) -> Iterator[Finding]:
+def check_app_permissions(usage: FeaturesInUse, installation: InstallationInfo) -> Iterator[Finding]:
     fix = "Add it under Permissions & events in the App's settings. An owner must then accept it for the installation."
     for need in usage.needs:
         if need.met_by({"metadata": "read", **installation.permissions}):
@@ -56,7 +56,7 @@ def check_role(me: Profile, found: RepoInfo) -> Iterator[Finding]:
         yield ok(f"{me.login} has write access.")
 
 
-def check_token(github: GitHubInspector, usage: Usage, me: Profile, found: RepoInfo) -> Iterator[Finding]:
+def check_token(github: GitHubInspector, usage: FeaturesInUse, me: Profile, found: RepoInfo) -> Iterator[Finding]:
     if me.scopes is None and found.push and not github.may_ask_about(found.name, me.login):
         yield fail(
             f"The token cannot use {me.login}'s access to this repository.",
@@ -76,7 +76,7 @@ def looks_personal(me: Profile, found: RepoInfo) -> bool:
     return found.admin or me.login.lower() == found.owner.login.lower()
 
 
-def _fine_grained(github: GitHubInspector, usage: Usage, found: RepoInfo) -> Iterator[Finding]:
+def _fine_grained(github: GitHubInspector, usage: FeaturesInUse, found: RepoInfo) -> Iterator[Finding]:
     writes = []
     for need in usage.needs:
         if not github.may_read(found, need.permission):

@@ -6,10 +6,10 @@ from functools import partial
 from bot.github.inspect import GitHubInspector, Profile, RepoInfo
 from bot.setup.check_access import looks_personal
 from bot.setup.findings import Check, Finding, fail, ok, optional, unknown, warn
-from bot.setup.needs import Usage
+from bot.setup.needs import FeaturesInUse
 
 
-def check_own_account(handles: Sequence[str], usage: Usage, me: Profile, found: RepoInfo) -> Iterator[Finding]:
+def check_own_account(handles: Sequence[str], usage: FeaturesInUse, me: Profile, found: RepoInfo) -> Iterator[Finding]:
     login = me.login.lower()
     answers_to_it = login in map(str.lower, handles)
     if not answers_to_it or looks_personal(me, found) or login in map(str.lower, usage.committers):
@@ -39,7 +39,7 @@ def check_handle(github: GitHubInspector, me: Profile, found: RepoInfo, handle: 
         )
 
 
-def checks_of_people(github: GitHubInspector, usage: Usage) -> Iterator[Check]:
+def checks_of_people(github: GitHubInspector, usage: FeaturesInUse) -> Iterator[Check]:
     for who in dict.fromkeys((*usage.committers, *usage.trusted)):
         if who.endswith("/*"):
             yield optional(who, partial(check_organization, github, usage.key, who.removesuffix("/*")))

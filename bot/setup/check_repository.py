@@ -12,7 +12,7 @@ from bot.setup import check_access, check_people, check_webhook
 from bot.setup.check_jenkins import JobSearch, check_names
 from bot.setup.check_labels import check_labels
 from bot.setup.findings import Check, Finding, fail, failed, optional, run, unknown
-from bot.setup.needs import Usage
+from bot.setup.needs import FeaturesInUse
 
 
 @dataclass
@@ -63,7 +63,9 @@ class RepositoryCheck:
             yield from optional("which jobs start others", search.check_siblings)()
 
     def _access_checks(self, github: GitHubInspector, me: Profile, found: RepoInfo) -> Iterator[Check]:
-        usage = Usage(self.key, self.section, self.settings.admins, bool(self.search and self.search.posts_statuses))
+        usage = FeaturesInUse(
+            self.key, self.section, self.settings.admins, bool(self.search and self.search.posts_statuses)
+        )
         if installation := github.installation(self.key):
             yield partial(check_access.check_app_permissions, usage, installation)
             yield optional("the webhook", partial(check_webhook.check_app_hook, github, usage, installation))

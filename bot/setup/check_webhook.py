@@ -5,12 +5,12 @@ from urllib.parse import urlsplit
 
 from bot.github.inspect import GitHubInspector, HookInfo, InstallationInfo, RepoInfo
 from bot.setup.findings import Finding, fail, failed, ok, unknown, warn
-from bot.setup.needs import WEBHOOK_PATH, Usage, events
+from bot.setup.needs import WEBHOOK_PATH, FeaturesInUse, events
 
 _AGAIN = "Then redeliver one under Recent Deliveries."
 
 
-def check_app_hook(github: GitHubInspector, usage: Usage, installation: InstallationInfo) -> Iterator[Finding]:
+def check_app_hook(github: GitHubInspector, usage: FeaturesInUse, installation: InstallationInfo) -> Iterator[Finding]:
     if installation.events is not None:
         yield from _events(usage, installation.events, "under Permissions & events in the App's settings")
     if hook := github.app_hook():
@@ -21,7 +21,7 @@ def check_app_hook(github: GitHubInspector, usage: Usage, installation: Installa
         )
 
 
-def check_repository_hook(github: GitHubInspector, usage: Usage, found: RepoInfo) -> Iterator[Finding]:
+def check_repository_hook(github: GitHubInspector, usage: FeaturesInUse, found: RepoInfo) -> Iterator[Finding]:
     titles = ", ".join(events(usage.needs).values())
     wanted = f"a URL that ends in {WEBHOOK_PATH}, PRBOT_WEBHOOK_SECRET as its secret, and these events: {titles}."
     if (hooks := github.hooks(found)) is None:
@@ -65,7 +65,7 @@ def _address(hook: HookInfo) -> Iterator[Finding]:
         yield warn(f"{name} last failed with status {status}.", f"Start `prbot serve` at that address. {_AGAIN}")
 
 
-def _events(usage: Usage, heard: frozenset[str], where: str) -> Iterator[Finding]:
+def _events(usage: FeaturesInUse, heard: frozenset[str], where: str) -> Iterator[Finding]:
     complete = True
     for need in usage.needs:
         if "*" not in heard and (missing := [name for name in need.events if name not in heard]):

@@ -50,7 +50,7 @@ class Flags:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Answers:
     repo: str
     data: dict[str, Any]  # What prbot.yml will hold, or what an existing one will gain.
     jobs: ChosenJobs | None
@@ -69,7 +69,7 @@ class Interview:
     existing: Settings | None
     may_write: bool  # If not, no App is created and no missing GitHub token is asked for.
 
-    def plan(self) -> Plan:
+    def plan(self) -> Answers:
         flags, existing = self.flags, self.existing
         admins = [checked(Person, name, "--admin") for name in flags.admin]
         for flag, file in (("--github-ca-file", flags.github_ca_file), ("--jenkins-ca-file", flags.jenkins_ca_file)):
@@ -94,7 +94,7 @@ class Interview:
         show_logs = flags.show_logs or (jobs and found and not found.private and self.may_write and _ask_about_logs())
         section |= _present(status_labels=flags.status_labels, show_logs=jobs and show_logs)
         data = _present(names=names, admins=admins, github=hub, jenkins=server, repos={repo: section})
-        return Plan(repo, data, jobs, self.secrets, webhook_url, create_app, organization)
+        return Answers(repo, data, jobs, self.secrets, webhook_url, create_app, organization)
 
     def _ask_secret(self, field: str, question: str, *, echo: bool = False, instead: str = "") -> None:
         value = secret(field, question, kept=getattr(self.secrets, field), echo=echo, instead=instead)

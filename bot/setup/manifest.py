@@ -16,7 +16,7 @@ from bot.config import Settings
 from bot.github.registration import NewApp, form_url, redeem
 from bot.model import HOUR, SetupError
 from bot.obstacles import ReadFailed
-from bot.setup.needs import Usage, events
+from bot.setup.needs import FeaturesInUse, events
 
 MAX_NAME = 34
 _HEADERS = {
@@ -39,7 +39,7 @@ class _Quiet(WSGIRequestHandler):
         """A request's line would show the code."""
 
 
-def manifest(settings: Settings, usage: Usage, webhook_url: str, redirect_url: str) -> dict[str, Any]:
+def manifest(settings: Settings, usage: FeaturesInUse, webhook_url: str, redirect_url: str) -> dict[str, Any]:
     key, used = usage.key, usage.needs
     return {
         "name": f"{key.replace('/', '-')[: MAX_NAME - len('-prbot')]}-prbot",
@@ -53,7 +53,13 @@ def manifest(settings: Settings, usage: Usage, webhook_url: str, redirect_url: s
 
 
 def create_app(
-    settings: Settings, usage: Usage, webhook_url: str, *, organization: bool, port: int, show: Callable[[str], None]
+    settings: Settings,
+    usage: FeaturesInUse,
+    webhook_url: str,
+    *,
+    organization: bool,
+    port: int,
+    show: Callable[[str], None],
 ) -> NewApp:
     """Gives `show` the page's address, and waits until the App exists."""
     key = usage.key

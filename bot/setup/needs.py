@@ -10,7 +10,7 @@ _LEVELS = (None, "read", "write", "admin")
 
 
 @dataclass(frozen=True)
-class Usage:
+class FeaturesInUse:
     """What the bot is to do in one repository."""
 
     key: str
@@ -39,7 +39,7 @@ class Need:
     level: str
     events: Mapping[str, str]  # The events that the permission lets an App receive, each with its title.
     purpose: str
-    used: Callable[[Usage], object] = lambda usage: True
+    used: Callable[[FeaturesInUse], object] = lambda usage: True
     vital: Callable[[RepoSettings], object] = lambda repo: True  # If not, the bot only does a little worse without it.
 
     def __str__(self) -> str:
@@ -49,7 +49,7 @@ class Need:
         return granted.get(self.permission) in _LEVELS[_LEVELS.index(self.level) :]
 
 
-def _reads_checks(usage: Usage) -> bool:
+def _reads_checks(usage: FeaturesInUse) -> bool:
     return bool(usage.repo.ci or usage.repo.status_labels)
 
 

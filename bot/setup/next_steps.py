@@ -6,11 +6,11 @@ from pathlib import Path
 from bot.config import Settings
 from bot.config.secrets import ENV_FILE
 from bot.github.registration import NewApp
-from bot.setup.interview import Plan
-from bot.setup.needs import WEBHOOK_PATH, Usage, events
+from bot.setup.interview import Answers
+from bot.setup.needs import WEBHOOK_PATH, FeaturesInUse, events
 
 
-def next_steps(config: Path, settings: Settings, usage: Usage, plan: Plan, app: NewApp | None) -> list[str]:
+def next_steps(config: Path, settings: Settings, usage: FeaturesInUse, plan: Answers, app: NewApp | None) -> list[str]:
     used, repo = usage.needs, usage.repo
     secret = f"the value of PRBOT_WEBHOOK_SECRET in {config.with_name(ENV_FILE)}"
     hook = [

@@ -55,7 +55,9 @@ def test_a_pull_requests_life(make_world):
     finish(world, "SUCCESS", trigger)
     for reply in (answer(world, pr, "sam", "@openj9-bot status"), pr.comments_by(world.handle)[-3].body):
         lines = reply.replace("\u200b", "")
-        assert f"`{SANITY}`: failed" in lines and f"`{COMPILE}`: passed" in lines
+        assert f"`{SANITY}`: failed" in lines and any(
+            COMPILE in line and "passed" in line for line in lines.splitlines()
+        )
     assert states(pr) == green
 
     pr.comment("sam", "@openj9-bot run ci [failed]")

@@ -55,6 +55,7 @@ def test_a_build_by_a_user_of_jenkins_is_not_jenkins_own(world):
     pr = world.open_pr()
     world.job(pr, "sanity").trigger("carla").build.finish("FAILURE")
     world.job(pr, "sanity").builds[0].rebuild("carla").build.finish("FAILURE")
+    pr.comment("asha", "@mxnet-bot run ci [all]")
     pr.push()
     pr.comment("asha", "@mxnet-bot run ci [all]")
     assert world.started(pr) == []

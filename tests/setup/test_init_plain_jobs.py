@@ -1,7 +1,7 @@
 """`prbot init` finds the jobs that take a pull request's number."""
 
 from bot.setup.manifest import manifest
-from bot.setup.needs import Usage
+from bot.setup.needs import FeaturesInUse
 from tests.setup.test_init import written
 from tests.world import FOLDER, REPO
 
@@ -31,5 +31,5 @@ def test_a_job_can_be_named(init, idle):
     ci = written().repos[REPO].ci
     assert (ci.paths, ci.options("pulls", plain=True).start) == (["pulls"], "push")
 
-    asked = manifest(written(), Usage(REPO, written().repos[REPO], (), posts_statuses=True), "", "")
+    asked = manifest(written(), FeaturesInUse(REPO, written().repos[REPO], (), posts_statuses=True), "", "")
     assert asked["default_permissions"]["statuses"] == "write"

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from bot.cli.playground.screen import Screen
 from bot.cli.playground.stage import BOT, CAST, FAILS, FLAKY_JOB, LABELS, PASSES, PLAIN_JOB, Stage
-from bot.cli.playground.thread import Thread
+from bot.cli.playground.thread import Timeline
 from bot.sandbox.jenkins import Build, Outcome
 
 BUILD_SECONDS = 4
@@ -46,7 +46,7 @@ def _ending(build: Build) -> Outcome:
 class _Session:
     def __init__(self, stage: Stage, screen: Screen) -> None:
         self._stage, self._screen = stage, screen
-        self._thread = Thread(stage, stage.open_pr())
+        self._thread = Timeline(stage, stage.open_pr())
         self._who = "author"
         self._terminal = sys.stdin.isatty() and sys.stdout.isatty()
         self._drawing = threading.RLock()  # Free only while a person is at the prompt.

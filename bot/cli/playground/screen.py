@@ -15,7 +15,7 @@ from rich.text import Text
 from rich.theme import Theme
 
 from bot.cli.playground.stage import BOT
-from bot.cli.playground.thread import Entry
+from bot.cli.playground.thread import Happening
 
 WIDTH = 112
 _NAME_WIDTH = 9
@@ -53,13 +53,13 @@ class Screen:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")
         self.console = Console(theme=_THEME)
-        self._shown: list[Entry] = []
+        self._shown: list[Happening] = []
 
     def note(self, text: str) -> None:
         """The demo's own words, which the picture leaves out."""
         self.console.print(Text(text, "dim"), width=min(WIDTH, self.console.width))
 
-    def show(self, entries: Iterable[Entry]) -> None:
+    def show(self, entries: Iterable[Happening]) -> None:
         for entry in entries:
             self.console.print(Segments(_layout(self.console, entry, first=not self._shown)))
             self._shown.append(entry)
@@ -72,7 +72,7 @@ class Screen:
         return console.export_svg(title="prbot demo", theme=_PALETTE, code_format=_FRAME, unique_id="demo")
 
 
-def _layout(console: Console, entry: Entry, *, first: bool) -> list[Segment]:
+def _layout(console: Console, entry: Happening, *, first: bool) -> list[Segment]:
     width, colour = min(WIDTH, console.width), _COLOURS.get(entry.who, "cyan")
     name = Segment(entry.who.rjust(_NAME_WIDTH) + " ", console.get_style(f"bold {colour}"))
     bar, blank, end = Segment("│ ", console.get_style(colour)), Segment(" " * (_NAME_WIDTH + 1)), Segment.line()
@@ -94,7 +94,7 @@ def _without_emoji(segments: Iterable[Segment]) -> Iterator[Segment]:
             yield Segment(_EMOJI[piece][0], Style.parse(_EMOJI[piece][1])) if piece in _EMOJI else Segment(piece, style)
 
 
-def _lines(console: Console, entry: Entry, width: int) -> Iterator[list[Segment]]:
+def _lines(console: Console, entry: Happening, width: int) -> Iterator[list[Segment]]:
     """Without blank lines or padding."""
     for part in _parts(entry):
         for line in console.render_lines(part, console.options.update(width=width), pad=False):
@@ -103,7 +103,7 @@ def _lines(console: Console, entry: Entry, width: int) -> Iterator[list[Segment]
                 yield Segment.adjust_line_length(line, used)
 
 
-def _parts(entry: Entry) -> Iterator[RenderableType]:
+def _parts(entry: Happening) -> Iterator[RenderableType]:
     if entry.kind == "edit":
         yield Text("edited its reply:", "dim italic")
     if entry.kind in ("reply", "edit"):

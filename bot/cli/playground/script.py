@@ -2,14 +2,14 @@
 
 from bot.cli.playground.screen import Screen
 from bot.cli.playground.stage import BOT, FAILS, FLAKY_JOB, PASSES, Stage
-from bot.cli.playground.thread import Thread
+from bot.cli.playground.thread import Timeline
 from bot.sandbox.jenkins import Outcome
 
 _BUILD_SECONDS = 252
 
 
 def play(stage: Stage, screen: Screen) -> None:
-    thread = Thread(stage, stage.open_pr())
+    thread = Timeline(stage, stage.open_pr())
 
     def settle() -> None:
         stage.server.wait_for("an answer", stage.server.idle)

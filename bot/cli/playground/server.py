@@ -22,7 +22,7 @@ _INHERITED = ("PYTHON", "LANG", "LC_", "LD_LIBRARY_PATH", "DYLD_")  # What Pytho
 
 
 @dataclass
-class Server:
+class BotProcess:
     url: str
     process: subprocess.Popen[bytes]
     log: Path
@@ -49,7 +49,7 @@ class Server:
 
 
 @contextmanager
-def serving(config: Mapping[str, object], secrets: Mapping[str, str]) -> Iterator[Server]:
+def serving(config: Mapping[str, object], secrets: Mapping[str, str]) -> Iterator[BotProcess]:
     """Gives the server at once, while it is still starting. Its folder and its processes end with the block."""
     with tempfile.TemporaryDirectory(prefix="prbot-demo-") as folder:
         Path(folder, "prbot.yml").write_text(json.dumps(config))
@@ -74,7 +74,7 @@ def serving(config: Mapping[str, object], secrets: Mapping[str, str]) -> Iterato
                 start_new_session=True,
             )
         try:
-            yield Server(f"http://{address}", process, log)
+            yield BotProcess(f"http://{address}", process, log)
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)  # Gunicorn's master and worker. They hold nothing to keep.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from bot.cli.playground.server import Server, serving
+from bot.cli.playground.server import BotProcess, serving
 from bot.model import HOUR
 from bot.sandbox.github import GitHub, PullRequest, Repo
 from bot.sandbox.jenkins import Case, Checkout, Jenkins, Job, Outcome, Project
@@ -39,7 +39,7 @@ _MAIN = (PASSES, FAILS, PASSES, PASSES, FAILS, PASSES, PASSES, PASSES)  # The fl
 
 @dataclass
 class Stage:
-    server: Server
+    server: BotProcess
     repo: Repo
     jenkins: Jenkins
     projects: dict[str, Project]

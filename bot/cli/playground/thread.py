@@ -15,13 +15,13 @@ _STATUS_SIGNS = {"pending": "⏳", "success": "✅", "failure": "❌", "error": 
 
 
 @dataclass(frozen=True)
-class Entry:
+class Happening:
     who: str
     text: str
     kind: Literal["comment", "reply", "edit", "status", "event"] = "event"
 
 
-class Thread:
+class Timeline:
     def __init__(self, stage: Stage, pr: PullRequest) -> None:
         self.pr = pr
         self._stage = stage
@@ -45,7 +45,7 @@ class Thread:
         replies = [reply.body for reply in self.pr.comments_by(BOT) if queued in _as_posted(reply)]
         return any(queued in body or running in body for body in replies)
 
-    def news(self) -> list[Entry]:
+    def news(self) -> list[Happening]:
         """What has happened since this was last asked."""
         with self.pr.gh.lock:
             said, done = dict(self._comments()), dict(self._changes())
@@ -56,33 +56,36 @@ class Thread:
         ended = [text for build, text in results.items() if build not in self._seen]
         news = [
             *(entry for key, entry in said.items() if key not in self._seen),
-            *([Entry("jenkins", ", ".join(ended))] if ended else []),
+            *([Happening("jenkins", ", ".join(ended))] if ended else []),
             *(entry for key, entry in done.items() if key not in self._seen),
         ]
         self._seen.update(said, results, done)
         return news
 
-    def _comments(self) -> Iterator[tuple[Hashable, Entry]]:
+    def _comments(self) -> Iterator[tuple[Hashable, Happening]]:
         pr = self.pr
-        yield pr, Entry(pr.author, f"has no role here, and opened {pr.repo.full_name}#{pr.number}: {pr.title}")
+        yield pr, Happening(pr.author, f"has no role here, and opened {pr.repo.full_name}#{pr.number}: {pr.title}")
         for comment in pr.comments:
-            yield comment, Entry(comment.author, _as_posted(comment), "reply" if comment.author == BOT else "comment")
+            yield (
+                comment,
+                Happening(comment.author, _as_posted(comment), "reply" if comment.author == BOT else "comment"),
+            )
 
-    def _changes(self) -> Iterator[tuple[Hashable, Entry]]:
+    def _changes(self) -> Iterator[tuple[Hashable, Happening]]:
         for write in self.pr.label_log:
             if write.changed:
                 verb = "added" if write.action == "add" else "removed"
                 noun = "label" if len(write.changed) == 1 else "labels"
-                yield write, Entry(write.login, f"{verb} the {noun} {', '.join(write.changed)}")
+                yield write, Happening(write.login, f"{verb} the {noun} {', '.join(write.changed)}")
         for comment in self.pr.comments:
             for edit in comment.edits:
-                yield (comment, edit), Entry(edit.login, edit.after, "edit")
+                yield (comment, edit), Happening(edit.login, edit.after, "edit")
             for reaction in comment.reaction_log:
                 sign = "👍" if reaction.content == "+1" else reaction.content
-                yield (comment, reaction.id), Entry(reaction.user.login, f"reacted with {sign}")
+                yield (comment, reaction.id), Happening(reaction.user.login, f"reacted with {sign}")
         if status := self.commit_status():
             text = f"{_STATUS_SIGNS[status.state]} {status.context} is {status.state}: {status.description}"
-            yield ("status", status.id), Entry(BOT, text, "status")
+            yield ("status", status.id), Happening(BOT, text, "status")
 
 
 def _as_posted(comment: Comment) -> str:

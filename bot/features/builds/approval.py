@@ -89,8 +89,7 @@ class Gate:
         if self._built_by_server() or self.is_committer():
             return None
         head = request.pull().head
-        by_hand = any(build.origin is Origin.PERSON and head in build.fetched for build in state.builds)
-        if memory.vouched.get(job.name) != head and not by_hand:
+        if memory.vouched.get(job.name) != head:
             raise Denied(Denial.HELD_BACK)
         return head
 
