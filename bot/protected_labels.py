@@ -17,6 +17,7 @@ _KINDS = (
     # It starts work.
     r"(?:ok)?to ?test|run ?ci|preview|ciflow\b|^(?:run|rerun|trigger|force|allow) (?!time\b)\w",
     r"(?:allow|enable|start|full|for|ok) ?ci\b|ci (?:run|rerun|trigger|force|allow|enable|start|full|all|ok|ready)",
+    r"force (?:run|build|test)\b|ready to pull\b",
 )
 _BUILT_IN = re.compile(rf"(?:^| )(?:{'|'.join(_KINDS)})")
 

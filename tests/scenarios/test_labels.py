@@ -1,3 +1,5 @@
+import copy
+import dataclasses
 import textwrap
 import time
 
@@ -409,3 +411,19 @@ def test_a_resumed_command_counts_once_towards_the_cap(world):
     world.wait(30)
     issue.comment("asha", f"@mxnet-bot add [{', '.join(names[40:])}]")
     assert issue.labels == names
+
+
+@pytest.mark.parametrize("events_keep_old_name", [True, False])
+@pytest.mark.parametrize(("setter", "by_command"), [("carla", False), ("carla", True), ("asha", True)])
+def test_a_renamed_label_keeps_its_setter(world, setter, by_command, events_keep_old_name):
+    issue = world.repo.open_issue("asha")
+    if by_command:
+        issue.comment(setter, "@mxnet-bot add [Doc]")
+    else:
+        issue.add_labels(setter, "Doc")
+    if events_keep_old_name:
+        issue.events = [dataclasses.replace(one, subject=copy.copy(one.subject)) for one in issue.events]
+    world.repo.rename_label("Doc", "needs docs")
+    issue.comment("asha", "@mxnet-bot add [Bug]")
+    issue.comment("asha", "@mxnet-bot remove [needs docs, Bug]")
+    assert issue.labels == ([] if setter == "asha" else ["needs docs"])

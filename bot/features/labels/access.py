@@ -99,22 +99,34 @@ class LabelAccess:
         is_author = request.thread.author and request.thread.author.id == writer.id
         if not is_author and request.has(Role.TRIAGE):
             return []
-        found = {name: self._setter(name) for name in labels if not self.is_status(name)}
-        others = [name for name, setter in found.items() if setter and setter.id != writer.id]
+        found = {name: self._setters(name) for name in labels if not self.is_status(name)}
+        others = [name for name, users in found.items() if any(user.id != writer.id for user in users)]
         if not others or request.has(Role.TRIAGE):
             return []
         request.step.complain(wording.set_by_others(others))
         return others
 
-    def _setter(self, label: str) -> User | None:
-        """None if the thread does not have the label, or its setter is not on record."""
-        services, entry = self.request.services, setters.latest(self.history, label, "labeled", "unlabeled")
-        if not entry or entry.kind == "unlabeled" or not entry.user:
-            return None
-        if not services.github.people.is_me(entry.user):
-            return entry.user
+    def _setters(self, label: str) -> list[User]:
+        """Who may have set a label: nobody if the thread does not have it, or its setter is not on record.
+
+        Records name a label as it was called then. So one that has no record may have been renamed, and may be any of
+        those that were put on the thread under a name that the repository no longer has.
+        """
+        services = self.request.services
         record = COMMANDED.get(services.store, self.request.thread.key) or CommandedLabels()
-        return setters.commanded_by(label, self.history, record)
+        names = {name.casefold() for name in self.request.repository.labels().names}
+        entries = setters.standing(self.history)
+        own = entries.get(label.casefold())
+        former = [entry for name, entry in entries.items() if name not in names]
+        found: list[User | None] = []
+        for entry in [own] if own else former if former and label in self.current else []:
+            if not entry.user or not services.github.people.is_me(entry.user):
+                found.append(entry.user)
+            elif user := setters.commanded_by(entry.subject, self.history, record):
+                found.append(user)
+            else:
+                found += [setters.commanded_by(name, self.history, record) for name in record.added.keys() - names]
+        return [user for user in found if user]
 
 
 def named_for_removal(command: Command) -> list[str]:

@@ -15,6 +15,12 @@ def latest(history: Sequence[HistoryEntry], label: str, *kinds: str) -> HistoryE
     return next(about, None)
 
 
+def standing(history: Sequence[HistoryEntry]) -> dict[str, HistoryEntry]:
+    """The entry that put each label on the thread, by its case-folded name, unless a later one took it off."""
+    last = {one.subject.casefold(): one for one in history if one.kind in ("labeled", "unlabeled")}
+    return {name: one for name, one in last.items() if one.kind == "labeled"}
+
+
 def commanded_by(label: str, history: Sequence[HistoryEntry], record: CommandedLabels) -> User | None:
     """Whose command set a label that the bot added: the first one since the label was last taken off.
 
