@@ -8,6 +8,7 @@ from bot.comments import VERBS, Clause, Command, Known, Mistake, Problem, Takes,
 from bot.context.repository import Repository
 from bot.context.services import Services
 from bot.events import Said
+from bot.intake import routing, versions
 from bot.model import Unavailable
 from bot.replies import mistakes, refusals
 from bot.state.comment import MOST_TAKEN, TAKEN, Taken
@@ -30,8 +31,7 @@ class Reader:
         """A new comment's steps are read one at a time, so that a label need not wait for Jenkins' list of jobs."""
         if self._said.before is not None:
             return self._steps_of_edit(self._said.before)
-        if self._clauses:
-            self._note([])
+        self._note([])
         return [Step(index) for index in range(len(self._clauses))]
 
     def read(self, step: Step) -> None:
@@ -52,6 +52,8 @@ class Reader:
                 # Its first version was handled, but there is neither a record nor a text to say what that ran.
                 return [Step(-1, outcome="refused", complaints=[refusals.UNVERIFIED])]
             self._note([Taken(old, "", self._said.at) for old in before if isinstance(old, Command)])
+        elif _commands(new) != _commands(self._new([meaning for meaning, _ in meanings], [])):
+            self._task.stage(versions.held_back(self._services, self._said))  # Catch-up asks who put them there.
         typed = {meaning: _as_typed(clause) for meaning, clause in meanings if isinstance(meaning, Mistake)}
         return [self._fill(Step(-1, typed=typed[one] if isinstance(one, Mistake) else ""), one) for one in new]
 
@@ -60,12 +62,20 @@ class Reader:
         earlier = [
             taken.command
             for taken in self._record or []
-            if taken.version != said.key
-            and (taken.presumed_at is None or (said.before is not None and taken.presumed_at <= said.at))
+            if taken.version != said.key and (taken.presumed_at is None or self._may_have_run(taken.presumed_at))
         ]
         if said.editor == "unknown" or not (earlier or before):
             return meanings
         return added([*earlier, *before], meanings, self._repository.known(labels=False, jobs=False).jobs)
+
+    def _may_have_run(self, presumed_at: float) -> bool:
+        """Whether a command that is known only from the text that an edit replaced counts as run."""
+        said, services = self._said, self._services
+        if said.before is None or presumed_at > said.at:
+            return False
+        # Catch-up knows when the text was typed. Had a text that new been handled, the inbox would still know it.
+        is_new = said.drafted is not None and said.drafted >= routing.horizon(services, said.thread.repo.key)
+        return not is_new or bool(services.store.inbox.known([said.source]))
 
     @cached_property
     def _record(self) -> list[Taken] | None:
@@ -124,6 +134,14 @@ class Reader:
             self._reread |= clause.needs
             known = self._here(self._repository.known(labels=True, jobs=False))
         return resolve(clause, known)
+
+
+def _commands(meanings: list[Command | Mistake]) -> list[Command]:
+    """The commands that would take effect, less their unknown names."""
+    whole = [one for one in meanings if isinstance(one, Command)]
+    whole = [one for one in whole if not (one.unknown and VERBS[one.verb].all_or_nothing)]
+    some = [one for one in whole if one.names or one.all or one.failed or not VERBS[one.verb].takes_list]
+    return [replace(one, unknown=(), outside=()) for one in some]
 
 
 def _as_typed(clause: Clause) -> str:

@@ -12,11 +12,16 @@ def note(services: Services, said: Said) -> list[Write]:
     """The writes to store together with the comment's task."""
     if said.editor == "unknown":
         return []
-    writes = [VERSION.put(services.store, _version(services, said), True)]
+    writes = [VERSION.put(services.store, _version(services, said), digest(said.body))]
     if said.before is not None and not was_edited(services, said):
         spoke_before = bool(services.clauses(said, said.before))
         writes.append(EDITED.put(services.store, said.source, Edited(spoke_before)))
     return writes
+
+
+def held_back(services: Services, said: Said) -> Write:
+    """Has catch-up look at this version after all, since some of its commands came with an edit that was missed."""
+    return VERSION.put(services.store, _version(services, said), False)
 
 
 def was_edited(services: Services, said: Said) -> bool:
@@ -25,9 +30,14 @@ def was_edited(services: Services, said: Said) -> bool:
 
 
 def nothing_missed(services: Services, said: Said) -> bool:
-    """Whether the commands of both this version and the first one have been handled."""
+    """Whether both this version and the first one have been handled.
+
+    Any change of words can turn talk into a command. But a text whose editor is unknown runs nothing anyway, and its
+    writer is told so only if the commands themselves differ.
+    """
     store = services.store
-    if not VERSION.get(store, _version(services, said)):
+    handled = VERSION.get(store, _version(services, said))
+    if not handled or (said.editor != "unknown" and handled not in (True, digest(said.body))):
         return False
     edited = EDITED.get(store, said.source)
     return not (edited and edited.spoke_before) or bool(store.inbox.known([said.source]))

@@ -44,7 +44,9 @@ class Edited:
 
 # These two need only outlast the day that catch-up looks back.
 EDITED = Fact("edited", Edited, 2 * DAY)  # By `Said.source`, once a webhook has told of its first edit.
-VERSION = Fact("text", bool, 2 * DAY)  # By "source:digest of its commands", for each version that has been handled.
+# By "source:digest of its commands": the digest of the last whole text with those commands that was handled. True stands
+# for any such text, and False says that some of the commands were held back.
+VERSION: Fact[str | bool] = Fact("text", str | bool, 2 * DAY)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,6 @@ FACTS = {
     "ready": str,
     "served": Served,
     "status-label": StatusRecord,
-    "text": bool,
+    "text": str | bool,
     "thread": Memory,
 }

@@ -103,3 +103,30 @@ def test_a_spent_graphql_quota_is_waited_out_and_holds_up_no_command(world):
     assert pr.labels == ["Doc"]
     world.wait(240)
     assert pr.labels == ["Doc", "Bug"]
+
+
+@pytest.mark.parametrize("form", ["`{}`", "Don't use {}", "Try {}", "Once master is fixed, {}", "{} tomorrow"])
+def test_a_missed_edit_that_turns_talk_into_a_command_runs_it(world, form):
+    issue = world.repo.open_issue("asha")
+    comment = issue.comment("asha", form.format(ADD))
+    world.jump(3)
+    assert issue.labels == []
+    comment.edit("asha", ADD, deliver=False)
+    world.wait(130)
+    assert (issue.labels, len(issue.label_log), any(asked_again(world, issue))) == (["Bug"], 1, False)
+
+
+@pytest.mark.parametrize("lost", [0, 1])
+def test_a_missed_version_runs_though_a_later_edit_was_heard(world, lost):
+    pr = world.open_pr()
+    versions = [pr.comment("asha", f"@{BOT} run ci [clang]", deliver=lost != 0)]
+    for number, jobs in enumerate(("clang, sanity", "clang, sanity, unix-cpu"), 1):
+        world.jump(2)
+        versions.append(versions[0].edit("asha", f"@{BOT} run ci [{jobs}]", deliver=lost != number))
+    world.wait(130)
+    assert world.started(pr) == ["clang", "sanity", "unix-cpu"]
+
+    world.finish(pr, "FAILURE")
+    (versions[1] if lost else versions[0].delivery).send()
+    world.wait(130)
+    assert world.started(pr) == ["clang", "sanity", "unix-cpu"]
