@@ -68,6 +68,10 @@ _QUALIFIED = pattern(
 _REASON = pattern(rf",| (?:{words.REASON})\b")
 _STRAY_START = pattern(rf"\n|[.!;,] |\b(?:{_JOIN}|but) ")
 _STRAY_LEAD = pattern(rf"(?:[ *_,]|(?:{words.PLEASE}|{_JOIN}){_END})*+")
+_ORDER = pattern(  # A sentence that tells someone to do something.
+    rf"(?:[ *_,]|(?:{words.PLEASE}|(?:can|could|would|will) you){_END})*+"
+    rf"(?:(?:re-?)?run|re-?(?:test|try|start|build|trigger)|test this|cancel|add|remove|label){_END}"
+)
 
 
 def in_backticks(text: str) -> list[Clause]:
@@ -96,8 +100,9 @@ class Parser:
         self.position = 0
         self.cut_short = cut_short  # The paragraph goes on beyond `text`.
         self.below = below  # The start of the next paragraphs.
-        self.opens_line = words.is_greeting(words.SENTENCE_END.split(before)[-1])
-        self.begins_sentence = self.opens_line and not words.thanks_or_copies(words.SENTENCE_END.split(before)[-1])
+        self.sentence_before = words.SENTENCE_END.split(before)[-1]
+        self.opens_line = words.is_greeting(self.sentence_before)
+        self.begins_sentence = self.opens_line and not words.thanks_or_copies(self.sentence_before)
         self.follows_prose = not words.is_greeting(before)
         self.talked_about = words.introduces_talk(before)
 
@@ -112,6 +117,8 @@ class Parser:
         sentence = words.first_sentence(line[: limits.MAX_LOOSE_LENGTH]) if self.begins_sentence else ""
         clauses = limits.within(self._commands())
         if not clauses:
+            if not self.talked_about and _ORDER.match(self.sentence_before) and not words.without_courtesy(line):
+                sentence = self.sentence_before  # The mention comes last: `run ci [a] @bot`.
             return [Clause(None, problem=Problem.NOT_A_COMMAND, sentence=sentence)] if words.words(sentence) else []
         joined = [clause for clause in clauses if clause.problem is not Problem.NO_MENTION]
         for index in range(len(joined) - 1):

@@ -13,8 +13,8 @@ from .words import pattern
 _ABOUT_LABELS = pattern(r"\b(?:(?:re|un)-?)?(?:label(?:s|l?ed|l?ing)?|tag(?:s|ged|ging)?)\b")
 _ABOUT_BUILDS = pattern(
     r"(?<![^\W_])(?:(?:re-?)?(?:test(?:s|ed|ing)?|build(?:s|ing)?|built|trigger(?:ed|ing)?|run)|ci|jobs?|jenkins"
-    r"|pipelines?|checks|re-?(?:try|start|check|runs|running|launch|kick|queue)|^try\W*$|try again|kick (?:off"
-    r"|it))(?![^\W_])"
+    r"|pipelines?|checks|re-?(?:try|start|check|runs|running|launch|kick|queue)|try again|kick (?:off|it)"
+    r"|^\W*(?:try|again|once more|one more time)(?=\W*(?:please\W*)?$))(?![^\W_])"
 )
 _NO_REQUEST = pattern(r"\W*(?:please )?(?:don'?t|do not|never|no need|thanks?|thx|ty|good|nice|great|well done)\b")
 _LABEL_VERB = pattern(r"\b(?:add|mark|apply|set|put|remove|delete|drop|take|clear)\b")
@@ -22,6 +22,10 @@ _REMOVES = pattern(r"\b(?:un-?(?:label|tag|mark|set)|remov\w+|delet\w+|drop|clea
 _CANCELS = pattern(r"\b(?:cancel|stop|abort|kill|halt|terminate)\b")
 _ASKS_STATUS = pattern(
     r"\b(?:status|state|progress)\b|^\W*(?:is|are|has|have|did|how)\b.*\b(?:done|finish|running|pass)"
+)
+_ASKS_ONLY_STATUS = pattern(r"\W*(?:what(?:'s| is) the|show(?: me)?(?: the)?|any) (?:status|progress)\W*$")
+_ASKS_FOR_HELP = pattern(
+    r"\W*(?:what (?:can|do) you do|how do (?:i use you|you work)|(?:what|which|list)\b.*\bcommands)\b"
 )
 _SIGNED = re.compile(r"(?<![^\s,\[:])([+-])(?=[^\s\d+>-])")
 
@@ -37,8 +41,8 @@ def guess(sentence: str, known: Known) -> Mistake | None:
         verb = Verb.REMOVE if _REMOVES.search(text) else Verb.ADD
         clear = verb is Verb.ADD or len(labels) == 1  # In "drop a and add b" the names go different ways.
         return signed(text, known) or Mistake(Problem.NOT_A_COMMAND, verb, typed, labels if clear else ())
-    if not (jobs or _ABOUT_BUILDS.search(text)):
-        return None
+    if not (jobs or _ABOUT_BUILDS.search(text) or _ASKS_ONLY_STATUS.match(text)):
+        return Mistake(Problem.NOT_A_COMMAND, Verb.HELP, typed) if _ASKS_FOR_HELP.match(text) else None
     verb = Verb.CANCEL if _CANCELS.search(text) else Verb.STATUS if _ASKS_STATUS.search(text) else Verb.RUN
     if verb is Verb.RUN and not jobs and re.search(r"(?i)\bfail(?:ed|ing)\b", text):
         jobs = (FAILED,)

@@ -175,9 +175,11 @@ class NameIndex:
         return None if match is None else self._by_loose[match][0]
 
     def _abbreviated(self, key: str) -> str | None:
-        """A name that holds the key, or else that the key starts with, as `Documentation` starts with `Doc`."""
+        """A name with a word that starts with the key, or else one that the key starts with, as with `Doc`."""
         if len(key) >= _SHORTEST_STEM and key in self._all_keys:
-            return min((other for other in self._by_loose if key in other), key=len)
+            at_a_word = re.compile(rf"(?<![^\W_]){re.escape(key)}")
+            if holding := list(filter(at_a_word.search, self._by_loose)):
+                return min(holding, key=len)
         stems = (key[:length] for length in range(len(key), _SHORTEST_STEM - 1, -1))
         return next((stem for stem in stems if stem in self._by_loose), None)
 

@@ -32,6 +32,7 @@ _HARMLESS = pattern(
     r"|(?:if|when|whenever|as soon as) (?:possible|you (?:can|could|would(?: be so kind)?|please|don't mind"
     r"|(?:get|have) (?:a |the )?"
     r"(?:chance|moment|minute|time)))(?= please|\W*$)|with (?:thanks|apologies)|after all(?= i|\W*$)"
+    r"|if (?:it|that)(?:'s| is) (?:not too much trouble|ok(?:ay)?|all ?right)(?=\W*$)"
     r"|without (?:delay|further ado|(?:any )?(?:code )?changes)|at your convenience|in (?:the )?hopes?"
     r"|(?:on|for|to|from|in|of) (?:this|my|the) (?:pr|pull request|issue)(?! ?#?\d)|(?:on|for|to|from) (?:this|it)\W*$"
     r"|(?:on|for|with|against) (?:this|my|the)(?: latest| last| new| current| updated| rebased)?"
@@ -96,10 +97,16 @@ _ARGUMENT = pattern(
     r"|twice\b|(?:\d+|two|three|five|ten|several|a few) times\b|x\d+\b|\d+x\b)"
 )
 _LOOSE_SETTING = re.compile(r"[A-Z_]{3,}(?: v?[\d.]+|: ?[\d.]+\W*|:\w+\W*)")  # `CUDA 11`, `DEBUG:1`
+# Settings written as a mapping: `{DEBUG: 1}`, `debug: true`. "error: 502" only says why the job is run again.
+_MAPPING = pattern(
+    rf"[ ,(*_{CODE}]*+(?:\{{[^{{}}]*[:=][^{{}}]*\}}|(?!(?:error|reason|exit|code|status|http|try|attempt|take)\b)"
+    rf"[a-z_][\w.-]*+: ?(?:true|false|on|off|yes|no|v?\d[\d.]*)(?=[ ){CODE}.]*(?:,|$)))"
+)
 # Straight after a list of jobs, these narrow or change it, whatever follows them.
 _NARROWS = pattern(
     r"(?:under|via|through|during|within|inside|pending|(?:older|newer|longer) than|while(?! i\b| we\b)"
-    r"|that (?:are|is|were|have|has|fail\w*|did\w*|still)|which (?:are|have))\b"
+    r"|that (?:are|is|were|have|has|fail\w*|did\w*|still)|which (?:are|have)"
+    r"|in (?:debug|release)|for (?:[a-z]+ ?\d+\.\d|(?!pr|gh)(?-i:[A-Z]{3,}) \d)[\d.]*)\b"
 )
 _ONLY_SETTINGS = pattern(rf"(?:with )?(?:{_SETTING}\S* ?)+")
 
@@ -146,6 +153,8 @@ def after_command(text: str, reader: ListReader) -> Iterator[Qualifier]:
     following = words.first_sentence(rest.lstrip(" \n")[: limits.CONTEXT])
     if following[:1].islower() and not rest.startswith("\n\n"):  # The sentence was only wrapped onto the next line.
         sentence, following = f"{sentence}, {following}", ""
+    if reader.usage.takes is Takes.JOBS and (mapping := _MAPPING.match(sentence)):
+        yield Qualifier(Problem.ARGUMENT, unmarked(mapping[0]).strip(" ,("))
     yield from _in_sentence(sentence, reader)
     yield from _in_sentence(following, reader, in_remark=True)
     if _ONLY_SETTINGS.fullmatch(following):

@@ -40,7 +40,7 @@ _TAKES_AN_OBJECT = words.pattern(r"\b(?:with|by|the|an?|your|my|through)$")
 _OPEN_ENDED = words.pattern(
     r"(?:\b(?:can|could|may|might|will|would|should|shall|must|does|did|do|is|are|was|means|if|when|whether|why|how"
     r"|about|of|to|for|from|between|on|in|at|or|than|because|since|where|after|before|until|i|we|you|they|be"
-    r"|just|use|write|(?<!return )type|commands?|tips?|hint|^bad|remember|reminder|(?:ask|tell) (?:it|the bot)"
+    r"|just|use|write|(?<!return )type|commands?|tips?|hint|todo|^bad|remember|reminder|(?:ask|tell) (?:it|the bot)"
     r"|run|try|trying|running|doing|see|needs?|wants?|prefer|recommend|suggest|maybe|next time)|'ll)$|\[ \]$"
 )
 _WRITER_ACTS = words.pattern(

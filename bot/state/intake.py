@@ -44,8 +44,8 @@ class Edited:
 
 # These two need only outlast the day that catch-up looks back.
 EDITED = Fact("edited", Edited, 2 * DAY)  # By `Said.source`, once a webhook has told of its first edit.
-# By "source:digest of its commands": the digest of the last whole text with those commands that was handled. True stands
-# for any such text, and False says that some of the commands were held back.
+# By "source:digest of its commands": the digest of the last whole text with those commands that was handled. True
+# stands for any such text, and False says that some of the commands were held back.
 VERSION: Fact[str | bool] = Fact("text", str | bool, 2 * DAY)  # type: ignore[arg-type]
 
 

@@ -23,6 +23,7 @@ LINT = Command(Verb.RUN, ("lint",))
         *("{} before we merge", "{} after #3 was merged", "{}, not sure why it broke", "{} should pass now"),
         *("When I looked, it was down, {}", "Wrong syntax:\n{}", "{} network error on the agent", "{} - works here"),
         *("Mended the return type {}", "Added an example:\n{}", "Oh no {}", "My bad {}", "It is no longer used {}"),
+        *("{} error: 502", "{} note: no space left", "{} for the 2nd time", "{} if it's not too much trouble"),
         *("{} and tell me when it is done", "{} since A=1 was wrong", "{}, HTTP 502", "{} https://a.example/?b=c"),
     ],
 )
@@ -59,7 +60,12 @@ def test_a_command_that_is_quoted_taught_or_forbidden_is_none(read, form):
             for form in ("Fine, but once it is in, {}", "When it is in:\n{}", "{}, but first rebase")
         ),
         (Problem.CONDITION, "{} because it hung but only after #3 is in"),
-        (Problem.ARGUMENT, "{} under valgrind"),
+        *(
+            (Problem.ARGUMENT, f"{{}} {rest}")
+            for rest in ("under valgrind", "in debug", "for Python 3.12", "for CUDA 11")
+        ),
+        *((Problem.ARGUMENT, f"{{}} {rest}") for rest in ("{{DEBUG: 1}}", '{{"a": "b"}}', "debug: true", "(gcc: 12)")),
+        (Problem.MAYBE_TALK, "TODO: {}"),
         (Problem.MAYBE_TALK, "Yesterday {} took ages"),
         *((Problem.CONDITION, f"{{}}{rest}") for rest in (" once #3 lands", ", if main is green", "\nwhen I say so")),
         *((Problem.CONDITION, f"{{}}{rest}") for rest in (" in 10 minutes", " (the slow one) tonight", " until green")),
@@ -105,3 +111,34 @@ def test_a_command_can_be_required_to_begin_its_line_or_comment(known, body, in_
     for begins, count in (("line", in_description), ("comment", from_app)):
         clauses = scan(body.format(COMMAND), ["bot"], begins=begins)
         assert [type(resolve(clause, known)) for clause in clauses] == [Command] * count
+
+
+@pytest.mark.parametrize(
+    ("body", "verb", "names"),
+    [
+        ("run ci [lint] @bot", Verb.RUN, ("lint",)),
+        ("Rebased. Could you rerun the failed tests, @bot?", Verb.RUN, ("failed",)),
+        ("retest this please @bot", Verb.RUN, ()),
+        ("please add the Bug label @bot thanks", Verb.ADD, ("Bug",)),
+        ("@bot one more time please", Verb.RUN, ()),
+        ("@bot what's the status", Verb.STATUS, ()),
+        ("@bot what can you do?", Verb.HELP, ()),
+    ],
+)
+def test_a_request_in_other_words_is_shown_its_form(read, body, verb, names):
+    [mistake] = read(body)
+    assert (type(mistake), mistake.verb, mistake.names) == (Mistake, verb, names)
+
+
+@pytest.mark.parametrize("body", ["@bot is broken again?", "Rerun the tests with @bot", "Tests pass, thanks @bot"])
+def test_words_about_the_bot_are_no_request(read, body):
+    assert read(body) == []
+
+
+def test_a_question_needs_no_question_mark(read):
+    assert read("@bot any idea why this is failing") == [Command(Verb.WHY, all=True)]
+
+
+def test_no_name_is_suggested_for_letters_from_the_middle_of_it(read):
+    [command] = read("@bot remove [ant]")
+    assert command.unknown[0].nearest is None
