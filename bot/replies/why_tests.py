@@ -10,10 +10,13 @@ from bot.replies.text import as_text, series
 NAMES = 3
 NAME_WIDTH = 160
 
-_CLOSERS = {"[": "]", "(": ")", "{": "}", "<": ">", '"': '"', "'": "'", "/": ""}
+_CLOSERS = {"[": "]", "(": ")", "{": "}", "<": ">", '"': '"', "'": "'"}
 _PARAMETERS_BEGIN = re.compile(
     r"""\[(?!\]) | \((?!\)) | \{(?!\}) | <(?![>\ ]) | " | (?<=[\s=])'  # A bracket or a quotation that is not empty.
       | (?:^|\.)Test\w*+(?P<subtest>/)(?!.*::)                         # Go names a table's row after its values.
+      | \w=(?=\S) | :// | \ --\ @                                     # A setting, a URL, or a row in behave.
+      | \w/\w++\.\w++/(?=\w++$)                                       # GoogleTest's Prefix/Suite.Test/Value.
+      | (?:^|[.:])(?:test\w*?|case)_\d{1,3}_(?=[a-z_]*+[A-Z\d]\w*+$)  # A numbered row, and then its values.
     """,
     re.VERBOSE,
 )
@@ -33,7 +36,7 @@ def without_parameters(name: str) -> str:
     if tag := _LEADING_TAG.match(name):
         return f"[…] {without_parameters(name[tag.end() :])}"
     found = _PARAMETERS_BEGIN.search(name)
-    return f"{name[: found.end()]}…{_CLOSERS[found[0][-1]]}" if found else name
+    return f"{name[: found.end()]}…{_CLOSERS.get(found[0][-1], '')}" if found else name
 
 
 def named_tests(names: Iterable[str], *, logs: bool) -> str:

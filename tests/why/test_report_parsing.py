@@ -65,3 +65,19 @@ def test_a_report_that_is_cut_off_is_not_taken_for_a_whole_one(data):
 )
 def test_parameters_are_withheld_in_any_style(name, shown):
     assert without_parameters(name) == shown
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("LoginTest.login user=admin, password=S3cr3t", "LoginTest.login user=…"),
+        ("connects to postgres://admin:S3cr3t@db", "connects to postgres://…"),
+        ("Users/Login.Works/admin_S3cr3t", "Users/Login.Works/…"),
+        ("t.Login.test_user_0_admin_S3cr3t", "t.Login.test_user_0_…"),
+        ("tests::login::case_1_S3cr3t", "tests::login::case_1_…"),
+        ("Login -- @1.1 admin", "Login -- @…"),
+        *((name, name) for name in ("t.test_issue_12_is_fixed", "t.test_sum_1_2d.test_a", "src/a.b/c.py::test_d")),
+    ],
+)
+def test_parameters_with_no_brackets_are_withheld_where_a_runner_marks_them(name, shown):
+    assert without_parameters(name) == shown
