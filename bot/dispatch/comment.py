@@ -41,6 +41,9 @@ def handle(services: Services, task: Task) -> None:
     try:
         if progress.steps is None:
             progress.steps = reader.steps() or [Step(0, outcome="ignored")]
+        elif progress.clauses != reader.fingerprint:
+            reader.renumber(progress.steps)
+        progress.clauses = reader.fingerprint
         _run(services, task, said, reader, memory, progress.steps)
     except (Later, Unavailable) as wait:
         task.stage(*answering.interim(said, progress, task.age, wait))

@@ -9,7 +9,7 @@ from bot.context.repository import Repository
 from bot.context.services import Services
 from bot.events import Said
 from bot.intake import routing, versions
-from bot.model import Unavailable
+from bot.model import Unavailable, digest
 from bot.replies import mistakes, refusals
 from bot.state.comment import MOST_TAKEN, TAKEN, Taken
 from bot.state.progress import Step
@@ -26,6 +26,7 @@ class Reader:
         self._services, self._task, self._said = services, task, said
         self._reread: frozenset[Takes] = frozenset()  # The kinds of name that have been fetched afresh.
         self._clauses = self._scan(said.body)
+        self.fingerprint = digest(repr([(one.verb, one.listed, one.loose, one.typed) for one in self._clauses]))
 
     def steps(self) -> list[Step]:
         """A new comment's steps are read one at a time, so that a label need not wait for Jenkins' list of jobs."""
@@ -41,6 +42,22 @@ class Reader:
         self._fill(step, new[0] if new else None)
         if step.outcome == "mistake":
             step.typed = _as_typed(self._clauses[step.phrase])
+
+    def renumber(self, steps: list[Step]) -> None:
+        """Replaces the unread steps, after an upgrade or a new configuration has changed how the text divides."""
+        unread = [step for step in steps if step.outcome is None and step.command is None]
+        if not unread:
+            return
+        begun = [_request(step.command) for step in steps if step.command]
+        rest = []
+        for index, clause in enumerate(self._clauses):
+            if isinstance(meaning := self._meaning(clause), Command) and _request(meaning) in begun:
+                begun.remove(_request(meaning))
+            else:
+                rest.append(index)
+        for step in unread:  # They stay in the list, since a step's place orders it against other commands.
+            step.outcome, step.recorded = "ignored", True
+        steps += map(Step, rest)
 
     def _steps_of_edit(self, replaced: str) -> list[Step]:
         # The replaced text counts too: someone else may have put a command into it, which this edit must not adopt.
@@ -134,6 +151,11 @@ class Reader:
             self._reread |= clause.needs
             known = self._here(self._repository.known(labels=True, jobs=False))
         return resolve(clause, known)
+
+
+def _request(command: Command) -> object:
+    """What stays the same of a command when it is read again, though names may have come or gone."""
+    return command.verb, command.all, command.failed, command.names[:1]
 
 
 def _commands(meanings: list[Command | Mistake]) -> list[Command]:

@@ -49,4 +49,5 @@ class Step:
 @dataclass
 class Progress:
     steps: list[Step] | None = None
+    clauses: str = ""  # A digest of the clauses that the steps' `phrase` numbers refer to.
     told: str = ""  # A digest of the last reply that was handed over before the end.

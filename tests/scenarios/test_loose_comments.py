@@ -112,3 +112,21 @@ def test_an_edit_does_not_repeat_the_advice(world):
     comment = (pr := world.open_pr("asha")).comment("asha", f"@{BOT} this needs the Bug label")
     comment.edit("asha", f"@{BOT} this needs the Bug label\n\nIt crashes.")
     assert len(world.replies(pr)) == 1
+
+
+@pytest.mark.parametrize(("before", "after"), [([BOT], [BOT, "old-bot"]), ([BOT, "old-bot"], [BOT])])
+def test_a_half_done_comment_loses_nothing_when_its_text_comes_to_divide_differently(make_world, before, after):
+    world = make_world(config={"names": before}, start=False)
+    pr = world.open_pr()
+    world.jenkins.fail(times=1000)
+    world.start()
+    pr.comment("asha", f"@old-bot add [Doc]\n@{BOT} add [Bug]\n@{BOT} run ci [clang]\n@{BOT} add [Test]")
+    assert ("Bug" in pr.labels, "Test" in pr.labels) == (True, False)
+    world.stop()
+    world.config["names"] = after
+    world.jenkins.faults.clear()
+    world.start().wait(45)
+    assert (sorted(name for write in pr.label_log for name in write.names), world.started(pr)) == (
+        ["Bug", "Doc", "Test"],
+        ["clang"],
+    )
