@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from cachetools import TTLCache
 
@@ -25,6 +25,20 @@ class Once(Generic[V]):
             except BaseException as error:
                 self._outcome.set_exception(error)
         return self._outcome.result()
+
+
+class lazy_property(Generic[V]):
+    """A property that is worked out when it is first read, and then kept. Use it for one that waits for I/O.
+
+    On Python 3.11, `functools.cached_property` holds one lock for all instances, so unrelated tasks would take turns.
+    """
+
+    def __init__(self, method: Callable[[Any], V]) -> None:
+        self._method = method
+
+    def __get__(self, instance: Any, owner: type | None = None) -> V:
+        value = vars(instance)[self._method.__name__] = self._method(instance)
+        return value
 
 
 class Cache(Generic[V]):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from bot.cache import lazy_property
 from bot.ci import Job
 from bot.comments import Known
 from bot.config import RepoSettings
@@ -56,7 +57,12 @@ class Repository:
         return bool(self._ci and self._github.people.is_listed(self.repo, user, self._ci.settings.trusted))
 
     def labels(self, *, fresh: bool = False) -> RepoLabels:
-        return self._github.labels.catalogue(self.repo, LABEL_EDITION.get(self._store, self.repo.id), fresh=fresh)
+        return self._github.labels.catalogue(self.repo, self._label_edition, fresh=fresh)
+
+    @lazy_property
+    def _label_edition(self) -> str | None:
+        """Read once, so that a command's names are checked and applied against the same list."""
+        return LABEL_EDITION.get(self._store, self.repo.id)
 
     def new_label_edition(self) -> Write:
         """Makes every replica read the repository's labels again."""

@@ -79,8 +79,8 @@ class Turn:
     def has(self, role: Role) -> bool:
         return self.user is not None and self.repository.has(self.user, role)
 
-    def spend(self, what: str, amount: int, most: int) -> bool:
-        """Counts `amount` towards the user's hourly cap, and saves the task's progress in the same commit.
+    def spend(self, what: str, amount: int, most: int, *, save: bool = False) -> bool:
+        """Counts `amount` towards the user's hourly cap. With `save`, the same commit stores the task's progress.
 
         False if that would pass `most`, and the user has no role. Nothing is counted then. Calling it again in the same
         command replaces the amount. GitHub is asked for the role only once the cap is reached.
@@ -94,6 +94,10 @@ class Turn:
             return recent | {mine: Spend(time.time(), amount)} if fits else recent
 
         person = f"{what}:{self.thread.repo.id}:{self.user.id if self.user else 0}"
-        self.task.stage(SPENT.update(self.services.store, person, count))
-        self.task.save()
+        counting = SPENT.update(self.services.store, person, count)
+        if save:
+            self.task.stage(counting)
+            self.task.save()
+        else:
+            self.services.store.write(counting)
         return fits or (self.user is not None and self.repository.has(self.user, Role.TRIAGE))

@@ -76,7 +76,7 @@ def _run(services: Services, task: Task, said: Said, reader: Reader, memory: Mem
                 step.outcome = "limited" if flooding(request, earlier) else step.outcome
             step.admitted, earlier = True, earlier + 1
             if step.outcome is None and step.command is None:
-                reader.read(step)
+                reader.read(step, request.repository)
             if step.outcome is None and step.command:
                 step.outcome = _act(request, step.command)
         except Refused as error:

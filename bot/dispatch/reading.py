@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 
+from bot.cache import lazy_property
 from bot.comments import VERBS, Clause, Command, Known, Mistake, Problem, Takes, added, resolve
 from bot.context.repository import Repository
 from bot.context.services import Services
@@ -27,6 +27,7 @@ class Reader:
         self._reread: frozenset[Takes] = frozenset()  # The kinds of name that have been fetched afresh.
         self._clauses = self._scan(said.body)
         self.fingerprint = digest(repr([(one.verb, one.listed, one.loose, one.typed) for one in self._clauses]))
+        self._noted: list[Taken] = []  # What this attempt adds to the comment's record.
 
     def steps(self) -> list[Step]:
         """A new comment's steps are read one at a time, so that a label need not wait for Jenkins' list of jobs."""
@@ -35,8 +36,9 @@ class Reader:
         self._note([])
         return [Step(index) for index in range(len(self._clauses))]
 
-    def read(self, step: Step) -> None:
+    def read(self, step: Step, repository: Repository) -> None:
         """Fills in one step of a new comment. Its webhook may have come after an edit's."""
+        self._repository = repository
         meaning = self._meaning(self._clauses[step.phrase]) if step.phrase < len(self._clauses) else None
         new = self._new([meaning] if meaning else [], [])
         self._fill(step, new[0] if new else None)
@@ -94,15 +96,17 @@ class Reader:
         is_new = said.drafted is not None and said.drafted >= routing.horizon(services, said.thread.repo.key)
         return not is_new or bool(services.store.inbox.known([said.source]))
 
-    @cached_property
+    @lazy_property
     def _record(self) -> list[Taken] | None:
+        """The record as this attempt found it. Only the thread's lane changes it, so it cannot go out of date."""
         return TAKEN.get(self._services.store, self._said.source)
 
     def _note(self, taken: list[Taken]) -> None:
         """Adds to the comment's record. A version whose editor is unknown runs nothing, so it leaves none."""
         if self._said.editor != "unknown":
-            store, source = self._services.store, self._said.source
-            self._task.stage(TAKEN.update(store, source, lambda old: [*(old or []), *taken][-MOST_TAKEN:]))
+            self._noted += taken
+            record = [*(self._record or []), *self._noted][-MOST_TAKEN:]
+            self._task.stage(TAKEN.put(self._services.store, self._said.source, record))
 
     def _fill(self, step: Step, meaning: Command | Mistake | None) -> Step:
         handle = self._services.handle
@@ -129,7 +133,7 @@ class Reader:
     def _scan(self, body: str) -> list[Clause]:
         return self._services.clauses(self._said, body)
 
-    @cached_property
+    @lazy_property
     def _repository(self) -> Repository:
         return self._services.open(self._said.thread.repo)
 

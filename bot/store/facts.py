@@ -1,9 +1,10 @@
 """What the bot remembers between tasks: typed values under a key, each with a time when it expires."""
 
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from typing import TypeVar
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Executable, bindparam, select
 
 from bot.model import DAY
 from bot.store.codec import decode, encode
@@ -15,6 +16,19 @@ T = TypeVar("T")
 KEEP = 8 * DAY  # Longer than GitHub can redeliver.
 _GET = select(facts.c.value).where(facts.c.key == bindparam("key"))
 _GET_MANY = select(facts.c.key, facts.c.value).where(facts.c.key.in_(bindparam("keys", expanding=True)))
+
+
+@dataclass(frozen=True)
+class Put:
+    """The write that replaces a fact. Of several that a task stages for one key, only the last is needed."""
+
+    statement: Executable
+    key: str
+    value: object
+    keep: float
+
+    def __call__(self, tx: Transaction) -> None:
+        tx.run(self.statement, key=self.key, value=encode(self.value), expires=tx.now + self.keep)
 
 
 class Facts:
@@ -34,7 +48,7 @@ class Facts:
 
     def put(self, key: str, value: object, keep: float = KEEP) -> Write:
         """The value is read when the write commits, and is pruned some time after `keep` seconds."""
-        return lambda tx: tx.run(self._put, key=key, value=encode(value), expires=tx.now + keep)
+        return Put(self._put, key, value, keep)
 
     def update(self, key: str, kind: type[T], change: Callable[[T | None], T], keep: float) -> Write:
         """Stores what `change` makes of the stored value. Writes run one at a time, so no other change is lost."""

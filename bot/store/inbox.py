@@ -128,15 +128,16 @@ _RENEW = (
     .returning(task.id, task.attempts)
 )
 _SAVE = _RESCHEDULE.where(_mine).values(due=_AT)
-_RELEASE = _RESCHEDULE.where(_mine).values(owner=None, due=_no_later_than_at(task.poked), poked=None)
-_ABANDON = _RESCHEDULE.where(_mine).values(owner=None, due=_AT, poked=None, cut=task.attempts)
-_FINISH = (
-    delete(tasks)
-    .where(_mine, task.poked.is_(None))
-    .returning(
-        select(func.count()).where(_other.lane == given("its_lane"), _other.id != given("task")).scalar_subquery()
-    )
+_others_in_lane = (
+    select(func.count()).where(_other.lane == given("its_lane"), _other.id != given("task")).scalar_subquery()
 )
+_RELEASE = (
+    _RESCHEDULE.where(_mine)
+    .values(owner=None, due=_no_later_than_at(task.poked), poked=None)
+    .returning(task.due, _others_in_lane)
+)
+_ABANDON = _RESCHEDULE.where(_mine).values(owner=None, due=_AT, poked=None, cut=task.attempts)
+_FINISH = delete(tasks).where(_mine, task.poked.is_(None)).returning(_others_in_lane)
 _NUDGE = update(tasks).where(task.lane == given("its_lane")).values(_WAKE)
 _ahead = task.touched - _NOW
 _REWIND = _RESCHEDULE.where(task.touched > _NOW).values(
@@ -224,21 +225,28 @@ class Inbox:
         if not _change(tx, _SAVE, held, LEASE, progress=progress):
             raise LeaseLost
 
-    def release(self, tx: Transaction, held: Claimed, progress: str | None, retry: Retry) -> None:
-        """Stores an unfinished task's progress, and gives up its lease."""
-        if not _change(tx, _RELEASE, held, progress=progress, **vars(retry)):
+    def release(self, tx: Transaction, held: Claimed, progress: str | None, retry: Retry) -> float:
+        """Stores an unfinished task's progress, and gives up its lease.
+
+        Returns the seconds for which its lane is sure to have nothing to do.
+        """
+        columns = vars(retry) | {"progress": progress, "now": tx.now}
+        at = tx.now + columns.pop("delay")
+        row = tx.run(_RELEASE, task=held.id, attempt=held.attempts, its_lane=held.lane, at=at, **columns).first()
+        if not row:
             raise LeaseLost
+        due, others = row
+        return 0.0 if others else float(due) - tx.now
 
     def abandon(self, tx: Transaction, held: Claimed, delay: float) -> None:
         """Lets a task start again from its last save, as after a crash, but without counting a crash against it."""
         _change(tx, _ABANDON, held, delay)
 
-    def finish(self, tx: Transaction, held: Claimed, progress: str | None) -> bool:
-        """Deletes a task, unless it was woken while it ran. Says whether its lane has more to do."""
+    def finish(self, tx: Transaction, held: Claimed, progress: str | None) -> float:
+        """Deletes a task, unless it was woken while it ran. Returns the same as `release`."""
         if row := tx.run(_FINISH, task=held.id, attempt=held.attempts, its_lane=held.lane).first():
-            return bool(row[0])
-        self.release(tx, held, progress, Retry(ALWAYS, held.background, 0, held.cut))
-        return True
+            return 0.0 if row[0] else ALWAYS
+        return self.release(tx, held, progress, Retry(ALWAYS, held.background, 0, held.cut))
 
     def rewind(self, tx: Transaction) -> None:
         """Makes due each task that was scheduled at a time that has not come, since the clock was put back."""

@@ -4,7 +4,7 @@ import math
 import queue
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -33,8 +33,8 @@ class Worker:
         self.handlers = handlers  # By kind. It may be replaced at any time.
         self._store = store
         self._changed = threading.Condition()  # Guards the next three.
-        self._tasks: set[Task] = set()
-        self._threads = 0
+        self._tasks: defaultdict[Sort, set[Task]] = defaultdict(set)  # All that this process has leased.
+        self._spare_threads = 0  # Those that are not running a task.
         self._deliveries = 0  # Those that are being stored.
         self._no_deliveries = threading.Event()
         self._no_deliveries.set()
@@ -65,9 +65,8 @@ class Worker:
         if self._dispatcher.is_alive():  # It may be claiming tasks just now.
             self._dispatcher.join(TICK)
         with self._changed:
-            self._changed.wait_for(lambda: not self._tasks, patience)
-            for _ in range(self._threads):
-                self._queue.put(None)
+            self._changed.wait_for(lambda: not any(self._tasks.values()), patience)
+        self._queue.put(None)
 
     def wake(self) -> None:
         """Makes the dispatcher look for due tasks now."""
@@ -75,7 +74,7 @@ class Worker:
 
     def submit(self, writes: Sequence[Write | NewTask]) -> bool:
         """Stores a delivery's work ahead of all other writes. Returns False if each of its tasks is a repeat."""
-        return self._commit(writes, lambda _: False, urgent=True)
+        return self._commit(writes, lambda _: math.inf, urgent=True)
 
     @contextmanager
     def giving_way(self) -> Iterator[None]:
@@ -100,19 +99,23 @@ class Worker:
 
     def _room(self, kind: str, background: bool) -> int:
         """How many more tasks of this sort may start. One that is past its time limit has lost its lease and place."""
-        handler = self._handler(kind)
+        share = handler.share if (handler := self._handler(kind)) else SHARE
         with self._changed:
-            same = [task for task in self._tasks if task.row.kind == kind and task.row.background == background]
-        return (handler.share if handler else SHARE) - sum(not task.overdue for task in same)
+            same = self._tasks[kind, background]
+            return share - (len(same) if len(same) < share else sum(not task.overdue for task in same))
 
     def _commit(
-        self, writes: Sequence[Write | NewTask], first: Callable[[Transaction], bool], *, urgent: bool = False
+        self, writes: Sequence[Write | NewTask], first: Callable[[Transaction], float], *, urgent: bool = False
     ) -> bool:
-        """Runs `first` and `writes` in one transaction, and starts the new tasks that need not wait."""
+        """Runs `first` and `writes` in one transaction, and starts the new tasks that need not wait.
+
+        `first` returns the seconds until it may have made a task ready. The dispatcher is woken only for what falls
+        due before its next round.
+        """
         inbox, began = self._store.inbox, time.monotonic()
 
-        def write(tx: Transaction) -> tuple[bool, list[object]]:
-            lane_has_more, results = first(tx), []
+        def write(tx: Transaction) -> tuple[float, list[object]]:
+            idle_for, results = first(tx), []
             leased: Counter[str] = Counter()
             for one in writes:
                 if isinstance(one, NewTask):
@@ -122,39 +125,47 @@ class Worker:
                 else:
                     result = one(tx)
                 results.append(result)
-            return lane_has_more, results
+            return idle_for, results
 
-        def stored(outcome: tuple[bool, list[object]]) -> bool:
-            lane_has_more, results = outcome
+        def stored(outcome: tuple[float, list[object]]) -> bool:
+            idle_for, results = outcome
             self._launch([one for one in results if isinstance(one, Claimed)], began)
-            if lane_has_more or any(result is True for result in results):
+            pairs = list(zip(writes, results, strict=True))
+            delays = [one.delay if isinstance(one, NewTask) else 0 for one, result in pairs if result is True]
+            if min([idle_for, *delays]) < TICK:
                 self.wake()
-            added = [result for one, result in zip(writes, results, strict=True) if isinstance(one, NewTask)]
+            added = [result for one, result in pairs if isinstance(one, NewTask)]
             return any(added) or not added
 
         return stored(self._store.database.write(write, late=stored, urgent=urgent))
 
     def _launch(self, claimed: list[Claimed], leased_at: float) -> None:
-        """Queues leased tasks, and makes sure that there is a thread for each."""
+        """Queues leased tasks for the worker threads."""
+        for row in claimed:
+            task = Task(self._store, row, leased_at, self.wake)
+            with self._changed:
+                self._tasks[row.kind, row.background].add(task)
+            self._queue.put(task)
+
+    def _keep_a_spare_thread(self) -> None:
+        """Makes sure that a thread waits for the next task. So no delivery waits for one to be started."""
         with self._changed:
-            for row in claimed:
-                self._tasks.add(task := Task(self._store, row, leased_at, self.wake))
-                self._queue.put(task)
-            missing = max(0, len(self._tasks) - self._threads)
-            self._threads += missing
-        for _ in range(missing):
-            try:
-                threading.Thread(target=self._work, name="worker", daemon=True).start()
-            except RuntimeError as error:  # The task waits for a busy thread, or for the dispatcher's next round.
-                log.error("no thread can be started", reason=str(error))
-                with self._changed:
-                    self._threads -= 1
+            if self._spare_threads:
+                return
+            self._spare_threads += 1
+        try:
+            threading.Thread(target=self._work, name="worker", daemon=True).start()
+        except RuntimeError as error:  # The next task waits for a busy thread, or for the dispatcher's next round.
+            log.error("no thread can be started", reason=str(error))
+            with self._changed:
+                self._spare_threads -= 1
 
     def _dispatch(self) -> None:
         while not self._stopping:
             self._wake.clear()
             pause = TICK
             try:
+                self._keep_a_spare_thread()
                 self._renew()
                 pause = self._start_due_tasks()
                 self._last_round = time.monotonic()
@@ -191,8 +202,8 @@ class Worker:
     def _renew(self) -> None:
         now = time.monotonic()
         with self._changed:
-            ageing = [task for task in self._tasks if task.confirmed < now - TICK / 2 and not task.overdue]
-        if ageing:
+            leased = [task for same in self._tasks.values() for task in same]
+        if ageing := [task for task in leased if task.confirmed < now - TICK / 2 and not task.overdue]:
             kept = self._store.inbox.renew([task.row for task in ageing])
             for task in ageing:
                 task.confirmed = now if (task.row.id, task.row.attempts) in kept else -math.inf
@@ -202,6 +213,9 @@ class Worker:
         while task := self._queue.get():
             with self._turnstile:
                 self._no_deliveries.wait(min(GIVE_WAY_FOR, task.started + START_WITHIN - time.monotonic()))
+            with self._changed:
+                self._spare_threads -= 1
+            self._keep_a_spare_thread()
             fence.set(task.check)
             structlog.contextvars.bind_contextvars(task=task.row.key)
             try:
@@ -212,11 +226,14 @@ class Worker:
                 log.error("the task will resume when the database is back", reason=str(error))
             except BaseException:  # Its lease will run out, which counts as a crash.
                 log.exception("the task's end could not be stored")
+            sort = (task.row.kind, task.row.background)
             with self._changed:
-                self._tasks.remove(task)
+                self._tasks[sort].remove(task)
+                self._spare_threads += 1
                 self._changed.notify_all()
-            if (task.row.kind, task.row.background) in self._backlog:
+            if sort in self._backlog:
                 self.wake()
+        self._queue.put(None)  # Each thread that ends passes the word to the next.
 
     def _run(self, task: Task) -> None:
         """Makes one attempt, and stores how it ended. If the database is down, that is tried until it is back.
@@ -239,11 +256,10 @@ class Worker:
     def _settle(self, task: Task, retry: Retry | None) -> None:
         """Ends or reschedules a task, in one commit with whatever it staged."""
 
-        def end(tx: Transaction) -> bool:
+        def end(tx: Transaction) -> float:
             if retry is None:
                 return self._store.inbox.finish(tx, task.row, progress)
-            self._store.inbox.release(tx, task.row, progress, retry)
-            return True
+            return self._store.inbox.release(tx, task.row, progress, retry)
 
         progress = task.encoded_progress()
         self._commit(task.staged, end)

@@ -11,6 +11,7 @@ from bot.model import HOUR, Later, LeaseLost, Refused, Unavailable
 from bot.store import Claimed, NewTask, Store, Write
 from bot.store.codec import decode, encode
 from bot.store.database import Transaction
+from bot.store.facts import Put
 
 T = TypeVar("T")
 
@@ -74,7 +75,10 @@ class Task:
 
     def stage(self, *writes: Write | NewTask) -> None:
         """Adds to the next commit, so that it is stored together with the progress or not at all."""
+        replaced = {one.key for one in writes if isinstance(one, Put)}
         with self._staging:
+            if replaced:
+                self.staged = [one for one in self.staged if not (isinstance(one, Put) and one.key in replaced)]
             self.staged.extend(writes)
 
     def save(self) -> None:

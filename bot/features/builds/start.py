@@ -144,7 +144,7 @@ class Starter:
         self._counted, most = wanted, permissions.most_builds(len(self._turn.ci.jobs))
         if not self._follow:
             self._turn.task.save()
-        elif not self._turn.spend("builds", wanted, most):
+        elif not self._turn.spend("builds", wanted, most, save=True):
             for run in self._runs.values():
                 run.starts = [start for start in run.starts if start.status.request not in self._plans]
                 run.phase, run.notice = Phase.DONE, None
@@ -154,7 +154,7 @@ class Starter:
         """At the end, takes off the cap what was counted and never started, as when Jenkins refused it."""
         sent = sum(start.sent for run in self._runs.values() for start in run.starts)
         if self._follow and not self._waits and (sent < self._counted or self._turn.task.row.attempts > 1):
-            self._turn.spend("builds", sent, permissions.most_builds(len(self._turn.ci.jobs)))
+            self._turn.spend("builds", sent, permissions.most_builds(len(self._turn.ci.jobs)), save=True)
 
     def _carry_out(self, job: Job, run: JobRun) -> None:
         """PLANNED to DONE, for the job and for each of its builds."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
+from bot.cache import lazy_property
 from bot.comments import Command, Verb
 from bot.context.request import Request
 from bot.features.labels import setters
@@ -22,12 +22,12 @@ class LabelAccess:
     def __init__(self, request: Request) -> None:
         self.request = request
 
-    @cached_property
+    @lazy_property
     def current(self) -> tuple[str, ...]:
         """The thread's labels before this command."""
         return self.request.services.github.labels.on(self.request.thread)
 
-    @cached_property
+    @lazy_property
     def history(self) -> list[HistoryEntry]:
         return self.request.services.github.labels.history(self.request.thread)
 

@@ -8,9 +8,9 @@ import time
 import uuid
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property
 
 from bot import parallel
+from bot.cache import lazy_property
 from bot.ci import Revision
 from bot.ci.checks import CheckState, CommitCheck, overall
 from bot.config import StatusLabels
@@ -138,7 +138,7 @@ class _Look:
         self.record = stored if stored and (self.same_head or not pull.open) else new
         self.record.edition, self.record.ci = edition, None
 
-    @cached_property
+    @lazy_property
     def history(self) -> list[HistoryEntry]:
         return self.github.labels.history(self.thread)
 
