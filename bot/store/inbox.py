@@ -222,7 +222,7 @@ class Inbox:
 
     def save(self, tx: Transaction, held: Claimed, progress: str | None) -> None:
         """Stores a running task's progress, and extends its lease."""
-        if not _change(tx, _SAVE, held, LEASE, progress=progress):
+        if not _change(tx, _SAVE, held, LEASE, progress=progress).rowcount:
             raise LeaseLost
 
     def release(self, tx: Transaction, held: Claimed, progress: str | None, retry: Retry) -> float:
@@ -230,10 +230,7 @@ class Inbox:
 
         Returns the seconds for which its lane is sure to have nothing to do.
         """
-        columns = vars(retry) | {"progress": progress, "now": tx.now}
-        at = tx.now + columns.pop("delay")
-        row = tx.run(_RELEASE, task=held.id, attempt=held.attempts, its_lane=held.lane, at=at, **columns).first()
-        if not row:
+        if not (row := _change(tx, _RELEASE, held, its_lane=held.lane, progress=progress, **vars(retry)).first()):
             raise LeaseLost
         due, others = row
         return 0.0 if others else float(due) - tx.now
@@ -275,7 +272,6 @@ class Inbox:
         return [Claimed(**row._asdict()) for row in self._database.read(select(*_CLAIMED).order_by(task.id))]
 
 
-def _change(tx: Transaction, statement: Any, held: Claimed, delay: float, **values: object) -> bool:
-    """Updates a leased row, and says whether the lease was still ours."""
-    result = tx.run(statement, task=held.id, attempt=held.attempts, now=tx.now, at=tx.now + delay, **values)
-    return bool(result.rowcount)
+def _change(tx: Transaction, statement: Any, held: Claimed, delay: float, **values: object) -> Any:
+    """Updates a leased row. No row matches if the lease is no longer ours."""
+    return tx.run(statement, task=held.id, attempt=held.attempts, now=tx.now, at=tx.now + delay, **values)
