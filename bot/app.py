@@ -127,7 +127,6 @@ class Bot:
             raise
         self._secrets = secrets
         self._warmer.wake()
-        log.info("reloaded", repos=len(settings.repos))
 
     def _serve_with(self, services: Services) -> None:
         """Gives all new work these services, and catches up with their repositories."""

@@ -1,15 +1,23 @@
 """`prbot serve`."""
 
+import mmap
 import os
+import pickle
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from bot.cli.common import config_option, load
 from bot.model import SetupError
+
+if TYPE_CHECKING:
+    from bot.config import Secrets, Settings
+
+_MOST_CONFIGURATION = 64 * 2**20  # Bytes. Only those that are written take any memory.
 
 
 @click.command()
@@ -34,27 +42,12 @@ class _ServedBot:
     """The bot, as the `Service` of `bot.web.server`, which says when each method is called."""
 
     def __init__(self, config: Path, bind: str, dry_run: bool) -> None:
-        from bot import logs
-
         self._config, self._bind, self._dry_run = config, bind, dry_run
-        self._settings, self._secrets = load(config, serving=True)
-        self._hidden = set(self._secrets.hidden)
-        logs.configure(self._hidden)
-
-    def read_again(self) -> bool:
-        from bot import logs
-        from bot.app import check_templates
-
-        with _keeping_the_old_configuration():
-            settings, secrets = load(self._config, serving=True)
-            self._hidden.update(secrets.hidden)  # Tasks that are running still use the old secrets.
-            logs.configure(self._hidden)
-            check_templates(settings)
-            if secrets.database_url != self._secrets.database_url:
-                raise SetupError("PRBOT_DATABASE_URL has changed, and that needs a restart.")
-            self._settings, self._secrets = settings, secrets
-            return True
-        return False
+        # The configuration in use, in memory that the master shares with its workers. A worker that replaces a dead
+        # one begins with it, and not with the file, which may have an error by then.
+        self._in_use = mmap.mmap(-1, _MOST_CONFIGURATION)
+        self._hidden: set[str] = set()
+        self._use(*self._read())
 
     def start(self) -> object:
         import structlog
@@ -62,15 +55,41 @@ class _ServedBot:
         from bot.app import Bot
         from bot.web.buffering import BufferingApp
 
-        self._bot = Bot(self._settings, self._secrets, dry_run=self._dry_run)
+        settings, self._secrets = pickle.loads(self._in_use)
+        self._hide(self._secrets)
+        self._bot = Bot(settings, self._secrets, dry_run=self._dry_run)
         self._bot.start()
         structlog.get_logger().info("listening", address=self._bind)
         return BufferingApp(self._bot)
 
     def reload(self) -> None:
-        if self.read_again():
-            with _keeping_the_old_configuration():
-                self._bot.reload(self._settings, self._secrets)
+        import structlog
+
+        from bot.app import check_templates
+
+        with _keeping_the_old_configuration():
+            settings, secrets = self._read()
+            check_templates(settings)
+            if secrets.database_url != self._secrets.database_url:
+                raise SetupError("PRBOT_DATABASE_URL has changed, and that needs a restart.")
+            self._bot.reload(settings, secrets)
+            self._use(settings, secrets)
+            structlog.get_logger().info("reloaded", repos=len(settings.repos))
+
+    def _read(self) -> "tuple[Settings, Secrets]":
+        settings, secrets = load(self._config, serving=True)
+        self._hide(secrets)
+        return settings, secrets
+
+    def _hide(self, secrets: "Secrets") -> None:
+        from bot import logs
+
+        self._hidden.update(secrets.hidden)  # Tasks that are running still use the old secrets.
+        logs.configure(self._hidden)
+
+    def _use(self, settings: "Settings", secrets: "Secrets") -> None:
+        pickled = pickle.dumps((settings, secrets))
+        self._in_use[: len(pickled)] = pickled
 
     def stop(self, patience: float) -> None:
         self._bot.stop(patience)

@@ -4,6 +4,7 @@ The worker is gunicorn's `asgi` kind, whose event loop reads all connections at 
 clients that stall would hold all sixteen threads.
 """
 
+import asyncio
 import ctypes
 import gc
 import logging
@@ -19,6 +20,7 @@ from typing import Any, Protocol
 
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
+from gunicorn.asgi.protocol import ASGIProtocol
 from gunicorn.glogging import Logger
 from gunicorn.workers.gasgi import ASGIWorker
 
@@ -26,20 +28,18 @@ from bot.model import SetupError
 
 GRACE = 10  # Seconds that running tasks get to finish at a shutdown.
 LINGER = 0.5  # Seconds that the worker stays at least, to answer the requests that are under way then.
+IDLE = 75  # Seconds to wait for a request's headers. Load balancers close an idle connection sooner, as they should.
 _PR_SET_PDEATHSIG = 1
 
 
 class Service(Protocol):
     """What is served. It is made in the master, so each worker begins with a copy of it."""
 
-    def read_again(self) -> bool:
-        """In the master, at SIGHUP: reads the configuration for workers to come, and says whether it is sound."""
-
     def start(self) -> Any:
         """In the worker: starts the work, and returns the ASGI application."""
 
     def reload(self) -> None:
-        """In the worker, after `read_again`: applies the configuration."""
+        """In the worker, at SIGHUP: reads the configuration again, and applies it if it is sound."""
 
     def stop(self, patience: float) -> None:
         """In the worker: starts no more work, and waits for what is running."""
@@ -57,18 +57,49 @@ class _Logger(Logger):  # type: ignore[misc]
 class _Master(Arbiter):  # type: ignore[misc]
     def handle_hup(self) -> None:
         """Passes the signal on. gunicorn would replace the worker, but two cannot share an SQLite file."""
-        if self.app.service.read_again():
-            self.kill_workers(signal.SIGHUP)
+        self.kill_workers(signal.SIGHUP)
+
+
+class _Connection(ASGIProtocol):  # type: ignore[misc]
+    """Closes a connection whose first headers never end. gunicorn times only the wait for later requests."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:
+        self._first_request_due = asyncio.get_running_loop().call_later(IDLE, transport.abort)
+        application = self.app
+
+        async def answer(*request: Any) -> None:
+            self._first_request_due.cancel()
+            await application(*request)
+
+        self.app: Any = answer
+        super().connection_made(transport)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self._first_request_due.cancel()
+        super().connection_lost(error)
 
 
 class _Worker(ASGIWorker):  # type: ignore[misc]
+    def run(self) -> None:
+        self.loop.run_until_complete(self._listen())
+
+    async def _listen(self) -> None:
+        """Serves `_Connection`s, and tells the master each second that this worker is alive."""
+        servers = [await self.loop.create_server(lambda: _Connection(self), sock=one.sock) for one in self.sockets]
+        while self.alive and self.ppid == os.getppid():
+            self.notify()
+            await asyncio.sleep(1)
+        for server in servers:
+            server.close()
+        await asyncio.sleep(LINGER)
+
     def init_signals(self) -> None:
         super().init_signals()
         one_at_a_time = ThreadPoolExecutor(1, "reload")
         self.loop.add_signal_handler(signal.SIGHUP, one_at_a_time.submit, self.app.service.reload)
 
     def handle_exit_signal(self) -> None:
-        """Ends once the tasks have stopped. gunicorn would first wait for every idle connection to close."""
+        """Ends as soon as the tasks have stopped, whatever connections are open."""
         super().handle_exit_signal()
         threading.Thread(target=self.app.end_worker, args=[LINGER]).start()
 
@@ -85,7 +116,7 @@ class _Application(BaseApplication):  # type: ignore[misc]
             "workers": 1,
             "worker_class": _Worker,
             "asgi_lifespan": "off",
-            "keepalive": 75,  # Longer than load balancers keep an idle connection, so that they close it first.
+            "keepalive": IDLE,
             "graceful_timeout": GRACE + 5,
             "logger_class": _Logger,
             "control_socket_disable": True,

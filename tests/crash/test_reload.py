@@ -90,8 +90,12 @@ def test_a_worker_that_dies_is_replaced_with_the_last_sound_configuration(make_s
     hang_up(server, "reloaded")
     file.write_text("half: [edited")
     hang_up(server, "the old one stays")
+    scene.jenkins.add_folder("everyone", organization=True)
+    scene.config["repos"][REPO]["ci"] = {"folder": "everyone"}
+    scene.write_config()
+    assert "organization folder" in hang_up(server, "the old one stays")["reason"]
     os.kill(*children(server.process.pid), signal.SIGKILL)
     until(lambda: server.log.read_text().count('"listening"') == 2)
     (pr := scene.open_pr("asha")).comment("asha", f"@{BOT} run ci [clang]")
     until(lambda: scene.replies(pr))
-    assert scene.started(pr) == []
+    assert scene.started(pr) == [] and "only committers" in scene.reply(pr)

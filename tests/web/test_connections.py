@@ -2,13 +2,16 @@
 
 import asyncio
 import json
+import os
 import socket
 from contextlib import ExitStack, closing
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import urllib3
 
+import bot
 from bot.web import buffering
 from bot.web.deliveries import MAX_BODY
 from tests.process import Server, until
@@ -103,3 +106,21 @@ def test_a_body_that_drips_in_is_given_up(monkeypatch):
     app = buffering.BufferingApp(SimpleNamespace(webhook_secret=SECRET))
     asyncio.run(app({"type": "http", "headers": []}, drip, send))
     assert sent[0]["status"] == 408
+
+
+def test_a_connection_whose_first_headers_never_end_is_closed(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import bot.web.server\nbot.web.server.IDLE = 1\n")
+    path = os.pathsep.join([str(tmp_path), str(Path(bot.__file__).parents[1])])
+    with (
+        closing(World(tmp_path, None)) as world,
+        Server(world.write_config(), world.env | {"PYTHONPATH": path}) as server,
+        ExitStack() as stack,
+    ):
+        slow_body, *stalled = (
+            stack.enter_context(socket.create_connection(("127.0.0.1", server.port), 20)) for _ in range(3)
+        )
+        slow_body.sendall(request(b"{}", sign(b"{}"))[:-1])
+        stalled[0].sendall(HEAD)
+        assert [link.recv(1) for link in stalled] == [b"", b""]
+        slow_body.sendall(b"}")
+        assert status(slow_body) == 200
