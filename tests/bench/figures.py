@@ -9,7 +9,7 @@ _SCALES = {"ms": 1000, "%": 100}
 @dataclass
 class Figure:
     name: str
-    unit: str  # "ms", "s", "MB", "%", or "" for a count. Times are held in seconds.
+    unit: str  # "ms", "s", "MB", "%", "trips", "each", or "" for a count. Times are held in seconds.
     ours: float
     peer: float | None = None
     ratio_goal: float | None = None  # The most that ours may be, as a multiple of the peer's,
@@ -38,7 +38,7 @@ class Figure:
         if value is None:
             return ""
         value *= _SCALES.get(self.unit, 1)
-        digits = {"s": 2, "%": 2, "ms": 1 if value < 10 else 0}.get(self.unit, 0)
+        digits = {"s": 2, "%": 2, "trips": 2, "each": 2, "ms": 1 if value < 10 else 0}.get(self.unit, 0)
         return f"{value:,.{digits}f} {self.unit}".strip()
 
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tests.bench.cases import everyday, load, sizes, starting, status_labels, table, watcher, why
+from tests.bench.cases import everyday, load, plain_jobs, sizes, starting, status_labels, table, watcher, why
 
 GROUPS = {
     "table": {"label": table.label, "run-1": table.run_one, "run-11": table.run_all, "burst": table.burst},
@@ -32,6 +32,7 @@ GROUPS = {
     },
     "status-labels": {"actions-20": status_labels.actions, "budget-spent": status_labels.budget_spent},
     "watcher": {"busy-push": watcher.busy_push, "unapproved": watcher.unapproved, "builds-2000": watcher.many_builds},
+    "plain-jobs": {"push": plain_jobs.push, "following": plain_jobs.following, "statuses": plain_jobs.statuses},
     "starting": {"help": starting.show_help, "demo": starting.demo, "start": starting.start, "idle": starting.idle},
 }
 CASES = {name: case for group in GROUPS.values() for name, case in group.items()}
