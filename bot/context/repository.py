@@ -56,6 +56,11 @@ class Repository:
         """Whether `ci.trusted` names the user, their team or their organization."""
         return bool(self._ci and self._github.people.is_listed(self.repo, user, self._ci.settings.trusted))
 
+    def trusts_code_of(self, user: User) -> bool:
+        """Whether the user is a committer or trusted. A build waits for this, so it takes one round trip."""
+        listed = [*self.committers, *self.ci.settings.trusted]
+        return self._github.people.has(self.repo, user, Role.COMMITTER, listed, at_once=True)
+
     def labels(self, *, fresh: bool = False) -> RepoLabels:
         return self._github.labels.catalogue(self.repo, self._label_edition, fresh=fresh)
 

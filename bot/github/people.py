@@ -35,10 +35,20 @@ class People:
         me = self.me() if ask else self._me.peek("")
         return me is not None and (user.id == me.id if me.id else user.login == me.login)
 
-    def has(self, repo: Repo, user: User, role: Role, committers: Sequence[str], *, recheck: bool = True) -> bool:
+    def has(
+        self,
+        repo: Repo,
+        user: User,
+        role: Role,
+        committers: Sequence[str],
+        *,
+        recheck: bool = True,
+        at_once: bool = False,
+    ) -> bool:
         """Whether the user has the role, by access or as one of `committers`: logins, and teams as org/team.
 
         A recent yes is trusted. A no is asked again, so that new access works at once, unless `recheck` is off.
+        GitHub is asked one question after another until it says yes, or with `at_once` all of them side by side.
         """
         if role is Role.NONE or user.login.lower() in map(str.lower, committers):
             return True
@@ -50,7 +60,7 @@ class People:
         doubt = None
         questions: list[Callable[[], bool]] = [lambda: self._role(repo, user, recheck) >= role]
         questions += [partial(self._is_member, repo, user, team, recheck) for team in teams]
-        for question in questions:
+        for question in [*map(parallel.start, questions)] if at_once else questions:
             try:
                 if question():
                     return True

@@ -7,9 +7,10 @@ from typing import Any
 from bot.cache import Cache
 from bot.config import JenkinsSettings, Secrets
 from bot.jenkins.transport import Transport, trouble
-from bot.jenkins.values import BUILD_TREE, ITEM_TREE, JOB_TREE, is_item_of, url_of
+from bot.jenkins.values import BUILD_TREE, ITEM_TREE, JOB_TREE, is_item_of, path_in, url_of
 from bot.model import DAY, MINUTE, Refused
 
+_EXECUTORS = ("executors", "oneOffExecutors")  # A Pipeline runs on the second kind.
 _TURNED_AWAY = "redirected the request, as it does for a disabled project or folder, a plugin's veto or a login page"
 
 
@@ -21,6 +22,7 @@ class Jenkins:
         self.hides_queue = True  # Before 2025 a Pipeline job may not show its own queue item. The first read tells.
         self.first_seen: Cache[float] = Cache(DAY)  # When each build was first seen to have ended with no duration.
         self._shared: Cache[Any] = Cache(MINUTE, size=256)
+        self._running: Cache[frozenset[tuple[str, str]]] = Cache(MINUTE)
 
     def shared(self, url: str, tree: str, since: float) -> Any:
         """Reads once for all callers who accept an answer from that time or later."""
@@ -29,6 +31,18 @@ class Jenkins:
     def queue(self, since: float) -> list[Any]:
         items: list[Any] = (self.shared("queue/", f"items[{ITEM_TREE},task[url]]", since) or {}).get("items", [])
         return items
+
+    def running(self, since: float) -> frozenset[tuple[str, str]]:
+        """Every build that holds an executor, as its job's path in lower case and its number. The reading is shared."""
+
+        def read() -> frozenset[tuple[str, str]]:
+            tree = ",".join(f"{kind}[currentExecutable[url]]" for kind in _EXECUTORS)
+            nodes = (self.transport.get("computer/", f"computer[{tree}]") or {}).get("computer", [])
+            executors = (one for node in nodes for kind in _EXECUTORS for one in node.get(kind, ()))
+            urls = ((one.get("currentExecutable") or {}).get("url") or "" for one in executors)
+            return frozenset((path, rest.rstrip("/")) for path, rest in map(path_in, urls))
+
+        return self._running.get("", read, since=since)
 
     def job(self, path: str, builds: int, since: float | None = None) -> Any:
         """None if there is no such job. A folder or a project is none, and a POST to one would scan it.

@@ -15,6 +15,7 @@ from bot.jenkins.driver import MOST_BUILDS, JenkinsDriver
 from bot.model import Refused, Repo, digest
 
 MOST_KEPT = 20  # Of one pull request's builds.
+RUNNING_SHARED_FOR = 10  # Seconds for which one reading of the executors serves every pull request.
 MOST_SEARCHED = 1000  # Builds that are read one by one, after a lost answer and a long outage.
 
 
@@ -59,7 +60,11 @@ class Plain(JenkinsDriver):
             same = found.get(old.number)
             if old.result and (old.number not in in_listing or (same and same.started == old.started)):
                 found[old.number] = same if same and same.result else old
-            elif old.number not in in_listing and self._is_ours(data := self._one(old.number), pull):
+            elif old.number in in_listing:
+                continue
+            elif pull.awaiting_end and self._still_runs(old, pull.since):
+                found[old.number] = old
+            elif self._is_ours(data := self._one(old.number), pull):
                 found[old.number] = self._build(self._path, data, state.parameters)
         newest = sorted(found.values(), key=lambda build: (build.started, build.number), reverse=True)
         return [replace(state, builds=_worth_keeping(newest, builds))]
@@ -183,6 +188,11 @@ class Plain(JenkinsDriver):
         """Repositories that share a job also share numbers, so one that names no repository is known by its commit."""
         target = self._said_for(run) if run else None
         return bool(target and target.number == pull.number and (target.names_repo or pull.had_head(target.commit)))
+
+    def _still_runs(self, build: Build, since: float) -> bool:
+        """One request answers this for every build that has left a job's list, in place of one for each."""
+        running = self._jenkins.running(max(since, time.time() - RUNNING_SHARED_FOR))
+        return (self._path.lower(), str(build.number)) in running
 
     def _one(self, number: int) -> Any:
         return self._jenkins.build(self._path, number)

@@ -123,13 +123,17 @@ def test_a_queued_build_that_is_cancelled_does_not_stay_pending(plain):
     assert state(world, pr.sha) == "error"
 
 
-def test_a_build_is_followed_after_it_has_dropped_out_of_the_list(plain):
-    world = plain()
+@pytest.mark.parametrize("freestyle", [True, False])
+def test_a_build_is_followed_after_it_has_dropped_out_of_the_list(plain, freestyle):
+    world = plain(freestyle=freestyle)
     pr = world.repo.open_pr("carla")
     world.wait(10)
     for _ in range(110):
         world.plain["check"].add_build("SUCCESS", parameters=PARAMETERS)
     world.wait(30)
+    world.calls(world.jenkins)
+    world.wait(60)
+    assert "GET /job/shared/job/check/1/api/json" not in world.calls(world.jenkins)
     builds(world, pr)[0].finish("FAILURE")
     world.wait(30)
     assert state(world, pr.sha) == "failure"

@@ -2,7 +2,7 @@
 
 from bot.ci import BuildStatus, Job
 from bot.context.turn import Turn
-from bot.model import PullInfo, Role
+from bot.model import PullInfo
 from bot.state.thread import Memory
 
 
@@ -23,7 +23,7 @@ def needs_no_approval(turn: Turn, info: PullInfo) -> bool:
     author = turn.thread.author
     if author is None or not info.from_own_source:
         return False
-    return turn.repository.trusts(author) or turn.repository.has(author, Role.COMMITTER)
+    return turn.repository.trusts_code_of(author)
 
 
 def guards(job: Job, memory: Memory) -> bool:

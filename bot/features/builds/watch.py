@@ -202,6 +202,7 @@ class _Watcher:
         before, ended_before = self._ended(name), view.ended_builds()
         since = self._since(job, view)
         pull, read = pull_ref(self._services, self._thread, since, self._memory), False
+        pull = replace(pull, awaiting_end=not self._guarding(job))
         with suppress(Refused, Unavailable):  # Credentials can be mended too, and the next look is not far off.
             states = job.driver.read(pull, builds=BUILDS)
             view.states, view.read_at, read = [replace(state, parameters={}) for state in states], since, True

@@ -62,6 +62,8 @@ class _Call:
                 return response
             case ["queue", *rest]:
                 return self.queue(rest)
+            case ["computer", "api", "json"]:
+                return self.export(views.computers_view(jenkins.root, user))
         item: Item = jenkins.root
         while isinstance(item, Folder) and len(path) > 1 and path[0] == "job":
             child = item.children.get(path[1].lower())

@@ -92,6 +92,29 @@ def job_view(job: Job) -> Bean:
     return Bean(job.kind, fields, ("name", "url", "color"))
 
 
+def computers_view(root: Folder, user: User) -> Bean:
+    """One node, with an executor for each running build. Pipelines and matrix parents have one-off executors."""
+
+    def running(item: Item) -> list[Build]:
+        if isinstance(item, Job):
+            return item.running if item.allows(user, "Read") else []
+        return [build for child in item.children.values() for build in running(child)]
+
+    def executor(build: Build) -> Bean:
+        return Bean("", {"currentExecutable": lambda: build_view(build)})
+
+    builds = running(root)
+    one_off = [build for build in builds if build.job.pipeline or build.job.style == "matrix"]
+    node = {
+        "executors": [
+            *(executor(build) for build in builds if build not in one_off),
+            Bean("", {"currentExecutable": None}),
+        ],
+        "oneOffExecutors": Each(one_off, executor),
+    }
+    return Bean("hudson.model.ComputerSet", {"computer": [Bean("hudson.model.Hudson$MasterComputer", node)]})
+
+
 def build_view(build: Build) -> Bean:
     job, building = build.job, build.ended is None and not build.script_ended
     fields = {

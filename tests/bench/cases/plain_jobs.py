@@ -23,7 +23,7 @@ def _with_jobs(bench, count):
             for n in range(count)
         }
         jobs = {name: job.full_name for name, job in stage.plain.items()}
-        stage.config["repos"][REPO]["ci"] = {"jobs": jobs, "trusted": ["apache/*"]}
+        stage.config["repos"][REPO]["ci"] = {"jobs": jobs, "trusted": ["apache/members"]}
         stage.write_config()
         side.start()
         stage.rest()
@@ -80,12 +80,12 @@ def following(bench):
             began = time.time()
             time.sleep(FOLLOWED_FOR)
             made = stage.requests(stage.jenkins, began)
-        times = [began - 1, *(one.at for one in made)]
-        looks = sum(later - earlier > 1 for earlier, later in pairwise(times))
+        of_jobs = [began - 1, *(one.at for one in made if "/job/" in one.path)]
+        looks = sum(later - earlier > 1 for earlier, later in pairwise(of_jobs))
         assert looks, "the builds were not followed"
-        who = f"{pulls} pull request{'s' * (pulls > 1)}"
-        yield Figure(f"Requests a job for each look, {who}", "each", len(made) / looks / FOLLOWED_JOBS, limit=1)
-        yield Figure(f"Requests to Jenkins in {FOLLOWED_FOR} s, {FOLLOWED_JOBS} jobs, {who}", "", len(made))
+        who, count = f"{pulls} pull request{'s' * (pulls > 1)}", len(of_jobs) - 1
+        yield Figure(f"Requests a job for each look, {who}", "each", count / looks / FOLLOWED_JOBS, limit=1)
+        yield Figure(f"Requests for Jenkins' queue and executors in those {looks} looks", "", len(made) - count)
 
 
 def statuses(bench):
