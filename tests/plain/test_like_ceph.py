@@ -1,6 +1,7 @@
 """deploy/ceph.yml: freestyle jobs that ghprb used to start, and that check out GitHub's moving merge ref."""
 
 import json
+import re
 
 import pytest
 
@@ -93,7 +94,8 @@ def test_a_strangers_pull_request_waits_at_each_push(world):
     assert "only committers" in answer(world, pr, "mia", "ok to test")
     assert "only the author and committers" in answer(world, pr, "passer-by", "jenkins test api")
     report = answer(world, pr, "sam", "@ceph-bot status")
-    assert report.count("a committer must approve") == len(ON_MAIN)
+    (waiting,) = (line for line in report.splitlines() if "a committer must approve" in line)
+    assert set(re.findall("`(.*?)`", waiting)) == ON_MAIN
     assert "(it starts on command)" in report and "(it starts with the label `dashboard`)" in report
     world.wait(30)
     assert (running(jobs), states(pr), pr.labels) == (

@@ -1,6 +1,7 @@
 """A repository with a folder of multibranch projects, and a plain job beside it."""
 
 import json
+import re
 
 import pytest
 
@@ -22,9 +23,10 @@ def world(make_world):
 
 
 def lines(reply):
-    """Each job's state, from a reply with a line for each."""
+    """Each job's state, from a reply with a line for each state."""
     rows = [line for line in reply.splitlines() if line.startswith("- ")]
-    return {row.split("`")[1]: row.split("): ")[1].split()[0] for row in rows}
+    words = "waiting|queued|running|passed|failed|cancelled"
+    return {job: re.search(words, row)[0] for row in rows for job in re.findall(r"\[`(.*?)`", row)}
 
 
 def test_every_command_takes_both_kinds(world):
