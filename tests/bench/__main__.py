@@ -6,6 +6,8 @@ import signal
 import sys
 import tempfile
 import time
+import traceback
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -13,7 +15,7 @@ import click
 
 from tests.bench import chart, profiler, report
 from tests.bench.bench import Bench, Skipped
-from tests.bench.cases import BACKGROUND, CASES, GROUPS
+from tests.bench.cases import BACKGROUND, CASES, GROUPS, UNTIMED
 from tests.bench.sides import ROOT, peer_versions
 
 SAMPLES, IDLE = 9, 130
@@ -28,8 +30,12 @@ _LIST = "\b\n" + "\n".join(f"{group}: {' '.join(cases)}" for group, cases in GRO
 @click.option("--no-peer", is_flag=True, help="Run prbot alone.")
 @click.option("--idle", type=click.FloatRange(0), default=IDLE, show_default=True, help="The least idle seconds.")
 @click.option("--profile", is_flag=True, help="Watch prbot with py-spy, which slows it, and say where its CPU goes.")
-def main(names, samples, no_peer, idle, profile):
+@click.option("--write", is_flag=True, help="Put the chosen groups' tables into the manual, as a full run does.")
+def main(names, samples, no_peer, idle, profile, write):
     """Times prbot beside a Probot app. A full run, of every case, also rewrites docs/performance.md and its chart."""
+    comparable = samples >= SAMPLES and idle >= IDLE and not (no_peer or profile)
+    if write and not (comparable and set(names) <= set(GROUPS)):
+        raise click.UsageError("--write needs whole groups, with the peer, all samples and no profile.")
     if sys.platform != "linux":
         raise click.ClickException("The benchmark reads /proc, so it needs Linux.")
     if not no_peer and not (shutil.which("node") and shutil.which("npm")):
@@ -48,33 +54,43 @@ def main(names, samples, no_peer, idle, profile):
             sections[group] = report.figures(rows)
     for title, text in (sections | profiles).items():
         click.echo(f"## {title}\n\n{text}\n")
+    whole = [group for group, cases in GROUPS.items() if set(cases) <= set(chosen) - set(troubles)]
+    if whole and (write or (comparable and not names)):
+        report.rewrite(ROOT / "docs/performance.md", {name: sections[name] for name in ("conditions", *whole)})
+        if "table" in whole:
+            drawn = [figure for case in GROUPS["table"] for figure in found[case]]
+            (ROOT / "docs/performance.svg").write_text(chart.draw(drawn))
+        click.echo(f"Rewrote these tables of docs/performance.md: {', '.join(whole)}.", err=True)
     if troubles:
-        raise click.ClickException("\n".join(["Not every case ran, so the manual is unchanged.", *troubles]))
-    if not (names or no_peer or profile) and samples >= SAMPLES and idle >= IDLE:
-        report.rewrite(ROOT / "docs/performance.md", sections)
-        drawn = [figure for case in GROUPS["table"] for figure in found[case]]
-        (ROOT / "docs/performance.svg").write_text(chart.draw(drawn))
-        click.echo("Rewrote docs/performance.md and docs/performance.svg.", err=True)
+        lines = [f"{name}: {trouble}" for name, trouble in troubles.items()]
+        raise click.ClickException("\n".join(["These cases did not finish, so their tables are unchanged.", *lines]))
 
 
 def _run(bench, chosen):
-    """One case's trouble stops no other."""
-    found, profiles, troubles = {name: [] for name in chosen}, {}, []
+    """Returns each case's figures, profile and trouble. One case's trouble stops no other."""
+    found, profiles, troubles = {name: [] for name in chosen}, {}, {}
+
+    def advance(name):
+        began, outcome = time.time(), "done"
+        try:
+            found[name].extend(iter(lambda: next(running[name], None), None))
+        except Exception as error:
+            troubles[name] = str(error) or repr(error)
+            outcome = f"skipped: {error}" if isinstance(error, Skipped) else f"FAILED\n{traceback.format_exc()}"
+        click.echo(f"{name}: {time.time() - began:.0f} s, {outcome}", err=True)
+        if bench.profiles:
+            profiles[f"profile of {name}"] = profiler.summary(bench.profiles)
+            bench.profiles.clear()
+
     early = [name for name in chosen if name in BACKGROUND]
     with ExitStack() as stack:
         running = {name: stack.enter_context(closing(CASES[name](bench))) for name in chosen}
-        for name in [*early, *(name for name in chosen if name not in early), *early]:
-            began = time.time()
-            click.echo(f"{name} ... ", nl=False, err=True)
-            try:
-                found[name].extend(iter(lambda: next(running[name], None), None))  # noqa: B023
-                click.echo(f"{time.time() - began:.0f} s", err=True)
-            except (AssertionError, Skipped, OSError, EOFError) as error:
-                troubles.append(f"{name}: {str(error) or repr(error)}")
-                click.echo(f"{'skipped' if isinstance(error, Skipped) else 'FAILED'}: {error!r:.200}", err=True)
-            if bench.profiles:
-                profiles[f"profile of {name}"] = profiler.summary(bench.profiles)
-                bench.profiles.clear()
+        for name in [*early, *(name for name in chosen if name not in BACKGROUND | UNTIMED)]:
+            advance(name)
+        with ThreadPoolExecutor(len(UNTIMED)) as together:
+            list(together.map(advance, UNTIMED.intersection(chosen)))
+        for name in early:
+            advance(name)
     return found, profiles, troubles
 
 

@@ -3,7 +3,7 @@
 from html import escape
 
 OURS, PEER, INK = "#2f81f7", "#c9781c", "#767e89"
-WIDTH, LEFT, LONGEST, TOP, ROW, BAR = 860, 340, 330, 52, 50, 16
+WIDTH, LEFT, LONGEST, TOP, ROW, BAR = 860, 380, 340, 52, 50, 16
 
 
 def draw(figures):
@@ -12,7 +12,6 @@ def draw(figures):
         _text(0, 23, "Shorter is better. Each row has its own scale."),
         *(_bar(LEFT, 10, BAR, OURS), _text(LEFT + 22, 23, "prbot", OURS)),
         *(_bar(LEFT + 90, 10, BAR, PEER), _text(LEFT + 112, 23, "Probot app", PEER)),
-        *(_mark(LEFT + 220, 10), _text(LEFT + 230, 23, "goal")),
     ]
     for index, figure in enumerate(figures):
         parts += _row(figure, TOP + ROW * index)
@@ -26,25 +25,17 @@ def draw(figures):
 
 
 def _row(figure, y):
-    scale = LONGEST / max(figure.ours, figure.peer, figure.goal)
-    goal = LEFT + figure.goal * scale
+    scale = LONGEST / max(figure.ours, figure.peer)
     yield f'<path d="M0 {y - 8}H{WIDTH}" stroke="{INK}" stroke-opacity="0.3"/>'
     yield _text(0, y + BAR + 5, figure.name)
     for top, value, colour in ((y, figure.ours, OURS), (y + BAR + 2, figure.peer, PEER)):
-        end = LEFT + value * scale
         yield _bar(LEFT, top, value * scale, colour)
-        crossed = top == y and end < goal < end + 70  # The goal's mark would run through the number.
-        yield _text((goal if crossed else end) + 7, top + 13, figure.show(value), colour)
-    yield _mark(goal, y)
-    yield _text(WIDTH, y + BAR + 5, f"{figure.ratio:.2f}×, {figure.verdict}", anchor="end")
+        yield _text(LEFT + value * scale + 7, top + 13, figure.show(value), colour)
+    yield _text(WIDTH, y + BAR + 5, f"{figure.ratio:.2f}×", anchor="end")
 
 
 def _bar(x, y, width, colour):
     return f'<rect x="{x}" y="{y}" width="{max(width, 1):.1f}" height="{BAR}" rx="2" fill="{colour}"/>'
-
-
-def _mark(x, y):
-    return f'<path d="M{x:.1f} {y - 5}v{BAR + 6}m-4 -{BAR + 6}h8" stroke="{INK}" stroke-width="2" fill="none"/>'
 
 
 def _text(x, y, words, colour=INK, anchor="start"):

@@ -3,17 +3,15 @@
 from dataclasses import dataclass
 from statistics import median
 
-_SCALES = {"ms": 1000, "%": 100}
+_SCALES = {"ms": 1000, "%": 100, "min": 1 / 60}
 
 
 @dataclass
 class Figure:
     name: str
-    unit: str  # "ms", "s", "MB", "%", "trips", "each", or "" for a count. Times are held in seconds.
+    unit: str  # "ms", "s", "min", "MB", "%", "trips", "each", or "" for a count. Times are held in seconds.
     ours: float
     peer: float | None = None
-    ratio_goal: float | None = None  # The most that ours may be, as a multiple of the peer's,
-    limit: float | None = None  # or outright.
     cost: str = ""
 
     @classmethod
@@ -25,20 +23,11 @@ class Figure:
     def ratio(self):
         return self.ours / self.peer if self.peer else None
 
-    @property
-    def goal(self):
-        """In the figure's own unit."""
-        return self.ratio_goal * self.peer if self.ratio_goal and self.peer else self.limit
-
-    @property
-    def verdict(self):
-        return "" if self.goal is None else "met" if self.ours <= self.goal else "missed"
-
     def show(self, value):
         if value is None:
             return ""
         value *= _SCALES.get(self.unit, 1)
-        digits = {"s": 2, "%": 2, "trips": 2, "each": 2, "ms": 1 if value < 10 else 0}.get(self.unit, 0)
+        digits = {"s": 2, "min": 1, "%": 2, "trips": 2, "each": 2, "ms": 1 if value < 10 else 0}.get(self.unit, 0)
         return f"{value:,.{digits}f} {self.unit}".strip()
 
 

@@ -2,14 +2,15 @@
 
     python -m tests.bench.quota [--repos 2000] [--busy 25] [--minutes 60] [--rest-only]
 
-Each busy repository gets a comment on a pull request every minute. Halfway through, one command's webhook is lost in
-each busy repository, and in five quiet ones.
+`make bench` runs it with these defaults. Each busy repository gets a comment on a pull request every minute.
+Halfway through, one command's webhook is lost in each busy repository, and in five quiet ones.
 """
 
 import argparse
 import statistics
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import structlog
@@ -18,16 +19,25 @@ import time_machine
 from tests.world import BOT, World
 
 
-def measure(world, repos, busy, minutes):
+@dataclass
+class Spell:
+    at_start: int  # Of REST's quota,
+    quota: int  # and the same until the end.
+    queries: int
+    delays: dict  # For "busy" and "quiet": the seconds until each missed command took effect, or None.
+
+
+def _measure(world, repos, busy, minutes):
     github = world.github
     every = [github.add_repo(f"apache/r{number}", labels=["Bug"]) for number in range(repos)]
     for repo in every:
         repo.grant(BOT, deliver=False)
-    world.config["repos"] = {repo.full_name: {"welcome": "never"} for repo in every}
+    world.config["repos"] = {"apache/*": {"welcome": "never"}}
     for limits in (github.limits, github.graphql_limits):
         limits.enforce(writes_per_minute=0, writes_per_hour=0)
+    began = time.time()
     world.start()
-    print(f"start-up: {len(github.requests)} requests, {github.limits.used(BOT)} of quota")
+    at_start = github.limits.used(BOT)
 
     pulls, missed, lost_at = [repo.open_pr("asha") for repo in every[:busy]], {}, 0
     for minute in range(minutes):
@@ -40,14 +50,29 @@ def measure(world, repos, busy, minutes):
                 thread.comment("asha", f"@{BOT} add [Bug]", deliver=False)
         world.wait(60)
 
-    reads = [one for one in github.requests if one.method == "GET" or one.path == "/graphql"]
-    queries = sum(one.path == "/graphql" for one in reads)
-    paid = sum(one.method == "GET" and one.response.status != 304 for one in reads)
-    print(f"{minutes} minutes: {len(reads)} reads, {paid} of REST's quota, {queries} GraphQL queries")
-    for kind, threads in missed.items():
-        late = [(thread.label_log[0].at - lost_at) / 60 for thread in threads if thread.labels]
-        delay = f", after {statistics.median(late):.1f} minutes (at most {max(late):.1f})" if late else ""
-        print(f"missed in {kind} repositories: {len(late)} of {len(threads)} found{delay}")
+    reads = [one for one in github.requests if one.at < began + 60 * minutes]
+    return Spell(
+        at_start,
+        sum(one.method == "GET" and one.response.status != 304 for one in reads),
+        sum(one.path == "/graphql" for one in reads),
+        {
+            kind: [thread.label_log[0].at - lost_at if thread.labels else None for thread in threads]
+            for kind, threads in missed.items()
+        },
+    )
+
+
+def simulate(repos, busy, minutes=60, *, rest_only=False):
+    """It moves this process's clock."""
+    structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
+    with tempfile.TemporaryDirectory() as folder, time_machine.travel(time.time()) as clock:
+        world = World(Path(folder), clock, ci=False)
+        if rest_only:
+            world.github.graphql_path = None
+        try:
+            return _measure(world, repos, busy, minutes)
+        finally:
+            world.close()
 
 
 def main():
@@ -55,16 +80,12 @@ def main():
     for name, default in (("--repos", 2000), ("--busy", 25), ("--minutes", 60)):
         parser.add_argument(name, type=int, default=default)
     parser.add_argument("--rest-only", action="store_true")
-    asked = parser.parse_args()
-    structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
-    with tempfile.TemporaryDirectory() as folder, time_machine.travel(time.time()) as clock:
-        world = World(Path(folder), clock, ci=False)
-        if asked.rest_only:
-            world.github.graphql_path = None
-        try:
-            measure(world, asked.repos, asked.busy, asked.minutes)
-        finally:
-            world.close()
+    spell = simulate(**vars(parser.parse_args()))
+    print(f"REST's quota: {spell.at_start} at start-up, {spell.quota} in all. GraphQL queries: {spell.queries}.")
+    for kind, delays in spell.delays.items():
+        late = [seconds / 60 for seconds in delays if seconds is not None]
+        delay = f", after {statistics.median(late):.1f} minutes (at most {max(late):.1f})" if late else ""
+        print(f"missed in {kind} repositories: {len(late)} of {len(delays)} found{delay}")
 
 
 if __name__ == "__main__":

@@ -16,14 +16,13 @@ def table(heads, rows):
 
 def figures(found):
     """`found` is pairs of a case's name and a figure."""
-    heads = ["Case", "", "prbot", "Probot app", "Ratio", "Goal", "Result", "Each costs prbot"]
+    heads = ["Case", "", "prbot", "Probot app", "Ratio", "Each costs prbot"]
     return table(heads, [[f"`{case}`", *_cells(figure)] for case, figure in found])
 
 
 def _cells(figure):
     ratio = "" if figure.ratio is None else f"{figure.ratio:.2f}"
-    goal = f"{figure.ratio_goal} of the peer" if figure.ratio_goal else figure.show(figure.limit)
-    return [figure.name, figure.show(figure.ours), figure.show(figure.peer), ratio, goal, figure.verdict, figure.cost]
+    return [figure.name, figure.show(figure.ours), figure.show(figure.peer), ratio, figure.cost]
 
 
 def conditions(bench, peer):

@@ -4,7 +4,7 @@ import itertools
 import time
 
 from tests.process import until
-from tests.world import BOT, MXNET_JOBS, SECRET, World
+from tests.world import MXNET_JOBS, SECRET, World
 
 GITHUB_ROUND_TRIP = 0.100
 JENKINS_ROUND_TRIP = 0.030
@@ -19,7 +19,7 @@ def job_names(count):
 class Stage(World):
     """The tests' world, on the real clock and with no bot in this process."""
 
-    def __init__(self, folder, *, jobs=11, labels=100, repos=1, pace=0, **options):
+    def __init__(self, folder, *, jobs=11, labels=100, pace=0, **options):
         super().__init__(folder, None, jobs=job_names(jobs), **options)
         self.github.latency, self.jenkins.latency = GITHUB_ROUND_TRIP, JENKINS_ROUND_TRIP
         self.github.webhooks.echo = False
@@ -29,13 +29,6 @@ class Stage(World):
         self._people = itertools.count(1)
         for n in range(len(self.repo.labels), labels):
             self.repo.add_label(f"area: part {n}")
-        for n in range(1, repos):
-            self._add_repo(f"acme/part-{n}", f"team-{n}")
-
-    def _add_repo(self, name, folder):
-        self.github.add_repo(name, labels=[f"kind: {n}" for n in range(30)]).grant(BOT, "write")
-        self.jenkins.add_project(f"{folder}/build", repo=name)
-        self.config["repos"][name] = {"ci": {"folder": folder}}
 
     def deliver_to(self, url):
         """For the events that set a scene. Those that are timed go through the sender."""

@@ -1,6 +1,6 @@
 """How seldom the watcher reads Jenkins, and that results still show in time."""
 
-from tests.bench.cases.watcher import EVERYTHING_ON, GOAL, push_and_rerun
+from tests.bench.cases.watcher import EVERYTHING_ON, push_and_rerun
 from tests.world import MXNET_JOBS
 
 
@@ -8,9 +8,9 @@ def test_a_push_and_a_rerun_of_eleven_jobs_stay_within_their_budget(make_world):
     """The benchmark's `busy-push`, on the moved clock."""
     world = make_world(jobs=MXNET_JOBS, **EVERYTHING_ON)
     cost = push_and_rerun(world, world.wait)
-    assert cost.jenkins <= GOAL.jenkins
-    assert cost.quota <= GOAL.quota
-    assert cost.writes <= GOAL.writes
+    assert cost.jenkins <= 200
+    assert cost.quota <= 25
+    assert cost.writes <= 15
 
 
 def run_with_statuses(make_world):

@@ -2,7 +2,18 @@
 
 from functools import partial
 
-from tests.bench.cases import everyday, load, plain_jobs, sizes, starting, status_labels, table, watcher, why
+from tests.bench.cases import (
+    everyday,
+    load,
+    organization,
+    plain_jobs,
+    sizes,
+    starting,
+    status_labels,
+    table,
+    watcher,
+    why,
+)
 
 GROUPS = {
     "table": {"label": table.label, "run-1": table.run_one, "run-11": table.run_all, "burst": table.burst},
@@ -14,7 +25,6 @@ GROUPS = {
     "sizes": {
         "labels": sizes.labels,
         "jobs": sizes.jobs,
-        "repos": sizes.repos,
         "thread": sizes.thread,
         "why-large": partial(why.why, scale=10),
         "why-logs": why.beside_huge_logs,
@@ -30,6 +40,7 @@ GROUPS = {
         "postgres-1": partial(load.on_postgres, replicas=1),
         "postgres-2": partial(load.on_postgres, replicas=2),
     },
+    "organization": {"repos-2000": organization.serving, "quota": organization.background},
     "status-labels": {"actions-20": status_labels.actions, "budget-spent": status_labels.budget_spent},
     "watcher": {"busy-push": watcher.busy_push, "unapproved": watcher.unapproved, "builds-2000": watcher.many_builds},
     "plain-jobs": {"push": plain_jobs.push, "following": plain_jobs.following, "statuses": plain_jobs.statuses},
@@ -37,3 +48,5 @@ GROUPS = {
 }
 CASES = {name: case for group in GROUPS.values() for name, case in group.items()}
 BACKGROUND = {"idle"}  # These begin before all others, yield None once they only have to wait, and end last.
+# These count requests, and take long. They run side by side, after the cases that are timed.
+UNTIMED = {"actions-20", "budget-spent", "busy-push", "following", "quota", "statuses"}

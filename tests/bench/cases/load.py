@@ -31,21 +31,21 @@ def mixed(bench):
         yield Figure("Mixed commands that prbot drains in a second, one sample", "", drained)
         for factor, words in ((1 / 3, "a third of that rate"), (1, "that rate"), (3, "three times that rate")):
             results = bench.turns(sides, partial(bursts.mixed_burst, rate=drained * factor), bench.few, discard=0)
-            yield from _burst_figures(f"200 of them at {words}, all answered", results, ratio_goal=0.1)
+            yield from _burst_figures(f"200 of them at {words}, all answered", results)
 
 
 def stalled(bench):
     with bench.sides() as sides:
         results = bench.turns(sides, bursts.among_stalled, bench.few)
     name = "Acknowledgement among 200 stalled connections"
-    yield Figure.of(name, "ms", results, lambda one: one.acks[0].seconds, limit=1)
+    yield Figure.of(name, "ms", results, lambda one: one.acks[0].seconds)
 
 
 def large_bodies(bench):
     """Only the first sample counts the memory that the allocator then keeps, so there is just one."""
     with bench.sides(peer=False) as (side,):
         name = "Memory for 32 wrongly signed bodies of 25 MB, PSS, one sample"
-        yield Figure(name, "MB", bursts.large_bodies(side), limit=100)
+        yield Figure(name, "MB", bursts.large_bodies(side))
 
 
 def long_burst(bench):
@@ -82,6 +82,6 @@ def on_postgres(bench, replicas):
     yield from _burst_figures(f"200 commands on PostgreSQL, {replicas} replica{'s' * (replicas > 1)}", results)
 
 
-def _burst_figures(name, results, **ack_goal):
+def _burst_figures(name, results):
     yield Figure.of(name, "s", results, lambda one: one.seconds, cost=cost_of_each(results[0]))
-    yield Figure.of("Acknowledgement in that burst, p99", "ms", results, lambda one: one.ack_p99, **ack_goal)
+    yield Figure.of("Acknowledgement in that burst, p99", "ms", results, lambda one: one.ack_p99)

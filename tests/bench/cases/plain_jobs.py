@@ -39,7 +39,7 @@ def push(bench):
             side.stage.github.latency = side.stage.jenkins.latency = LONG_ROUND_TRIP
             for who, login in (("member", _member(side.stage)), ("committer", side.stage.committer())):
                 trips = _push(side, login).seconds / LONG_ROUND_TRIP
-                yield Figure(f"Round trips for a {who}'s push, {jobs}, one sample", "trips", trips, limit=2)
+                yield Figure(f"Round trips for a {who}'s push, {jobs}, one sample", "trips", trips)
 
 
 def _member(stage):
@@ -84,7 +84,7 @@ def following(bench):
         looks = sum(later - earlier > 1 for earlier, later in pairwise(of_jobs))
         assert looks, "the builds were not followed"
         who, count = f"{pulls} pull request{'s' * (pulls > 1)}", len(of_jobs) - 1
-        yield Figure(f"Requests a job for each look, {who}", "each", count / looks / FOLLOWED_JOBS, limit=1)
+        yield Figure(f"Requests a job for each look, {who}", "each", count / looks / FOLLOWED_JOBS)
         yield Figure(f"Requests for Jenkins' queue and executors in those {looks} looks", "", len(made) - count)
 
 
@@ -106,4 +106,4 @@ def statuses(bench):
         for who, pr in (("member's push", trusted), ("stranger's push and its approval", strangers)):
             _finish(stage, pr)
             writes = max(status.count for status in stage.repo.statuses[pr.sha].values())
-            yield Figure(f"Status writes a job for a {who}", "", writes, limit=3)
+            yield Figure(f"Status writes a job for a {who}", "", writes)

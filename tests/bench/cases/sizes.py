@@ -3,9 +3,9 @@
 import time
 from functools import partial
 
-from tests.bench import commands, usage
+from tests.bench import commands
 from tests.bench.cases import everyday
-from tests.bench.figures import Figure, wait
+from tests.bench.figures import wait
 
 
 def labels(bench):
@@ -28,19 +28,6 @@ def jobs(bench):
     with bench.sides(jobs=100) as sides:
         yield wait("100 jobs stopped and queued", bench.turns(sides, commands.run_ci, bench.few))
     yield from everyday.replies(bench, jobs=100)
-
-
-def repos(bench):
-    for count in (20, 200):
-        with bench.sides(peer=False, warm=False, repos=count) as (side,):
-            yield Figure(f"`serve` until ready, {count} repositories, one sample", "s", side.ready_after, limit=2)
-            first = commands.label(side)
-            yield Figure(f"Label applied at once after that start, {count} repositories", "ms", first.seconds)
-            side.stage.rest(0.5)
-            cost = f"CPU {usage.cpu_seconds(side.pids):.1f} s since the start"
-            requests = len(side.stage.github.requests)
-            yield Figure(f"GitHub requests until quiet after that start, {count} repositories", "", requests, cost=cost)
-            yield wait(f"Label applied, {count} repositories", bench.turns([side], commands.label, bench.few))
 
 
 def thread(bench):

@@ -13,11 +13,11 @@ from tests.process import environment
 
 def show_help(bench):
     times = [_timed(bench, "--help", "serve") for _ in range(bench.samples)]
-    yield Figure(f"`prbot --help`, {bench.samples} samples", "s", median(times), limit=0.2)
+    yield Figure(f"`prbot --help`, {bench.samples} samples", "s", median(times))
 
 
 def demo(bench):
-    yield Figure("`prbot demo`", "s", median(_timed(bench, "demo", "run ci") for _ in range(bench.few)), limit=5)
+    yield Figure("`prbot demo`", "s", median(_timed(bench, "demo", "run ci") for _ in range(bench.few)))
 
 
 def _timed(bench, argument, word):
@@ -42,7 +42,7 @@ def start(bench):
                     firsts.setdefault(type(side), []).append(command(side))
                     ready.setdefault(type(side), []).append(side.ready_after)
         yield Figure.of(f"The first {name} after a start", "ms", firsts.values(), lambda one: one.seconds)
-    yield Figure.of("`serve` until ready", "s", ready.values(), float, limit=2)
+    yield Figure.of("`serve` until ready", "s", ready.values(), float)
 
 
 def _first_run(side):

@@ -29,7 +29,7 @@ def actions(bench):
         stage.wait_for(lambda: pr.labels == ["pr-awaiting-review"])
         stage.rest(7)  # Past the first recheck.
         spent = [one for one in _requests(stage, began) if one.response.status != 304]
-    yield Figure("Quota for one push with 20 Actions jobs and status labels", "", len(spent), limit=15)
+    yield Figure("Quota for one push with 20 Actions jobs and status labels", "", len(spent))
 
 
 def budget_spent(bench):
@@ -51,7 +51,7 @@ def budget_spent(bench):
         stage.rest(3)
         assert not any(pr.labels for pr in pulls), "the budget was not spent"
         made = _requests(stage, began)
-    yield Figure("Requests while 30 status labels wait for the write budget", "", len(made), limit=0)
+    yield Figure("Requests while 30 status labels wait for the write budget", "", len(made))
 
 
 def _requests(stage, since):

@@ -22,9 +22,6 @@ class Cost:
     writes: int
 
 
-GOAL = Cost(jenkins=200, quota=25, writes=15)
-
-
 def push_and_rerun(world, wait):
     """A push, `run ci [all]`, and builds that end four seconds apart. `wait` lets seconds pass, on any clock."""
     pr = world.open_pr(result="SUCCESS")
@@ -54,9 +51,9 @@ def busy_push(bench):
         side.stage.github.webhooks.echo = True  # The bot hears of its own labels and comments, as it would.
         cost = push_and_rerun(side.stage, time.sleep)
     scene = "One push and `run ci [all]`, 11 jobs, status labels and `explain: always`"
-    yield Figure(f"{scene}: requests to Jenkins", "", cost.jenkins, limit=GOAL.jenkins)
-    yield Figure("GitHub's quota for that", "", cost.quota, limit=GOAL.quota)
-    yield Figure("Writes to GitHub for that", "", cost.writes, limit=GOAL.writes)
+    yield Figure(f"{scene}: requests to Jenkins", "", cost.jenkins)
+    yield Figure("GitHub's quota for that", "", cost.quota)
+    yield Figure("Writes to GitHub for that", "", cost.writes)
 
 
 def unapproved(bench):
@@ -83,7 +80,7 @@ def unapproved(bench):
         stage.wait_for(lambda: build.stops)
         assert not all(map(stage.replies, failing)), "the explanations were not slow"
     name = "An unapproved commit is fetched while 20 slow explanations run: stopped after, one sample"
-    yield Figure(name, "s", build.stops[0].at - build.started, limit=5)
+    yield Figure(name, "s", build.stops[0].at - build.started)
 
 
 def many_builds(bench):
@@ -99,7 +96,7 @@ def many_builds(bench):
         stage.jenkins.on_status = post_status
         slowest = max(_until_shown(stage, pr) for pr in pulls[::20])
     name = "The result of one of 2,000 running builds, with a status webhook: shown after, the slowest of 10"
-    yield Figure(name, "s", slowest, limit=5)
+    yield Figure(name, "s", slowest)
 
 
 def _until_shown(stage, pr):

@@ -85,7 +85,7 @@ def beside_huge_logs(bench):
             lambda: any("master/19/console" in one.path for one in stage.requests(stage.jenkins, huge_asked)), PATIENCE
         )
         asked = _ask(side, small, f"why [{small_job}]")
-        yield Figure("A small `why` beside one with logs of 100 MB", "s", _replied(stage, small) - asked, limit=5)
+        yield Figure("A small `why` beside one with logs of 100 MB", "s", _replied(stage, small) - asked)
         _replied(stage, huge)
         side.expect("verdicts", lambda: [verdicts(stage.reply(pr)) for pr in (small, huge)], [["new in this PR"]] * 2)
 
@@ -106,7 +106,7 @@ def huge_reports(bench):
         read = sum("testReport" in one.path for one in stage.requests(stage.jenkins, asked))
         name = "`why` on reports of 200,000 tests with 20 base builds"
         yield Figure(name, "s", seconds, cost=f"{read} reports read")
-        yield Figure("The server's peak memory in that, RSS", "MB", usage.peak_megabytes(side.pids), limit=250)
+        yield Figure("The server's peak memory in that, RSS", "MB", usage.peak_megabytes(side.pids))
 
 
 def _report(last_status):
