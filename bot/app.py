@@ -133,7 +133,7 @@ class Bot:
         if not services.dry_run:
             serving.load(services, services.repositories.keys)
         self.services, self.worker.handlers = services, _handlers(services, self._activity)
-        self.worker.submit([] if services.dry_run else [tasks.periodic("catch-up")])
+        self.worker.submit([] if services.dry_run else [tasks.periodic("catch-up"), *why.first_readers(services, FEW)])
 
     def stop(self, patience: float) -> None:
         self._warmer.stop()
@@ -191,6 +191,7 @@ class Bot:
 
 def _handlers(services: Services, activity: Activity) -> dict[str, Handler]:
     def prune(task: Task) -> None:
+        why.forget_old_builds(services)
         services.store.prune()
         raise Later(10 * MINUTE, hold=False)
 
@@ -210,6 +211,8 @@ def _handlers(services: Services, activity: Activity) -> dict[str, Handler]:
         "status-label": Handler(if_in_reach(status_label.refresh, services), patience=DAY),
         "explain": Handler(if_in_reach(why.keep_explained, services), patience=DAY),
         "tracked-issue": Handler(partial(hits.keep_listed, services), patience=DAY),
+        "note-builds": Handler(partial(why.note_watched, services)),
+        "remember": Handler(why.BackgroundReader(services).run, patience=30 * DAY),
         "catch-up": Handler(CatchUp(services, activity).run, endless=True),
         "found-text": Handler(
             partial(found_text.check, services), partial(found_text.give_up, services), patience=10 * MINUTE

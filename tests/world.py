@@ -62,7 +62,7 @@ class World:
         *,
         jobs=("clang", "sanity", "unix-cpu"),
         repo=None,  # Keys for the repository's section of prbot.yml,
-        ci=None,  # for its `ci`, or False for none,
+        ci=None,  # for its `ci` (where the memory is off, to keep requests and timers few), or False for none,
         config=None,  # and for the top level.
         project=None,  # Arguments for each `Jenkins.add_project`,
         jenkins=None,  # for `Jenkins`,
@@ -84,7 +84,7 @@ class World:
         tell_jenkins(self.repo, self.jenkins, notify=jenkins_hears)
         if statuses:
             post_statuses(self.jenkins, self.repo)
-        section = {} if ci is False else {"ci": {"folder": FOLDER} | (ci or {})}
+        section = {} if ci is False else {"ci": {"folder": FOLDER, "remember_days": 0} | (ci or {})}
         self.config = {
             "names": [BOT, "mxnet-label-bot"],
             "admins": ["adele"],

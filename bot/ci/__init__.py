@@ -1,6 +1,6 @@
 """Jobs and builds in our own words, and what a driver for one kind of job must do. No I/O happens here."""
 
-from bot.ci.driver import Driver, Job, Order, PullRef, Server
+from bot.ci.driver import Driver, Job, Order, PullRef, Server, SharedBuilds
 from bot.ci.status import BuildStatus, Cause, Outdated, PastHead, Revision, counted, latest
 from bot.ci.values import (
     FAILURES,
@@ -36,6 +36,7 @@ __all__ = [
     "Queued",
     "Revision",
     "Server",
+    "SharedBuilds",
     "State",
     "Ticket",
     "counted",

@@ -40,6 +40,16 @@ class Order:
     asked_by: str = ""
 
 
+@dataclass(frozen=True)
+class SharedBuilds:
+    """Some builds of a job that pull requests share."""
+
+    numbers: Sequence[int] = ()  # Of all that were found, whoever's they are.
+    oldest: float = 0  # When the first of those started.
+    by_pull: Mapping[int, Sequence[Build]] = field(default_factory=dict)
+    may_have_older: bool = False
+
+
 class Driver(Protocol):
     """Reads, starts and stops the builds of one job."""
 
@@ -48,6 +58,9 @@ class Driver(Protocol):
 
     def activity(self, since: float) -> Mapping[int, tuple[str, bool]]:
         """For a job that pull requests share, by number: a digest of its builds, and whether one is unfinished."""
+
+    def read_shared(self, pull: Callable[[int], PullRef], numbers: range | None = None) -> SharedBuilds:
+        """For a job that pull requests share: its newest builds or, at a request each, those with these numbers."""
 
     def read_branch(self, branch: str, *, builds: int) -> JobState | None:
         """The builds of a base branch, or None if the job does not build it."""
@@ -108,6 +121,15 @@ class Server(Protocol):
 
     def waiting_for(self, path: str, number: int, since: float) -> str:
         """Why a build that has started has no agent yet, in the server's words. Empty if it waits for none."""
+
+    def paced(self, wait: Callable[[], None]) -> "Server":
+        """The same server through a client of its own, which calls `wait` before each request.
+
+        It shares no connection and no reading with this one, so nobody who uses this one waits with it.
+        """
+
+    def check_up(self) -> None:
+        """Raises unless the server answers."""
 
     def records(self, path: str, number: int) -> Records:
         """A build's log, tests and stages."""

@@ -58,6 +58,9 @@ class Records(Protocol):
     def tests(self) -> Generator[CaseResult | SuiteEnd, None, None]:
         """The test report, which is empty if there is none. For a running build, the results so far."""
 
+    def exists(self) -> bool:
+        """False once the server has discarded the build."""
+
     def failed_stages(self) -> dict[str, str]:
         """Each failed stage's name and error. Empty if the server cannot tell."""
 

@@ -29,13 +29,25 @@ def flaky(repository: str, config: Path, branch: str | None, builds: int, as_jso
     """
     from bot import parallel
     from bot.cli.open_archive import open_archive
-    from bot.features.why.evidence import branch_history
+    from bot.features.why.evidence import read_branch
+    from bot.features.why.reader import read_everything
+    from bot.triage.summaries import Detail, Summary, detail_needed, keys_of_failures
     from bot.triage.trends import flakes, rank
 
     with open_archive(config, repository) as (archive, repo):
-        name = branch or archive.services.github.default_branch(repo)
-        jobs = archive.ci.jobs
-        histories = parallel.each(lambda job: branch_history(archive, job, name, builds)[:builds], jobs.values())
+        name, memory = branch or archive.services.github.default_branch(repo), archive.memory
+        jobs = [job for job in archive.ci.jobs if archive.ci.jobs[job].options.is_for(name)]
+        if archive.ci.settings.remember_days:
+            read_everything(archive)
+            archive.gaps.clear()  # Only the branch's own builds are counted below.
+
+        def history_of(job: str) -> list[Summary]:
+            rows = read_branch(archive, archive.ci.jobs[job], name, builds, Detail.TESTS)
+            if rows and detail_needed(memory.load(rows)) is Detail.LOG:
+                rows = read_branch(archive, archive.ci.jobs[job], name, builds, Detail.LOG)
+            return memory.load(rows, keys_of_failures(memory.load(rows)))
+
+        histories = parallel.each(history_of, jobs)
     found = [(job, flake) for job, history in zip(jobs, histories, strict=True) for flake in flakes(history)]
     rows = [_row(job, flake, archive.ci.link) for job, flake in sorted(found, key=lambda pair: rank(pair[1]))]
     read, unread = sum(one.read for history in histories for one in history), len(archive.gaps)

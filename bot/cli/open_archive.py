@@ -13,6 +13,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from bot.app import connect
 from bot.cli.common import load
+from bot.features.why import forget_old_builds
 from bot.features.why.archive import Archive
 from bot.model import Later, Refused, Repo, SetupError, Unavailable
 from bot.store import StoreDown
@@ -33,6 +34,7 @@ def open_archive(config: Path, name: str) -> Iterator[tuple[Archive, Repo]]:
             if not services.open(repo).has_ci():
                 places = ", ".join(section.ci.paths)
                 raise SetupError(f"Jenkins has no multibranch project for {key} at {places}, so it has no builds.")
+            forget_old_builds(services)  # There may be no server to do it.
             yield Archive(services, services.open(repo).ci, progress=bar.note), repo
     except (Refused, Unavailable) as error:
         raise click.ClickException(f"{error}.") from None

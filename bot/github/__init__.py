@@ -6,6 +6,6 @@ Every call raises `Unavailable` where a retry may help, `Refused` where it will 
 from bot.github.client import GitHub
 from bot.github.comments import Place
 from bot.github.pacing import Priority, in_background
-from bot.github.values import Authored, Pull, Review
+from bot.github.values import Pull, Review
 
-__all__ = ["Authored", "GitHub", "Place", "Priority", "Pull", "Review", "in_background"]
+__all__ = ["GitHub", "Place", "Priority", "Pull", "Review", "in_background"]

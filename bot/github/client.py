@@ -20,7 +20,7 @@ from bot.github.labels import Labels
 from bot.github.pacing import Priority, SharedBudget
 from bot.github.people import People
 from bot.github.rest import WHOLE_PAGES, Rest, may_lag
-from bot.github.values import Authored, Pull, Review
+from bot.github.values import Pull, Review
 from bot.model import HOUR, MINUTE, Refused, Repo, Thread
 
 T = TypeVar("T")
@@ -73,6 +73,10 @@ class GitHub:
 
         return self._repos.get(key, lambda: self.rest.get(key, f"/repos/{key}", read), fresh=fresh)
 
+    def known_repo(self, key: str) -> Repo | None:
+        """The same, if it has been read lately. It asks nothing."""
+        return self._repos.peek(key)
+
     def leads_to(self, name: str, repo: Repo) -> bool:
         """Whether an owner/name leads to this repository, as its former names do."""
 
@@ -102,16 +106,10 @@ class GitHub:
         with may_lag(thread):
             return self._all(thread.repo, f"pulls/{thread.number}/reviews", read)
 
-    def recently_updated(self, repo: Repo, base: str) -> tuple[Authored, ...]:
-        """One page of the open pull requests into a branch, newest first."""
-        return next(self.newest(repo, "pulls", values.each_authored, state="open", sort="updated", base=base))
-
-    def author_of(self, thread: Thread) -> int:
-        """The id of a pull request's author."""
-        if thread.author:
-            return thread.author.id
-        name = thread.repo.name
-        return self.rest.get(name, f"/repos/{name}/pulls/{thread.number}", values.authored).author
+    def pulls_by_update(self, repo: Repo, priority: Priority, size: int) -> Iterator[tuple[Pull, ...]]:
+        """Pages of all pull requests, open or not, from the last updated on. An unchanged first page is free."""
+        query = {"state": "all", "sort": "updated", "direction": "desc", "per_page": size}
+        return self.rest.pages(repo.name, f"/repos/{repo.name}/pulls", values.pulls, priority, whole=False, query=query)
 
     def default_branch(self, repo: Repo) -> str:
         return self.rest.get(repo.name, f"/repos/{repo.name}", values.default_branch)

@@ -22,22 +22,6 @@ def user(data: Any) -> User:
     return User(data["id"], data["login"]) if data and data["login"] != DELETED.login else DELETED
 
 
-@dataclass(frozen=True)
-class Authored:
-    """A pull request and its author."""
-
-    number: int
-    author: int  # By id. Deleted accounts are all 0.
-
-
-def authored(data: Any) -> Authored:
-    return Authored(data["number"], user(data["user"]).id)
-
-
-def each_authored(data: Any) -> tuple[Authored, ...]:
-    return tuple(map(authored, data))
-
-
 def default_branch(data: Any) -> str:
     return str(data["default_branch"])
 
@@ -56,6 +40,7 @@ class Pull:
     info: PullInfo
     mergeable: bool | None = None  # False for a conflict. None in lists, and while GitHub works it out.
     requested: tuple[str, ...] = ()  # The people and teams who were asked for a review, and have not given it.
+    author: int = 0  # By id. Deleted accounts are all 0.
 
 
 @dataclass(frozen=True)
@@ -83,6 +68,7 @@ def pull(data: Any) -> Pull:
         info=pull_info(data),
         mergeable=data.get("mergeable"),
         requested=tuple(reviewer(one) for one in asked if one),
+        author=user(data.get("user")).id,
     )
 
 

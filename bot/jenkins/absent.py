@@ -13,6 +13,7 @@ class Absent:
         raise Refused("Jenkins", f"{self._reason}; `prbot doctor` tells an operator more", 404)
 
     read = activity = takes_builds = expect_pull = commit_asked = start = find = stop = started_by_server = _refuse
+    read_shared = _refuse
 
     def read_branch(self, branch: str, *, builds: int) -> None:
         return None

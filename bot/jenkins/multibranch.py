@@ -7,7 +7,7 @@ from typing import Any
 
 from bot import parallel
 from bot.cache import Once
-from bot.ci import JobState, Order, PullRef, Ticket
+from bot.ci import JobState, Order, PullRef, SharedBuilds, Ticket
 from bot.ci.driver import RECENT_BUILDS
 from bot.jenkins import values
 from bot.jenkins.client import Jenkins
@@ -52,6 +52,9 @@ class Multibranch(JenkinsDriver):
 
     def activity(self, since: float) -> Mapping[int, tuple[str, bool]]:
         return {}
+
+    def read_shared(self, pull: Callable[[int], PullRef], numbers: range | None = None) -> SharedBuilds:
+        return SharedBuilds()
 
     def takes_builds(self, since: float) -> bool | None:
         """The jobs of a disabled project still call themselves buildable, so the project is asked."""

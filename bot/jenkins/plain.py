@@ -1,12 +1,12 @@
 """The driver for a plain job: one freestyle, Pipeline or matrix job, whose parameters name the pull request."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from bot import parallel
-from bot.ci import Build, JobState, Order, Parameter, PullRef, Ticket, parameters
+from bot.ci import Build, JobState, Order, Parameter, PullRef, SharedBuilds, Ticket, parameters
 from bot.ci.driver import RECENT_BUILDS
 from bot.config import JobOptions, fill, placeholders
 from bot.jenkins import values
@@ -82,14 +82,29 @@ class Plain(JenkinsDriver):
         numbers = {*listing.items, *listing.builds}
         return {number: gist([*listing.items.get(number, ()), *listing.builds.get(number, ())]) for number in numbers}
 
+    def read_shared(self, pull: Callable[[int], PullRef], numbers: range | None = None) -> SharedBuilds:
+        if (job := self._jenkins.job(self._path, 0 if numbers else MOST_BUILDS)) is None:
+            return SharedBuilds()
+        found = [one for one in parallel.in_turns(self._one, numbers) if one] if numbers else job.get("builds", [])
+        declared, by_pull = self._declared(job), {}
+        for number, builds in self._by_pull(found).items():
+            ref = pull(number)
+            by_pull[number] = [self._build(self._path, one, declared) for one in builds if self._is_ours(one, ref)]
+        oldest = min((one.get("timestamp", 0) / 1000 for one in found), default=0)
+        more = bool(found) if numbers else len(found) == MOST_BUILDS
+        return SharedBuilds([one["number"] for one in found], oldest, by_pull, more)
+
     def read_branch(self, branch: str, *, builds: int) -> JobState | None:
-        """The builds of `base_job`, less any that are for a pull request or for another branch."""
+        """The builds of `base_job`, less any that are for a pull request, another branch or another repository."""
         if not self._options.base_job or (job := self._jenkins.job(path := self.branch_path(branch), builds)) is None:
             return None
 
         def of_branch(build: Any) -> bool:
             said = parameters.read_back(self._templates, values.parameters(build))
-            return "number" not in said and said.get("base", {branch}) == {branch}
+            if "number" in said or said.get("base", {branch}) != {branch} or not self._may_be_our_repo(said):
+                return False
+            remotes = [url for _, urls in values.checkouts(build) for url in urls]
+            return not remotes or _names_repo(said) or any(map(self._is_our_remote, remotes))
 
         return self._state(path, job, (), list(filter(of_branch, job.get("builds", ()))))
 
@@ -174,15 +189,17 @@ class Plain(JenkinsDriver):
         """None unless the parameters agree on one number and one commit, and name no other repository."""
         said = parameters.read_back(self._templates, values.parameters(run))
         numbers, commits = said.get("number", ()), said.get("commit", ())
-        ours = {self._repo.name.lower(), self._repo.key}
-        repos = {name.lower() for name in said.get("repo", ())}
-        owners, names = ({one.lower() for one in said.get(part, ())} for part in ("owner", "name"))
-        if len(numbers) != 1 or len(commits) != 1 or not repos <= ours:
-            return None
-        if not any(owners <= {owner} and names <= {name} for owner, _, name in (one.partition("/") for one in ours)):
+        if len(numbers) != 1 or len(commits) != 1 or not self._may_be_our_repo(said):
             return None
         branch, base = (min(said.get(what, ()), default=None) for what in ("base", "base_commit"))
-        return _Target(int(min(numbers)), min(commits), branch, base, names_repo=bool(repos or (owners and names)))
+        return _Target(int(min(numbers)), min(commits), branch, base, names_repo=_names_repo(said))
+
+    def _may_be_our_repo(self, said: Mapping[str, set[str]]) -> bool:
+        """False if the parameters name another repository, or another owner."""
+        ours = {self._repo.name.lower(), self._repo.key}
+        repos, owners, names = ({one.lower() for one in said.get(part, ())} for part in ("repo", "owner", "name"))
+        parts = (one.partition("/") for one in ours)
+        return repos <= ours and any(owners <= {owner} and names <= {name} for owner, _, name in parts)
 
     def _is_ours(self, run: Any, pull: PullRef) -> bool:
         """Repositories that share a job also share numbers, so one that names no repository is known by its commit."""
@@ -229,6 +246,10 @@ class Plain(JenkinsDriver):
     def _is_our_remote(self, url: str) -> bool:
         name = url.lower().rstrip("/").removesuffix(".git").replace(":", "/")
         return name.endswith((f"/{self._repo.name.lower()}", f"/{self._repo.key}"))
+
+
+def _names_repo(said: Mapping[str, set[str]]) -> bool:
+    return "repo" in said or ("owner" in said and "name" in said)
 
 
 def _worth_keeping(newest_first: list[Build], count: int) -> tuple[Build, ...]:

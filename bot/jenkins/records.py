@@ -53,6 +53,9 @@ class BuildRecords:
         with closing(self._download("testReport/api/json", {"tree": junit.TREE}, REPORT_LIMIT)) as chunks:
             yield from junit.parse_report(chunks)
 
+    def exists(self) -> bool:
+        return self.transport.get(self.url, "number") is not None
+
     def failed_stages(self) -> dict[str, str]:
         """Asks the optional Stage View plugin, and without it reads the flow graph."""
         if described := self._optional_json("wfapi/describe", {"fullStages": "true"}):

@@ -41,7 +41,7 @@ class JenkinsServer:
         self.client = Jenkins(settings, secrets, dry_run=dry_run)
         self.urls = (settings.public_url or settings.url, settings.url)
         self._root: Cache[str] = Cache(DAY)
-        self._leads_to = leads_to
+        self._settings, self._secrets, self._leads_to = settings, secrets, leads_to
         # By repository. A list is read again each minute while it is in use, and is kept through an outage.
         self._jobs: Cache[tuple[CI, Mapping[str, Job]]] = Cache(DAY)
         self._warned: set[tuple[int, str]] = set()
@@ -70,6 +70,14 @@ class JenkinsServer:
             if f"/{number}" in url and values.path_in(url.rstrip("/")) == (path.lower(), str(number)):
                 return str(item.get("why") or "")
         return ""
+
+    def paced(self, wait: Callable[[], None]) -> "JenkinsServer":
+        other = JenkinsServer(self._settings, self._secrets, self._leads_to, dry_run=self.client.dry_run)
+        other.client.transport.wait, other._warned = wait, self._warned
+        return other
+
+    def check_up(self) -> None:
+        self.client.transport.get("", "mode")
 
     def records(self, path: str, number: int) -> Records:
         return BuildRecords(self.client.transport, path, number)

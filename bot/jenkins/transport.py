@@ -9,7 +9,7 @@ import io
 import re
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -43,6 +43,7 @@ class Transport:
         self._headers = urllib3.make_headers(accept_encoding="gzip", user_agent=f"prbot/{__version__}")
         if user and token:
             self._headers["Authorization"] = "Basic " + base64.b64encode(f"{user}:{token}".encode()).decode()
+        self.wait: Callable[[], None] = lambda: None  # Called before each request.
         self._crumb: dict[str, str] = {}  # Headers for a POST. An API token needs none, except before Jenkins 2.96.
         self._crumb_lock = threading.Lock()
         self._root_checks: Cache[float] = Cache(1)  # Lets threads share a check that is under way.
@@ -123,6 +124,7 @@ class Transport:
         return {issued["crumbRequestField"]: issued["crumb"], "Cookie": session}  # A crumb is bound to its session.
 
     def _request(self, verb: str, url: str, form: str = "", stream: bool = False) -> _Answer:
+        self.wait()
         write = verb != "GET"
         headers = self._headers | _FORM | self._crumb if write else self._headers
         answer = self._http.request(verb, url, headers, form if write else None, write=write, stream=stream)

@@ -10,7 +10,7 @@ from bot.replies.builds import Link
 from bot.replies.text import as_text, series
 from bot.replies.why_tests import first_few, named_tests, plural
 from bot.triage.explanation import JobFindings
-from bot.triage.summaries import Seen, Summary, pull_number
+from bot.triage.summaries import Seen, Summary
 from bot.triage.verdicts import FailureFinding, Reason, Verdict
 
 PARAGRAPHS = 12  # Builds past that many are only linked.
@@ -185,7 +185,22 @@ class _Proofs:
                 guess = "This change may have brought it back" if build.merged else "This branch may lack the fix"
                 return f"{base} had the same failure in {failed}{since}." + f" {guess}." * bool(passed)
             case Reason.SEEN_ELSEWHERE:
-                return f"The same failure is in {failed}, but that is too little to blame {base}."
+                return (
+                    f"{plural(finding.pulls, 'other pull request')} had the same failure in the last 30 days, as in "
+                    f"{self._builds(finding.failed[:LINKS])}. That does not prove it flaky, or {base} broken: "
+                    "different changes can break one test alike."
+                )
+            case Reason.FAILED_AGAIN:
+                return (
+                    f"It has failed {times(len(finding.failed))} on this commit, in {failed}, and never passed. "
+                    f"{base} does not have it in {passed}, nor in any other build that I know."
+                )
+            case Reason.FLAKE_REPEATS:
+                *here, known = finding.failed
+                return (
+                    f"It has been flaky before, as in {self._builds([known])}. But it has failed {times(len(here))} on "
+                    f"this commit, in {self._builds(here)}, and never passed, so this change may have broken it."
+                )
             case Reason.PASSED_ON_HEAD:
                 return f"This commit passed it in {passed}, but {base} has moved between the two builds."
             case Reason.NOT_RUN_ON_BASE if finding.failure.test:
@@ -210,7 +225,7 @@ class _Proofs:
 
     def _flip(self, build: Summary, failed: Summary, passed: Summary) -> str:
         where = "the same commit" if failed.revision == build.revision else "one earlier commit"
-        if failed.path != build.path:
+        if failed.pull != build.pull:
             where = f"one commit of {_pull(failed)}"
         return f"On {where}, it failed in {self._link(failed, 'build')} and passed in {self._link(passed, 'build')}."
 
@@ -232,7 +247,7 @@ class _Proofs:
 
     def _builds(self, builds: Sequence[Summary]) -> str:
         more = [f"{len(builds) - LINKS} more"] if len(builds) > LINKS else []
-        if any(_pull(one) for one in builds) and not all(one.path == builds[0].path for one in builds):
+        if any(_pull(one) for one in builds) and not all(one.pull == builds[0].pull for one in builds):
             return series([f"[{_pull(one)}]({self.link(one.path, one.number)})" for one in builds[:LINKS]] + more)
         if len(builds) == 1:
             return self._link(builds[0], f"{_pull(builds[0])} build".lstrip())
@@ -252,4 +267,4 @@ def _unread(build: Summary) -> str:
 
 def _pull(build: Summary) -> str:
     """Names a build's pull request. It is never `#12`, which would leave a note in that thread."""
-    return f"PR {number}" if (number := pull_number(build.path)) else ""
+    return f"PR {build.pull}" if build.pull else ""

@@ -31,5 +31,32 @@ class ExplanationProgress:
 
 COMMENT = Fact("explanation", ExplanationComment, 400 * DAY)  # By the thread's key.
 
-# By "job's path:base branch": the paths of the pull requests that were last explained, newest first.
-EXPLAINED = Fact("explained", list[str], 14 * DAY)
+
+@dataclass(frozen=True)
+class Remembered:
+    """Whose the remembered builds of one repository id are."""
+
+    key: str  # The repository's name in the configuration.
+    jobs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class PullsListed:
+    """How far GitHub's list of a repository's pull requests has been gone through, and for what."""
+
+    until: float = 0  # Every update before this, by GitHub's clock, has been seen.
+    jobs: tuple[str, ...] = ()
+    days: int = 0
+
+
+# Both by the repository's id.
+REMEMBERED = Fact("remembered", Remembered, 3650 * DAY)
+PULLS_LISTED = Fact("pulls-listed", PullsListed, 90 * DAY)
+
+
+@dataclass
+class ReaderProgress:
+    """The progress of a `remember` task."""
+
+    asked_github: float = 0  # When it last asked for the list of pull requests,
+    active: float = 0  # and the latest update that the list showed.

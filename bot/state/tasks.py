@@ -120,6 +120,19 @@ def watch_jobs(repo: Repo, delay: float) -> NewTask:
     return NewTask("watch-jobs", key, key, repo, once=False, background=True, delay=delay)
 
 
+def note_builds(settings: RepoSettings, thread: Thread) -> list[NewTask]:
+    """Has the memory take the finished builds from the watcher's snapshot."""
+    key = f"note-builds:{thread.key}"
+    wanted = settings.ci and settings.ci.remember_days
+    return [NewTask("note-builds", key, key, thread, once=False, background=True)] if wanted else []
+
+
+def remember(settings: RepoSettings, key: str, delay: float = 30) -> list[NewTask]:
+    """Wakes a repository's background reader. All of them share a lane, so that one runs at a time on all replicas."""
+    task = NewTask("remember", f"remember:{key}", "remembering", key, once=False, background=True, delay=delay)
+    return [task] if settings.ci and settings.ci.remember_days else []
+
+
 def commit_statuses(settings: RepoSettings, repo: Repo, commits: Iterable[str]) -> list[NewTask]:
     """Has the statuses of these commits worked out again, where the bot may post any."""
     keys = {f"commit-status:{repo.id}:{commit}": OfCommit(repo, commit) for commit in commits}

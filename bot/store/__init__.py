@@ -7,6 +7,7 @@ from bot.store.engines import StoreDown
 from bot.store.facts import Facts
 from bot.store.history import Entry, History
 from bot.store.inbox import Claimed, Inbox, NewTask, Retry
+from bot.store.listings import Listings
 from bot.store.migrate import migrate
 from bot.store.prune import prune
 
@@ -20,6 +21,7 @@ class Store:
         self.facts = Facts(self.database)
         self.history = History(self.database)
         self.builds = Builds(self.database)
+        self.listings = Listings(self.database)
         self.budget = Budget(self.database)
 
     def migrate(self) -> None:

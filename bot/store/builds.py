@@ -5,14 +5,17 @@ from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, delete, exists, func, insert, or_, select, union, update
+from sqlalchemy import ColumnElement, and_, case, delete, exists, func, insert, or_, select, union, update
 
-from bot.model import HOUR
+from bot.model import DAY, HOUR
 from bot.store.database import Database, Transaction, Write
-from bot.store.schema import builds, failures, test_lists
+from bot.store.schema import builds, failures, listings, pulls, test_lists
 
 UNCLAIMED = 0  # The repository of the rows that came from format 0001.
 TIMED = 20  # How many of a branch's newest builds keep their tests' durations.
+ALL_OF_IT = 2  # As a `detail`.
+NEEDS_LAST = 30 * DAY  # How long after a failure the base's green builds are read for it.
+SIBLINGS_FOR = 7 * DAY  # How long a green build is worth reading because another job failed on its commit.
 MOST_HITS = 20_000
 BATCH = 200  # Builds that one write deletes, so that pruning never keeps a webhook waiting.
 
@@ -34,11 +37,14 @@ class BuildRow:
     base: str | None = None
     merged: bool = False
     arguments: str = ""
+    wanted: int = 0
     id: int = 0  # 0 until it is stored.
     noted: float = 0
     detail: int = 0
     edition: int = 0
     needs: int = 0
+    to_read: float | None = None
+    former: bool = False
     tries: int = 0
     problem: str | None = None
 
@@ -97,7 +103,10 @@ _LIKELY_BASE = (
     .limit(1)
     .scalar_subquery()
 )
-_ROWS = select(*(func.coalesce(builds.c.base, _LIKELY_BASE) if name == "base" else builds.c[name] for name in _NAMES))
+_COLUMNS: list[Any] = [
+    func.coalesce(builds.c.base, _LIKELY_BASE).label(name) if name == "base" else builds.c[name] for name in _NAMES
+]
+_ROWS = select(*_COLUMNS)
 
 _rerun, _again = builds.alias("rerun"), failures.alias("again")
 _SPARED = exists().where(
@@ -120,27 +129,55 @@ class Builds:
         )
 
     def note(self, repo: int, rows: Sequence[BuildRow]) -> Write:
-        """Safe to repeat. A build that is there already only gains the author and branch that it lacked."""
-        values = [{name: getattr(row, name) for name in _NOTED} | {"repo": repo} for row in rows]
-        return lambda tx: values and tx.connection.execute(self._note, [one | {"noted": tx.now} for one in values])
+        """Safe to repeat. A build that is there already only gains the author and branch that it lacked.
 
-    def describe_pull(self, repo: int, pull: int, author: int, branch: str | None) -> Write:
-        """Fills in what Jenkins does not tell of a pull request's builds."""
-        known = {"author": author, "branch": func.coalesce(builds.c.branch, branch)}
-        return lambda tx: tx.run(update(builds).where(builds.c.repo == repo, builds.c.pull == pull).values(known))
-
-    def put_contents(self, build: int, contents: Contents, problem: str | None = None) -> Write:
-        """Stores a reading, unless the build has a fuller one. With a `problem`, it counts as a failed try too."""
-        columns = {name: value for name, value in vars(contents).items() if name in builds.c}
-        poorer = or_(builds.c.edition < contents.edition, builds.c.detail <= contents.detail)
-        outcome = {"problem": problem, "tries": builds.c.tries + 1 if problem else 0}
-        change = update(builds).where(builds.c.id == build, poorer).values(columns | outcome)
+        It also marks the green builds that verdicts will need read: those of a commit that has failed, and as much
+        of the base branch's as the job's recent failures need.
+        """
 
         def write(tx: Transaction) -> None:
-            returning = change.values(noted=tx.now).returning(
-                *(builds.c[name] for name in ("repo", "job", "branch", "started"))
-            )
-            if (row := tx.run(returning).first()) is None:
+            values = [
+                {name: getattr(row, name) for name in _NOTED}
+                | {"repo": repo, "noted": tx.now, "to_read": 0 if row.wanted else None}
+                for row in rows
+            ]
+            tx.connection.execute(self._note, values)
+            for pull in {row.pull for row in rows} - {None}:
+                author = select(pulls.c.author).where(pulls.c.repo == repo, pulls.c.number == pull).scalar_subquery()
+                tx.run(update(builds).where(*_where(repo, pull=pull, author=None)).values(author=author))
+                failed_too = exists().where(
+                    *(_rerun.c[name] == builds.c[name] for name in ("repo", "pull", "commit")),
+                    _rerun.c.result.in_(["FAILURE", "UNSTABLE"]),
+                    or_(_rerun.c.job == builds.c.job, builds.c.started > tx.now - SIBLINGS_FOR),
+                )
+                _want_green(tx, ALL_OF_IT, *_where(repo, pull=pull), failed_too)
+            for job, branch in {(row.job, row.branch) for row in rows if row.pull is None}:
+                recent = (*_where(repo, job=job, branch=branch), builds.c.started > tx.now - NEEDS_LAST)
+                if needs := tx.run(select(func.max(builds.c.needs)).where(*recent)).scalar():
+                    new = builds.c.started >= min(row.started for row in rows)
+                    _want_green(tx, needs, *_where(repo, pull=None, job=job, branch=branch), new)
+
+        return write if rows else lambda tx: None
+
+    def retire(self, repo: int, job: str, path: str, made_again: float) -> Write:
+        """For the builds from before a job was made again. Their numbers now lead to other builds."""
+        old = update(builds).where(*_where(repo, job=job, path=path), builds.c.started < made_again)
+        return lambda tx: tx.run(old.values(former=True, to_read=None))
+
+    def put_contents(self, build: int, contents: Contents) -> Write:
+        """Stores a reading, unless the build has a fuller one."""
+        columns = {name: value for name, value in vars(contents).items() if name in builds.c}
+        poorer = or_(builds.c.edition < contents.edition, builds.c.detail <= contents.detail)
+        to_read = case((builds.c.wanted > contents.detail, 0.0), else_=None)
+        change = (
+            update(builds)
+            .where(builds.c.id == build, poorer)
+            .values(columns | {"problem": None, "tries": 0, "to_read": to_read})
+            .returning(builds.c.repo, builds.c.job, builds.c.branch, builds.c.started)
+        )
+
+        def write(tx: Transaction) -> None:
+            if (row := tx.run(change.values(noted=tx.now)).first()) is None:
                 return
             for digest, hashes in contents.lists.items():
                 tx.run(self._put_list, digest=digest, hashes=hashes, used=tx.now)
@@ -148,17 +185,28 @@ class Builds:
             shared = {"build": build, "repo": row.repo, "job": row.job, "started": row.started}
             if contents.failures:
                 tx.connection.execute(insert(failures), [shared | vars(one) for one in contents.failures])
+            on_base = _where(row.repo, pull=None, job=row.job, branch=row.branch)
+            if contents.needs:
+                _want_green(tx, contents.needs, *on_base, builds.c.started > row.started - NEEDS_LAST)
             if contents.timings:
-                timed = select(builds.c.id).where(*_where(row.repo, job=row.job, pull=None, branch=row.branch))
-                old = timed.where(builds.c.timings.is_not(None)).order_by(builds.c.started.desc()).offset(TIMED)
+                timed = select(builds.c.id).where(*on_base, builds.c.timings.is_not(None))
+                old = timed.order_by(builds.c.started.desc()).offset(TIMED)
                 tx.run(update(builds).where(builds.c.id.in_(old)).values(timings=None))
 
         return write
 
-    def put_problem(self, build: int, problem: str, tries: int) -> Write:
-        """Records that a build could not be read."""
-        change = update(builds).where(builds.c.id == build)
-        return lambda tx: tx.run(change.values(problem=problem, tries=tries, noted=tx.now))
+    def put_problem(self, build: int, problem: str | None, tries: int, pause: float | None) -> Write:
+        """Records why a build could not be read, and after how long it may be tried again unasked, if ever."""
+        change = update(builds).where(builds.c.id == build).values(problem=problem, tries=tries)
+        return lambda tx: tx.run(change.values(to_read=None if pause is None else tx.now + pause))
+
+    def to_read(self, repo: int, jobs: Collection[str], since: float, limit: int | None = None) -> list[BuildRow]:
+        """The builds that are waiting to be read, newest first."""
+        due = builds.c.to_read.is_not(None), builds.c.to_read <= self._database.now(), builds.c.started >= since
+        # Joining a text to the name keeps SQLite on the small index of unread builds, and off the job's.
+        query = _ROWS.where(builds.c.repo == repo, (builds.c.job + "").in_(jobs), *due)
+        rows = self._database.read(query.order_by(builds.c.started.desc()).limit(limit))
+        return [BuildRow(**row._asdict()) for row in rows]
 
     def find(
         self, repo: int, *, since: float = 0, until: float | None = None, limit: int | None = None, **equal: Any
@@ -167,7 +215,7 @@ class Builds:
         value or a collection of values."""
         times = [builds.c.started >= since, *([builds.c.started <= until] if until is not None else [])]
         query = _ROWS.where(*_where(repo, **equal), *times).order_by(builds.c.started.desc(), builds.c.number.desc())
-        return [BuildRow(*row) for row in self._database.read(query.limit(limit))]
+        return [BuildRow(**row._asdict()) for row in self._database.read(query.limit(limit))]
 
     def contents(self, ids: Collection[int], *, timed: bool) -> dict[int, Any]:
         """By id, for those that have been read: `summary`, `log_tests`, `report_tests` and, if asked for, `timings`."""
@@ -183,14 +231,14 @@ class Builds:
         """The failures with these signatures in pull requests' builds, newest first."""
         query = (
             select(failures.c.test, failures.c.signature, builds.c.pull, builds.c.author, builds.c.commit)
-            .add_columns(builds.c.arguments, _SPARED)
+            .add_columns(builds.c.arguments, _SPARED.label("spared"))
             .join_from(failures, builds, failures.c.build == builds.c.id)
             .where(failures.c.repo == repo, failures.c.job == job, failures.c.signature.in_(signatures))
             .where(failures.c.started.between(since, until), builds.c.pull.is_not(None))
             .order_by(failures.c.started.desc())
             .limit(MOST_HITS)
         )
-        return [Hit(*row) for row in self._database.read(query)]
+        return [Hit(**row._asdict()) for row in self._database.read(query)]
 
     def claim(self, repo: int, projects: Mapping[str, str]) -> None:
         """Gives a repository the migrated rows of its jobs. `projects` has each job's path by its name."""
@@ -210,10 +258,15 @@ class Builds:
                 self._database.write(partial(write, job))
 
     def repos(self) -> list[int]:
-        return [row.repo for row in self._database.read(select(builds.c.repo).distinct())]
+        return [
+            row.repo for row in self._database.read(union(select(builds.c.repo).distinct(), select(listings.c.repo)))
+        ]
 
     def forget(self, repo: int, age: float) -> None:
-        """Deletes a repository's builds that are older than that, unless they were noted or read in the last hour."""
+        """Deletes a repository's builds that are older than that, unless they were noted or read in the last hour.
+
+        The lists of tests that no build has any more go too.
+        """
         now = self._database.now()
         is_old = and_(builds.c.repo == repo, builds.c.started < now - age, builds.c.noted < now - HOUR)
 
@@ -221,10 +274,13 @@ class Builds:
             tx.run(delete(failures).where(failures.c.build.in_(ids)))
             tx.run(delete(builds).where(builds.c.id.in_(ids)))
 
-        while old := self._database.read(select(builds.c.id).where(is_old).limit(BATCH)):
-            self._database.write(partial(write, [row.id for row in old]))
+        old = [row.id for row in self._database.read(select(builds.c.id).where(is_old))]
+        for first in range(0, len(old), BATCH):
+            self._database.write(partial(write, old[first : first + BATCH]))
+        if old:
+            self._forget_unused_lists()
 
-    def forget_unused_lists(self) -> None:
+    def _forget_unused_lists(self) -> None:
         in_use = union(*(select(one).where(one.is_not(None)) for one in (builds.c.log_tests, builds.c.report_tests)))
         idle = test_lists.c.used < self._database.now() - HOUR  # Tested again in the write: a new build may use it.
 
@@ -235,8 +291,17 @@ class Builds:
             self._database.write(partial(write, row.digest))
 
 
+def _want_green(tx: Transaction, detail: int, *where: ColumnElement[bool]) -> None:
+    lacking = builds.c.result == "SUCCESS", builds.c.wanted < detail, builds.c.detail < detail, builds.c.tries == 0
+    tx.run(update(builds).where(*where, *lacking, ~builds.c.former).values(wanted=detail, to_read=0))
+
+
 def _where(repo: int, **equal: Any) -> list[ColumnElement[bool]]:
-    return [
-        builds.c[name].in_(value) if isinstance(value, list | set | tuple) else builds.c[name] == value
-        for name, value in {"repo": repo, **equal}.items()
-    ]
+    return [_is(builds.c[name], value) for name, value in {"repo": repo, **equal}.items()]
+
+
+def _is(column: ColumnElement[Any], value: Any) -> ColumnElement[bool]:
+    if isinstance(value, range):
+        return column.between(value.start, value.stop - 1)
+    matches: ColumnElement[bool] = column.in_(value) if isinstance(value, list | set | tuple) else column == value
+    return matches

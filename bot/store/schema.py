@@ -13,12 +13,14 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    false,
     text,
 )
 
 metadata = MetaData()
 Id = BigInteger().with_variant(Integer, "sqlite")
 _HAS_OWNER = text("owner IS NOT NULL")
+_TO_READ = text("to_read IS NOT NULL")
 
 # Unfinished work. A finished task is deleted, and the comment's text goes with it.
 tasks = Table(
@@ -114,6 +116,9 @@ builds = Table(
     Column("detail", Integer, nullable=False, server_default="0"),  # 0 unread, 1 its test report, 2 all of it.
     Column("edition", Integer, nullable=False, server_default="0"),  # Of the rules that it was read by.
     Column("needs", Integer, nullable=False, server_default="0"),  # The `detail` that judging it needs of green builds.
+    Column("wanted", Integer, nullable=False, server_default="0"),  # The `detail` that verdicts will need of it.
+    Column("to_read", Double),  # When it may next be read unasked. Null if there is nothing to read, or no hope.
+    Column("former", Boolean, nullable=False, server_default=false()),  # Its job was deleted, and made again.
     Column("tries", Integer, nullable=False, server_default="0"),  # Readings that have failed,
     Column("problem", Text),  # and why the last one did.
     Column("summary", LargeBinary),  # Compressed JSON.
@@ -123,6 +128,7 @@ builds = Table(
     Index("one_row_a_build", "repo", "job", "path", "number", "started", unique=True),
     Index("builds_of_pull", "repo", "pull", "job", "branch", "started"),
     Index("builds_of_job", "repo", "job", "started"),
+    Index("builds_to_read", "repo", "started", sqlite_where=_TO_READ, postgresql_where=_TO_READ),
     sqlite_autoincrement=True,
 )
 
@@ -149,6 +155,33 @@ test_lists = Table(
     Column("digest", Text, primary_key=True),
     Column("hashes", LargeBinary, nullable=False),
     Column("used", Double, nullable=False),  # When a build was last stored with it.
+)
+
+# What GitHub last showed of the pull requests whose builds are remembered.
+pulls = Table(
+    "pulls",
+    metadata,
+    Column("repo", BigInteger, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("author", BigInteger, nullable=False),
+    Column("branch", Text, nullable=False),  # Its base branch.
+    Column("head", Text, nullable=False),
+    Column("open", Boolean, nullable=False),
+    Column("updated", Double, nullable=False),
+)
+
+# Each list of builds that Jenkins has to be asked for, now and then, to find the builds that nobody told of.
+listings = Table(
+    "listings",
+    metadata,
+    Column("repo", BigInteger, primary_key=True),
+    Column("job", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),  # See `store.listings.Kind`.
+    Column("subject", Text, primary_key=True),
+    Column("changed", Double, nullable=False),  # When there was last a reason to expect new builds.
+    Column("due", Double),  # Null while no more are expected.
+    Column("reached", BigInteger, nullable=False),  # For a plain job: the build number that listing has got to.
+    Index("listings_due", "repo", "due"),
 )
 
 # Alembic's own table: the number of the database's format.

@@ -4,8 +4,8 @@ import re
 from binascii import a2b_base64, b2a_base64
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from hashlib import blake2b
 
@@ -43,12 +43,6 @@ def unpacked(keys: str) -> Iterator[str]:
     return (keys[start : start + _KEY_WIDTH] for start in range(0, len(keys), _KEY_WIDTH))
 
 
-def pull_number(path: str) -> int | None:
-    """The pull request that a Jenkins job builds."""
-    found = re.search(r"/PR-(\d+)(?:-head|-merge)?$", path)
-    return int(found[1]) if found else None
-
-
 @dataclass(frozen=True)
 class FailedTest:
     name: str
@@ -81,10 +75,6 @@ class Tests:
         """The keys that a failed test would have in other shards. Empty if it ran in several, as on Python 2 and 3."""
         place, name = self.failed[key].only_place, int.from_bytes(a2b_base64(key))
         return [key_of(name ^ other) for group in self.shards if place in group for other in group if other != place]
-
-    def narrowed(self, keys: Collection[str]) -> "Tests":
-        """Forgets the passes of other tests, but for one, which shows that the runner names its passing tests."""
-        return replace(self, passed=packed(filter(self.has_passed, keys)) or self.passed[:_KEY_WIDTH])
 
 
 @dataclass(frozen=True)
@@ -153,10 +143,6 @@ class Summary:
     def revision(self) -> tuple[str, str | None] | None:
         """What it built. The base counts even where it is not merged, since a fork's Jenkinsfile is taken from it."""
         return (self.commit, self.base) if self.commit else None
-
-    def narrowed(self, keys: Collection[str]) -> "Summary":
-        """A much smaller summary, which still answers every question about the test runs with these keys."""
-        return replace(self, log=self.log.narrowed(keys), report=self.report and self.report.narrowed(keys))
 
 
 class Seen(Enum):

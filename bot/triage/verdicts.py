@@ -8,11 +8,13 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from itertools import takewhile
 
+from bot.model import DAY
 from bot.triage.faults import SEEN_BY_JENKINS, names_a_fault
 from bot.triage.records import TrackRecord
 from bot.triage.summaries import BuildFailure, Seen, Summary, failures_of
 
 AUTHORS = 3  # How many other authors must have a failure before the base is blamed for it.
+RECENT = 3 * DAY  # How long before a build the other pull requests can show that its base was broken.
 SUSPICIOUS = 3  # Failures in a row that chance hardly explains.
 
 
@@ -56,6 +58,8 @@ class Reason(Enum):
     ONLY_ALIKE = auto()
     NO_ERROR = auto()
     MACHINE_SUSPECTED = auto()
+    FAILED_AGAIN = auto()
+    FLAKE_REPEATS = auto()
 
 
 _VERDICTS = {
@@ -69,14 +73,15 @@ _VERDICTS = {
     Reason.FLIPPED_ELSEWHERE: Verdict.FLAKY,
     Reason.FLIPPED_HERE: Verdict.FLAKY,
     Reason.BASE_PASSES: Verdict.NEW,
+    Reason.FAILED_AGAIN: Verdict.NEW,
 }
 
 
 @dataclass(frozen=True)
 class Neighbour:
-    """Another pull request into the same branch, with its recent builds of the same job."""
+    """Another pull request, with those of its builds of the same job that bear on the failures."""
 
-    author: int | None  # None where it is no witness: the author is the same, or its latest builds are not known.
+    author: int | None  # None where it is no witness: the author is the same, or is not known.
     builds: Sequence[Summary]
 
 
@@ -101,6 +106,7 @@ class FailureFinding:
     passed: tuple[Summary, ...] = ()  # and by passing.
     on_base: TrackRecord | None = None
     in_a_row: int = 1  # This pull request's builds that have ended so, up to this one.
+    pulls: int = 0  # How many other pull requests have had it lately.
 
     @property
     def verdict(self) -> Verdict:
@@ -115,7 +121,7 @@ class FailureFinding:
     def tentative(self) -> bool:
         """Whether it rests on a single failure of a test, or on a line that a script could print."""
         if self.verdict is Verdict.NEW:
-            return self.failure.test_name is not None and self.in_a_row < 2
+            return self.reason is Reason.BASE_PASSES and self.failure.test_name is not None and self.in_a_row < 2
         return self.reason is Reason.MACHINE and self.failure.build.infrastructure not in SEEN_BY_JENKINS
 
     @property
@@ -167,14 +173,43 @@ def judge_alone(build: Summary, own: Sequence[Summary]) -> FailureFinding | None
 def _compare(failure: BuildFailure, history: BuildHistory) -> FailureFinding:
     base, own = TrackRecord.of(failure, history.base), TrackRecord.of(failure, history.own)
     others = [(one.author, TrackRecord.of(failure, one.builds)) for one in history.neighbours]
+    elsewhere = list({build.pull: build for _, record in others for build in reversed(record.failures)}.values())
+    repeats = _repeats(failure.build, own)
     finding = (
         _broken_on_base(failure, base)
         or _flaky_on_base(failure, base)
         or _broken_for_all(failure, base, others)
         or _flaky_in_pulls(failure, own, others)
-        or _undecided(failure, base, own, [build for _, record in others for build in record.failures])
+        or _undecided(failure, base, own, [] if repeats else elsewhere)
     )
-    return replace(finding, on_base=base, in_a_row=len(own.streak(failure.build)))
+    if repeats:
+        finding = _after_a_rerun(finding, base, repeats, shared=bool(elsewhere))
+    pulls = max(len(elsewhere), history.pulls_hit.get(failure.key, 0))
+    return replace(finding, on_base=base, in_a_row=len(own.streak(failure.build)), pulls=pulls)
+
+
+def _repeats(build: Summary, own: TrackRecord) -> tuple[Summary, ...]:
+    """This commit's builds with the failure, if there are several and none has passed."""
+    failed, passed = (
+        [one for one in own.where(seen) if one.commit == build.commit] for seen in (Seen.SAME, Seen.PASSED)
+    )
+    return tuple(failed) if build.commit and len(failed) > 1 and not passed else ()
+
+
+def _after_a_rerun(
+    finding: FailureFinding, base: TrackRecord, repeats: tuple[Summary, ...], *, shared: bool
+) -> FailureFinding:
+    """A rerun has failed alike. Chance no longer excuses that, and it is the change's unless the base has had it."""
+    failure = finding.failure
+    if finding.verdict is Verdict.FLAKY:
+        return FailureFinding(failure, Reason.FLAKE_REPEATS, (*repeats, *finding.failed[:1]))
+    if finding.reason is Reason.BASE_PASSES and shared:
+        return FailureFinding(failure, Reason.FAILED_AGAIN, repeats, finding.passed)
+    green = [one for one in base.where(Seen.NOT_RUN) if one.green]
+    tolerated = any(failure.key in one.tests.failed or failure.key_in_log in one.log.failed for one in green)
+    if finding.reason is Reason.NOT_RUN_ON_BASE and green and not tolerated and not _doubt_about_blame(failure):
+        return FailureFinding(failure, Reason.FAILED_AGAIN, repeats, (green[0],))
+    return finding
 
 
 def _broken_on_base(failure: BuildFailure, base: TrackRecord) -> FailureFinding | None:
@@ -205,7 +240,7 @@ def _broken_for_all(
     One flaky test can hit several pull requests in a row, so a test must also have failed again on a rerun.
     """
     built = [one.started for one, _ in base.entries if one.conclusive]
-    since = max(built, default=0)
+    since = max([*built, failure.build.started - RECENT])
     if since > failure.build.started:
         return None
     recent = [
@@ -213,6 +248,7 @@ def _broken_for_all(
         for author, record in others
         for build, seen in record.entries
         if build.started >= since and seen is not Seen.NOTHING and build.commit != failure.build.commit
+        if build.branch == failure.build.branch
     ]
     spared = {author for author, _, seen in recent if seen is not Seen.SAME}
     witnesses = {author: build for author, build, _ in reversed(recent) if author is not None and author not in spared}
@@ -221,7 +257,7 @@ def _broken_for_all(
     if failure.test_name and not any(record.failed_again for author, record in others if author in witnesses):
         return None
     began = min(build.started for author, build, _ in recent if author in witnesses)
-    if any(seen is Seen.PASSED and build.started >= began for _, build, seen in recent):
+    if any((seen is Seen.PASSED or build.green) and build.started >= began for _, build, seen in recent):
         return None
     return FailureFinding(failure, Reason.OTHERS_FAIL, tuple(witnesses.values()))
 
@@ -265,9 +301,7 @@ def _undecided(failure: BuildFailure, base: TrackRecord, own: TrackRecord, elsew
     if alike := [one for one in base.where(Seen.OTHER) if failure.resembles(one)]:
         return FailureFinding(failure, Reason.ONLY_ALIKE, tuple(alike))
     if elsewhere:
-        return FailureFinding(
-            failure, Reason.SEEN_ELSEWHERE, tuple({one.path: one for one in reversed(elsewhere)}.values())
-        )
+        return FailureFinding(failure, Reason.SEEN_ELSEWHERE, tuple(elsewhere))
     if not build.merged and (alike := [one for one in own.where(Seen.PASSED) if one.commit == build.commit]):
         return FailureFinding(failure, Reason.PASSED_ON_HEAD, passed=(alike[0],))
     if seen in (Seen.PASSED, Seen.UNTESTED):

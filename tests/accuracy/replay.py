@@ -37,7 +37,9 @@ def staged(folder):
     """A world whose bot is not started, and whose Jenkins builds only what it is given."""
     with (
         time_machine.travel(START) as clock,
-        closing(World(folder, clock, jobs=(JOB,), project={"auto_build": False}, private=True)) as world,
+        closing(
+            World(folder, clock, ci={"remember_days": 90}, jobs=(JOB,), project={"auto_build": False}, private=True)
+        ) as world,
     ):
         yield world
 

@@ -14,7 +14,7 @@ def with_plain_jobs(world, jobs=None, ci=None, declared=None, **job):
     job = {"parameters": PARAMETERS | (declared or {}), "checkouts": FIXED} | job
     world.plain = {name: world.jenkins.add_job(f"shared/{name}", **job) for name in jobs}
     entries = {name: {"job": f"shared/{name}"} | options for name, options in jobs.items()}
-    world.config["repos"][REPO]["ci"] = {"jobs": entries} | (ci or {})
+    world.config["repos"][REPO]["ci"] = {"jobs": entries, "remember_days": 0} | (ci or {})
     return world.start()
 
 

@@ -75,7 +75,7 @@ def test_deleted_accounts_and_forks(make_world, setting):
 
     github = world.bot.services.github
     repo = github.repo(REPO)
-    assert github.author_of(Thread(repo, pr.number)) == github.recently_updated(repo, "master")[0].author == 0
+    assert github.pull(Thread(repo, pr.number)).author == 0
 
 
 def test_a_bot_that_is_no_user_approves_nothing(make_world):

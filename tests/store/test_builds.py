@@ -49,5 +49,4 @@ def test_old_builds_go_with_their_failures_and_lists(store):
     store.write(lambda tx: tx.run(schema.builds.update().values(noted=now - DAY)))
     store.write(lambda tx: tx.run(schema.test_lists.update().values(used=now - DAY)))
     store.builds.forget(1, 30 * DAY)
-    store.builds.forget_unused_lists()
     assert [count(store, table) for table in (schema.builds, schema.failures, schema.test_lists)] == [2, 1, 2]

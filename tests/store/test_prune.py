@@ -13,8 +13,8 @@ TIMES = {"seen": "at", "facts": "expires", "history": "at", "spends": "at"}
 
 
 def sizes(store):
-    counts = {name: select(func.count()).select_from(table) for name, table in metadata.tables.items()}
-    del counts["alembic_version"]
+    """The memory of builds has its own ages, and its own tests."""
+    counts = {name: select(func.count()).select_from(metadata.tables[name]) for name in ("tasks", *TIMES)}
     return {name: store.database.read(count)[0][0] for name, count in counts.items()}
 
 

@@ -17,3 +17,9 @@ def make_stage(make_world):
 @pytest.fixture
 def stage(make_stage):
     return make_stage()
+
+
+@pytest.fixture
+def unpaced(monkeypatch):
+    """The background reader's pauses are real time, so most tests do without them."""
+    monkeypatch.setattr("bot.features.why.background.PAUSE", 0)

@@ -3,7 +3,6 @@
 import threading
 
 import pytest
-from sqlalchemy import text
 
 from bot.features.why.archive import THREADS
 from bot.sandbox.jenkins import Case
@@ -70,19 +69,6 @@ def test_a_job_that_was_made_again_does_not_inherit_its_old_builds(stage):
     assert verdicts(stage.why()) == ["new in this PR"]
 
 
-def test_summaries_are_bounded_in_number_and_age(stage):
-    def stored():
-        return stage.world.bot.store.database.read(text("SELECT count(*) FROM facts WHERE key LIKE 'build:%'"))[0][0]
-
-    for _ in range(2):
-        for _ in range(8):
-            stage.build(breaks())
-        stage.why()
-    assert stored() == 10
-    stage.world.jump(15 * 86_400)
-    assert stored() == 0
-
-
 def test_other_pull_requests_are_looked_at_only_when_the_verdict_needs_them(stage):
     world = stage.world
     stage.base(fails())
@@ -95,7 +81,7 @@ def test_other_pull_requests_are_looked_at_only_when_the_verdict_needs_them(stag
     stage.build(fails("KeyError: 'shape'"))
     stage.why()
     calls = world.calls(world.jenkins)
-    assert len([call for call in calls if "/PR-" in call and "/PR-1/" not in call]) == 8
+    assert len([call for call in calls if "/PR-" in call and "/PR-1/" not in call]) == 12
     assert not [call for call in calls if call.endswith("/job/unix-cpu/api/json")]
 
 

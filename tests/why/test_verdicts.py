@@ -197,6 +197,7 @@ def test_head_and_merge_builds_are_judged_apart(make_stage):
 def test_chance_that_keeps_happening_is_doubted(stage):
     stage.base(F, P, F, P)
     for _ in range(3):
+        stage.pr.push()
         stage.build(F)
     reply = stage.why()
     assert verdicts(reply) == [FLAKY]

@@ -38,7 +38,7 @@ def note_change(services: Services, task: Task) -> None:
         # If GitHub has not told its time yet, a slow clock would date the change before it happened.
         progress.renewed = heads.note(memory, change, max(services.github.from_local(task.row.created), change.at))
         progress.noted = change
-        task.stage(link_commit(store, thread, change.head))
+        task.stage(link_commit(store, thread, change.head), *tasks.remember(settings, thread.repo.key))
     change, head = progress.noted, memory.head
     if not head or (head.commit, head.branch, head.open) != (change.head, change.base, change.action != "closed"):
         return  # While this task waited, a newer change passed it.
@@ -174,6 +174,8 @@ def note_check(services: Services, task: Task) -> None:
     ]
     for name, number in linked:
         task.stage(*watch.status_posted(services, Thread(checked.repo, number), name, ended=checked.ended))
+        if checked.ended and (reader := tasks.remember(repository.settings, checked.repo.key, delay=5)):
+            task.stage(store.listings.hint(checked.repo.id, name, number), *reader)
     if linked or not tasks.has_listeners(repository.settings):
         return
     commit = f"{checked.repo.id}:{checked.commit}"

@@ -126,6 +126,8 @@ class _Watcher:
             self._task.stage(self._services.store.inbox.nudge(tasks.reply_lane(self._thread)))
         if EVERY in self._asked.hints or self._results() != results:
             self._task.stage(*tasks.listeners(self._repository.settings, replace(self._thread, open=self._open)))
+        if self._results() != results:
+            self._task.stage(*tasks.note_builds(self._repository.settings, self._thread))
         changed = {commit for commit, *_ in commits ^ self._by_commit()}
         self._task.stage(*tasks.commit_statuses(self._repository.settings, self._thread.repo, changed))
 

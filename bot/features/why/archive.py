@@ -1,173 +1,162 @@
-"""Summaries of finished builds. Each is read from Jenkins once, and is kept after Jenkins has discarded the build."""
+"""Reads noted builds from Jenkins into the memory. Each is read once, and is kept after Jenkins has discarded it."""
 
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from bot.cache import Cache
-from bot.ci import Build, Job, JobState
+import structlog
+
+from bot.cache import Cache, lazy_property
 from bot.context.jobs import RepoJobs
 from bot.context.services import Services
-from bot.features.why.summarise import BuildReader, unread
-from bot.model import DAY, Refused, Unavailable
-from bot.triage.summaries import EDITION, Detail, Summary
+from bot.features.why.finding import Finder
+from bot.features.why.memory import BuildMemory, unread
+from bot.features.why.noting import open_memory
+from bot.features.why.summarise import BuildReader, LogGone
+from bot.model import DAY, HOUR, MINUTE, Refused, Unavailable
+from bot.store import Write
+from bot.store.builds import BuildRow
+from bot.triage.summaries import EDITION, Detail
 
 THREADS = 24  # For one question. They are its own, so that another question's long logs cannot hold it up.
 WIDTH = 10  # The most builds of one job that are read at once.
 BYTES_AT_ONCE = 64 << 20  # Fewer are read at once if they are large, so that the nearest ones are done in time.
-LOADED_AT_ONCE = 5  # Stored summaries. One can take megabytes until it is narrowed.
+PAUSES = (2 * MINUTE, HOUR)  # Before each further try at a build that could not be read. Then it is given up.
 
-_being_read: Cache[tuple[Summary, bool]] = Cache(0)  # It keeps nothing, but questions that overlap share a download.
+# The values of `BuildRow.problem`.
+GONE = "gone"
+REFUSED = "refused"
+NOT_SENT = "not sent"
+REPORT_NOT_SENT = "report not sent"
+LOG_UNFINISHED = "log unfinished"
+CUT_SHORT = "cut short"
 
+log = structlog.get_logger()
 
-@dataclass(frozen=True)
-class Retention:
-    """How a job's summaries are stored: in a ring of slots, where a new build's takes the place of an old one."""
-
-    slots: int
-    keep: float
-    patience: float | None = None  # Seconds to wait for such builds, if that is less than until the deadline.
-
-    def key(self, path: str, number: int) -> str:
-        return f"build:{path}:{number % self.slots}"
-
-
-BRANCH = Retention(100, 90 * DAY)
-PULL = Retention(10, 14 * DAY)
-OTHER_PULL = replace(PULL, patience=10)
+_being_read: Cache["Outcome"] = Cache(0)  # It keeps nothing, but questions that overlap share a download.
 
 
 @dataclass(frozen=True)
-class EvidenceNeed:
-    """What a question needs of other builds. The default is everything."""
+class Outcome:
+    """How the reading of one build went."""
 
-    detail: Detail = Detail.LOG
-    keys: Collection[str] | None = None  # The test runs whose passes matter.
-
-    def trim(self, summary: Summary) -> Summary:
-        return summary if self.keys is None else summary.narrowed(self.keys)
-
-    def met_by(self, stored: Summary | None) -> bool:
-        if stored is None or stored.rules < EDITION:
-            return False
-        return self.detail is Detail.RESULT or (stored.read and not (self.detail is Detail.LOG and stored.report_only))
+    size: int = 0  # Roughly how many bytes were downloaded.
+    problem: str | None = None
+    outage: Unavailable | None = None
 
 
-EVERYTHING = EvidenceNeed()
+def is_read(row: BuildRow, detail: Detail) -> bool:
+    """Whether the memory has that much of a green build, or all of any other."""
+    needed = detail.value if row.result == "SUCCESS" else Detail.LOG.value
+    return not needed or row.problem == GONE or (row.detail >= needed and row.edition >= EDITION and not row.problem)
+
+
+def read_build(services: Services, ci: RepoJobs, memory: BuildMemory, row: BuildRow, detail: Detail) -> Outcome:
+    """Downloads one build and stores its summary, or else a note on why it could not."""
+    folders = (ci.job(row.job).path.rpartition("/")[0], *ci.settings.downstream)
+    reader = BuildReader(services.secrets, detail if row.result == "SUCCESS" else Detail.LOG, folders)
+    writes: list[Write] = []
+    try:
+        summary = reader.summarise(ci.server.records(row.path, row.number), unread(row), row.seconds)
+    except LogGone:
+        outcome = Outcome(problem=GONE)
+    except Refused:
+        outcome = Outcome(problem=REFUSED)
+    except Unavailable as error:
+        outcome = Outcome(problem=NOT_SENT, outage=error)
+    else:
+        writes.append(memory.put(row, summary))
+        if summary.report_unread and not reader.final:
+            outcome = Outcome(summary.size, REPORT_NOT_SENT, Unavailable("Jenkins", "did not send a test report"))
+        else:
+            outcome = Outcome(summary.size, None if reader.final else LOG_UNFINISHED)
+    if outcome.problem:
+        writes.append(count_try(memory, row, outcome.problem))
+        if outcome.problem != LOG_UNFINISHED and not row.tries:
+            log.warning("a build could not be read", build=ci.link(row.path, row.number), problem=outcome.problem)
+    services.store.write(*writes)
+    return outcome
+
+
+def count_try(memory: BuildMemory, row: BuildRow, problem: str) -> Write:
+    pause = PAUSES[row.tries] if row.tries < len(PAUSES) and problem != GONE else None
+    return memory.store.builds.put_problem(row.id, problem, row.tries + 1, pause)
 
 
 @dataclass
 class Archive:
-    """One question's access to the summaries. A build that is not read by the deadline is handed out as unread."""
+    """Reading for someone who waits, at full speed. A build that is not read by the deadline stays unread."""
 
     services: Services
     ci: RepoJobs
     deadline: float | None = None  # On the monotonic clock.
     strict: bool = False  # An outage is raised, and not worked around.
-    progress: Callable[[int, int], None] = lambda found, done: None  # Told of builds to read, and of builds read.
-    gaps: set[tuple[str, int]] = field(default_factory=set)  # The builds that could not be read.
+    progress: Callable[[int, int], None] = lambda found, done: None  # Told of steps to take, and of steps taken.
+    gaps: set[int] = field(default_factory=set)  # The ids of the builds that could not be read.
     provisional: bool = False  # Some summary is not final, so asking again may tell more.
     _threads: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(THREADS, "build-reader"))
 
-    def history(
-        self,
-        kept: Retention,
-        job: Job,
-        state: JobState,
-        wanted: Sequence[Build],
-        depth: int = 0,
-        need: EvidenceNeed = EVERYTHING,
-    ) -> list[Summary]:
-        """The wanted builds, read in that order, and those of the last `depth` that are stored. Newest first."""
-        listed = {build.number: build for build in state.builds}
-        numbers = {*(build.number for build in wanted), *range(max(1, state.next_number - depth), state.next_number)}
-        found = {
-            one.number: need.trim(one)
-            for one in self._stored(kept, state.path, numbers)
-            # A job that was deleted and made again counts from 1 again.
-            if one.number in numbers and (one.number not in listed or listed[one.number].started == one.started)
-        }
-        missing = [build for build in wanted if not need.met_by(found.get(build.number))]
-        found |= self._read(kept, job, state.path, missing, need)
-        return sorted(found.values(), key=lambda one: -one.number)
+    @lazy_property
+    def memory(self) -> BuildMemory:
+        return open_memory(self.services, self.ci)
 
-    def remembered(self, kept: Retention, path: str, need: EvidenceNeed = EVERYTHING) -> list[Summary]:
-        """Whatever is stored of a job, without asking Jenkins. Newest first."""
-        return sorted(map(need.trim, self._stored(kept, path, range(kept.slots))), key=lambda one: -one.started)
+    @lazy_property
+    def finder(self) -> Finder:
+        return Finder(self.services, self.ci, self.memory)
 
-    def _stored(self, kept: Retention, path: str, numbers: Collection[int]) -> Iterator[Summary]:
-        keys = list({kept.key(path, number) for number in numbers})
-        for first in range(0, len(keys), LOADED_AT_ONCE):
-            yield from self.services.store.facts.get_many(keys[first : first + LOADED_AT_ONCE], Summary).values()
+    def read(self, rows: Sequence[BuildRow], detail: Detail | None = None, patience: float | None = None) -> bool:
+        """Reads what the memory lacks of these builds, in their order. Returns whether it lacked anything.
 
-    def _read(
-        self, kept: Retention, job: Job, path: str, builds: list[Build], need: EvidenceNeed
-    ) -> dict[int, Summary]:
-        """Reads one build alone, since its size tells how many of the rest to read at once.
-
-        A download that is under way at the deadline goes on, and is stored for the next question.
+        Without `detail`, each is read as far as it is marked as wanted. With `patience` they are not vital: they get
+        only that many seconds, and an outage is never raised. A download that is under way at the deadline goes on,
+        and is stored for the next question.
         """
-        self.progress(len(builds), 0)
-        waiting, done = deque(builds), dict[int, Summary]()
-        deadline = self.deadline and min(self.deadline, time.monotonic() + (kept.patience or DAY))
+        waiting = deque(row for row in rows if not is_read(row, detail or Detail(row.wanted)))
+        lacking, done = [row.id for row in waiting], dict[int, Outcome]()
+        deadline = self.deadline and min(self.deadline, time.monotonic() + (patience or DAY))
+        self.progress(len(lacking), 0)
 
-        def read_waiting(*, until_one_is_downloaded: bool) -> None:
-            while (build := _next_of(waiting)) is not None:
-                try:
-                    done[build.number] = summary = need.trim(self._read_once(kept, job, path, build, need))
-                except (Refused, Unavailable) as error:
-                    if self.strict and isinstance(error, Unavailable):
-                        raise
-                else:
-                    if until_one_is_downloaded and summary.read:
-                        return
+        def read_waiting(*, only_one: bool) -> None:
+            while (row := _next_of(waiting)) is not None:
+                done[row.id] = outcome = self._read_once(row, detail or Detail(row.wanted))
+                self.progress(0, 1)
+                if outcome.outage and self.strict and not patience:
+                    raise outcome.outage
+                if only_one:
+                    return
 
         def run(threads: int, *, first: bool) -> None:
             left = deadline and deadline - time.monotonic()
             if waiting and (left is None or left > 0):
-                readers = [self._threads.submit(read_waiting, until_one_is_downloaded=first) for _ in range(threads)]
+                readers = [self._threads.submit(read_waiting, only_one=first) for _ in range(threads)]
                 for reader in wait(readers, left).done:
                     reader.result()
 
         try:
-            run(1, first=True)
+            run(1, first=True)  # One build is read alone, since its size tells how many of the rest to read at once.
             size = max((one.size for one in list(done.values())), default=0)
             run(max(1, min(WIDTH, len(waiting), BYTES_AT_ONCE // (size + 1))), first=False)
         finally:
             waiting.clear()
-        in_time = dict(done)
-        self.gaps.update((path, build.number) for build in builds if build.number not in in_time)
-        return {build.number: in_time.get(build.number) or unread(path, build) for build in builds}
+        problems = {id_: done[id_].problem if id_ in done else CUT_SHORT for id_ in lacking}
+        self.gaps.update(id_ for id_, problem in problems.items() if problem not in (None, LOG_UNFINISHED))
+        self.provisional |= LOG_UNFINISHED in problems.values()
+        return bool(lacking)
 
-    def _read_once(self, kept: Retention, job: Job, path: str, build: Build, need: EvidenceNeed) -> Summary:
-        store, key = self.services.store, kept.key(path, build.number)
-        folders = (job.path.rpartition("/")[0], *self.ci.settings.downstream)
-        detail = Detail.LOG if build.failed else need.detail
+    def _read_once(self, row: BuildRow, detail: Detail) -> Outcome:
+        def read() -> Outcome:
+            fresh = self.memory.find(id=row.id)  # Somebody else may have read it meanwhile.
+            if not fresh or is_read(fresh[0], detail):
+                return Outcome()
+            return read_build(self.services, self.ci, self.memory, fresh[0], detail)
 
-        def read() -> tuple[Summary, bool]:
-            stored = store.facts.get(key, Summary)
-            if stored and need.met_by(stored) and (stored.number, stored.started) == (build.number, build.started):
-                return stored, True
-            reader = BuildReader(self.services.secrets, detail, folders)
-            summary = reader.summarise(self.ci.server.records(path, build.number), unread(path, build), build.seconds)
-            if reader.final and not (stored and stored.started > summary.started):
-                store.write(store.facts.put(key, summary, kept.keep))
-            return summary, reader.final
-
-        summary, final = _being_read.get((self.ci.link(path, build.number), build.started, detail), read, fresh=True)
-        self.provisional |= not final
-        if summary.report_unread and not final:
-            if self.strict:
-                raise Unavailable("Jenkins", "did not send a build's test report")
-            self.gaps.add((path, build.number))
-        self.progress(0, 1)
-        return summary
+        return _being_read.get((id(self.services.store), row.id, detail), read, fresh=True)
 
 
-def _next_of(waiting: deque[Build]) -> Build | None:
+def _next_of(waiting: deque[BuildRow]) -> BuildRow | None:
     with suppress(IndexError):  # Other threads take from it too, so it cannot be tested first.
         return waiting.popleft()
     return None

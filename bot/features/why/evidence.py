@@ -1,23 +1,27 @@
-"""Gathers the builds that a pull request's verdicts need, and no others."""
+"""Gathers the builds that a pull request's verdicts need. What the memory lacks of them is read first."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import dropwhile
 
 from bot import parallel
 from bot.cache import Once
-from bot.ci import Build, BuildStatus, Cause, Job, JobState, Outdated, PullRef, Revision, State, latest
-from bot.features.why.archive import BRANCH, EVERYTHING, PULL, Archive, EvidenceNeed
-from bot.features.why.neighbours import Neighbours
+from bot.ci import Build, BuildStatus, Cause, Job, JobState, Outdated, Revision, State, counted, latest
+from bot.context.turn import pull_ref
+from bot.features.why.archive import Archive
+from bot.features.why.history import BASE, Elsewhere, base_rows, find_elsewhere, load_history, own_rows
+from bot.features.why.noting import Whose, note
+from bot.features.why.reader import PATIENCE, RecentBuilds
 from bot.features.why.running import failed_so_far
 from bot.model import Refused, Thread
+from bot.store.builds import BuildRow
 from bot.triage import trends
 from bot.triage.explanation import Explanation, JobFindings
-from bot.triage.summaries import BuildFailure, Summary, detail_needed, keys_of_failures
-from bot.triage.verdicts import BuildHistory, FailureFinding, Reason, Verdict, judge, judge_alone, with_bases
+from bot.triage.summaries import BuildFailure, Detail, Summary, detail_needed, keys_of_failures
+from bot.triage.verdicts import FailureFinding, Reason, Verdict, judge, judge_alone
 
-BASE_LISTED = 50  # How far back the build that a pull request was based on is looked for.
+OWN_LISTED = 10
 BASE_READ = 20
 
 
@@ -28,120 +32,176 @@ def explain(
     names: Sequence[str],
     known: Mapping[str, Sequence[JobState]] | None = None,
 ) -> Explanation:
-    """Judges the named jobs. `known` has the jobs' states, if the watcher has just read them.
+    """Judges the named jobs, less any for another base branch. `known` has their states, if the watcher just read them.
 
     Otherwise Jenkins is asked for them while `get_revision` asks GitHub.
     """
     revision = Once(get_revision)
     parallel.start(revision)
-    gatherer, pull = _Gatherer(archive, thread, revision), PullRef(thread.number, time.time())
+    gatherer = _Gatherer(archive, thread, revision, RecentBuilds(archive, thread))
+    pull = pull_ref(archive.services, thread, time.time(), head=lambda: revision().commit)
 
     def look(name: str) -> list[JobFindings]:
         job = archive.ci.jobs[name]
         try:
-            states = known[name] if known and name in known else job.driver.read(pull, builds=PULL.slots)
-            runs = [(state, status) for state in states for status in latest(name, state, revision())]
-            found = [gatherer.findings(job, state, status) for state, status in runs]
+            states = known[name] if known and name in known else job.driver.read(pull, builds=OWN_LISTED)
+            if any(build.failed for state in states for build in state.builds[:1]):
+                gatherer.recent.prefetch()
+            if not job.options.is_for(revision().branch or ""):
+                return []
+            by_path = {state.path: state for state in states}
+            statuses = [status for state in states for status in latest(name, state, revision())]
+            counting = counted(job.options, statuses or [BuildStatus(name, job.path, State.NO_JOB)], revision(), None)
+            return [gatherer.findings(job, by_path.get(status.path), status) for status in counting]
         except Refused as error:
             return [JobFindings(BuildStatus(name, job.path, State.UNKNOWN, cause=Cause.REFUSED, detail=str(error)))]
-        return found or [JobFindings(BuildStatus(name, job.path, State.NO_JOB))]
 
     jobs = [one for found in parallel.each(look, names) for one in found]
-    return Explanation(revision(), jobs, gaps=len(archive.gaps), all_jobs=set(names) == set(archive.ci.jobs))
+    left_out = (job for name, job in archive.ci.jobs.items() if name not in names)
+    all_jobs = not any(job.options.is_for(revision().branch or "") for job in left_out)
+    return Explanation(revision(), jobs, gaps=len(archive.gaps), all_jobs=all_jobs)
 
 
-def branch_history(
-    archive: Archive, job: Job, branch: str, count: int, commit: str | None = None, need: EvidenceNeed = EVERYTHING
-) -> list[Summary]:
-    """A branch's latest `count` builds, its builds of `commit`, and as many older ones as are stored."""
-    depth = max(count, BASE_LISTED)
-    if (state := job.driver.read_branch(branch, builds=depth)) is None:
-        return archive.remembered(BRANCH, job.driver.branch_path(branch), need)[:depth]
-    ended = [build for build in state.builds if build.result and build.state is not State.SKIPPED]
-    based_on = [build for build in ended[1:] if commit and build.commit == commit]
-    # The newest build and those of `commit` decide most verdicts, so they are read first.
-    wanted = [*ended[:1], *based_on, *(build for build in ended[1:count] if build not in based_on)]
-    return archive.history(BRANCH, job, state, wanted, depth, need)
+def read_branch(
+    archive: Archive, job: Job, branch: str, count: int, detail: Detail, commit: str | None = None
+) -> list[BuildRow]:
+    """Brings into the memory a branch's latest `count` builds, and its builds of `commit`. Returns the former."""
+    if (state := job.driver.read_branch(branch, builds=max(count, BASE))) is not None:
+        rows = note(archive.memory, job.name, state.path, state.builds, Whose(None, branch))
+        based_on = [row for row in rows[1:] if commit and row.commit == commit]
+        # The newest build and those of `commit` decide most verdicts, so they are read first.
+        archive.read([*rows[:1], *based_on, *(row for row in rows[1:count] if row not in based_on)], detail)
+    return archive.memory.find(pull=None, job=job.name, branch=branch, former=False, limit=count)
 
 
+@dataclass(frozen=True)
+class _Own:
+    """A pull request's builds of one job with one set of arguments, newest first."""
+
+    rows: Sequence[BuildRow]
+    summaries: Sequence[Summary]
+
+    def since(self, build: Summary) -> list[BuildRow]:
+        """The rows from that build back."""
+        return [row for row in self.rows if row.number <= build.number]
+
+
+@dataclass(frozen=True)
 class _Gatherer:
-    def __init__(self, archive: Archive, thread: Thread, revision: Once[Revision]) -> None:
-        self._archive, self._revision = archive, revision
-        self._neighbours = Neighbours(archive, thread, lambda: revision().branch or "")
+    archive: Archive
+    thread: Thread
+    revision: Once[Revision]
+    recent: RecentBuilds
 
-    def findings(self, job: Job, state: JobState, status: BuildStatus) -> JobFindings:
+    def findings(self, job: Job, state: JobState | None, status: BuildStatus) -> JobFindings:
         """What there is to say of the job's runs that have the same arguments as `status`."""
         found = JobFindings(status)
+        if state is None:
+            return found
         if status.state is State.RUNNING and status.failed_tests and status.number:
-            records = self._archive.ci.server.records(status.path, status.number)
-            found = replace(found, failed_so_far=failed_so_far(records, self._archive.services.secrets))
+            records = self.archive.ci.server.records(status.path, status.number)
+            found = replace(found, failed_so_far=failed_so_far(records, self.archive.services.secrets))
         builds = [build for build in state.builds if build.arguments == status.arguments]
         current = [build for build in builds if not self._outdated(status, build)]
         last = _last_result(current, status) or _last_result(builds, status)
         if last is None:
             return found
         outdated = self._outdated(status, last)
+        if outdated and not last.failed:
+            return found
+        own = self._own_history(job, state, builds, last)
         if not last.failed:
-            return found if outdated else self._after_a_pass(job, state, found, last, builds)
-        ended = [build for build in builds if build.result and build.number <= last.number]
-        own = self._own_history(job, state, ended, last)
+            return self._after_a_pass(job, found, own)
         # A cancelled build is no failure, but neither does it undo a failure of the same commit before it.
-        own = list(dropwhile(lambda one: one.cancelled and not one.tests.failed, own))
-        if not own or own[0].green or own[0].commit != last.commit:
+        build = next(dropwhile(lambda one: one.cancelled and not one.tests.failed, own.summaries), None)
+        if not build or build.green or build.commit != last.commit:
             return replace(found, cancelled=not outdated and not status.live)
-        build = own[0]
-        outdated = self._outdated(status, next((one for one in ended if one.number == build.number), last))
+        outdated = self._outdated(status, next((one for one in builds if one.number == build.number), last))
         found = replace(found, build=build, outdated=outdated)
-        if finding := judge_alone(build, own):
+        if finding := judge_alone(build, own.summaries):
             return replace(found, findings=[finding])
         if outdated is Outdated.FORMER_BASE:
             return replace(found, findings=[FailureFinding(BuildFailure(build), Reason.FORMER_BASE)])
-        found = self._compared(job, found, own, build)
+        found = self._compared(job, found, own.since(build), build, build)
         return replace(found, slower=()) if outdated else found
 
-    def _after_a_pass(
-        self, job: Job, state: JobState, found: JobFindings, last: Build, builds: Sequence[Build]
-    ) -> JobFindings:
+    def _after_a_pass(self, job: Job, found: JobFindings, own: _Own) -> JobFindings:
         """Looks for slower tests, and for a flake that failed on this commit before."""
-        before = [one for one in builds if one.failed and one.commit == last.commit and one.number < last.number]
-        own = self._own_history(job, state, [last, *before], last)
-        failed = next((one for one in own if one.red and one.commit == last.commit), None)
-        if failed and not judge_alone(failed, own):
-            found = self._compared(job, found, own, failed)
+        passed = own.summaries[0]
+        failed = next((one for one in own.summaries if one.red and one.commit == passed.commit), None)
+        if failed and not judge_alone(failed, own.summaries):
+            found = self._compared(job, found, own.rows, failed, passed)
             flakes = [finding for finding in found.findings if finding.verdict is Verdict.FLAKY]
             return replace(found, build=found.build if flakes else None, findings=flakes, rerun_passed=True)
-        if not (own[0].log.slow or own[0].tests.slow):
-            return found
-        need = EvidenceNeed(detail_needed(own[:1]), keys=())
-        base = branch_history(self._archive, job, self._revision().branch or "", trends.SAMPLES, need=need)
-        return replace(found, slower=trends.slower(own[0], base))
+        if passed.log.slow or passed.tests.slow:
+            read_branch(self.archive, job, self._branch, trends.SAMPLES, detail_needed([passed]))
+        return replace(found, slower=self._slower(passed))
 
-    def _compared(self, job: Job, found: JobFindings, own: Sequence[Summary], failed: Summary) -> JobFindings:
+    def _compared(
+        self, job: Job, found: JobFindings, own: Sequence[BuildRow], failed: Summary, newest: Summary
+    ) -> JobFindings:
         """Judges a failed build by the base branch's builds and, if they leave it open, by other pull requests'."""
-        self._neighbours.prefetch()
-        need = EvidenceNeed(detail_needed([failed, own[0]]), keys_of_failures([failed]))
-        base = branch_history(self._archive, job, self._revision().branch or "", BASE_READ, failed.base, need)
-        history = BuildHistory(with_bases(own, base), base)
-        failed = next(one for one in history.own if one.number == failed.number)
-        findings = judge(failed, history)
-        if failures := [finding.failure for finding in findings if finding.depends_on_neighbours]:
-            around = self._neighbours.around(job, failed, failures, need)
-            others = [replace(one, builds=with_bases(one.builds, base)) for one in around]
-            findings = judge(failed, replace(history, neighbours=others))
-        self._neighbours.note(job, failed.path)
-        return replace(found, build=failed, findings=findings, base=base, slower=trends.slower(own[0], base))
+        memory, keys, detail = self.archive.memory, keys_of_failures([failed]), detail_needed([failed, newest])
+        self.recent.prefetch()
+        read_branch(self.archive, job, self._branch, BASE_READ, detail, failed.base)
 
-    def _own_history(self, job: Job, state: JobState, wanted: Sequence[Build], last: Build) -> list[Summary]:
-        """The summaries of `last` and of the earlier builds with its arguments, newest first.
+        def judged(elsewhere: Elsewhere) -> JobFindings:
+            rows = self._again(own)
+            row = next(one for one in rows if one.number == failed.number)
+            history = load_history(memory, rows, base_rows(memory, replace(row, branch=self._branch)), elsewhere, keys)
+            build = history.own[rows.index(row)]
+            return replace(found, build=build, findings=judge(build, history), base=history.base)
 
-        An earlier build that was cancelled before any test had failed tells nothing, so it is not read.
-        """
-        wanted = [one for one in wanted if one is last or one.failed_tests or not one.cancelled]
-        own = [one for one in self._archive.history(PULL, job, state, wanted, PULL.slots) if one.number <= last.number]
-        return [one for one in own if one.arguments == own[0].arguments]
+        found = judged(Elsewhere())
+        if failures := [finding.failure for finding in found.findings if finding.depends_on_neighbours]:
+            self.recent.read(job, failed)
+            elsewhere = find_elsewhere(memory, memory.load(self._again(_of(own, failed)))[0], failures)
+            hit = {(row.pull, row.commit) for row in elsewhere.rows if row.result != "SUCCESS"}
+            reruns = [row for row in elsewhere.rows if (row.pull, row.commit) in hit and _may_be_read(row)]
+            if self.archive.read(reruns, detail_needed([failed]), PATIENCE):
+                elsewhere = replace(elsewhere, rows=self._again(elsewhere.rows))
+            found = judged(elsewhere) if elsewhere.rows else found
+        return replace(found, slower=self._slower(newest))
+
+    def _slower(self, build: Summary) -> list[trends.Slower]:
+        if not (build.log.slow or build.tests.slow):
+            return []
+        memory = self.archive.memory
+        rows = memory.find(pull=None, job=build.job, branch=self._branch, former=False, limit=BASE_READ)
+        return trends.slower(build, memory.load(rows, timed=True))
+
+    def _own_history(self, job: Job, state: JobState, builds: Sequence[Build], last: Build) -> _Own:
+        """From `last` back. Of the green builds, only `last` and the reruns of a failed one are read."""
+        memory, thread, revision = self.archive.memory, self.thread, self.revision()
+        whose = Whose(thread.number, revision.branch, revision.retargeted, thread.author.id if thread.author else None)
+        listed = [row for row in note(memory, job.name, state.path, builds, whose) if row.number <= last.number]
+        failing = {row.commit for row in listed if row.wanted and row.result != "SUCCESS"}
+        earlier = [row for row in listed[1:] if row.commit in failing and (row.wanted or row.result == "SUCCESS")]
+        self.archive.read(
+            [listed[0], *(row for row in earlier if last.failed or row.commit == last.commit)], Detail.LOG
+        )
+        rows = [row for row in own_rows(memory, listed[0]) if row.number <= last.number]
+        return _Own(rows, memory.load(rows))
+
+    def _again(self, rows: Sequence[BuildRow]) -> list[BuildRow]:
+        """The same builds, with what has been learnt of them since."""
+        return self.archive.memory.find(id=[row.id for row in rows])
+
+    @property
+    def _branch(self) -> str:
+        return self.revision().branch or ""
 
     def _outdated(self, status: BuildStatus, build: Build) -> Outdated | None:
-        return status.showing(build).outdated(self._revision())
+        return status.showing(build).outdated(self.revision())
+
+
+def _of(rows: Sequence[BuildRow], build: Summary) -> list[BuildRow]:
+    return [row for row in rows if row.number == build.number]
+
+
+def _may_be_read(row: BuildRow) -> bool:
+    """Another pull request's build is not fetched again just because somebody asks."""
+    return not row.former and (not row.problem or (row.to_read is not None and row.to_read <= time.time()))
 
 
 def _last_result(builds: Sequence[Build], status: BuildStatus) -> Build | None:

@@ -10,13 +10,12 @@ from bot.features.why.memory import BuildMemory, stored_name
 from bot.model import DAY
 from bot.store.builds import BuildRow, Hit
 from bot.triage.summaries import BuildFailure, Summary, failures_of, keys_of_failures
-from bot.triage.verdicts import AUTHORS, BuildHistory, FailureFinding, Neighbour, judge
+from bot.triage.verdicts import AUTHORS, RECENT, BuildHistory, FailureFinding, Neighbour, judge
 
 OWN = 20  # Builds of the same pull request.
 BASE = 50  # Builds of the base branch.
 ELSEWHERE_FOR = 30 * DAY  # How long another pull request's build is evidence.
-RECENT = 3 * DAY  # How long before a build the other pull requests can show that its base was broken,
-RECENT_BUILDS = 40  # and by how many builds.
+RECENT_BUILDS = 40  # The latest of any pull request, which show whether anybody gets past a failure.
 PULLS_A_FAILURE = 5  # Of those where a rerun may have passed, and again of the others.
 MOST_PULLS = 40
 
@@ -49,14 +48,15 @@ def own_rows(memory: BuildMemory, row: BuildRow, until: float = math.inf) -> lis
     rows = [
         one
         for one in memory.find(pull=row.pull, job=row.job, until=max(until, row.started))
-        if (one.path, one.arguments) == (row.path, row.arguments)
+        if (one.path, one.arguments) == (row.path, row.arguments) and one.former == row.former
+        if one.id == row.id or one.detail or one.wanted or one.result == "SUCCESS"  # The rest were just cancelled.
     ]
     return [one for index, one in enumerate(rows) if index < OWN or one.id == row.id or one.commit == row.commit]
 
 
 def base_rows(memory: BuildMemory, row: BuildRow, until: float = math.inf) -> list[BuildRow]:
     """The base branch's latest builds, and those of the commit that this one was based on. Newest first."""
-    where = {"pull": None, "job": row.job, "branch": row.branch, "until": until}
+    where = {"pull": None, "job": row.job, "branch": row.branch, "former": False, "until": until}
     rows = memory.find(**where, limit=BASE)
     based_on = row.base if row.pull else row.commit
     if based_on and len(rows) == BASE and all(one.commit != based_on for one in rows):

@@ -38,9 +38,9 @@ class BuildMemory:
         """Takes over what an earlier release stored of these jobs, whose paths are given by their names."""
         self.store.builds.claim(self.repo, projects)
 
-    def put(self, row: BuildRow, summary: Summary, problem: str | None = None) -> Write:
+    def put(self, row: BuildRow, summary: Summary) -> Write:
         """Stores what was read of a noted build."""
-        return self.store.builds.put_contents(row.id, contents_of(summary), problem)
+        return self.store.builds.put_contents(row.id, contents_of(summary))
 
     def load(
         self, rows: Sequence[BuildRow], keys: Collection[str] | None = (), *, timed: bool = False

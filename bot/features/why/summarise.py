@@ -1,16 +1,14 @@
 """Reads one finished build's records, and reduces them to a summary of bounded size."""
 
-import json
 import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from bot.ci import Build
 from bot.ci.records import Records, TooLarge
-from bot.model import MINUTE, Refused, Unavailable, digest, masked
+from bot.model import MINUTE, Refused, Unavailable, masked
 from bot.network import reread
 from bot.triage import Reading, read_log
 from bot.triage.children import with_children
@@ -32,11 +30,8 @@ _CHILD_STARTED = re.compile(rb"Starting building: ([^\n]{1,300}?) #(\d{1,9})\b[^
 _CONFIGURATION_PASSED = re.compile(rb"(?m)^([^\n]{1,300}) completed with result SUCCESS")
 
 
-def unread(path: str, build: Build) -> Summary:
-    """What is known of a build without downloading anything."""
-    arguments = digest(json.dumps(build.arguments)) if build.arguments else ""
-    result = build.result or ""
-    return Summary(path, build.number, build.started, result, build.commit, build.base, build.merged, arguments)
+class LogGone(Exception):
+    """Jenkins has discarded the build."""
 
 
 @dataclass
@@ -51,8 +46,6 @@ class BuildReader:
 
     def summarise(self, records: Records, summary: Summary, seconds: float) -> Summary:
         """Fills in an unread summary of a build that took this many seconds."""
-        if summary.green and self.detail is Detail.RESULT:
-            return replace(summary, rules=EDITION)
         summary = self._with_report(records, replace(summary, read=True, rules=EDITION))
         if summary.green and summary.report and self.detail is Detail.TESTS:
             return replace(summary, report_only=True)
@@ -62,6 +55,8 @@ class BuildReader:
             reading, log = reread(lambda: _read_log(records, tests_only=summary.green))
         except TooLarge:
             return replace(summary, too_large=True)
+        if not log.size and not summary.report and not records.exists():
+            raise LogGone
         self.final &= bool(_FINISHED.search(log.tail)) or time.time() > summary.started + seconds + MINUTE
         summary = self._with_log(summary, reading, log, script_failed=any(map(SCRIPT_FAILED.match, stages.values())))
         named = list(log.children) if summary.green else [(one.name, one.number) for one in reading.downstream]
@@ -119,7 +114,8 @@ class BuildReader:
                 links.append(link)
                 if child and (child.result == "SUCCESS") is parent.green:
                     blank = Summary(link.path, link.number, child.started, child.result)
-                    children.append(self.summarise(child.records, blank, child.seconds))
+                    with suppress(LogGone):
+                        children.append(self.summarise(child.records, blank, child.seconds))
         return with_children(parent, children, links)
 
     def _hide(self, text: str) -> str:

@@ -99,8 +99,11 @@ def _create_tables() -> tuple[sa.Table, sa.Table]:
         sa.Column("noted", sa.Double, nullable=False),
         *(
             sa.Column(name, sa.Integer, nullable=False, server_default="0")
-            for name in ("detail", "edition", "needs", "tries")
+            for name in ("detail", "edition", "needs", "wanted")
         ),
+        sa.Column("to_read", sa.Double),
+        sa.Column("former", sa.Boolean, nullable=False, server_default=sa.false()),
+        sa.Column("tries", sa.Integer, nullable=False, server_default="0"),
         sa.Column("problem", sa.Text),
         sa.Column("summary", sa.LargeBinary),
         sa.Column("timings", sa.LargeBinary),
@@ -111,6 +114,7 @@ def _create_tables() -> tuple[sa.Table, sa.Table]:
     op.create_index("one_row_a_build", "builds", ["repo", "job", "path", "number", "started"], unique=True)
     op.create_index("builds_of_pull", "builds", ["repo", "pull", "job", "branch", "started"])
     op.create_index("builds_of_job", "builds", ["repo", "job", "started"])
+    op.execute("CREATE INDEX builds_to_read ON builds (repo, started) WHERE to_read IS NOT NULL")
     failures = op.create_table(
         "failures",
         sa.Column("build", sa.BigInteger, nullable=False, index=True),
@@ -129,4 +133,23 @@ def _create_tables() -> tuple[sa.Table, sa.Table]:
         sa.Column("hashes", sa.LargeBinary, nullable=False),
         sa.Column("used", sa.Double, nullable=False),
     )
+    op.create_table(
+        "pulls",
+        sa.Column("repo", sa.BigInteger, primary_key=True),
+        sa.Column("number", sa.BigInteger, primary_key=True),
+        sa.Column("author", sa.BigInteger, nullable=False),
+        sa.Column("branch", sa.Text, nullable=False),
+        sa.Column("head", sa.Text, nullable=False),
+        sa.Column("open", sa.Boolean, nullable=False),
+        sa.Column("updated", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "listings",
+        sa.Column("repo", sa.BigInteger, primary_key=True),
+        *(sa.Column(name, sa.Text, primary_key=True) for name in ("job", "kind", "subject")),
+        sa.Column("changed", sa.Double, nullable=False),
+        sa.Column("due", sa.Double),
+        sa.Column("reached", sa.BigInteger, nullable=False),
+    )
+    op.create_index("listings_due", "listings", ["repo", "due"])
     return builds, failures
