@@ -151,3 +151,28 @@ def test_a_status_of_the_former_base_is_pending_and_promises_no_build(world):
     finish(world, "SUCCESS", *jobs.values())
     assert states(pr) == dict.fromkeys(STATUSES, "success") | {"make check (arm64)": "pending"}
     assert "does not start by itself" in pr.repo.statuses[pr.sha]["make check (arm64)"].description
+
+
+def test_a_job_that_moves_from_ghprb_leaves_open_pull_requests_as_they_are_until_asked(world):
+    ci = world.config["repos"]["ceph/ceph"]["ci"]
+    earlier = world.repo.open_pr("mia", at=world.github.clock.now() - 3 * 86400, deliver=False)
+    world.config["repos"]["ceph/ceph"]["ci"] = {"trusted": ci["trusted"], "jobs": {"docs": ci["jobs"]["docs"]}}
+    jobs = world.start().plain
+    meanwhile = world.repo.open_pr("mia")
+    for pr in (earlier, meanwhile):
+        world.repo.set_status(pr.sha, "make check", "failure")  # As ghprb left it.
+    world.wait(60)
+
+    world.config["repos"]["ceph/ceph"]["ci"] = ci
+    world.restart()
+    for pr in (earlier, meanwhile):
+        pr.edit(title="A better title")
+    world.wait(120)
+    assert jobs["make-check"].triggers == []
+    assert (states(earlier), states(meanwhile)["make check"]) == ({"make check": "failure"}, "failure")
+
+    earlier.comment("mia", "jenkins test make check")
+    meanwhile.push()
+    world.wait(10)
+    finish(world, "SUCCESS", jobs["make-check"])
+    assert (states(earlier), states(meanwhile)["make check"]) == ({"make check": "success"}, "success")
