@@ -30,7 +30,7 @@ class _Label:
 
 @dataclass(frozen=True)
 class HistoryEntry:
-    kind: str  # "labeled", "unlabeled" or "review_requested".
+    kind: str  # "labeled", "unlabeled", "review_requested" or "review_request_removed".
     subject: str  # The label's name at the time, or the reviewer's as in `Pull.requested`.
     user: User | None  # Who did it. None if the account is gone.
     at: float
@@ -130,4 +130,5 @@ def _history(data: Any) -> tuple[HistoryEntry, ...]:
         known = None if user == values.DELETED else user
         return HistoryEntry(one["event"], subject, known, values.moment(one["created_at"]))
 
-    return tuple(entry(one) for one in data if one["event"] in ("labeled", "unlabeled", "review_requested"))
+    kinds = "labeled", "unlabeled", "review_requested", "review_request_removed"
+    return tuple(entry(one) for one in data if one["event"] in kinds)

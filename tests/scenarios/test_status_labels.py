@@ -487,3 +487,14 @@ def test_rechecks_wait_while_background_work_has_used_its_share(actions_world):
     assert pr.labels == ["pr-awaiting-review"]
     world.jump(3600)
     assert pr.labels == ["pr-work-in-progress"]
+
+
+def test_a_mere_comment_does_not_settle_a_review_that_was_asked_for_after_the_approval(world):
+    pr = approved(world)
+    world.jump(2)
+    pr.request_review("carla")
+    pr.review("carla", "commented", "On second thought, is this safe?")
+    world.wait(400)
+    assert pr.labels == ["pr-awaiting-review"]
+    pr.review("carla", "approved")
+    assert pr.labels == ["pr-awaiting-merge"]

@@ -75,6 +75,21 @@ def reviewed(
     return Reviewed.APPROVED if "APPROVED" in current and not objection else Reviewed.AWAITED
 
 
+def approval_reopened(head: str, reviews: Sequence[Review], history: Sequence[HistoryEntry]) -> bool:
+    """Whether a review was asked for since the last approval, and has neither given a verdict nor been withdrawn.
+
+    GitHub ends a request at any review, even one that only raises a doubt. `reviews` has everyone's verdicts.
+    """
+    approved = max(one.at for one in reviews if one.state == "APPROVED" and one.commit == head)
+    last = {one.subject: one for one in history if one.kind.startswith("review_request")}
+    return any(
+        asked.kind == "review_requested"
+        and asked.at > approved
+        and not any(one.user.login == reviewer and one.at >= asked.at for one in reviews)
+        for reviewer, asked in last.items()
+    )
+
+
 def recheck_after(quiet: float, running_for: float, *, unsettled: bool, pressing: bool) -> float:
     """Seconds until GitHub is read again unasked, for changes that send no webhook or whose webhook was lost.
 

@@ -142,6 +142,10 @@ class _Look:
     def history(self) -> list[HistoryEntry]:
         return self.github.labels.history(self.thread)
 
+    @lazy_property
+    def verdicts(self) -> list[Review]:
+        return self.github.reviews(self.thread)
+
     def run(self, quiet: float) -> float | None:
         """Returns the seconds until the next look, or None if only a wake calls for one."""
         pull, record = self.pull, self.record
@@ -163,6 +167,8 @@ class _Look:
         record.conflict = record.conflict if pull.mergeable is None else not pull.mergeable
         history = self.history if record.requests and any(one.commit == pull.head for one in reviews) else []
         reviewed = rules.reviewed(pull.head, reviews, record.requests, history)
+        if reviewed is rules.Reviewed.APPROVED and rules.approval_reopened(pull.head, self.verdicts, self.history):
+            reviewed = rules.Reviewed.AWAITED
         facts = pull.base, pull.draft, pull.title, record.conflict, builds, *(one.id for one in reviews), reviewed
         basis = digest(" ".join(map(str, facts)))
         # If only other services' checks can now stand before a merge, a lost webhook must not delay it.
@@ -188,7 +194,7 @@ class _Look:
 
     def _committers_reviews(self) -> list[Review]:
         """Each committer's latest review that still matters. Also notes which reviews came before each request."""
-        reviews, record = self.github.reviews(self.thread), self.record
+        reviews, record = self.verdicts, self.record
         newest = max((review.id for review in reviews), default=0)
         record.requests = {reviewer: record.requests.get(reviewer, newest) for reviewer in self.pull.requested}
         return [
