@@ -71,6 +71,7 @@ _STRAY_LEAD = pattern(rf"(?:[ *_,]|(?:{words.PLEASE}|{_JOIN}){_END})*+")
 _ORDER = pattern(  # A sentence that tells someone to do something.
     rf"(?:[ *_,]|(?:{words.PLEASE}|(?:can|could|would|will) you){_END})*+"
     rf"(?:(?:re-?)?run|re-?(?:test|try|start|build|trigger)|test this|cancel|add|remove|label){_END}"
+    r"(?!.*\b(?:ask|tell|ping|mention|use) $)"
 )
 
 
@@ -109,12 +110,14 @@ class Parser:
     def clauses(self) -> list[Clause]:
         self._take(_PROFILE)
         self._take(_LEAD)
+        is_signed = self.text.endswith(" -", 0, self.position)  # The lead took the sign of `@bot -Bug` for a dash.
         line = self._rest_of_line()
         if not self.follows_prose and line.startswith(CODE) and not line.startswith("[", 1):
             return in_backticks(line.replace(CODE, ""))
         if not line and not self.follows_prose:  # The mention has a line to itself.
             line = self.text[self.position + 1 :].partition("\n")[0]
         sentence = words.first_sentence(line[: limits.MAX_LOOSE_LENGTH]) if self.begins_sentence else ""
+        sentence = f"-{sentence}" if is_signed and sentence else sentence
         clauses = limits.within(self._commands())
         if not clauses:
             if not self.talked_about and _ORDER.match(self.sentence_before) and not words.without_courtesy(line):

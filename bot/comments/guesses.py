@@ -37,7 +37,9 @@ def guess(sentence: str, known: Known) -> Mistake | None:
     text = re.sub(r"https?://\S+|@[\w/-]+", " ", sentence)
     typed = unmarked(sentence).strip(words.PUNCTUATION)[: limits.MAX_NAME_LENGTH]
     labels, jobs = _names(text, Verb.ADD, known), _names(text, Verb.RUN, known)
-    if _ABOUT_LABELS.search(text) or (labels and _LABEL_VERB.search(text) and not jobs):
+    jobs = jobs or ListReader(Verb.RUN, known).described(text)  # "gpu again"
+    only_labels = ListReader(Verb.ADD, known).described(_SIGNED.sub("", text)) and not _ABOUT_BUILDS.search(text)
+    if _ABOUT_LABELS.search(text) or (not jobs and (only_labels or (labels and _LABEL_VERB.search(text)))):
         verb = Verb.REMOVE if _REMOVES.search(text) else Verb.ADD
         clear = verb is Verb.ADD or len(labels) == 1  # In "drop a and add b" the names go different ways.
         return signed(text, known) or Mistake(Problem.NOT_A_COMMAND, verb, typed, labels if clear else ())

@@ -19,6 +19,7 @@ _OPENING = words.pattern(
     r"(?P<hedges>(?:or|only|just|maybe|perhaps|probably)\b)?"
 )
 _AFTER_NAMES = words.pattern(rf" (?:{words.REASON}|to|too|also|as well|while)\b.*")
+_OTHER_WORK = words.pattern(r"(?:close|merge|rebase|review|assign|approve|wait|see)$")  # In "and close", no slip.
 _MOST_LINES = 60  # Below a command. A longer list is in doubt.
 _TASK_BOX = words.pattern(r"\[[ x]\]")
 _LIST = re.compile(r"\[[^][]*+\]")
@@ -127,7 +128,8 @@ def _read_start(text: str, reader: ListReader) -> _NameLine | None:
     for part in re.split(r"[,;(]| [-–—] ", said):
         word = words.without_filler(words.without_courtesy(part)).removesuffix(" ones")
         if not (found := list(reader.described(part)) or [word] * bool(word and reader.keyword(word))):
-            misspelt = not names and word and " " not in word and reader.own.nearest(word)
+            may_be_name = not names and word and " " not in word and not _OTHER_WORK.match(word)
+            misspelt = reader.own.nearest(word) if may_be_name else None
             names += [misspelt] if misspelt else []
             break
         names += found

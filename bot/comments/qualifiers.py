@@ -92,8 +92,8 @@ _ELSEWHERE = pattern(
 )
 _SETTING = rf"{CODE}?(?:[A-Za-z_][\w.-]*+ ?=(?![=>])|--?[A-Za-z])"
 _ARGUMENT = pattern(
-    rf"(?:but )?(?:{_SETTING}|set {_SETTING}|(?:with|w/|using|setting|passing) \S|in \S+ mode\b|from scratch\b"
-    rf"|verbose(?:ly)?\b"
+    rf"(?:but )?(?:{_SETTING}|set {_SETTING}|(?:together with|with|w/|using|setting|passing) \S|in \S+ mode\b"
+    rf"|from scratch\b|verbose(?:ly)?\b"
     r"|twice\b|(?:\d+|two|three|five|ten|several|a few) times\b|x\d+\b|\d+x\b)"
 )
 _LOOSE_SETTING = re.compile(r"[A-Z_]{3,}(?: v?[\d.]+|: ?[\d.]+\W*|:\w+\W*)")  # `CUDA 11`, `DEBUG:1`

@@ -62,7 +62,7 @@ def test_a_command_that_is_quoted_taught_or_forbidden_is_none(read, form):
         (Problem.CONDITION, "{} because it hung but only after #3 is in"),
         *(
             (Problem.ARGUMENT, f"{{}} {rest}")
-            for rest in ("under valgrind", "in debug", "for Python 3.12", "for CUDA 11")
+            for rest in ("under valgrind", "in debug", "together with a/b#9", "for Python 3.12", "for CUDA 11")
         ),
         *((Problem.ARGUMENT, f"{{}} {rest}") for rest in ("{{DEBUG: 1}}", '{{"a": "b"}}', "debug: true", "(gcc: 12)")),
         (Problem.MAYBE_TALK, "TODO: {}"),
@@ -120,6 +120,10 @@ def test_a_command_can_be_required_to_begin_its_line_or_comment(known, body, in_
         ("Rebased. Could you rerun the failed tests, @bot?", Verb.RUN, ("failed",)),
         ("retest this please @bot", Verb.RUN, ()),
         ("please add the Bug label @bot thanks", Verb.ADD, ("Bug",)),
+        ("@bot gpu again", Verb.RUN, ("linux-gpu",)),
+        ("@bot Bug", Verb.ADD, ("Bug",)),
+        ("@bot +Bug", Verb.ADD, ("Bug",)),
+        ("@bot -Bug", Verb.REMOVE, ("Bug",)),
         ("@bot one more time please", Verb.RUN, ()),
         ("@bot what's the status", Verb.STATUS, ()),
         ("@bot what can you do?", Verb.HELP, ()),
@@ -130,7 +134,9 @@ def test_a_request_in_other_words_is_shown_its_form(read, body, verb, names):
     assert (type(mistake), mistake.verb, mistake.names) == (Mistake, verb, names)
 
 
-@pytest.mark.parametrize("body", ["@bot is broken again?", "Rerun the tests with @bot", "Tests pass, thanks @bot"])
+@pytest.mark.parametrize(
+    "body", ["@bot is broken again?", "Rerun the tests with @bot", "Run it, then ask @bot", "Tests pass, thanks @bot"]
+)
 def test_words_about_the_bot_are_no_request(read, body):
     assert read(body) == []
 
@@ -142,3 +148,7 @@ def test_a_question_needs_no_question_mark(read):
 def test_no_name_is_suggested_for_letters_from_the_middle_of_it(read):
     [command] = read("@bot remove [ant]")
     assert command.unknown[0].nearest is None
+
+
+def test_other_work_after_a_command_is_no_misspelt_name(read, known):
+    assert read("@bot add [Bug] and close", replace(known, labels=("Bug", "Clojure"))) == [Command(Verb.ADD, ("Bug",))]
