@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.sandbox.jenkins import Case
 from tests.bench.figures import Figure
 from tests.process import until
-from tests.world import BOT
+from tests.world import BOT, shown
 
 EVERYTHING_ON = {"statuses": True, "repo": {"status_labels": True, "explain": "always"}}
 FAILING = ("clang", "unix-cpu", "unix-gpu", "windows-gpu")
@@ -37,7 +37,10 @@ def push_and_rerun(world, wait):
         build.finish("FAILURE", **_FAILS) if name in FAILING else build.finish("SUCCESS", tests=_PASSES)
     wait(30)
     results, explanation = world.replies(pr)
-    assert (results.count(": failed"), results.count(": passed")) == (len(FAILING), len(world.jobs) - len(FAILING))
+    assert (len(shown(results, "failed")), len(shown(results, "passed"))) == (
+        len(FAILING),
+        len(world.jobs) - len(FAILING),
+    )
     assert all(name in explanation for name in FAILING), explanation
     assert "new in this PR" in explanation, explanation
     assert pr.labels == ["pr-work-in-progress"]
