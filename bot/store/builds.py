@@ -213,9 +213,14 @@ class Builds:
     ) -> list[BuildRow]:
         """The builds that started in that time, newest first. Each other argument names a column, and gives its
         value or a collection of values."""
-        times = [builds.c.started >= since, *([builds.c.started <= until] if until is not None else [])]
-        query = _ROWS.where(*_where(repo, **equal), *times).order_by(builds.c.started.desc(), builds.c.number.desc())
-        return [BuildRow(**row._asdict()) for row in self._database.read(query.limit(limit))]
+        query = _ROWS.where(*_where(repo, **equal))
+        # A pull request has few rows and a job has many, but SQLite would take the job's index for its order.
+        by_time = not (equal.get("pull") or equal.keys() & {"id", "path"})
+        started = builds.c.started if by_time else builds.c.started + 0
+        query = query.where(started >= since) if since else query
+        query = query if until is None else query.where(started <= until)
+        rows = self._database.read(query.order_by(started.desc(), builds.c.number.desc()).limit(limit))
+        return [BuildRow(**row._asdict()) for row in rows]
 
     def contents(self, ids: Collection[int], *, timed: bool) -> dict[int, Any]:
         """By id, for those that have been read: `summary`, `log_tests`, `report_tests` and, if asked for, `timings`."""

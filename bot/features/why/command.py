@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot import parallel
+from bot.ci.checks import CommitCheck
 from bot.comments import Command
 from bot.context.checks import open_checks
 from bot.context.request import Request
@@ -24,11 +25,19 @@ def show_why(request: Request, command: Command) -> Outcome:
     if not (names := request.jobs(command)) and command.unknown:
         return "mistake"
     services, ci, thread = request.services, request.ci, request.thread
-    checks = parallel.start(lambda: open_checks(services, thread.repo, request.pull().head))
+    checks = parallel.start(_checks, request)
     explanation = replace(with_issues(services, thread.repo, explain_now(request, names)), checks=checks())
     logs = shows_logs(request.settings, thread.repo)
     request.step.answer = why.reply(explanation, services.handle, ci.settings, ci.link, logs=logs)
     return "done"
+
+
+def _checks(request: Request) -> list[CommitCheck] | None:
+    """Other services' checks. They are read for the head that webhooks told of, while GitHub confirms that it is."""
+    services, repo, heard = request.services, request.thread.repo, request.memory.head
+    found = open_checks(services, repo, heard.commit) if heard else None
+    head = request.pull().head
+    return found if heard and heard.commit == head else open_checks(services, repo, head)
 
 
 def explain_now(request: Request, names: Sequence[str]) -> Explanation:

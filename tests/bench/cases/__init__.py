@@ -27,6 +27,8 @@ GROUPS = {
         "jobs": sizes.jobs,
         "thread": sizes.thread,
         "why-large": partial(why.why, scale=10),
+        "why-memory": why.remembering,
+        "why-reader": why.beside_the_reader,
         "why-logs": why.beside_huge_logs,
         "why-reports": why.huge_reports,
     },

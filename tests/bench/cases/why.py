@@ -3,17 +3,20 @@
 import itertools
 import json
 import time
+from contextlib import closing
+from functools import partial
 
 from bot.sandbox.jenkins import Case
 from bot.sandbox.server import Fault, Response
-from tests.bench import commands, usage
+from bot.store import Store
+from tests.bench import commands, memory, usage
 from tests.bench.figures import Figure, wait
 from tests.bench.sender import packed, send
 from tests.bench.stage import PATIENCE
 from tests.process import until
 from tests.triage import logs
-from tests.why.staging import verdicts
-from tests.world import BOT
+from tests.why.staging import prbot, verdicts
+from tests.world import BOT, REPO
 
 LOG_LINES, TESTS, BASE_BUILDS = 10_000, 300, 10
 BROKEN_TEST = "test_operator_gpu.test_deconvolution"
@@ -41,6 +44,52 @@ def why(bench, scale):
         with bench.sides(peer=False) as (side,):
             slowest = max(_labels_during_why(side, _failed_pull(side, tests, *texts)))
         yield Figure("Label applied in another thread during a cold `why`, the slowest", "ms", slowest)
+
+
+def remembering(bench):
+    """The question of `why`, with the memory up to date and other builds in it. The broken test is a known flake."""
+    endings = (logs.pipeline("OK", end="Finished: SUCCESS"), logs.nose_on_windows(), logs.cmake_under_a_wrapper())
+    tests = [Case(f"test_module_{n // 30}.test_case_{n}", duration=0.2) for n in range(TESTS)]
+    for count in (1_000, 100_000):
+        with bench.sides(peer=False, start=False, ci={"remember_days": 90}) as (side,):
+            stage = side.stage
+            for project in stage.projects.values():
+                project.add_job("master").next_number = count
+            with closing((store := Store(stage.secrets["database_url"])).database):
+                store.migrate()
+                filled = memory.fill(store, stage.repo.id, count)
+                store.database.empty_log()
+                size = (stage.folder / "prbot.db").stat().st_size
+            side.start()
+            pr = _failed_pull(side, tests, *(logs.dressed(ending).encode() for ending in endings))
+            assert prbot(stage, "flaky", REPO).exit_code == 0  # It reads at once what the server would in a minute.
+            [samples] = bench.turns([side], partial(_ask_why, pr=pr), bench.samples)
+            paths = [one.path for sample in samples for one in sample.jenkins]
+            downloads = sum("consoleText" in path or "testReport" in path for path in paths)
+        name = f"`why` on 11 jobs with {filled:,} builds remembered"
+        yield wait(name, [samples])
+        yield Figure(f"{name}: logs and reports downloaded", "", downloads)
+        yield Figure(f"{name}: the database", "MB", size / 1e6)
+
+
+def _ask_why(side, pr):
+    return commands.ask(side, pr, "why", [*TEST_FAILURES, *BUILD_FAILURES])
+
+
+def beside_the_reader(bench):
+    """Labels are applied while the background reader works through logs of 100 MB."""
+    megabyte = (logs.chatter(20_000).encode()[: 10**6].rpartition(b"\n")[0]) + b"\n"
+    with bench.sides(peer=False, jobs=1, ci={"remember_days": 90}) as (side,):
+        stage, began = side.stage, time.time()
+        yield wait("Label applied with the background reader idle", [[commands.label(side) for _ in range(9)]])
+        base = stage.projects[stage.jobs[0]].add_job("master")
+        for _ in range(20):
+            base.add_build("FAILURE", log=lambda: [megabyte] * 100, ago=600)
+        commands.new_pull(side)
+        until(lambda: any("console" in one.path for one in stage.requests(stage.jenkins, began)), PATIENCE)
+        samples = [commands.label(side) for _ in range(25)]
+        yield wait("Label applied while it reads logs of 100 MB", [samples])
+        yield Figure("The slowest of those", "ms", max(one.seconds for one in samples))
 
 
 def _labels_during_why(side, pr):
