@@ -13,7 +13,7 @@ from bot.context.reach import if_in_reach
 from bot.context.repositories import Repositories
 from bot.context.services import Services
 from bot.events import read_event
-from bot.features import reply, welcome, why
+from bot.features import mending, reply, welcome, why
 from bot.features.builds import commit_statuses, pull_events, shared_jobs, watch
 from bot.features.labels import commands as labels
 from bot.features.labels import status as status_label
@@ -213,6 +213,9 @@ def _handlers(services: Services, activity: Activity) -> dict[str, Handler]:
         "tracked-issue": Handler(partial(hits.keep_listed, services), patience=DAY),
         "note-builds": Handler(partial(why.note_watched, services)),
         "remember": Handler(why.BackgroundReader(services).run, patience=30 * DAY),
+        "results-changed": Handler(if_in_reach(mending.after_results, services), share=4),
+        "base-passed": Handler(partial(mending.after_base_passed, services), patience=DAY, share=4),
+        "retry": Handler(partial(dispatch.retry_jobs, services)),
         "catch-up": Handler(CatchUp(services, activity).run, endless=True),
         "found-text": Handler(
             partial(found_text.check, services), partial(found_text.give_up, services), patience=10 * MINUTE

@@ -31,7 +31,7 @@ def permit(request: Request, command: Command) -> Command | Outcome:
     if usage.needs_ci and not (thread.is_pull and (thread.open or usage.after_close)):
         step.complain(refusals.needs_open_pull(command.verb, is_pull=thread.is_pull))
         return "refused"
-    if not _may(request, command.verb):
+    if not may(request, command.verb):
         _refuse(request, refusals.not_permitted(user.login, command.verb, settings))
         return "refused"
     if command.unknown:
@@ -41,14 +41,14 @@ def permit(request: Request, command: Command) -> Command | Outcome:
     if command.verb is Verb.RUN and not step.counted:
         if not (command.names or command.all or command.failed):
             return "mistake"
-        if not use(request.memory, f"runs:{user.id}", permissions.MAX_RUNS) and not _has_role(request):
+        if not within_run_cap(request):
             _notice(request, f"flood:{thread.key}:{user.id}", refusals.TOO_MANY_RUNS)
             return "limited"
         step.counted = True
     return command
 
 
-def _may(request: Request, verb: Verb) -> bool:
+def may(request: Request, verb: Verb) -> bool:
     """Whoever is trusted may do about CI what the author may. An App may do nothing else, but ask for help."""
     user, settings = request.said.user, request.settings
     as_author = permissions.role_needed(verb, settings, is_author=True)
@@ -58,6 +58,11 @@ def _may(request: Request, verb: Verb) -> bool:
     if needed is Role.NONE or (not user.bot and request.has(needed)):
         return True
     return VERBS[verb].needs_ci and as_author is Role.NONE and request.repository.trusts(user)
+
+
+def within_run_cap(request: Request) -> bool:
+    """Counts one `run ci` of the writer's on this pull request, unless that would pass their cap."""
+    return use(request.memory, f"runs:{request.said.user.id}", permissions.MAX_RUNS) or _has_role(request)
 
 
 def use(memory: Memory, cap: str, most: int) -> bool:

@@ -82,7 +82,7 @@ NEEDS = (
         {"status": "Statuses"},
         "to learn at once that a build has ended",
         used=lambda usage: _reads_checks(usage) and not usage.posts_statuses,
-        vital=lambda repo: repo.status_labels or repo.explain == "always",
+        vital=lambda repo: repo.status_labels or repo.explain == "always" or (repo.ci and repo.ci.retry),
     ),
     Need(
         "statuses",

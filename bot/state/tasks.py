@@ -13,6 +13,7 @@ from bot.events import CommitChecked, PullChanged, Said
 from bot.github import Place
 from bot.model import MINUTE, Repo, Thread, User, digest
 from bot.state.commit_statuses import OfCommit
+from bot.state.mending import RetryOrder
 from bot.store import NewTask
 
 MARKER = "<!-- prbot:"
@@ -110,6 +111,20 @@ def tracked_issue(issue: Thread) -> NewTask:
     return NewTask("tracked-issue", key, key, issue, once=False, background=True)
 
 
+def results_changed(thread: Thread) -> NewTask:
+    key, lane = f"results-changed:{thread.key}", f"mending:{thread.key}"
+    return NewTask("results-changed", key, lane, thread, once=False, background=True)
+
+
+def base_passed(thread: Thread) -> NewTask:
+    key, lane = f"base-passed:{thread.key}", f"mending:{thread.key}"
+    return NewTask("base-passed", key, lane, thread, once=False, background=True)
+
+
+def retry(order: RetryOrder) -> NewTask:
+    return NewTask("retry", f"retry:{order.thread.key}:{digest(str(order.wanted))}", order.thread.key, order)
+
+
 def watch(thread: Thread, delay: float) -> NewTask:
     key = f"watch:{thread.key}"
     return NewTask("watch", key, key, thread, once=False, background=True, delay=delay)
@@ -150,7 +165,11 @@ def has_listeners(settings: RepoSettings) -> bool:
 
 
 def _listeners(settings: RepoSettings) -> list[Callable[[Thread], NewTask]]:
-    wanted = ((status_label, settings.status_labels), (explain, settings.ci and settings.explain == "always"))
+    wanted = (
+        (status_label, settings.status_labels),
+        (explain, settings.ci and settings.explain == "always"),
+        (results_changed, settings.ci and settings.ci.retry),
+    )
     return [make for make, on in wanted if on]
 
 

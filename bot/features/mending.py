@@ -1,0 +1,72 @@
+"""Reruns a job for `ci.retry`, and tells a pull request when its base is mended.
+
+It never polls. The watcher wakes it when a result changes, and the memory when it notes a pass on a base branch.
+"""
+
+import time
+from dataclasses import replace
+
+from bot.ci import FAILURES
+from bot.context.services import Services
+from bot.features.builds import watch
+from bot.features.why.archive import Archive
+from bot.features.why.evidence import explain
+from bot.github import Place, Priority
+from bot.model import Thread, digest
+from bot.replies.mending import notice
+from bot.state import tasks
+from bot.state.mending import AFTERCARE, WAITING, Aftercare, RetryOrder, Waiting, wait_for_base
+from bot.state.tasks import Reply
+from bot.state.thread import recall
+from bot.store.codec import encode
+from bot.triage.mending import next_steps
+from bot.worker import Task
+
+
+def after_results(services: Services, task: Task) -> None:
+    """The handler of a `results-changed` task. It asks nothing unless a build has failed that it has not judged."""
+    thread = task.payload(Thread)
+    ci, memory = services.open(thread.repo).settings.ci, recall(services.store, thread)
+    if not (ci and ci.retry) or services.dry_run:
+        return
+    revision = memory.revision() or memory.revision_of(services.github.pull(thread, Priority.LOW))
+    statuses = watch.watched(services, task, thread, revision) or []
+    failed = [one for one in statuses if one.state in FAILURES and not one.outdated(revision)]
+    builds = digest(encode([revision.commit, [[one.path, one.number] for one in failed]]))
+    if failed and builds != (AFTERCARE.get(services.store, thread.key) or Aftercare()).judged:
+        _look(services, task, thread, {one.job for one in failed})
+        task.stage(AFTERCARE.update(services.store, thread.key, lambda it: replace(it or Aftercare(), judged=builds)))
+
+
+def after_base_passed(services: Services, task: Task) -> None:
+    """The handler of a `base-passed` task, which is for one waiting pull request."""
+    if services.open(task.payload(Thread).repo).settings.ci and not services.dry_run:
+        _look(services, task, task.payload(Thread), set())
+
+
+def _look(services: Services, task: Task, thread: Thread, names: set[str]) -> None:
+    """Judges the named jobs and those that wait for the base, and stages what follows."""
+    store, ci = services.store, services.open(thread.repo).ci
+    stored = (WAITING.get(store, thread.repo.id) or {}).get(thread.number)
+    if not names and not stored:
+        return
+    pull = services.github.pull(thread, Priority.LOW)
+    revision = recall(store, thread).revision_of(pull)
+    waiting = stored.jobs if stored and (stored.commit, stored.branch) == (pull.head, pull.base) else {}
+    names = {name for name in (*names, *waiting) if name in ci.jobs and pull.open}
+    jobs = explain(Archive(services, ci, strict=True), thread, lambda: revision, sorted(names)).jobs if names else []
+    done = AFTERCARE.get(store, thread.key) or Aftercare()
+    steps = next_steps(jobs, pull.head, waiting, done.retried, ci.settings.retry)
+    now = Waiting(pull.head, pull.base, stored.since if stored and waiting else time.time(), steps.waiting)
+    task.stage(wait_for_base(store, thread, now, instead_of=stored))
+    if steps.retry:
+        task.stage(tasks.retry(RetryOrder(thread, steps.retry)))
+    if steps.notify and pull.head not in done.notified:
+
+        def notified(care: Aftercare | None) -> Aftercare:
+            care = care or Aftercare()
+            return replace(care, notified=[*care.notified, pull.head])
+
+        text = notice(services.handle, pull.base, steps.notify, waiting, ci.settings, ci.link)
+        reply = Reply(Place(thread), f"mended:{thread.key}:{pull.head}", [text])
+        task.stage(tasks.reply(reply), AFTERCARE.update(store, thread.key, notified))

@@ -1,0 +1,126 @@
+"""Decides what follows from a pull request's verdicts: a rerun, a notice that the base is mended, or more waiting."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from bot.triage.explanation import Conclusion, JobFindings
+from bot.triage.identity import FailureIdentity
+from bot.triage.summaries import Summary
+from bot.triage.verdicts import Reason, Verdict
+
+
+@dataclass(frozen=True)
+class Breakage:
+    """One job of a pull request that fails because of its base. It is stored."""
+
+    failures: tuple[str, ...]  # Each one's `FailureIdentity.key`.
+    base_started: float  # When the base's newest build at the time had begun. Only a later one can mend it.
+    told: bool = False  # A comment has said so.
+
+
+@dataclass(frozen=True)
+class Retried:
+    """A failed build that the bot tried to rerun. It is stored."""
+
+    commit: str
+    job: str
+    builds: tuple[int, ...]  # One for each of the job's failed runs.
+    started: bool = False  # False if the author could not have asked for it, or Jenkins refused.
+
+
+@dataclass
+class NextSteps:
+    retry: list[Retried] = field(default_factory=list)
+    notify: list[JobFindings] = field(default_factory=list)
+    waiting: dict[str, Breakage] = field(default_factory=dict)  # By job.
+
+
+def breakages(jobs: Sequence[JobFindings], *, told: bool) -> dict[str, Breakage]:
+    """By job. Whoever is told that the base has been fixed already has nothing more to wait for."""
+    found: dict[str, Breakage] = {}
+    for job in (job for job in jobs if job.failing):
+        broken = [one for one in job.findings if one.verdict is Verdict.BROKEN]
+        if keys := [
+            FailureIdentity.of(one.failure).key for one in broken if not told or one.reason is not Reason.BASE_FIXED
+        ]:
+            others = found[job.status.job].failures if job.status.job in found else ()
+            newest = max((one.started for one in job.base), default=0)
+            found[job.status.job] = Breakage((*others, *keys), newest, told)
+    return found
+
+
+def next_steps(
+    jobs: Sequence[JobFindings],
+    commit: str,
+    waiting: Mapping[str, Breakage],
+    retried: Sequence[Retried],
+    retry_on: Collection[str],
+) -> NextSteps:
+    """`jobs` are those that are red or building on the head `commit`.
+
+    There is only one notice. So it waits until the base passes every job that it is for, and for the outcome of reruns.
+    """
+    steps, held = NextSteps(), False
+    known = (breakages(jobs, told=False) if Verdict.BROKEN in retry_on else {}) | dict(waiting)
+    for name in dict.fromkeys(job.status.job for job in jobs):
+        runs, breakage = [job for job in jobs if job.status.job == name], known.get(name)
+        red = [job for job in runs if job.failing]
+        numbers = tuple(sorted(job.build.number for job in red if job.build))
+        earlier = [one for one in retried if (one.commit, one.job) == (commit, name)]
+        hit = [job for job in red if breakage and _still_has(job, breakage)]
+        if any(job.status.live for job in runs):
+            steps.waiting |= {name: breakage} if breakage else {}
+        elif any(one.started and one.builds == numbers for one in earlier):
+            continue
+        elif (
+            red
+            and all(_verdict_to_retry(job, breakage) in retry_on for job in red)
+            and not any(one.started or one.builds == numbers for one in earlier)
+        ):
+            steps.retry.append(Retried(commit, name, numbers))
+            steps.waiting |= {name: breakage} if breakage else {}
+        elif breakage and not all(mending_build(job, breakage) for job in hit):
+            steps.waiting[name], held = breakage, held or breakage.told
+        elif breakage and breakage.told:
+            steps.notify += [job for job in hit if not _has_the_fix(job)]
+    if held or steps.retry:
+        steps.waiting |= {job.status.job: known[job.status.job] for job in steps.notify}
+        steps.notify = []
+    return steps
+
+
+def mending_build(job: JobFindings, breakage: Breakage | None = None) -> Summary | None:
+    """The base's newest result, if it is a pass that came after the breakage."""
+    newest = next((one for one in job.base if one.conclusive), None)
+    if not (newest and newest.green):
+        return None
+    proven = any(finding.reason is Reason.BASE_FIXED for finding in job.findings)
+    return newest if proven or not breakage or newest.started > breakage.base_started else None
+
+
+def fails_otherwise(job: JobFindings, breakage: Breakage) -> bool:
+    """Whether it also has a failure that the base's fix will not take away, and that is no flake."""
+    own = [one for one in job.findings if one.verdict not in (Verdict.BROKEN, Verdict.FLAKY)]
+    return bool(job.doubt) or any(FailureIdentity.of(one.failure).key not in breakage.failures for one in own)
+
+
+def _still_has(job: JobFindings, breakage: Breakage) -> bool:
+    return any(FailureIdentity.of(one.failure).key in breakage.failures for one in job.findings)
+
+
+def _has_the_fix(job: JobFindings) -> bool:
+    """Whether the failed build was already merged with a base that passes, so that the verdict was wrong."""
+    build, green = job.build, mending_build(job)
+    if not (build and green and build.merged) or any(one.reason is Reason.BASE_FIXED for one in job.findings):
+        return False
+    return build.base == green.commit or build.started > green.started
+
+
+def _verdict_to_retry(job: JobFindings, breakage: Breakage | None) -> Verdict | None:
+    """The verdict, if it is firm and a rerun can help. A build of the branch alone would not get the base's fix."""
+    if job.conclusion is Conclusion.MACHINE:
+        return Verdict.INFRASTRUCTURE
+    if not (breakage and job.build and job.build.merged and _still_has(job, breakage)):
+        return None
+    helps = mending_build(job, breakage) and not _has_the_fix(job) and not fails_otherwise(job, breakage)
+    return Verdict.BROKEN if helps else None
