@@ -9,7 +9,7 @@ from bot import __version__
 from bot.model import SetupError
 
 # Each is the function of that name, in the module of that name.
-COMMANDS = ("demo", "init", "doctor", "serve", "history", "why", "flaky", "excerpt", "schema")
+COMMANDS = ("demo", "init", "doctor", "serve", "history", "why", "flaky", "report", "excerpt", "schema")
 
 
 class _Commands(click.Group):

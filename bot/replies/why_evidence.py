@@ -75,7 +75,11 @@ def job_title(job: JobFindings) -> str:
 
 
 def machine_fault(build: Summary) -> str:
-    return _MACHINE.get(build.infrastructure or "", "a fault of the machine")
+    return fault_name(build.infrastructure or "")
+
+
+def fault_name(kind: str) -> str:
+    return _MACHINE.get(kind, "a fault of the machine")
 
 
 def times(count: int) -> str:

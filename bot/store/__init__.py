@@ -10,6 +10,8 @@ from bot.store.inbox import Claimed, Inbox, NewTask, Retry
 from bot.store.listings import Listings
 from bot.store.migrate import migrate
 from bot.store.prune import prune
+from bot.store.surveys import Surveys
+from bot.store.verdicts import Verdicts
 
 __all__ = ["Claimed", "Entry", "NewTask", "Retry", "Store", "StoreDown", "Write"]
 
@@ -22,6 +24,8 @@ class Store:
         self.history = History(self.database)
         self.builds = Builds(self.database)
         self.listings = Listings(self.database)
+        self.surveys = Surveys(self.database)
+        self.verdicts = Verdicts(self.database)
         self.budget = Budget(self.database)
 
     def migrate(self) -> None:

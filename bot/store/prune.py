@@ -8,10 +8,16 @@ from sqlalchemy import Column, delete, select
 from bot.model import DAY, HOUR
 from bot.store.database import Database, Transaction
 from bot.store.facts import KEEP
-from bot.store.schema import facts, history, seen, spends
+from bot.store.schema import facts, history, posted_verdicts, seen, spends
 
 BATCH = 1000  # Rows a write, so that pruning never keeps a webhook waiting.
-_AGES = ((seen.c.at, KEEP), (facts.c.expires, 0), (history.c.at, 30 * DAY), (spends.c.at, 2 * HOUR))
+_AGES = (
+    (seen.c.at, KEEP),
+    (facts.c.expires, 0),
+    (history.c.at, 30 * DAY),
+    (spends.c.at, 2 * HOUR),
+    (posted_verdicts.c.at, 400 * DAY),
+)
 
 
 def prune(database: Database) -> None:

@@ -182,6 +182,28 @@ listings = Table(
     Column("due", Double),  # Null while no more are expected.
     Column("reached", BigInteger, nullable=False),  # For a plain job: the build number that listing has got to.
     Index("listings_due", "repo", "due"),
+# Each verdict that a comment has held: one row for one failure of one build.
+posted_verdicts = Table(
+    "posted_verdicts",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("repo", BigInteger, nullable=False),
+    Column("at", Double, nullable=False, index=True),  # When it was first posted.
+    Column("pull", BigInteger, nullable=False),
+    Column("job", Text, nullable=False),  # These four name the build, as in `builds`.
+    Column("path", Text, nullable=False),
+    Column("number", BigInteger, nullable=False),
+    Column("started", Double, nullable=False),
+    Column("failure", Text, nullable=False),  # A digest of the next three, which may be null.
+    Column("test", Text),
+    Column("signature", Text),
+    Column("machine", Text),
+    Column("verdict", Text, nullable=False),
+    Column("tentative", Boolean, nullable=False),
+    # What the bot knew then. Only later builds can confirm the verdict.
+    Column("known_number", BigInteger, nullable=False),  # The pull request's newest build that had ended.
+    Column("known_base", Double, nullable=False),  # When the base's newest such build had begun.
+    Index("one_row_a_verdict", "repo", "path", "number", "started", "failure", "verdict", unique=True),
 )
 
 # Alembic's own table: the number of the database's format.

@@ -6,6 +6,8 @@ from typing import Self
 from bot.model import digest
 from bot.triage.summaries import BuildFailure
 
+CONFLICT = "merge conflict"
+
 
 @dataclass(frozen=True)
 class FailureIdentity:
@@ -13,13 +15,21 @@ class FailureIdentity:
 
     test: str | None = None
     signature: str | None = None
-    machine: str | None = None  # The kind of machine's fault. Its wording varies, so it has no signature here.
+    machine: str | None = (
+        None  # The kind of machine's fault, or `CONFLICT`. Their wording varies, so it is not compared.
+    )
 
     @classmethod
     def of(cls, failure: BuildFailure) -> Self:
-        if not failure.test and (machine := failure.build.infrastructure):
-            return cls(machine=machine)
-        return cls(failure.test_name, failure.signature)
+        build = failure.build
+        fault = None if build.tests.failed else CONFLICT if build.merge_conflict else build.infrastructure
+        test = failure.test_name and failure.test_name.replace("\0", "").encode(errors="replace").decode()
+        return cls.of_row(test, failure.signature, fault)
+
+    @classmethod
+    def of_row(cls, test: str | None, signature: str | None, fault: str | None) -> Self:
+        """From the columns of the table of failures."""
+        return cls(machine=fault) if fault else cls(test, signature)
 
     @property
     def key(self) -> str:

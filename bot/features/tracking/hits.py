@@ -4,17 +4,18 @@ The memory wakes this task when it notes a build with such a failure. It asks Gi
 """
 
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from bot.context.services import Services
 from bot.features.reply import publish
 from bot.github import Place, Priority
-from bot.model import Later, Thread, digest
+from bot.model import Later, Repo, Thread, digest
 from bot.replies import tracking as words
 from bot.state import tasks
 from bot.state.tasks import Reply
 from bot.state.tracking import HITS, ISSUE_COMMENT, TRACKED, IssueComment
 from bot.store import NewTask, Store, Write
+from bot.triage.identity import FailureIdentity
 from bot.triage.trackable import Hit
 from bot.worker import Task
 
@@ -29,15 +30,14 @@ def note(store: Store, issue: Thread, hits: list[Hit]) -> list[Write | NewTask]:
 def keep_listed(services: Services, task: Task) -> None:
     """The handler of a `tracked-issue` task."""
     issue, store = task.payload(Thread), services.store
-    tracked = [one.identity for one in (TRACKED.get(store, issue.repo.id) or {}).values() if one.issue == issue.number]
+    tracked = {one.identity for one in (TRACKED.get(store, issue.repo.id) or {}).values() if one.issue == issue.number}
     if not tracked or services.dry_run:
         return
     comment = ISSUE_COMMENT.get(store, issue.key) or IssueComment()
     posting = comment.posting
     if 0 < (wait := posting.at + GATHER - time.time()) <= GATHER:
         raise Later(wait, hold=False)
-    remembered: list[Hit] = []
-    hits = _latest([*(HITS.get(store, issue.key) or ()), *remembered])
+    hits = _latest([*(HITS.get(store, issue.key) or ()), *_remembered(store, issue.repo, tracked)])
     text = words.hit_list(hits, services.open(issue.repo).ci.link)
     if posting.shown == digest(text):
         return
@@ -60,6 +60,16 @@ def keep_listed(services: Services, task: Task) -> None:
                 break
     finally:
         task.stage(ISSUE_COMMENT.put(store, issue.key, comment))
+
+
+def _remembered(store: Store, repo: Repo, tracked: Collection[FailureIdentity]) -> list[Hit]:
+    rows = store.surveys.sightings(
+        repo.id,
+        tests={one.test for one in tracked if one.test and not one.signature},
+        signatures={one.signature for one in tracked if one.signature},
+        faults={one.machine for one in tracked if one.machine},
+    )
+    return [Hit(*row[3:]) for row in rows if FailureIdentity.of_row(*row[:3]) in tracked]
 
 
 def _latest(hits: Iterable[Hit]) -> list[Hit]:

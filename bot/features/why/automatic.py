@@ -14,6 +14,7 @@ from bot.context.services import Services
 from bot.features.builds import watch
 from bot.features.reply import publish
 from bot.features.tracking.citations import with_issues
+from bot.features.why import posted
 from bot.features.why.archive import Archive
 from bot.features.why.command import PATIENCE, STRICT_FOR
 from bot.features.why.evidence import explain
@@ -90,6 +91,7 @@ def _update(services: Services, task: Task, thread: Thread, comment: Explanation
         if comment.text != digest(text):
             _write(services, task, thread, comment, text, news=not set(failed) <= set(comment.told))
         comment.text, comment.told = digest(text), failed
+        task.stage(*posted.record(services, thread, explanation) if comment.posting.comment else ())
     return not (archive.gaps or archive.provisional)
 
 

@@ -10,6 +10,7 @@ from bot.comments import Command
 from bot.context.checks import open_checks
 from bot.context.request import Request
 from bot.features.tracking.citations import with_issues
+from bot.features.why import posted
 from bot.features.why.archive import Archive
 from bot.features.why.evidence import explain
 from bot.replies import why
@@ -29,6 +30,7 @@ def show_why(request: Request, command: Command) -> Outcome:
     explanation = replace(with_issues(services, thread.repo, explain_now(request, names)), checks=checks())
     logs = shows_logs(request.settings, thread.repo)
     request.step.answer = why.reply(explanation, services.handle, ci.settings, ci.link, logs=logs)
+    request.task.stage(*posted.record(services, thread, explanation))
     return "done"
 
 
