@@ -11,7 +11,7 @@ from bot.replies.builds import Link
 from bot.replies.text import as_name, as_text, command, defused, login
 from bot.replies.why_tests import first_few, named_tests, plural, without_parameters
 from bot.triage.explanation import Explanation
-from bot.triage.trackable import MOST_ISSUES, Hit, Trackable
+from bot.triage.trackable import MOST_ISSUES, Occurrence, Trackable
 from bot.triage.verdicts import Verdict
 
 TITLE_WIDTH = 200  # GitHub takes 256 characters, and making the text inert adds some.
@@ -111,13 +111,13 @@ def description(failure: Trackable, explanation: Explanation, pull: int, asker: 
     return "\n\n".join(parts)
 
 
-def hit_list(hits: Sequence[Hit], link: Link) -> str:
+def hit_list(hits: Sequence[Occurrence], link: Link) -> str:
     """`hits` has the last one of each pull request and of the base branches, newest first."""
 
-    def build(hit: Hit) -> str:
+    def build(hit: Occurrence) -> str:
         return f"[{as_name(hit.job)} build {hit.number}]({link(hit.path, hit.number)})"
 
-    def when(hit: Hit) -> str:
+    def when(hit: Occurrence) -> str:
         return datetime.fromtimestamp(hit.started, UTC).strftime("%Y-%m-%d %H:%M UTC")
 
     pulls = [hit for hit in hits if hit.pull]

@@ -6,7 +6,7 @@ from bot.model import DAY
 from bot.state.facts import Fact
 from bot.state.replies import Posting
 from bot.triage.identity import FailureIdentity
-from bot.triage.trackable import Hit
+from bot.triage.trackable import Occurrence
 
 
 @dataclass(frozen=True)
@@ -37,5 +37,5 @@ FOR_GOOD = 3650 * DAY
 TRACKED = Fact("tracked", dict[str, Tracked], FOR_GOOD)  # By the repository's id, and then by `FailureIdentity.key`.
 
 # Both by the issue's key. The hits are the last of each pull request, and outlast the memory of their builds.
-HITS = Fact("hits", list[Hit], FOR_GOOD)
+HITS = Fact("hits", list[Occurrence], FOR_GOOD)
 ISSUE_COMMENT = Fact("issue-comment", IssueComment, FOR_GOOD)

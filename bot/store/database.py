@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from sqlalchemy import Connection, Executable, Row, Table, exc, text
+from sqlalchemy import Connection, Executable, Table, exc, text
 from sqlalchemy.dialects import sqlite
 
 from bot.model import HOUR, SetupError
@@ -70,8 +70,8 @@ class Database:
 
         return postgresql.insert(table)  # type: ignore[return-value]
 
-    def read(self, statement: Executable, values: Mapping[str, Any] | None = None) -> Sequence[Row[Any]]:
-        def read() -> Sequence[Row[Any]]:
+    def read(self, statement: Executable, values: Mapping[str, Any] | None = None) -> Sequence[Any]:
+        def read() -> Sequence[Any]:
             with self.engine.connect() as connection:
                 return connection.execute(statement, values).all()
 

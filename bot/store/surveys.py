@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Row, or_, select
+from sqlalchemy import or_, select
 
 from bot.store.database import Database
 from bot.store.schema import builds, failures
@@ -15,23 +15,23 @@ class Surveys:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def builds(self, repo: int, columns: Sequence[str]) -> Sequence[Row[Any]]:
+    def builds(self, repo: int, columns: Sequence[str]) -> Sequence[Any]:
         """These columns of all a repository's builds, in no order."""
         return self._database.read(select(*(builds.c[name] for name in columns)).where(builds.c.repo == repo))
 
-    def failures(self, repo: int) -> Sequence[Row[Any]]:
+    def failures(self, repo: int) -> Sequence[Any]:
         """The build's id, the test, the signature and the fault, for all a repository's failures."""
         columns = failures.c.build, failures.c.test, failures.c.signature, failures.c.fault
         return self._database.read(select(*columns).where(failures.c.repo == repo, _COUNTED))
 
-    def failures_in(self, ids: Collection[int]) -> Sequence[Row[Any]]:
+    def failures_in(self, ids: Collection[int]) -> Sequence[Any]:
         """The same columns, for some builds."""
         columns = failures.c.build, failures.c.test, failures.c.signature, failures.c.fault
         return self._database.read(select(*columns).where(failures.c.build.in_(ids), _COUNTED))
 
     def sightings(
         self, repo: int, *, tests: Collection[str], signatures: Collection[str], faults: Collection[str]
-    ) -> Sequence[Row[Any]]:
+    ) -> Sequence[Any]:
         """The failures that have any of these values: the test, signature and fault, and which build had it."""
         column = failures.c
         query = (

@@ -23,7 +23,7 @@ class Trackable:
 
 
 @dataclass(frozen=True)
-class Hit:
+class Occurrence:
     """A failed build that had a tracked failure."""
 
     job: str

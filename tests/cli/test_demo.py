@@ -68,10 +68,12 @@ def test_the_thread_is_played_whatever_the_environment_says(demo, tmp_path):
         *("committer │ @prbot ok to test", "staging: queued", "staging #1 passed", "✅ ci/staging is success"),
         *("@prbot run ci [linux]", "linux: queued", "edited its reply", "linux: failed"),
         *("author │ @prbot why", "flaky: tests.test_upload.test_resume", "✅❌✅✅❌✅✅✅", "TimeoutError"),
+        *("triager │ @prbot track", "I opened #2", "opened issue #2: Flaky: tests.test_upload.test_resume"),
         *("author │ @prbot run ci [failed]", "linux: queued", "edited its reply", "linux: passed"),
         *("added the labels Bug, Networking", "👍"),
         "Sorry, stranger",
         "If you meant windows",
+        *("$ prbot report example/uploader", "tests.test_upload.test_resume", "flaky in linux", "#2", "confirmed"),
     )
     assert "\x1b" not in text
     assert not (tmp_path / "the-operators.db").exists()

@@ -163,3 +163,22 @@ def test_the_issue_is_inert_and_obeys_show_logs(make_stage, private):
     assert ("hunter2" in issue.title, "hunter2" in text, "sesame" in text) == (private,) * 3
     assert not any(live in text for live in (f"@{BOT}", "@carla", "ok to test", "\n/retest", "<!-- x"))
     assert (issue.labels, len(world.replies(issue))) == ([], 1)
+
+
+def test_the_issues_one_comment_follows_the_memory_and_rests_otherwise(stage):
+    world = broken(stage)
+    track(stage)
+    (issue,) = issues(world)
+    hit, spared = stage.open("bo"), stage.open("cy")
+    stage.build(fails(), hit), stage.build(fails("KeyError: 'shape' is missing"), spared)
+    world.wait(400)
+    (comment,) = world.replies(issue)
+    assert "**2 pull requests**" in comment
+    assert (f"#{hit.number}: " in comment, f"#{spared.number}: " in comment) == (True, False)
+
+    world.calls(world.github)
+    world.wait(400)
+    issue.close("carla")
+    stage.others(fails(), "di")
+    world.wait(400)
+    assert [call for call in world.calls(world.github) if not call.startswith("GET")] == []

@@ -59,6 +59,10 @@ class Screen:
         """The demo's own words, which the picture leaves out."""
         self.console.print(Text(text, "dim"), width=min(WIDTH, self.console.width))
 
+    def output(self, text: str) -> None:
+        """What a command printed. The picture leaves it out, since it holds today's date."""
+        self.console.print(Text(text), soft_wrap=True)
+
     def show(self, entries: Iterable[Happening]) -> None:
         for entry in entries:
             self.console.print(Segments(_layout(self.console, entry, first=not self._shown)))

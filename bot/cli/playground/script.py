@@ -1,7 +1,7 @@
 """The thread that `prbot demo` plays. It says what people and Jenkins do; every answer is the bot's own."""
 
 from bot.cli.playground.screen import Screen
-from bot.cli.playground.stage import BOT, FAILS, FLAKY_JOB, PASSES, Stage
+from bot.cli.playground.stage import BOT, FAILS, FLAKY_JOB, PASSES, REPO, Stage
 from bot.cli.playground.thread import Timeline
 from bot.sandbox.jenkins import Outcome
 
@@ -47,8 +47,11 @@ def play(stage: Stage, screen: Screen) -> None:
     screen.show(thread.news())
     build("author", f"@{BOT} run ci [{FLAKY_JOB}]", FAILS)
     say("author", f"@{BOT} why")
+    say("triager", f"@{BOT} track")
     build("author", f"@{BOT} run ci [failed]", PASSES)
     say("author", f"@{BOT} add [bug, networking]")
     say("stranger", f"@{BOT} run ci [all]")
     say("committer", f"@{BOT} run ci [windwos]")
-    screen.note("\nTo type the comments yourself: prbot demo --interactive")
+    screen.note(f"\n$ prbot report {REPO}")
+    screen.output(stage.server.run("report", REPO))
+    screen.note("To type the comments yourself: prbot demo --interactive")

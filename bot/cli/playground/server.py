@@ -26,6 +26,7 @@ class BotProcess:
     url: str
     process: subprocess.Popen[bytes]
     log: Path
+    variables: Mapping[str, str]
 
     def wait_until_ready(self) -> None:
         self.wait_for("the server to start", lambda: self._get("/ready") == "ready\n")
@@ -41,6 +42,21 @@ class BotProcess:
                 tail = "\n".join(self.log.read_text("utf-8", "replace").splitlines()[-10:])
                 raise SetupError(f"The demo waited in vain for {what}. The server's log ends:\n{tail}")
             time.sleep(0.015)
+
+    def run(self, *arguments: str) -> str:
+        """What another `prbot` command prints, with the server's configuration and database."""
+        done = subprocess.run(
+            [sys.executable, "-m", "bot", *arguments],
+            cwd=self.log.parent,
+            env={**self.variables, "PYTHONUTF8": "1"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            check=False,
+        )
+        if done.returncode:
+            raise SetupError(f"The demo could not run prbot {arguments[0]}:\n{done.stderr}")
+        return done.stdout
 
     def _get(self, path: str) -> str:
         with suppress(urllib3.exceptions.HTTPError):
@@ -74,7 +90,7 @@ def serving(config: Mapping[str, object], secrets: Mapping[str, str]) -> Iterato
                 start_new_session=True,
             )
         try:
-            yield BotProcess(f"http://{address}", process, log)
+            yield BotProcess(f"http://{address}", process, log, variables)
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)  # Gunicorn's master and worker. They hold nothing to keep.

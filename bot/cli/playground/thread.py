@@ -72,6 +72,9 @@ class Timeline:
             )
 
     def _changes(self) -> Iterator[tuple[Hashable, Happening]]:
+        for issue in self.pr.repo.threads.values():
+            if issue.user.login == BOT:
+                yield issue, Happening(BOT, f"opened issue #{issue.number}: {issue.title}")
         for write in self.pr.label_log:
             if write.changed:
                 verb = "added" if write.action == "add" else "removed"

@@ -17,7 +17,7 @@ from bot.state.progress import Outcome
 from bot.state.tracking import TRACKED, Tracked
 from bot.triage.explanation import Explanation
 from bot.triage.identity import FailureIdentity
-from bot.triage.trackable import MOST_ISSUES, Hit, Trackable, trackable
+from bot.triage.trackable import MOST_ISSUES, Occurrence, Trackable, trackable
 
 
 def track(request: Request, command: Command) -> Outcome:
@@ -111,7 +111,7 @@ def _issue_of(stored: Mapping[str, Tracked], identity: FailureIdentity) -> int |
 def _note_hits(request: Request, issue: int, failures: list[Trackable]) -> None:
     """This pull request is on the issue's list even where the memory of builds is off."""
     found = [
-        Hit(job.status.job, job.build.path, job.build.number, job.build.started, request.thread.number)
+        Occurrence(job.status.job, job.build.path, job.build.number, job.build.started, request.thread.number)
         for failure in failures
         for job in failure.jobs
         if job.build

@@ -16,13 +16,13 @@ from bot.state.tasks import Reply
 from bot.state.tracking import HITS, ISSUE_COMMENT, TRACKED, IssueComment
 from bot.store import NewTask, Store, Write
 from bot.triage.identity import FailureIdentity
-from bot.triage.trackable import Hit
+from bot.triage.trackable import Occurrence
 from bot.worker import Task
 
 GATHER = 30  # Seconds after an edit for which further hits wait, to share the next one.
 
 
-def note(store: Store, issue: Thread, hits: list[Hit]) -> list[Write | NewTask]:
+def note(store: Store, issue: Thread, hits: list[Occurrence]) -> list[Write | NewTask]:
     """Adds hits to an issue's list, and has its comment brought up to date."""
     return [HITS.update(store, issue.key, lambda known: _latest([*(known or ()), *hits])), tasks.tracked_issue(issue)]
 
@@ -62,17 +62,17 @@ def keep_listed(services: Services, task: Task) -> None:
         task.stage(ISSUE_COMMENT.put(store, issue.key, comment))
 
 
-def _remembered(store: Store, repo: Repo, tracked: Collection[FailureIdentity]) -> list[Hit]:
+def _remembered(store: Store, repo: Repo, tracked: Collection[FailureIdentity]) -> list[Occurrence]:
     rows = store.surveys.sightings(
         repo.id,
         tests={one.test for one in tracked if one.test and not one.signature},
         signatures={one.signature for one in tracked if one.signature},
         faults={one.machine for one in tracked if one.machine},
     )
-    return [Hit(*row[3:]) for row in rows if FailureIdentity.of_row(*row[:3]) in tracked]
+    return [Occurrence(*row[3:]) for row in rows if FailureIdentity.of_row(*row[:3]) in tracked]
 
 
-def _latest(hits: Iterable[Hit]) -> list[Hit]:
+def _latest(hits: Iterable[Occurrence]) -> list[Occurrence]:
     """The last hit of each pull request, and of the base branches. Newest first."""
     oldest_first = sorted(hits, key=lambda hit: (hit.started, hit.path, hit.number))
     return sorted({hit.pull: hit for hit in oldest_first}.values(), key=lambda hit: -hit.started)

@@ -30,6 +30,6 @@ def _hit(store: Store, repo: Repo, rows: Sequence[BuildRow]) -> list[NewTask]:
     failed = [row.id for row in rows if row.result != "SUCCESS"]
     if not (tracked := failed and TRACKED.get(store, repo.id)):
         return []
-    keys = {FailureIdentity.of_row(*failure).key for _, *failure in store.surveys.failures_in(failed)}
+    keys = {FailureIdentity.of_row(one.test, one.signature, one.fault).key for one in store.surveys.failures_in(failed)}
     issues = {issue for key in keys & tracked.keys() if (issue := tracked[key].issue)}
     return [tasks.tracked_issue(Thread(repo, issue, is_pull=False)) for issue in issues]
