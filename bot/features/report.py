@@ -14,7 +14,7 @@ from bot.store.verdicts import VerdictRow
 from bot.triage.audit import Claim
 from bot.triage.hindsight import Hindsight, PastBuild
 from bot.triage.identity import CONFLICT, FailureIdentity
-from bot.triage.report import FailureTotals, Report, summarise
+from bot.triage.report import FailureTotals, PeriodReport, summarise
 from bot.triage.summaries import Summary, failures_of
 from bot.triage.verdicts import Verdict
 
@@ -23,7 +23,7 @@ _COLUMNS = [one.name for one in fields(PastBuild) if one.name != "failures"]
 _STATES_AN_ERROR = re.compile(r"error|fail|fatal|exception|panic|timeout|timed out", re.IGNORECASE)
 
 
-def make_report(services: Services, repo: Repo, seconds: float) -> Report:
+def make_report(services: Services, repo: Repo, seconds: float) -> PeriodReport:
     """Covers the last `seconds`. Older builds still count as evidence."""
     store, end = services.store, time.time()
     past = Hindsight(_past_builds(store, repo))

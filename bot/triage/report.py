@@ -67,7 +67,7 @@ class FailureTotals:
 
 
 @dataclass
-class Report:
+class PeriodReport:
     start: float
     end: float
     step: float  # The seconds that each entry of `timeline` covers. The last one ends at `end`.
@@ -84,14 +84,14 @@ class Report:
         return max(0, len(self.timeline) - 1 - int(max(0, self.end - moment) // self.step))
 
 
-def summarise(past: Hindsight, claims: Iterable[Claim], start: float, end: float) -> Report:
+def summarise(past: Hindsight, claims: Iterable[Claim], start: float, end: float) -> PeriodReport:
     """A build belongs to the period in which it started."""
     length, oldest = end - start, past.builds[0].started if past.builds else end
     compared = oldest <= start - COVERED * length
     first = start - length if compared else max(start, min(oldest, end - 1))
     step = next((step for step in _STEPS if (end - first) / step <= MOST_STEPS), _STEPS[-1])
     timeline = [Totals() for _ in range(math.ceil(round((end - first) / step, 6)))]
-    report = Report(start, end, step, timeline, Totals(), Totals() if compared else None, {}, [], {}, 0)
+    report = PeriodReport(start, end, step, timeline, Totals(), Totals() if compared else None, {}, [], {}, 0)
     jobs: defaultdict[str, Totals] = defaultdict(Totals)
     failures: dict[tuple[str, FailureIdentity], FailureTotals] = {}
     for build in (one for one in past.builds if one.started >= first):

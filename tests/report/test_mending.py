@@ -38,6 +38,10 @@ def notices(world, pr):
     return [reply for reply in world.replies(pr) if "passes again" in reply]
 
 
+def retries(world):
+    return [one.outcome for one in world.bot.store.history.latest(99) if one.command == "(retry)"]
+
+
 @pytest.fixture
 def make(make_world):
     return lambda **options: make_world(**{"jobs": ["unix-cpu"], "statuses": True} | options)
@@ -144,10 +148,11 @@ def test_a_lost_agent_is_retried_once_for_each_commit(make, explain):
     world.restart()
     end(world, pr, AGENT_LOST)
     assert world.started(pr) == ["clang"]
-    pr.push()
-    end(world, pr, AGENT_LOST, "clang")
+    for build in (passes(), AGENT_LOST):
+        pr.push()
+        end(world, pr, build, "clang")
     assert world.started(pr) == ["clang", "clang"]
-    assert [one.outcome for one in world.bot.store.history.latest(9) if one.command == "(retry)"] == ["done"] * 2
+    assert retries(world) == ["done"] * 2
 
 
 @pytest.mark.parametrize(
@@ -184,8 +189,7 @@ def test_a_plain_job_needs_approval_and_arguments_that_the_author_may_give(make_
     build.finish(**AGENT_LOST)
     world.wait(90)
     assert len(builds(world, pr)) == 1 + retried
-    (entry,) = [one for one in world.bot.store.history.latest(9) if one.command == "(retry)"]
-    assert entry.outcome == ("done" if retried else "refused")
+    assert retries(world) == ["done" if retried else "refused"]
 
 
 def test_it_counts_towards_the_authors_cap(make):
@@ -197,4 +201,4 @@ def test_it_counts_towards_the_authors_cap(make):
     end(world, pr, AGENT_LOST)
     world.wait(30)
     assert world.started(pr) == before
-    assert world.bot.store.history.latest(1)[0].outcome == "limited"
+    assert retries(world) == ["limited"]

@@ -2,10 +2,10 @@
 
 from bot.github.values import timestamp
 from bot.triage.audit import Standing
-from bot.triage.report import Report
+from bot.triage.report import PeriodReport
 
 
-def as_data(report: Report) -> dict[str, list[dict[str, object]]]:
+def as_data(report: PeriodReport) -> dict[str, list[dict[str, object]]]:
     return {
         "jobs": [
             {

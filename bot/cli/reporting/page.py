@@ -11,7 +11,7 @@ from bot.cli.reporting import words
 from bot.features.report import QUOTED
 from bot.replies.builds import Link
 from bot.triage.audit import Standing
-from bot.triage.report import FailureTotals, Report
+from bot.triage.report import FailureTotals, PeriodReport
 
 UNFOLDED = 10  # Failures. The others are one click away.
 
@@ -25,7 +25,7 @@ class Segment:
     size: float
 
 
-def as_page(report: Report, repo: str, link: Link) -> str:
+def as_page(report: PeriodReport, repo: str, link: Link) -> str:
     def history(failure: FailureTotals) -> list[float]:
         """The height of each step of the period, in percent of the failure's worst."""
         counts = Counter(report.place_of(build.started) for build in failure.builds)

@@ -11,7 +11,7 @@ from bot.cli.reporting import words
 from bot.replies.why_tests import plural
 from bot.triage.audit import Standing
 from bot.triage.hindsight import Waste
-from bot.triage.report import FailureTotals, Report
+from bot.triage.report import FailureTotals, PeriodReport
 
 WIDTH = 80
 FAILURES = 10
@@ -19,7 +19,7 @@ JOBS = 15
 _BARS = "▁▂▃▄▅▆▇█"
 
 
-def as_text(report: Report, repo: str) -> str:
+def as_text(report: PeriodReport, repo: str) -> str:
     title = [_heading(_fit(repo, WIDTH)) + (": " if len(repo) < 30 else "\n") + words.period(report)]
     if not report.totals.builds:
         return "\n".join([*title, "", words.NO_BUILDS])
@@ -27,7 +27,7 @@ def as_text(report: Report, repo: str) -> str:
     return "\n\n".join("\n".join(line.rstrip() for line in section) for section in sections)
 
 
-def _summary(report: Report) -> Iterator[str]:
+def _summary(report: PeriodReport) -> Iterator[str]:
     totals, (direction, comparison) = report.totals, words.trend(report)
     yield from _wrapped(
         f"{plural(totals.builds, 'build')} took {words.hours(totals.hours)} hours. {totals.failed:,} failed, and "
@@ -41,7 +41,7 @@ def _summary(report: Report) -> Iterator[str]:
         yield f"Wasted each {words.each(report.step)} since {since}: {bars} peak {words.hours(max(wasted))} h"
 
 
-def _failures(report: Report) -> Iterator[str]:
+def _failures(report: PeriodReport) -> Iterator[str]:
     yield _heading("Failures that hit the most pull requests")
     if not report.failures:
         yield "None."
@@ -65,7 +65,7 @@ def _failure(failure: FailureTotals, *, compared: bool) -> Iterator[str]:
         yield indent + _dim(_fit(error, room))
 
 
-def _jobs(report: Report) -> Iterator[str]:
+def _jobs(report: PeriodReport) -> Iterator[str]:
     def row(name: str, cells: Sequence[str]) -> str:
         widths = (7, 6, 7, 7, 7, 8, 6, 8)
         numbers = "".join(f" {cell:>{width}}" for cell, width in zip(cells, widths, strict=True))
@@ -82,7 +82,7 @@ def _jobs(report: Report) -> Iterator[str]:
         yield row(printable(job), (f"{totals.builds:,}", words.share(totals.failed_share), *map(words.hours, spent)))
 
 
-def _verdicts(report: Report) -> Iterator[str]:
+def _verdicts(report: PeriodReport) -> Iterator[str]:
     yield _heading("The bot's verdicts, checked against later builds")
     if not report.verdicts:
         yield words.NO_VERDICTS

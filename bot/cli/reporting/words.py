@@ -8,7 +8,7 @@ from bot.replies.why_evidence import fault_name
 from bot.replies.why_tests import plural
 from bot.triage.hindsight import Waste
 from bot.triage.identity import CONFLICT
-from bot.triage.report import FailureTotals, Report
+from bot.triage.report import FailureTotals, PeriodReport
 
 WASTES = {
     Waste.FLAKES: "flakes",
@@ -30,7 +30,7 @@ def each(step: float) -> str:
     return span(step).removeprefix("1 ")
 
 
-def period(report: Report) -> str:
+def period(report: PeriodReport) -> str:
     return f"the last {each(report.end - report.start)}, to {moment(report.end)}"
 
 
@@ -51,7 +51,7 @@ def share(value: float) -> str:
     return "<1%" if 0 < value < 0.005 else f"{value:.0%}"
 
 
-def trend(report: Report) -> tuple[str, str]:
+def trend(report: PeriodReport) -> tuple[str, str]:
     """A word for the direction, which may be empty, and the sentence that backs it."""
     now, before, earlier = report.totals, report.before, f"the {each(report.end - report.start)} before"
     if not (before and before.builds):
@@ -79,6 +79,6 @@ def error(failure: FailureTotals) -> str:
     return printable(failure.error) if failure.identity.test else ""
 
 
-def unread(report: Report) -> str:
+def unread(report: PeriodReport) -> str:
     count = plural(report.unread, "failed build")
     return f"I could not read {count}. They are in the totals, but in no failure and no waste." * bool(report.unread)
