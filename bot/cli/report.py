@@ -38,10 +38,12 @@ def report(repository: str, config: Path, since: int, as_json: bool, html: Path 
     from bot.cli.reporting.terminal import as_text
     from bot.cli.reporting.words import unread
     from bot.features.report import make_report
+    from bot.features.why.reader import read_everything
 
     with open_archive(config, repository) as (archive, repo):
         if not archive.ci.settings.remember_days:
             raise click.ClickException(f"ci.remember_days is 0 for {repo.name}, so there are no builds to report on.")
+        read_everything(archive)
         made = make_report(archive.services, repo, since)
     click.echo(json.dumps(as_data(made), indent=2) if as_json else as_text(made, repo.name))
     if as_json and made.unread:

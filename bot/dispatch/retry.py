@@ -31,7 +31,7 @@ def retry_jobs(services: Services, task: Task) -> None:
     order, progress, store = task.payload(RetryOrder), task.progress(Progress), services.store
     progress.steps = steps = progress.steps or [Step(0)]
     pull, step, commit = services.github.pull(order.thread), steps[0], order.wanted[0].commit
-    author = User(services.github.author_of(order.thread), pull.info.author, pull.info.author.endswith("[bot]"))
+    author = User(pull.author, pull.info.author, pull.info.author.endswith("[bot]"))
     thread, at = replace(order.thread, author=author), services.github.from_local(task.row.created)
     said = Said(thread, "comment", 0, author, "", at, commit=commit)
     request = _ForTheAuthor(services, task, said, recall(store, thread), steps, 0)

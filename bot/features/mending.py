@@ -57,8 +57,8 @@ def _look(services: Services, task: Task, thread: Thread, names: set[str]) -> No
     jobs = explain(Archive(services, ci, strict=True), thread, lambda: revision, sorted(names)).jobs if names else []
     done = AFTERCARE.get(store, thread.key) or Aftercare()
     steps = next_steps(jobs, pull.head, waiting, done.retried, ci.settings.retry)
-    now = Waiting(pull.head, pull.base, stored.since if stored and waiting else time.time(), steps.waiting)
-    task.stage(wait_for_base(store, thread, now, instead_of=stored))
+    now = Waiting(thread, pull.head, pull.base, stored.since if stored and waiting else time.time(), steps.waiting)
+    task.stage(wait_for_base(store, now, instead_of=stored))
     if steps.retry:
         task.stage(tasks.retry(RetryOrder(thread, steps.retry)))
     if steps.notify and pull.head not in done.notified:

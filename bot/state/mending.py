@@ -15,6 +15,7 @@ LONGEST_WAIT = 30 * DAY
 class Waiting:
     """A pull request that is red because of its base."""
 
+    thread: Thread
     commit: str
     branch: str
     since: float
@@ -42,15 +43,15 @@ WAITING = Fact("waiting-for-base", dict[int, Waiting], LONGEST_WAIT)  # By the r
 AFTERCARE = Fact("aftercare", Aftercare, 400 * DAY)  # By the thread's key.
 
 
-def wait_for_base(store: Store, thread: Thread, new: Waiting, instead_of: Waiting | None = None) -> Write:
+def wait_for_base(store: Store, new: Waiting, instead_of: Waiting | None = None) -> Write:
     """Adds to what a pull request waits for. The jobs of `instead_of` are taken off first, unless they have changed."""
 
     def change(stored: dict[int, Waiting] | None) -> dict[int, Waiting]:
         others = {number: one for number, one in (stored or {}).items() if one.since > time.time() - LONGEST_WAIT}
-        old, gone = others.pop(thread.number, None), instead_of.jobs if instead_of else {}
+        old, gone = others.pop(new.thread.number, None), instead_of.jobs if instead_of else {}
         same = old.jobs if old and (old.commit, old.branch) == (new.commit, new.branch) else {}
         kept = {name: one for name, one in same.items() if one != gone.get(name)}
         jobs = kept | new.jobs | {name: one for name, one in kept.items() if one.told}
-        return others | ({thread.number: replace(new, jobs=jobs)} if jobs else {})
+        return others | ({new.thread.number: replace(new, jobs=jobs)} if jobs else {})
 
-    return WAITING.update(store, thread.repo.id, change)
+    return WAITING.update(store, new.thread.repo.id, change)

@@ -182,6 +182,8 @@ listings = Table(
     Column("due", Double),  # Null while no more are expected.
     Column("reached", BigInteger, nullable=False),  # For a plain job: the build number that listing has got to.
     Index("listings_due", "repo", "due"),
+)
+
 # Each verdict that a comment has held: one row for one failure of one build.
 posted_verdicts = Table(
     "posted_verdicts",

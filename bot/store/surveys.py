@@ -24,11 +24,6 @@ class Surveys:
         columns = failures.c.build, failures.c.test, failures.c.signature, failures.c.fault
         return self._database.read(select(*columns).where(failures.c.repo == repo, _COUNTED))
 
-    def failures_in(self, ids: Collection[int]) -> Sequence[Any]:
-        """The same columns, for some builds."""
-        columns = failures.c.build, failures.c.test, failures.c.signature, failures.c.fault
-        return self._database.read(select(*columns).where(failures.c.build.in_(ids), _COUNTED))
-
     def sightings(
         self, repo: int, *, tests: Collection[str], signatures: Collection[str], faults: Collection[str]
     ) -> Sequence[Any]:

@@ -50,7 +50,7 @@ class FailureTotals:
     job: str
     identity: FailureIdentity
     builds: list[PastBuild] = field(default_factory=list)  # Oldest first.
-    verdicts: Counter[Verdict] = field(default_factory=Counter)
+    verdicts: dict[str | int, Verdict] = field(default_factory=dict)  # The last, by pull request or branch.
     pulls: set[int] = field(default_factory=set)
     pulls_before: set[int] = field(default_factory=set)  # In the period before.
     issue: int | None = None
@@ -58,8 +58,9 @@ class FailureTotals:
 
     @property
     def verdict(self) -> Verdict:
-        """Its most frequent one."""
-        return max(Verdict, key=lambda verdict: self.verdicts[verdict])
+        """The one that it has in most pull requests and branches. `unknown` loses a tie."""
+        counts = Counter(self.verdicts.values())
+        return max(Verdict, key=lambda verdict: (counts[verdict], verdict is not Verdict.UNKNOWN))
 
     @property
     def last(self) -> PastBuild:
@@ -110,7 +111,7 @@ def summarise(past: Hindsight, claims: Iterable[Claim], start: float, end: float
                 (failure.pulls if shown else failure.pulls_before).add(build.pull)
             if shown:
                 failure.builds.append(build)
-                failure.verdicts[verdict] += 1
+                failure.verdicts[build.pull or build.path] = verdict
     report.jobs = dict(sorted(jobs.items(), key=lambda pair: (-pair[1].hours, pair[0])))
     report.failures = sorted(
         (one for one in failures.values() if one.builds),

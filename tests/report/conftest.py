@@ -1,3 +1,11 @@
-from tests.why.conftest import make_stage, stage
+import pytest
 
-__all__ = ["make_stage", "stage"]
+from tests.why.conftest import make_stage, stage, unpaced
+
+__all__ = ["make_stage", "stage", "unpaced"]
+
+
+@pytest.fixture
+def make_world(make_world, unpaced):
+    """These tests need the memory, which `World` turns off."""
+    return lambda ci=None, **options: make_world(ci={"remember_days": 90} | (ci or {}), **options)

@@ -13,7 +13,7 @@ AGENT_LOST = {
 }
 DISK_FULL = {"result": "FAILURE", "log": shell("OSError: [Errno 28] No space left on device")}
 BOTH = ["infrastructure", "broken on base"]
-NOTED = 400  # Seconds within which the memory notes a build that nothing told it of.
+NOTED = 330  # Seconds within which the memory notes a build that nothing told it of.
 
 
 def build_base(world, build, job="unix-cpu"):

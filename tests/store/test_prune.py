@@ -7,6 +7,7 @@ from sqlalchemy import func, select, text
 from bot.model import DAY
 from bot.store import Entry, NewTask
 from bot.store.schema import metadata
+from bot.store.verdicts import VerdictRow
 from tests.process import until
 
 TIMES = {"seen": "at", "facts": "expires", "history": "at", "spends": "at"}
@@ -59,3 +60,12 @@ def test_a_comments_text_is_gone_once_its_commands_are_done(make_world, database
     if not store.database.postgres:
         store.prune()
         assert b"zebrafish" not in b"".join(file.read_bytes() for file in tmp_path.glob("prbot.db*"))
+
+
+def test_posted_verdicts_are_kept_once_and_for_400_days(store):
+    row = VerdictRow(7, "unit", "ci/unit/PR-7", 1, 1e9, "key", "test_a", None, None, "flaky", False, 1, 0)
+    store.write(store.verdicts.add(1, [row, row]), store.verdicts.add(2, [row]))
+    for days, kept in ((399, 1), (2, 0)):
+        store.write(lambda tx: tx.run(text(f"UPDATE posted_verdicts SET at = at - {days * DAY}")))  # noqa: B023
+        store.prune()
+        assert len(store.verdicts.find(1, pull=7, verdict="flaky")) == kept

@@ -14,6 +14,7 @@ from bot.context.jobs import RepoJobs
 from bot.context.services import Services
 from bot.features.why.finding import Finder
 from bot.features.why.memory import BuildMemory, unread
+from bot.features.why.news import wake_issues
 from bot.features.why.noting import open_memory
 from bot.features.why.summarise import BuildReader, LogGone
 from bot.model import DAY, HOUR, MINUTE, Refused, Unavailable
@@ -68,7 +69,7 @@ def read_build(services: Services, ci: RepoJobs, memory: BuildMemory, row: Build
     except Unavailable as error:
         outcome = Outcome(problem=NOT_SENT, outage=error)
     else:
-        writes.append(memory.put(row, summary))
+        writes += memory.put(row, summary), wake_issues(services.store, ci.repo, summary)
         if summary.report_unread and not reader.final:
             outcome = Outcome(summary.size, REPORT_NOT_SENT, Unavailable("Jenkins", "did not send a test report"))
         else:

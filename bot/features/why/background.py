@@ -6,7 +6,6 @@ has a client of its own, which pauses before each request, and one such task run
 
 import threading
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -17,7 +16,7 @@ from bot.features.why.archive import CUT_SHORT, count_try, read_build
 from bot.features.why.finding import Finder
 from bot.features.why.noting import Whose, note, open_memory
 from bot.github import Priority
-from bot.model import DAY, HOUR, MINUTE, Later, Refused, Repo, Thread, Unavailable
+from bot.model import DAY, HOUR, MINUTE, Later, Refused, Thread, Unavailable
 from bot.state import tasks
 from bot.state.explanations import ReaderProgress
 from bot.state.thread import recall
@@ -58,12 +57,7 @@ def note_watched(services: Services, task: Task) -> None:
         for row in note(memory, name, state.path, [one for one in state.builds if one.started >= horizon], whose)
     ]
     if rows:
-        _after_reading(services, task, thread.repo, rows)
         task.stage(*tasks.remember(repository.settings, thread.repo.key, delay=5))
-
-
-def _after_reading(services: Services, task: Task, repo: Repo, rows: Sequence[BuildRow]) -> None:
-    """Called with builds that have been listed or read. Some may have been noted before."""
 
 
 class BackgroundReader:
@@ -125,17 +119,17 @@ class BackgroundReader:
         while time.monotonic() < task.started + TURN:
             for listing in (listings := store.listings.find(repo.id, jobs, due=True, limit=1)):
                 try:
-                    _after_reading(self._services, task, repo, finder.list_builds(listing))
+                    finder.list_builds(listing)
                 except Unavailable:
                     finder.ci.server.check_up()  # If Jenkins is up, only this list is broken, and the rest go on.
                     store.write(store.listings.done(repo.id, listing, 10 * MINUTE, listing.reached))
             for row in (rows := store.builds.to_read(repo.id, jobs, finder.horizon, limit=1)):
-                self._read(task, finder, row)
+                self._read(finder, row)
             if not listings and not rows:
                 return False
         return True
 
-    def _read(self, task: Task, finder: Finder, row: BuildRow) -> None:
+    def _read(self, finder: Finder, row: BuildRow) -> None:
         store, memory = self._services.store, finder.memory
         store.write(count_try(memory, row, CUT_SHORT))  # In case this attempt never ends.
         if read_build(self._services, finder.ci, memory, row, Detail(row.wanted or Detail.LOG.value)).outage:
@@ -144,7 +138,6 @@ class BackgroundReader:
             except Unavailable:  # It was not this build's fault, so the try does not count.
                 store.write(store.builds.put_problem(row.id, CUT_SHORT, row.tries, 0))
                 raise
-        _after_reading(self._services, task, finder.ci.repo, memory.find(id=row.id))
 
 
 def _github_pause(quiet: float) -> float:

@@ -1,35 +1,35 @@
-"""Wakes whatever waits for the builds that the memory has just noted or read. It makes no request."""
+"""Wakes whatever waits for the builds that the memory notes or reads.
 
-from collections.abc import Sequence
+Each write goes in the same commit as the news, whether the server, a command or the command line came upon it.
+"""
+
+from collections.abc import Iterable, Sequence
 
 from bot.model import Repo, Thread
 from bot.state import tasks
 from bot.state.mending import WAITING
 from bot.state.tracking import TRACKED
-from bot.store import NewTask, Store
+from bot.store import NewTask, Store, Write
 from bot.store.builds import BuildRow
 from bot.triage.identity import FailureIdentity
+from bot.triage.summaries import Summary, failures_of
 
 
-def listeners_of(store: Store, repo: Repo, rows: Sequence[BuildRow]) -> list[NewTask]:
-    return [*_mended(store, repo, rows), *_hit(store, repo, rows)]
+def wake_the_waiting(store: Store, repo: int, noted: Sequence[BuildRow]) -> Write:
+    """Wakes each pull request that waits for one of these builds: a job's pass on its base."""
+    passes = {(row.job, row.branch) for row in noted if row.pull is None and row.result == "SUCCESS"}
+    waiting = (WAITING.get(store, repo) or {}).values() if passes else ()
+    mended = [one for one in waiting if any((job, one.branch) in passes for job in one.jobs)]
+    return _adding(store, [tasks.base_passed(one.thread) for one in mended])
 
 
-def _mended(store: Store, repo: Repo, rows: Sequence[BuildRow]) -> list[NewTask]:
-    """For each pull request that waits for a job's pass on its base."""
-    passes = [row for row in rows if row.pull is None and row.result == "SUCCESS"]
-    return [
-        tasks.base_passed(Thread(repo, number))
-        for number, waiting in ((passes and WAITING.get(store, repo.id)) or {}).items()
-        if any(row.branch == waiting.branch and row.job in waiting.jobs for row in passes)
-    ]
-
-
-def _hit(store: Store, repo: Repo, rows: Sequence[BuildRow]) -> list[NewTask]:
-    """For each issue whose failure has been seen again."""
-    failed = [row.id for row in rows if row.result != "SUCCESS"]
-    if not (tracked := failed and TRACKED.get(store, repo.id)):
-        return []
-    keys = {FailureIdentity.of_row(one.test, one.signature, one.fault).key for one in store.surveys.failures_in(failed)}
+def wake_issues(store: Store, repo: Repo, read: Summary) -> Write:
+    """Wakes the comment in each issue that tracks one of this build's failures."""
+    tracked = {} if read.green else TRACKED.get(store, repo.id) or {}
+    keys = {FailureIdentity.of(failure).key for failure in failures_of(read)} if tracked else set()
     issues = {issue for key in keys & tracked.keys() if (issue := tracked[key].issue)}
-    return [tasks.tracked_issue(Thread(repo, issue, is_pull=False)) for issue in issues]
+    return _adding(store, [tasks.tracked_issue(Thread(repo, issue, is_pull=False)) for issue in issues])
+
+
+def _adding(store: Store, work: Iterable[NewTask]) -> Write:
+    return lambda tx: [store.inbox.add(tx, one) for one in work]

@@ -8,6 +8,7 @@ from bot.ci import Build, State
 from bot.context.jobs import RepoJobs
 from bot.context.services import Services
 from bot.features.why.memory import BuildMemory
+from bot.features.why.news import wake_the_waiting
 from bot.model import digest
 from bot.state.explanations import REMEMBERED, Remembered
 from bot.store.builds import BuildRow
@@ -51,7 +52,7 @@ def note(memory: BuildMemory, job: str, path: str, builds: Sequence[Build], whos
         starts = {build.number: build.started for build in builds}
         reused = [row.started for row in known.values() if not row.former and row.started < starts.get(row.number, 0)]
         retiring = [memory.store.builds.retire(memory.repo, job, path, min(starts.values()))] if reused else []
-        memory.store.write(*retiring, memory.note(news))
+        memory.store.write(*retiring, memory.note(news), wake_the_waiting(memory.store, memory.repo, news))
         known = stored()
     return [known[key] for key in listed]
 

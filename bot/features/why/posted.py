@@ -20,8 +20,8 @@ def record(services: Services, thread: Thread, explanation: Explanation) -> list
         return []
     writes, revision = [services.store.verdicts.add(thread.repo.id, rows)], explanation.revision
     if broken := breakages(explanation.jobs, told=True):
-        waiting = Waiting(revision.commit, revision.branch or "", time.time(), broken)
-        writes.append(wait_for_base(services.store, thread, waiting))
+        waiting = Waiting(thread, revision.commit, revision.branch or "", time.time(), broken)
+        writes.append(wait_for_base(services.store, waiting))
     return writes
 
 
