@@ -1,4 +1,4 @@
-"""A job that always crashes is set aside, is answered, and blocks nothing."""
+"""A task that always crashes is set aside, is answered, and blocks nothing."""
 
 import pytest
 from sqlalchemy import text
@@ -17,15 +17,15 @@ from tests.process import until
     ],
 )
 def test_a_command_that_crashes_at_each_write(make_world, database_url, monkeypatch, crash, reason):
-    tries, add = [], Labels.add  # The attempts at the job that came as far as the write.
+    tries, add = [], Labels.add_known  # The attempts at the task that came as far as the write.
 
-    def add_but_not_bug(self, thread, names):
+    def add_but_not_bug(self, thread, names, *rest):
         if "Bug" in names:
-            tries.append(next(job.attempts for job in world.bot.store.inbox.waiting() if "[Bug]" in job.payload))
+            tries.append(next(task.attempts for task in world.bot.store.inbox.waiting() if "[Bug]" in task.payload))
             raise crash
-        return add(self, thread, names)
+        return add(self, thread, names, *rest)
 
-    monkeypatch.setattr(Labels, "add", add_but_not_bug)
+    monkeypatch.setattr(Labels, "add_known", add_but_not_bug)
     monkeypatch.setattr("bot.worker.task.LOOK_AGAIN", 0.01)
     world = make_world(database=database_url)
     issue, other = world.repo.open_issue("asha"), world.repo.open_issue("asha")
