@@ -203,6 +203,8 @@ def _in_sentence(sentence: str, reader: ListReader, *, in_remark: bool = False) 
             found = _turning_back(part, reader)
         elif mark in ("", ")"):
             found = _attached(part, reader)
+        elif index == 2 and mark.strip() == "-" and not pieces[0].strip(" *_") and reader.own.find(part):
+            found = _exception(f"-{part}", reader)  # Before a bare name, a dash may well be a minus.
         elif index == 2 and mark != "," and not pieces[0].strip(" *_") and _DESCRIBES.match(part):
             found = Qualifier(Problem.MAYBE_TALK, unmarked(part))
         else:

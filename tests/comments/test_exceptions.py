@@ -71,13 +71,14 @@ def test_a_list_with_nothing_left_gets_a_reply(read):
     assert read("@bot run ci [lint] except [lint]") == [Mistake(Problem.NOTHING_LEFT, Verb.RUN)]
 
 
-@pytest.mark.parametrize("rest", ["[failed] except docs", "[failed, -docs]"])
+@pytest.mark.parametrize("rest", ["[failed] except docs", "[failed, -docs]", "[failed] - docs"])
 def test_failed_needs_the_brackets_too(read, rest):
     assert offered(read(f"@bot run ci {rest}")) == [(Problem.EXCEPTION, Verb.RUN, ("failed",), ("docs",))]
 
 
 @pytest.mark.parametrize(
-    "rest", ["[all], but docs is flaky", "[all] without delay", "[all] nothing changed", "[all, docs]", "[all] - docs"]
+    "rest",
+    ["[all], but docs is flaky", "[all] without delay", "[all] nothing changed", "[all, docs]", "[all] - docs hung"],
 )
 def test_a_remark_is_no_exception(read, rest):
     assert read(f"@bot run ci {rest}") == [Command(Verb.RUN, all=True)]

@@ -1,6 +1,14 @@
 import pytest
 
 from tests.plain.staging import with_plain_jobs
+from tests.why.conftest import unpaced
+
+__all__ = ["unpaced"]
+
+
+@pytest.fixture
+def make_world(make_world, unpaced):
+    return make_world
 
 
 @pytest.fixture
