@@ -1,3 +1,3 @@
 """prbot: Jenkins builds and GitHub labels from comments."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
