@@ -25,6 +25,7 @@ class PullRef:
     since: float  # A reading that is shared with other callers may serve, if it began at this time or later.
     had_head: Callable[[str], bool] = lambda commit: False  # Whether a commit is or was its head.
     earlier: Callable[[str], Sequence[Build]] = lambda path: ()  # Its builds in a job, as they were last seen.
+    thorough: bool = True  # If false, it is looked for only under the names that the job is known to use.
     awaiting_end: bool = False  # Only results matter, so a build that still runs may be given as it was last seen.
 
 

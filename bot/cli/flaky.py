@@ -1,6 +1,7 @@
 """`prbot flaky`: the tests that come and go on a branch."""
 
 import json
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +29,7 @@ def flaky(repository: str, config: Path, branch: str | None, builds: int, as_jso
     A test counts if one failure of it has come and gone twice, or if it failed and passed on one commit.
     """
     from bot import parallel
+    from bot.ci import Job
     from bot.cli.open_archive import open_archive
     from bot.features.why.evidence import read_branch
     from bot.features.why.reader import read_everything
@@ -36,18 +38,22 @@ def flaky(repository: str, config: Path, branch: str | None, builds: int, as_jso
 
     with open_archive(config, repository) as (archive, repo):
         name, memory = branch or archive.services.github.default_branch(repo), archive.memory
-        jobs = [job for job in archive.ci.jobs if archive.ci.jobs[job].options.is_for(name)]
+        jobs = {key: job for key, job in archive.ci.jobs.items() if job.options.is_for(name)}
         if archive.ci.settings.remember_days:
             read_everything(archive)
             archive.gaps.clear()  # Only the branch's own builds are counted below.
 
-        def history_of(job: str) -> list[Summary]:
-            rows = read_branch(archive, archive.ci.jobs[job], name, builds, Detail.TESTS)
-            if rows and detail_needed(memory.load(rows)) is Detail.LOG:
-                rows = read_branch(archive, archive.ci.jobs[job], name, builds, Detail.LOG)
-            return memory.load(rows, keys_of_failures(memory.load(rows)))
+        def history_of(job: Job) -> list[Summary]:
+            def latest(keys: Collection[str] = ()) -> list[Summary]:
+                return memory.load(memory.find(pull=None, job=job.name, branch=name, former=False, limit=builds), keys)
 
-        histories = parallel.each(history_of, jobs)
+            state = job.driver.read_branch(name, builds=builds)
+            read_branch(archive, job, name, state, builds, Detail.TESTS)
+            if (found := latest()) and detail_needed(found) is Detail.LOG:
+                read_branch(archive, job, name, state, builds, Detail.LOG)
+            return latest(keys_of_failures(found))
+
+        histories = parallel.each(history_of, jobs.values())
     found = [(job, flake) for job, history in zip(jobs, histories, strict=True) for flake in flakes(history)]
     rows = [_row(job, flake, archive.ci.link) for job, flake in sorted(found, key=lambda pair: rank(pair[1]))]
     read, unread = sum(one.read for history in histories for one in history), len(archive.gaps)

@@ -26,6 +26,7 @@ class Multibranch(JenkinsDriver):
         self._project = project
         self._folder = folder  # Set if its siblings are jobs too. One request then answers for them all.
         self._usual: tuple[str, ...] = _ONE_WAY
+        self._sure = False  # Some pull request has been found under the usual names.
 
     def read(self, pull: PullRef, *, builds: int = RECENT_BUILDS) -> list[JobState]:
         """Tries the naming that the project used last, and then the other."""
@@ -39,9 +40,11 @@ class Multibranch(JenkinsDriver):
         for variants in (self._usual, _TWO_WAYS if self._usual == _ONE_WAY else _ONE_WAY):
             found = [state for state in parallel.each(one, variants) if state]
             if any(state.buildable for state in found):
-                self._usual = variants
+                self._usual, self._sure = variants, True
                 return [state for state in found if state.buildable]
             closed += found
+            if self._sure and not pull.thorough:
+                break
         return closed
 
     def read_branch(self, branch: str, *, builds: int) -> JobState | None:

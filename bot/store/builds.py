@@ -1,11 +1,28 @@
 """The tables of remembered builds: noting them, storing what was read of them, and finding them again."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import partial
+from functools import cache, partial
+from types import NoneType
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, case, delete, exists, func, insert, or_, select, union, update
+from sqlalchemy import (
+    ColumnElement,
+    Double,
+    Executable,
+    and_,
+    bindparam,
+    case,
+    delete,
+    exists,
+    func,
+    insert,
+    or_,
+    select,
+    union,
+    update,
+)
 
 from bot.model import DAY, HOUR
 from bot.store.database import Database, Transaction, Write
@@ -85,6 +102,7 @@ class Hit:
     spared: bool  # Another build of that commit does not have the failure, or has not been read.
 
 
+_NO_LIMIT = 2**31 - 1
 _NAMES = [one.name for one in fields(BuildRow)]
 _NOTED = _NAMES[: _NAMES.index("id")]
 _KEY = [builds.c[name] for name in ("repo", "job", "path", "number", "started")]
@@ -107,6 +125,11 @@ _COLUMNS: list[Any] = [
     func.coalesce(builds.c.base, _LIKELY_BASE).label(name) if name == "base" else builds.c[name] for name in _NAMES
 ]
 _ROWS = select(*_COLUMNS)
+
+_CONTENTS = select(builds.c.id, builds.c.summary, builds.c.log_tests, builds.c.report_tests).where(
+    builds.c.id.in_(bindparam("ids", expanding=True)), builds.c.summary.is_not(None)
+)
+_TEST_LIST = select(test_lists.c.hashes).where(test_lists.c.digest == bindparam("digest"))
 
 _rerun, _again = builds.alias("rerun"), failures.alias("again")
 _SPARED = exists().where(
@@ -209,27 +232,25 @@ class Builds:
         return [BuildRow(**row._asdict()) for row in rows]
 
     def find(
-        self, repo: int, *, since: float = 0, until: float | None = None, limit: int | None = None, **equal: Any
+        self, repo: int, *, since: float = 0, until: float = math.inf, limit: int | None = None, **equal: Any
     ) -> list[BuildRow]:
         """The builds that started in that time, newest first. Each other argument names a column, and gives its
         value or a collection of values."""
-        query = _ROWS.where(*_where(repo, **equal))
-        # A pull request has few rows and a job has many, but SQLite would take the job's index for its order.
-        by_time = not (equal.get("pull") or equal.keys() & {"id", "path"})
-        started = builds.c.started if by_time else builds.c.started + 0
-        query = query.where(started >= since) if since else query
-        query = query if until is None else query.where(started <= until)
-        rows = self._database.read(query.order_by(started.desc(), builds.c.number.desc()).limit(limit))
-        return [BuildRow(**row._asdict()) for row in rows]
+        values: dict[str, Any] = {"repo": repo, "since": since, "until": until, "limit": limit or _NO_LIMIT}
+        for name, value in equal.items():
+            values |= {name: value.start, f"{name}_stop": value.stop} if isinstance(value, range) else {name: value}
+        values = {name: list(value) if isinstance(value, set) else value for name, value in values.items()}
+        shape: Any = tuple((name, type(value)) for name, value in equal.items())
+        query = _finding(shape)
+        return [BuildRow(**dict(zip(_NAMES, row, strict=True))) for row in self._database.read(query, values)]
 
     def contents(self, ids: Collection[int], *, timed: bool) -> dict[int, Any]:
         """By id, for those that have been read: `summary`, `log_tests`, `report_tests` and, if asked for, `timings`."""
-        names = ["id", "summary", "log_tests", "report_tests", *(["timings"] if timed else [])]
-        query = select(*(builds.c[name] for name in names)).where(builds.c.id.in_(ids), builds.c.summary.is_not(None))
-        return {row.id: row for row in self._database.read(query)} if ids else {}
+        query = _CONTENTS.add_columns(builds.c.timings) if timed else _CONTENTS
+        return {row.id: row for row in self._database.read(query, {"ids": list(ids)})} if ids else {}
 
     def test_list(self, digest: str) -> bytes:
-        rows = self._database.read(select(test_lists.c.hashes).where(test_lists.c.digest == digest))
+        rows = self._database.read(_TEST_LIST, {"digest": digest})
         return bytes(rows[0].hashes) if rows else b""
 
     def hits(self, repo: int, job: str, signatures: Collection[str], since: float, until: float) -> list[Hit]:
@@ -302,11 +323,23 @@ def _want_green(tx: Transaction, detail: int, *where: ColumnElement[bool]) -> No
 
 
 def _where(repo: int, **equal: Any) -> list[ColumnElement[bool]]:
-    return [_is(builds.c[name], value) for name, value in {"repo": repo, **equal}.items()]
+    return [builds.c[name] == value for name, value in {"repo": repo, **equal}.items()]
 
 
-def _is(column: ColumnElement[Any], value: Any) -> ColumnElement[bool]:
-    if isinstance(value, range):
-        return column.between(value.start, value.stop - 1)
-    matches: ColumnElement[bool] = column.in_(value) if isinstance(value, list | set | tuple) else column == value
-    return matches
+@cache
+def _finding(conditions: tuple[tuple[str, type], ...]) -> Executable:
+    """The query of `Builds.find` for these columns and types of value. Building one takes longer than running it."""
+    query = _ROWS.where(builds.c.repo == bindparam("repo"))
+    for name, kind in conditions:
+        column = builds.c[name]
+        if kind is range:
+            query = query.where(column >= bindparam(name), column < bindparam(f"{name}_stop"))
+        elif kind in (list, set, tuple):
+            query = query.where(column.in_(bindparam(name, expanding=True)))
+        else:
+            query = query.where(column.is_(None) if kind is NoneType else column == bindparam(name))
+    # A pull request has few rows and a job has many, but SQLite would take the job's index because it is in order.
+    few = any(name in ("id", "path", "pull") and kind is not NoneType for name, kind in conditions)
+    started = builds.c.started + 0 if few else builds.c.started
+    query = query.where(started.between(bindparam("since", type_=Double), bindparam("until", type_=Double)))
+    return query.order_by(started.desc(), builds.c.number.desc()).limit(bindparam("limit"))

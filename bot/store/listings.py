@@ -116,10 +116,10 @@ class Listings:
         return None if due is None else due - self._database.now()
 
     def forget(self, repo: int, age: float) -> Write:
-        """Deletes what has not changed for that long. A branch's and a plain job's listings go on."""
+        """Deletes what has not changed for that long. A plain job's own listing goes on."""
 
         def write(tx: Transaction) -> None:
-            old = listings.c.kind == Kind.PULL, listings.c.changed < tx.now - age
+            old = listings.c.kind != Kind.SHARED, listings.c.changed < tx.now - age
             tx.run(delete(listings).where(listings.c.repo == repo, *(old if age else ())))
             tx.run(delete(pulls).where(pulls.c.repo == repo, pulls.c.updated < tx.now - age))
 

@@ -29,7 +29,11 @@ def make_world(folder, database, logins):
     world.plain = {name: world.jenkins.add_job(f"shared/{name}", **options) for name, options in JOBS.items()}
     world.github.requests = deque()  # All of them are needed at the end.
     world.trusted = logins[::3]
-    world.config["repos"][REPO]["ci"] = {"jobs": {name: f"shared/{name}" for name in JOBS}, "trusted": world.trusted}
+    world.config["repos"][REPO]["ci"] = {
+        "jobs": {name: f"shared/{name}" for name in JOBS},
+        "trusted": world.trusted,
+        "remember_days": 0,
+    }
     return world
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import dropwhile
 
 from bot import parallel
@@ -45,8 +45,7 @@ def explain(
         job = archive.ci.jobs[name]
         try:
             states = known[name] if known and name in known else job.driver.read(pull, builds=OWN_LISTED)
-            if any(build.failed for state in states for build in state.builds[:1]):
-                gatherer.recent.prefetch()
+            gatherer.prefetch(job, states)
             if not job.options.is_for(revision().branch or ""):
                 return []
             by_path = {state.path: state for state in states}
@@ -63,15 +62,19 @@ def explain(
 
 
 def read_branch(
-    archive: Archive, job: Job, branch: str, count: int, detail: Detail, commit: str | None = None
-) -> list[BuildRow]:
-    """Brings into the memory a branch's latest `count` builds, and its builds of `commit`. Returns the former."""
-    if (state := job.driver.read_branch(branch, builds=max(count, BASE))) is not None:
-        rows = note(archive.memory, job.name, state.path, state.builds, Whose(None, branch))
-        based_on = [row for row in rows[1:] if commit and row.commit == commit]
-        # The newest build and those of `commit` decide most verdicts, so they are read first.
-        archive.read([*rows[:1], *based_on, *(row for row in rows[1:count] if row not in based_on)], detail)
-    return archive.memory.find(pull=None, job=job.name, branch=branch, former=False, limit=count)
+    archive: Archive,
+    job: Job,
+    branch: str,
+    state: JobState | None,
+    count: int,
+    detail: Detail,
+    commit: str | None = None,
+) -> None:
+    """Brings into the memory the latest `count` builds that a branch's state shows, and its builds of `commit`."""
+    rows = note(archive.memory, job.name, state.path, state.builds, Whose(None, branch)) if state else []
+    based_on = [row for row in rows[1:] if commit and row.commit == commit]
+    # The newest build and those of `commit` decide most verdicts, so they are read first.
+    archive.read([*rows[:1], *based_on, *(row for row in rows[1:count] if row not in based_on)], detail)
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,20 @@ class _Gatherer:
     thread: Thread
     revision: Once[Revision]
     recent: RecentBuilds
+    _bases: dict[tuple[str, str], Once[JobState | None]] = field(default_factory=dict)  # By job and branch.
+
+    def prefetch(self, job: Job, states: Sequence[JobState]) -> None:
+        """Asks for what a failed build will be compared with, while GitHub has yet to tell of the pull request."""
+        for build in (build for state in states for build in state.builds[:1] if build.failed and not build.cancelled):
+            self.recent.prefetch()
+            if build.branch:
+                parallel.start(self._base(job, build.branch))
+
+    def _base(self, job: Job, branch: str) -> Once[JobState | None]:
+        return self._bases.setdefault((job.name, branch), Once(lambda: job.driver.read_branch(branch, builds=BASE)))
+
+    def _read_base(self, job: Job, count: int, detail: Detail, commit: str | None = None) -> None:
+        read_branch(self.archive, job, self._branch, self._base(job, self._branch)(), count, detail, commit)
 
     def findings(self, job: Job, state: JobState | None, status: BuildStatus) -> JobFindings:
         """What there is to say of the job's runs that have the same arguments as `status`."""
@@ -134,7 +151,7 @@ class _Gatherer:
             flakes = [finding for finding in found.findings if finding.verdict is Verdict.FLAKY]
             return replace(found, build=found.build if flakes else None, findings=flakes, rerun_passed=True)
         if passed.log.slow or passed.tests.slow:
-            read_branch(self.archive, job, self._branch, trends.SAMPLES, detail_needed([passed]))
+            self._read_base(job, trends.SAMPLES, detail_needed([passed]))
         return replace(found, slower=self._slower(passed))
 
     def _compared(
@@ -143,7 +160,7 @@ class _Gatherer:
         """Judges a failed build by the base branch's builds and, if they leave it open, by other pull requests'."""
         memory, keys, detail = self.archive.memory, keys_of_failures([failed]), detail_needed([failed, newest])
         self.recent.prefetch()
-        read_branch(self.archive, job, self._branch, BASE_READ, detail, failed.base)
+        self._read_base(job, BASE_READ, detail, failed.base)
 
         def judged(elsewhere: Elsewhere) -> JobFindings:
             rows = self._again(own)

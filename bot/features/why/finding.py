@@ -25,6 +25,7 @@ from bot.store.listings import Kind, Listing, PullRow
 LISTED = 100  # Builds in one listing, which is all that Jenkins gives.
 OLDER_AT_ONCE = 10  # A plain job's older builds take a request each. It ends at this many that are all gone.
 PAGE, LARGE_PAGE, MOST_PAGES = 30, 100, 50  # Of pull requests.
+QUEUE_SERVES = 20  # Seconds for which one reading of Jenkins' queue serves all listings.
 LAG = MINUTE  # By which GitHub's list may be behind.
 DAYS_IF_OFF = 30  # How far back `prbot report` reads where nothing is kept.
 
@@ -101,7 +102,9 @@ class Finder:
             if listing.kind == Kind.PULL:
                 number = int(listing.subject)
                 pull = store.listings.pulls(repo, [number]).get(number)
-                states = job.driver.read(PullRef(number, time.time()), builds=LISTED)
+                # Most closed pull requests have lost their jobs, and each name that is tried costs a request.
+                ref = PullRef(number, time.time() - QUEUE_SERVES, thorough=not pull or pull.open)
+                states = job.driver.read(ref, builds=LISTED)
                 whose, closed = self._whose(number, pull), bool(pull and not pull.open)
             else:
                 states = list(filter(None, [job.driver.read_branch(listing.subject, builds=LISTED)]))
@@ -160,7 +163,7 @@ def _pause(listing: Listing, builds: Sequence[Build], *, live: bool) -> float:
     quiet = time.time() - max([listing.changed, *(build.started + build.seconds for build in builds)])
     if live:
         return min(max(quiet / 4, 30), 5 * MINUTE if quiet < DAY else HOUR)
-    longest = (
-        (6 * HOUR if quiet < 7 * DAY else DAY) if listing.kind == Kind.PULL else 10 * MINUTE if quiet < DAY else HOUR
-    )
+    if quiet > 7 * DAY:
+        return DAY
+    longest = 6 * HOUR if listing.kind == Kind.PULL else 10 * MINUTE if quiet < DAY else HOUR
     return min(max(quiet, MINUTE), longest)

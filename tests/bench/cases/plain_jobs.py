@@ -23,7 +23,7 @@ def _with_jobs(bench, count):
             for n in range(count)
         }
         jobs = {name: job.full_name for name, job in stage.plain.items()}
-        stage.config["repos"][REPO]["ci"] = {"jobs": jobs, "trusted": ["apache/members"]}
+        stage.config["repos"][REPO]["ci"] = {"jobs": jobs, "trusted": ["apache/members"], "remember_days": 0}
         stage.write_config()
         side.start()
         stage.rest()
