@@ -3,10 +3,12 @@
 A pattern's repository is learnt from its first webhook or from GitHub's list, so one that nobody uses costs nothing.
 """
 
+import time
 from functools import partial
 
 import structlog
 
+from bot import parallel
 from bot.cache import Cache
 from bot.ci import Server
 from bot.config import Settings
@@ -17,7 +19,8 @@ from bot.github.writable import is_writable, writable_repos
 from bot.model import MINUTE, Refused, Repo
 from bot.store import Store
 
-RELIST = 10 * MINUTE  # How long it is believed that the credentials can write to a pattern's repository.
+RELIST = 10 * MINUTE  # After this, background work asks again whether the credentials can write to a repository.
+BELIEVED_FOR = RELIST + 2 * MINUTE  # Commands go by the old answer a little longer, so that none waits for the new.
 MAX_WARNINGS = 1000
 
 log = structlog.get_logger()
@@ -29,8 +32,8 @@ class Repositories:
         self._store, self._github = store, github
         self.server = server
         self._keys: dict[int, str] = {}  # By GitHub's id, which a rename does not change.
-        self._listings: Cache[dict[int, str]] = Cache(RELIST)  # By owner: the id and key of each writable repository.
-        self._writable: Cache[bool] = Cache(RELIST)  # By id, for repositories that were asked about one by one.
+        self._listings: Cache[dict[int, str]] = Cache(BELIEVED_FOR)  # By owner: each writable one's id and key.
+        self._writable: Cache[bool] = Cache(BELIEVED_FOR)  # By id, for those that were asked about one by one.
         self._warned: set[str] = set()
         self.since: dict[str, float] = {}  # When each was first served, outside a dry run.
         self.heard_from: set[int] = set()  # Repositories whose signed webhooks have come under their configured name.
@@ -44,7 +47,7 @@ class Repositories:
         """Every repository that is served now. Where there are patterns, it may ask GitHub."""
         found: dict[int, str] = {}
         for owner in dict.fromkeys(pattern.partition("/")[0] for pattern in self.settings.patterns):
-            found |= self._listings.get(owner, partial(self._list, owner))
+            found |= self._listings.get(owner, partial(self._list, owner), since=time.time() - RELIST)
         # What is known by id is newer than the list: it has the repositories that were created or renamed since.
         found |= {id_: key for id_, key in list(self._keys.items()) if id_ in found or self._writable.peek(id_)}
         return list(dict.fromkeys([*self.settings.repos, *filter(self.settings.repo, found.values())]))
@@ -62,14 +65,23 @@ class Repositories:
         An organization's webhook also brings the events of such repositories. A no is asked again each time, so that
         access counts from the moment that it is granted.
         """
-        if repo.key in self.settings.repos or repo.id in (self._listings.peek(repo.key.partition("/")[0]) or ()):
+        if self._is_named_or_listed(repo) or self._writable.peek(repo.id):
             return False
-        ask = partial(is_writable, self._github.rest, repo.key)
-        if self._writable.peek(repo.id) or self._writable.get(repo.id, ask, fresh=True):
+        if repo.key not in self._warned:  # The answer is probably yes, and then a command may need the labels next.
+            parallel.start(lambda: self.open(repo).labels())
+        if self._writable.get(repo.id, partial(is_writable, self._github.rest, repo.key), fresh=True):
             return False
         if self._first_time(repo.key):
             log.info("events are ignored from a repository that the bot cannot write to", repo=repo.key)
         return True
+
+    def renew_reach(self, repo: Repo) -> None:
+        """Asks ahead of time what `is_out_of_reach` would soon have to. Only one replica has GitHub's list."""
+        if not self._is_named_or_listed(repo):
+            self._writable.get(repo.id, partial(is_writable, self._github.rest, repo.key), since=time.time() - RELIST)
+
+    def _is_named_or_listed(self, repo: Repo) -> bool:
+        return repo.key in self.settings.repos or repo.id in (self._listings.peek(repo.key.partition("/")[0]) or ())
 
     def learn(self, repo_id: int, key: str) -> None:
         """A repository that the file names keeps that key, even if a pattern covers its new name."""

@@ -60,6 +60,7 @@ class Warmer:
             with share.spending(key):
                 repo = services.github.repo(key, fresh=False)
                 services.repositories.learn(repo.id, key)
+                services.repositories.renew_reach(repo)
                 services.open(repo).labels(fresh=True)
                 services.open(repo).known(labels=False, jobs=True, fresh=True)
 

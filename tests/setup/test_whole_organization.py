@@ -139,3 +139,15 @@ def test_history_knows_a_patterns_repository(org, prbot):
 
     assert "asha: add [Bug]" in history("acme/new")
     assert "ignores it" not in history("acme/unused") and "ignores it" in history(REPO)
+
+
+def test_no_command_waits_for_the_list_of_repositories_to_be_renewed(org):
+    repo = add_repo(org, "busy")
+    org.start()
+    org.wait(9.5 * 60)
+    org.clock.shift(60)  # The list is due to be read again, and the round that does so has yet to come.
+    services = org.bot.services
+    listed = services.github.repo("acme/busy")
+    org.calls(org.github)
+    assert not services.repositories.is_out_of_reach(listed)
+    assert f"GET /repos/{repo.full_name}" not in org.calls(org.github)
