@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import fields, is_dataclass
+from enum import Enum
 from functools import cache
 from typing import Any, TypeVar
 
@@ -24,13 +25,15 @@ def _fields(kind: Any) -> tuple[str, ...]:
 def _plain(value: Any) -> object:
     if names := _fields(value.__class__):
         return {name: getattr(value, name) for name in names}
-    return to_jsonable_python(value)
+    return value.value if isinstance(value, Enum) else to_jsonable_python(value)
+
+
+_encoder = json.JSONEncoder(default=_plain, ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
 def encode(value: object) -> str:
     """Uses `json`, because a task's threads may change its progress meanwhile, and pydantic's encoder then fails."""
-    encoded = json.dumps(value, default=_plain, ensure_ascii=False, separators=(",", ":"))
-    return encoded.encode(errors="replace").decode()  # Neither database takes a lone surrogate.
+    return _encoder.encode(value).encode(errors="replace").decode()  # Neither database takes a lone surrogate.
 
 
 def decode(kind: type[T], stored: str) -> T:
