@@ -5,7 +5,7 @@ import secrets
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 # Seconds that a write waits for its turn while the database is down. It is short, so that requests do not pile up.
 PATIENCE_WHILE_DOWN = 0.5
-BATCH = 8  # The most writes in one commit, besides urgent ones. An urgent write waits for one such commit at worst.
+BATCH = 16  # The most writes that follow the first in a commit with no urgent one.
 # Takes the lock that all replicas share, reads the clock and opens a transaction, in one round trip. The lock is held
 # until the commit, because PostgreSQL's BEGIN takes in the statements that came before it in the same message.
 _LOCK_AND_BEGIN = "SELECT extract(epoch FROM clock_timestamp())::float8 FROM pg_advisory_xact_lock(7370, 1); BEGIN"
@@ -41,6 +41,7 @@ class Transaction:
 
 
 Write = Callable[[Transaction], object]
+_Queued = tuple[Write, Future[Any]]
 
 
 class Database:
@@ -54,8 +55,8 @@ class Database:
         self.postgres = self.engine.dialect.name == "postgresql"
         self.name = self.engine.url.set(query={}).render_as_string(hide_password=True)
         self.owner = secrets.randbits(30) + 1  # This process, as the owner of leases.
-        self._waiting: deque[tuple[Write, Future[Any]]] = deque()
-        self._urgent: deque[tuple[Write, Future[Any]]] = deque()
+        self._waiting: deque[_Queued] = deque()
+        self._urgent: deque[_Queued] = deque()
         self._write_lock = threading.Lock()
         self._committer = ThreadPoolExecutor(1, "commits")
         self._down = False
@@ -115,23 +116,35 @@ class Database:
                 connection.invalidate()
 
     def _commit_waiting(self) -> None:
-        """Call with the write lock held. Commits a batch of queued writes, and hands the rest to another thread."""
-        batch = [self._urgent.popleft() for _ in range(len(self._urgent))]
-        batch += [self._waiting.popleft() for _ in range(min(len(self._waiting), BATCH))]
+        """Call with the write lock held. Commits a batch of queued writes, and hands the rest to another thread.
+
+        Urgent writes share their commit with just one other, so that they wait little and the others still move.
+        """
         try:
-            self._commit([(write, result) for write, result in batch if result.set_running_or_notify_cancel()])
+            urgent = _take(self._urgent, len(self._urgent))
+            first = _take(self._waiting, 1)
+            self._commit([*urgent, *first], () if urgent else self._until_urgent(min(len(self._waiting), BATCH)))
         finally:
             self._write_lock.release()
         if (self._urgent or self._waiting) and self._write_lock.acquire(blocking=False):
             self._committer.submit(self._commit_waiting)
 
-    def _commit(self, batch: list[tuple[Write, Future[Any]]]) -> None:
+    def _until_urgent(self, most: int) -> Iterator[_Queued]:
+        """Queued writes, one at a time. An urgent one that arrives ends the batch, so that it is stored next."""
+        for _ in range(most):
+            if not self._urgent:
+                yield from _take(self._waiting, 1)
+
+    def _commit(self, batch: list[_Queued], more: Iterable[_Queued] = ()) -> None:
         if not batch:
             return
         try:
             with _translated():
                 transaction = _reconnecting(self._begin)
                 values = [write(transaction) for write, _ in batch]
+                for write, result in more:
+                    batch.append((write, result))
+                    values.append(write(transaction))
                 transaction.connection.exec_driver_sql("COMMIT")
         except Exception as error:
             self._roll_back()
@@ -214,6 +227,12 @@ class Database:
         self.engine.dispose()
         if self._lock_file:
             self._lock_file.close()
+
+
+def _take(queue: deque[_Queued], most: int) -> list[_Queued]:
+    """The first writes of a queue, less any whose caller has stopped waiting."""
+    first = [queue.popleft() for _ in range(min(most, len(queue)))]
+    return [(write, result) for write, result in first if result.set_running_or_notify_cancel()]
 
 
 def _reconnecting(call: Callable[[], T]) -> T:

@@ -50,6 +50,25 @@ def test_a_write_that_fails_spoils_none_that_shared_its_commit(store):
     assert sorted(history(store)) == ["a", "b"]
 
 
+def test_an_urgent_write_does_not_wait_for_the_rest_of_a_batch(store):
+    order, queues, holding = [], store.database, threading.Event()
+
+    def first(_):
+        order.append("first")
+        until(lambda: queues._urgent)
+
+    with ThreadPoolExecutor(5) as pool:
+        pool.submit(store.write, lambda _: holding.set() or until(lambda: len(queues._waiting) == 3))
+        holding.wait()
+        pool.submit(store.write, first)
+        until(lambda: queues._waiting)
+        for _ in range(2):
+            pool.submit(store.write, lambda _: order.append("later"))
+        until(lambda: order)
+        store.database.write(lambda _: order.append("urgent"), urgent=True)
+    assert order == ["first", "urgent", "later", "later"]
+
+
 def test_a_write_that_timed_out_before_it_began_is_never_made(store, monkeypatch):
     monkeypatch.setattr(database, "PATIENCE", 0.05)
     holding, done = threading.Event(), threading.Event()
