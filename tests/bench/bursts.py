@@ -73,8 +73,8 @@ def mixed_burst(side, count=RATE, rate=RATE):
     for pr in pulls:  # So that the bot is not still following these builds in the next sample.
         stage.finish(pr, "SUCCESS")
     if side.follows_builds:
-        for pr, job in zip(pulls, jobs, strict=True):
-            stage.repo.set_status(pr.sha, f"ci/jenkins/{name}", "success", job.builds[-1].url)
+        for pr in pulls:
+            stage.announce(pr, name)
         stage.wait_for(lambda: all("passed" in stage.reply(pr) for pr in pulls))
     _await_answers(side, labels)
     wanted = {(1, ("ABORTED", "SUCCESS"))}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tests.bench.sender import packed, send
 from tests.bench.sides import Spent
-from tests.world import BOT, FOLDER, shown
+from tests.world import BOT, shown
 
 
 @dataclass
@@ -65,7 +65,7 @@ def run_ci(side, names=None, *, by=None, pr=None):
     side.expect("jobs started", lambda: stage.started(pr), sorted(names or stage.jobs))
     side.expect("replies", lambda: len(stage.replies(pr)), 1)
     assert all(job.running for job in jobs), "a new build was stopped"
-    _end_builds(side, pr, len(jobs))
+    _end_builds(side, pr, names or stage.jobs)
     return sample.until(*(build.stops[0].at for build in running), *(job.triggers[0].at for job in jobs))
 
 
@@ -112,11 +112,12 @@ def _expect_stopped(side, builds):
     side.expect("results and stops", lambda: [(build.result, len(build.stops)) for build in builds], wanted)
 
 
-def _end_builds(side, pr, count):
+def _end_builds(side, pr, names):
     """So that the bot is not still following them during the next sample."""
     stage = side.stage
     stage.finish(pr, "SUCCESS")
     if side.follows_builds:
-        stage.repo.set_status(pr.sha, f"ci/jenkins/{FOLDER}", "success", stage.jenkins.url)
-        stage.wait_for(lambda: len(shown(stage.reply(pr), "passed")) >= count)
+        for name in names:
+            stage.announce(pr, name)
+        stage.wait_for(lambda: len(shown(stage.reply(pr), "passed")) >= len(names))
         stage.rest()

@@ -34,6 +34,10 @@ class Stage(World):
         """For the events that set a scene. Those that are timed go through the sender."""
         self.github.webhooks.route = lambda _: [url]
 
+    def announce(self, pr, name):
+        """Posts the status of a build that has passed, so that the bot need not wait for its next look."""
+        self.repo.set_status(pr.sha, f"ci/jenkins/{name}", "success", self.job(pr, name).builds[-1].url)
+
     def someone(self):
         """A new person each time, so that no cap on flooding is reached and no cached answer helps."""
         return f"person-{next(self._people)}"

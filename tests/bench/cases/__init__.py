@@ -45,10 +45,15 @@ GROUPS = {
     "organization": {"repos-2000": organization.serving, "quota": organization.background},
     "status-labels": {"actions-20": status_labels.actions, "budget-spent": status_labels.budget_spent},
     "watcher": {"busy-push": watcher.busy_push, "unapproved": watcher.unapproved, "builds-2000": watcher.many_builds},
-    "plain-jobs": {"push": plain_jobs.push, "following": plain_jobs.following, "statuses": plain_jobs.statuses},
+    "plain-jobs": {
+        "push": plain_jobs.push,
+        "following-1": partial(plain_jobs.following, pulls=1),
+        "following-200": partial(plain_jobs.following, pulls=200),
+        "statuses": plain_jobs.statuses,
+    },
     "starting": {"help": starting.show_help, "demo": starting.demo, "start": starting.start, "idle": starting.idle},
 }
 CASES = {name: case for group in GROUPS.values() for name, case in group.items()}
 BACKGROUND = {"idle"}  # These begin before all others, yield None once they only have to wait, and end last.
 # These count requests, and take long. They run side by side, after the cases that are timed.
-UNTIMED = {"actions-20", "budget-spent", "busy-push", "following", "quota", "statuses"}
+UNTIMED = {"actions-20", "budget-spent", "busy-push", "following-1", "following-200", "quota", "statuses"}

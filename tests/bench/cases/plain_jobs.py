@@ -69,23 +69,22 @@ def _finish(stage, pr):
     stage.rest(stage.github.latency + 0.03)
 
 
-def following(bench):
+def following(bench, pulls):
     """A look is told from the next by the pause between them, which is at least three seconds."""
-    for pulls in (1, 200):
-        with _with_jobs(bench, FOLLOWED_JOBS) as side:
-            stage, login = side.stage, side.stage.committer()
-            opened = [stage.repo.open_pr(login) for _ in range(pulls)]
-            stage.wait_for(lambda: all(_all_show(stage, pr, "pending") for pr in opened))  # noqa: B023
-            time.sleep(25)  # The looks slow down to their steady pace.
-            began = time.time()
-            time.sleep(FOLLOWED_FOR)
-            made = stage.requests(stage.jenkins, began)
-        of_jobs = [began - 1, *(one.at for one in made if "/job/" in one.path)]
-        looks = sum(later - earlier > 1 for earlier, later in pairwise(of_jobs))
-        assert looks, "the builds were not followed"
-        who, count = f"{pulls} pull request{'s' * (pulls > 1)}", len(of_jobs) - 1
-        yield Figure(f"Requests a job for each look, {who}", "each", count / looks / FOLLOWED_JOBS)
-        yield Figure(f"Requests for Jenkins' queue and executors in those {looks} looks", "", len(made) - count)
+    with _with_jobs(bench, FOLLOWED_JOBS) as side:
+        stage, login = side.stage, side.stage.committer()
+        opened = [stage.repo.open_pr(login) for _ in range(pulls)]
+        stage.wait_for(lambda: all(_all_show(stage, pr, "pending") for pr in opened))
+        time.sleep(25)  # The looks slow down to their steady pace.
+        began = time.time()
+        time.sleep(FOLLOWED_FOR)
+        made = stage.requests(stage.jenkins, began)
+    of_jobs = [began - 1, *(one.at for one in made if "/job/" in one.path)]
+    looks = sum(later - earlier > 1 for earlier, later in pairwise(of_jobs))
+    assert looks, "the builds were not followed"
+    who, count = f"{pulls} pull request{'s' * (pulls > 1)}", len(of_jobs) - 1
+    yield Figure(f"Requests a job for each look, {who}", "each", count / looks / FOLLOWED_JOBS)
+    yield Figure(f"Requests for Jenkins' queue and executors in those {looks} looks", "", len(made) - count)
 
 
 def statuses(bench):
