@@ -8,6 +8,7 @@ import pytest
 from bot.features.why import background
 from bot.features.why.memory import BuildMemory
 from bot.model import DAY, HOUR
+from tests.postgres import database_url, postgres  # noqa: F401
 from tests.why.staging import Stage, breaks, fails, passes, prbot, verdicts
 from tests.why.test_evidence import downloads
 from tests.why.test_verdicts import BROKEN, FLAKY, NEW, UNKNOWN
@@ -187,8 +188,23 @@ def test_with_the_memory_off_nothing_is_read_unasked_or_kept(make_stage):
         assert remembered(world) == []
 
 
-def test_flaky_reads_what_why_would_not_with_no_server(make_stage):
-    stage = make_stage(ci=ON, start=False)
+def test_an_authors_run_ci_costs_the_same_with_the_memory_on(make_world, unpaced):
+    def cost(days):
+        world = make_world(ci={"remember_days": days})
+        pr = world.open_pr()
+        world.wait(45)
+        world.calls(world.jenkins), world.calls(world.github)
+        pr.comment("asha", f"@{BOT} run ci [clang]")
+        assert world.replies(pr)
+        return [
+            call.partition(" ")[0] for service in (world.jenkins, world.github) for call in sorted(world.calls(service))
+        ]
+
+    assert cost(90) == cost(0)
+
+
+def test_flaky_reads_what_why_would_not_with_no_server(make_stage, database_url):  # noqa: F811
+    stage = make_stage(ci=ON, start=False, database=database_url)
     stage.base(P)
     flip(stage, "noor", 20)
     stage.build(F)
