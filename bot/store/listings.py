@@ -81,14 +81,17 @@ class Listings:
         """Says that a pull request has a new result in a multibranch project."""
         return lambda tx: self.add(repo, [Listing(job, Kind.PULL, str(pull), tx.now)])(tx)
 
-    def done(self, repo: int, listing: Listing, pause: float | None, reached: int = 0) -> Write:
-        """Sets the next turn of a listing that was just made. If there has been news since, it stays due."""
+    def done(self, repo: int, listing: Listing, pause: float | None, reached: int = 0, changed: float = 0) -> Write:
+        """Sets the next turn of a listing that was just made. If there has been news since, it stays due.
+
+        A listing of older builds moves back in time as it goes, and gives its new place as `changed`.
+        """
         key = (listings.c[name] == getattr(listing, name) for name in ("job", "kind", "subject"))
         change = update(listings).where(listings.c.repo == repo, *key)
 
         def write(tx: Transaction) -> None:
             due = case((listings.c.changed > listing.changed, 0.0), else_=None if pause is None else tx.now + pause)
-            tx.run(change.values(due=due, reached=reached))
+            tx.run(change.values(due=due, reached=reached, changed=changed or listings.c.changed))
 
         return write
 

@@ -94,8 +94,9 @@ def test_flaky_ranks_the_base_jobs_tests(make):
     assert [(one["job"], one["test"], one["history"]) for one in found["tests"]] == [("check", TEST, "F.F.")]
 
 
-def test_the_reader_goes_back_past_the_hundred_builds_that_jenkins_lists(make, unpaced):
-    shared = make(ci={"remember_days": 90})
+@pytest.mark.parametrize(("days", "noted_unasked"), [(90, 114), (0, 0)])
+def test_it_goes_back_past_the_hundred_builds_that_jenkins_lists(make, unpaced, days, noted_unasked):
+    shared = make(ci={"remember_days": days})
     other = shared.world.repo.open_pr("noor")
     shared.build(F, other)
     shared.build(P, other)
@@ -103,7 +104,7 @@ def test_the_reader_goes_back_past_the_hundred_builds_that_jenkins_lists(make, u
     for _ in range(112):
         shared.build({"result": "SUCCESS"}, busy)
     shared.world.wait(60)
-    assert len(remembered(shared.world)) == 114
+    assert len(remembered(shared.world)) == noted_unasked
     shared.build(F)
     assert verdicts(shared.why()) == [FLAKY]
 

@@ -138,7 +138,7 @@ class Finder:
         lowest = numbers.start if numbers else min(found.numbers, default=0)
         more = found.may_have_older and lowest > floor and found.oldest > self.horizon
         if older:
-            store.write(store.listings.done(repo.id, listing, 0 if more else None, lowest))
+            store.write(store.listings.done(repo.id, listing, 0 if more else None, lowest, changed=found.oldest))
             return rows
         builds = [build for builds in found.by_pull.values() for build in builds]
         running = [build.number for build in builds if not build.result]

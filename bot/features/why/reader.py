@@ -76,10 +76,21 @@ class RecentBuilds:
             if one.subject != str(self._thread.number)
             if not kept or one.subject in ("", *others[:ALWAYS_LISTED]) or (one.due is not None and one.due <= now)
         ]
-        _list(archive, wanted[: PAGES * PAGE], archive.deadline and min(archive.deadline, time.monotonic() + PATIENCE))
-        waiting = store.builds.to_read(repo, [job.name], min(now, build.started) - RECENT, 10 * MOST_READ)
+        since, deadline = min(now, build.started) - RECENT, time.monotonic() + PATIENCE
+        _list(archive, wanted[: PAGES * PAGE], archive.deadline and min(archive.deadline, deadline))
+        if job.options.plain:
+            self._list_older(job, since, deadline)
+        waiting = store.builds.to_read(repo, [job.name], since, 10 * MOST_READ)
         failed = [row for row in waiting if row.pull not in (None, build.pull) and row.result != "SUCCESS"]
         archive.read(failed[:MOST_READ], Detail.LOG, PATIENCE)
+
+    def _list_older(self, job: Job, since: float, deadline: float) -> None:
+        """Jenkins' list of a busy plain job holds less than a few days' builds, so the rest are fetched singly."""
+        listings, repo = self._archive.services.store.listings, self._archive.ci.repo.id
+        while time.monotonic() < deadline:
+            if not (gaps := listings.find(repo, [job.name], due=True, since=since, kinds=[Kind.OLDER], limit=1)):
+                return
+            self._archive.finder.list_builds(gaps[0])
 
     def _note_pulls(self) -> list[Pull]:
         """Returns the most recently updated ones."""
