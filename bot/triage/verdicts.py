@@ -287,6 +287,9 @@ def _undecided(failure: BuildFailure, base: TrackRecord, own: TrackRecord, elsew
     if nearest and nearest.red and seen is Seen.NOT_RUN:  # It may have failed before it got to this test.
         telling = (entry for entry in base.entries if entry[0].green or entry[1] not in (Seen.NOT_RUN, Seen.NOTHING))
         nearest, seen = next(telling, (None, Seen.NOTHING))
+    if nearest and seen is Seen.OTHER and _got_further(nearest, build):
+        others = (one for one in base.entries if one[1] is not Seen.NOTHING and not _got_further(one[0], build))
+        nearest, seen = next(others, (nearest, seen))
     shown = (nearest,) if nearest else ()
     if seen is Seen.UNREAD:
         return FailureFinding(failure, Reason.BASE_UNREAD)
@@ -309,6 +312,15 @@ def _undecided(failure: BuildFailure, base: TrackRecord, own: TrackRecord, elsew
     if base.entries and all(one.arguments != build.arguments for one, _ in base.entries):
         return FailureFinding(failure, Reason.OTHER_PARAMETERS)
     return FailureFinding(failure, Reason.NOT_RUN_ON_BASE if base.entries else Reason.NO_BASE)
+
+
+def _got_further(other: Summary, build: Summary) -> bool:
+    """Whether a compiler or a checker stopped this build before its tests, while the other failed only in tests.
+
+    The other's failure, often a flake, then says nothing against blaming the change.
+    """
+    stopped_early = bool(build.errors) and not (build.log.ran or build.tests.passed or build.tests.failed)
+    return stopped_early and bool(other.tests.failed) and not (other.errors or other.interrupted or other.incomplete)
 
 
 def _doubt_about_blame(failure: BuildFailure) -> Reason | None:
