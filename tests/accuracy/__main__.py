@@ -16,8 +16,9 @@ from tests.accuracy.scores import goals, score, verdicts_by_cause
 @click.option("--months", default=20, show_default=True)
 @click.option("--days-before", default=Plan.days_before, show_default=True, help="The history before each month.")
 @click.option("--pulls-a-day", default=Plan.pulls_a_day, type=float, show_default=True)
+@click.option("--asked", default=Plan.asked, show_default=True, help="The share of failed builds that are judged.")
 def main(seed, months, **options):
-    """Asks `prbot why` about every failure of some generated months. It fails if a goal is missed."""
+    """Asks `prbot why` about the failures of some generated months. It fails if a goal is missed."""
     answers = []
     for month in (generate(seed + n, Plan(**options)) for n in range(months)):
         with tempfile.TemporaryDirectory(prefix="prbot-accuracy-") as folder, staged(Path(folder)) as world:

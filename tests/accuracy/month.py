@@ -28,6 +28,9 @@ class Plan:
     spells_a_month: float = 3  # Of a broken base, each for six hours on average.
     outside_spells: float = 0.33  # They begin with no commit, as when a dependency makes a release.
     machine_faults: float = 0.03
+    asked: float = (
+        0.25  # The share of failed builds that `why` is asked about. They are picked at random, to save time.
+    )
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Puts a month's builds into the simulated Jenkins as the clock moves on, and asks `prbot why` after each failure.
+"""Puts a month's builds into the simulated Jenkins as the clock moves on, and asks `prbot why` as they fail.
 
 No server runs, and Jenkins holds no build before its time, so a verdict cannot rest on what happened later.
 """
@@ -45,8 +45,9 @@ def staged(folder):
 
 
 def replay(month, world):
-    """Yields an answer for each failure of a pull request's build, once the month has begun."""
+    """Yields an answer for each failure of the pull requests' builds that are asked about, once the month has begun."""
     rng, project = random.Random(month.seed), world.projects[JOB]
+    picking = random.Random(f"asking {month.seed}")
     pulls, running, caught_up = {}, {}, not month.begins
     for event in month.events:
         world.clock.move_to(START + event.at)
@@ -66,7 +67,7 @@ def replay(month, world):
             running[build] = job.add_build(None, commit=build.commit, base=build.base, duration=0)
         else:
             running.pop(build).finish(**finished(build, rng, report=month.has_reports))
-            if pull and build.failures and caught_up:
+            if pull and build.failures and caught_up and picking.random() < month.plan.asked:
                 yield from _ask(world, build)
 
 

@@ -9,7 +9,7 @@ from tests.accuracy.scores import BROKEN, MACHINE, score
 
 
 def test_a_few_days_get_no_wrong_excuse_and_no_firm_blame_for_a_flake(tmp_path):
-    plan = Plan(days=2, days_before=8, pulls_a_day=5, flaky_tests=40, spells_a_month=15, machine_faults=0.08)
+    plan = Plan(days=2, days_before=8, pulls_a_day=5, flaky_tests=40, spells_a_month=15, machine_faults=0.08, asked=1)
     with staged(tmp_path) as world:
         answers = list(replay(generate(1, plan), world))
     scores = score(answers)
