@@ -26,7 +26,7 @@ _STATES_AN_ERROR = re.compile(r"error|fail|fatal|exception|panic|timeout|timed o
 def make_report(services: Services, repo: Repo, seconds: float) -> PeriodReport:
     """Covers the last `seconds`. Older builds still count as evidence."""
     store, end = services.store, time.time()
-    past = Hindsight(_past_builds(store, repo))
+    past = Hindsight(past_builds(store, repo))
     failed = {(one.job, one.path, one.number, one.started): one for one in past.builds if not one.green}
     posted = store.verdicts.find(repo.id, since=end - seconds)
     claims = [_claim(row, failed.get((row.job, row.path, row.number, row.started))) for row in posted]
@@ -42,7 +42,7 @@ def make_report(services: Services, repo: Repo, seconds: float) -> PeriodReport:
     return report
 
 
-def _past_builds(store: Store, repo: Repo) -> list[PastBuild]:
+def past_builds(store: Store, repo: Repo) -> list[PastBuild]:
     builds = {row[0]: PastBuild(*row) for row in store.surveys.builds(repo.id, _COLUMNS)}
     identity = cache(FailureIdentity.of_row)
     for id_, test, signature, fault in store.surveys.failures(repo.id):
