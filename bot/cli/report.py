@@ -1,5 +1,6 @@
 """`prbot report`: what CI has cost lately, and how the bot's verdicts have held up."""
 
+import gc
 import json
 import re
 from pathlib import Path
@@ -44,7 +45,11 @@ def report(repository: str, config: Path, since: int, as_json: bool, html: Path 
         if not archive.ci.settings.remember_days:
             raise click.ClickException(f"ci.remember_days is 0 for {repo.name}, so there are no builds to report on.")
         read_everything(archive)
-        made = make_report(archive.services, repo, since)
+        gc.disable()  # With 100,000 builds, a third of the time would go on searching them for garbage.
+        try:
+            made = make_report(archive.services, repo, since)
+        finally:
+            gc.enable()
     click.echo(json.dumps(as_data(made), indent=2) if as_json else as_text(made, repo.name))
     if as_json and made.unread:
         click.echo(f"Warning: {unread(made)}", err=True)

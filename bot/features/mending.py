@@ -10,9 +10,10 @@ from bot.ci import FAILURES
 from bot.context.services import Services
 from bot.features.builds import watch
 from bot.features.why.archive import Archive
+from bot.features.why.command import PATIENCE
 from bot.features.why.evidence import explain
 from bot.github import Place, Priority
-from bot.model import Thread, digest
+from bot.model import MINUTE, Later, Thread, digest
 from bot.replies.mending import notice
 from bot.state import tasks
 from bot.state.mending import AFTERCARE, WAITING, Aftercare, RetryOrder, Waiting, wait_for_base
@@ -21,6 +22,8 @@ from bot.state.thread import recall
 from bot.store.codec import encode
 from bot.triage.mending import next_steps
 from bot.worker import Task
+
+READ_FOR = MINUTE  # How long it waits for builds that could not be read, before it goes by the others.
 
 
 def after_results(services: Services, task: Task) -> None:
@@ -54,7 +57,10 @@ def _look(services: Services, task: Task, thread: Thread, names: set[str]) -> No
     revision = recall(store, thread).revision_of(pull)
     waiting = stored.jobs if stored and (stored.commit, stored.branch) == (pull.head, pull.base) else {}
     names = {name for name in (*names, *waiting) if name in ci.jobs and pull.open}
-    jobs = explain(Archive(services, ci, strict=True), thread, lambda: revision, sorted(names)).jobs if names else []
+    archive = Archive(services, ci, time.monotonic() + PATIENCE, strict=True)
+    jobs = explain(archive, thread, lambda: revision, sorted(names)).jobs if names else []
+    if (archive.gaps or archive.provisional) and task.age < READ_FOR:  # A verdict may change once all is read.
+        raise Later(max(2, task.age), hold=False)
     done = AFTERCARE.get(store, thread.key) or Aftercare()
     steps = next_steps(jobs, pull.head, waiting, done.retried, ci.settings.retry)
     now = Waiting(thread, pull.head, pull.base, stored.since if stored and waiting else time.time(), steps.waiting)

@@ -61,4 +61,5 @@ def _error_line(failure: FailureTotals, build: Summary) -> str:
         return ""
     test = next((one.test for one in failures_of(build) if FailureIdentity.of(one) == failure.identity), None)
     lines = [line.strip() for line in ((test and test.message) or build.excerpt).splitlines() if line.strip()]
-    return next(filter(_STATES_AN_ERROR.search, lines), lines[0] if lines else "")
+    first = next((index for index, line in enumerate(lines) if _STATES_AN_ERROR.search(line)), 0)
+    return " ".join(lines[first : first + (2 if lines and lines[first].endswith(":") else 1)])

@@ -5,7 +5,7 @@ results and failures alone: only a green build counts as a pass.
 """
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -13,7 +13,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from bot.triage.identity import CONFLICT, FailureIdentity
-from bot.triage.verdicts import SUSPICIOUS, Verdict
+from bot.triage.verdicts import AUTHORS, SUSPICIOUS, Verdict
 
 _STARTED = attrgetter("started")
 
@@ -86,11 +86,17 @@ class Hindsight:
         self._sightings: defaultdict[tuple[str, str, FailureIdentity], list[PastBuild]] = defaultdict(list)
         self._flaky: dict[tuple[str, str, FailureIdentity], bool] = {}
         self._streaks: dict[tuple[object, ...], dict[int, int]] = {}
+        self._in_outbreak: dict[tuple[str, str, FailureIdentity], set[int]] = {}
+        self._turn: dict[int, int] = {}  # By id: its place among all the job's builds of or into its branch.
+        turns: defaultdict[tuple[object, ...], int] = defaultdict(int)
         for build in self.builds:
+            if build.conclusive:
+                turns[where := (build.job, build.branch, build.arguments)] += 1
+                self._turn[build.id] = turns[where]
+                if build.pull is None:
+                    self._branches[where].append(build)
+                    self._of_commit.setdefault((*where, build.commit), build)
             self._lines[build.job, build.path, build.pull, build.arguments].append(build)
-            if build.pull is None and build.conclusive:
-                self._branches[build.job, build.branch, build.arguments].append(build)
-                self._of_commit.setdefault((build.job, build.branch, build.arguments, build.commit), build)
             for failure in build.failures:
                 self._sightings[build.job, build.arguments, failure].append(build)
 
@@ -142,6 +148,8 @@ class Hindsight:
         on_base = base is not None and (base is build or failure.signature) and failure in base.failures
         if base and on_base and (not flaky or self._streak(base, failure) >= SUSPICIOUS):
             return Verdict.BROKEN
+        if not flaky and build.id in self._outbreaks(build, failure):
+            return Verdict.BROKEN
         passed = any(one.green for one in reruns)
         stuck = not passed and bool(failure.signature) and sum(failure in one.failures for one in reruns) > 1
         if flaky:
@@ -175,6 +183,27 @@ class Hindsight:
             blips = [one for one in seen if one.pull is None and self._streak(one, failure) == 1]
             self._flaky[key] = len(blips) > 1 or any(self._flipped(one, failure) for one in seen)
         return self._flaky[key]
+
+    def _outbreaks(self, build: PastBuild, failure: FailureIdentity) -> set[int]:
+        """The ids of the builds that had the failure while something outside broke a base that nobody built.
+
+        Then every build has it, in several pull requests. A flake can do so too, but hardly also on a rerun.
+        """
+        if (key := (build.job, build.arguments, failure)) not in self._in_outbreak:
+            spells: defaultdict[tuple[str | None, int], list[PastBuild]] = defaultdict(list)
+            counts: Counter[str | None] = Counter()
+            for one in self._sightings[key] if failure.signature else ():
+                if one.id in self._turn:  # The difference stays the same while no other build comes between.
+                    counts[one.branch] += 1
+                    spells[one.branch, self._turn[one.id] - counts[one.branch]].append(one)
+            self._in_outbreak[key] = {
+                one.id
+                for spell in spells.values()
+                if len({one.pull for one in spell} - {None}) >= AUTHORS
+                if not failure.test or len({(one.pull, one.commit) for one in spell}) < len(spell)
+                for one in spell
+            }
+        return self._in_outbreak[key]
 
     def _flipped(self, build: PastBuild, failure: FailureIdentity) -> bool:
         """A branch that passed and then kept failing was broken from outside, which is no flip."""

@@ -72,7 +72,7 @@ def test_the_thread_is_played_whatever_the_environment_says(demo, tmp_path):
         *("added the labels Bug, Networking", "👍"),
         "Sorry, stranger",
         "If you meant windows",
-        *("$ prbot report example/uploader", "tests.test_upload.test_resume", "flaky in linux", "#2", "confirmed"),
+        *("$ prbot report example/uploader", "tests.test_upload.test_resume", "flaky, in linux", "#2", "confirmed"),
     )
     assert "\x1b" not in text
     assert not (tmp_path / "the-operators.db").exists()

@@ -13,6 +13,7 @@ from sqlalchemy import text
 from bot.sandbox.server import Response
 from bot.store import Store
 from tests.process import Server, children, until
+from tests.why.staging import fails
 
 
 class Interrupted:
@@ -145,3 +146,17 @@ def test_a_port_that_is_taken_is_named(make_world):
     with socket.create_server(("127.0.0.1", server.port)):
         assert server.start(wait=False).process.wait(30) == 1
     assert f"Error: Cannot listen on 127.0.0.1:{server.port}" in server.log.read_text()
+
+
+def test_an_issue_that_was_opened_just_before_a_kill_is_not_opened_again(make_scene, database_url):
+    scene = make_scene(database_url)
+    server, pr = scene.serve(), scene.open_pr("asha", result=None)
+    scene.job(pr, "clang").running[0].finish(**fails())
+    scene.github.fail(r"POST .*/issues$", when="after", stall=30)
+    pr.comment("carla", "@mxnet-bot track")
+    until(lambda: len(scene.repo.threads) == 2)
+    server.kill()
+    scene.serve()
+    until(lambda: scene.replies(pr) and scene.replies(scene.repo.threads[2]))
+    assert scene.reply(pr).startswith("I opened #2")
+    assert len(scene.repo.threads) == 2

@@ -77,6 +77,16 @@ def test_it_ranks_failures_and_says_where_the_hours_went(stage):
     assert "unknown type name 'header_t'" in text
 
 
+@pytest.mark.parametrize(("between", "verdict"), [([], "broken on base"), ([passes()], "unknown")])
+def test_a_failure_that_every_build_has_is_the_bases_though_nobody_built_it(stage, between, verdict):
+    history = History(stage)
+    history.base(passes())
+    history.pull("bo", fails(), fails()), history.pull("cy", fails())
+    history.pull("di", *between)
+    history.pull("ed", fails())
+    assert [one["verdict"] for one in report(stage.world, "--json")["failures"]] == [verdict]
+
+
 def test_since_limits_what_is_shown_and_not_the_evidence(stage):
     history = History(stage, ago=14 * DAY)
     history.base(passes())
@@ -183,3 +193,14 @@ def test_names_and_logs_stay_text_and_the_page_loads_nothing(stage, tmp_path):
 def test_bad_options_get_a_clear_error(make_world, options, said):
     result = prbot(make_world(start=False), "report", REPO, *options)
     assert (result.exit_code, said in result.stderr) == (2, True)
+
+
+def test_tracking_and_the_report_work_on_each_database(make_stage, database_url):
+    stage = make_stage(database=database_url)
+    stage.base(passes(), fails())
+    stage.build(fails())
+    stage.why()
+    stage.pr.comment("carla", f"@{BOT} track")
+    assert "The base branch: " in stage.world.reply(stage.world.repo.threads[2])
+    data = report(stage.world, "--json")
+    assert (data["failures"][0]["issue"], data["verdicts"][0]["given"]) == (2, 1)

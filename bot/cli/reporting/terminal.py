@@ -59,7 +59,7 @@ def _failure(failure: FailureTotals, *, compared: bool) -> Iterator[str]:
     indent, room = " " * len(numbers), WIDTH - len(numbers)
     yield numbers + click.style(_fit(words.name(failure), room, keep_end=bool(failure.identity.test)), bold=True)
     facts = f", last {words.day(failure.last.started)}" + (f", #{failure.issue}" if failure.issue else "")
-    lead = f"{failure.verdict} in "
+    lead = f"{failure.verdict}, in "
     yield indent + lead + _fit(printable(failure.job), room - len(lead + facts)) + facts
     if error := words.error(failure):
         yield indent + _dim(_fit(error, room))

@@ -18,7 +18,7 @@ WASTES = {
 }
 NO_BUILDS = "No build started in this period. Try a longer one with --since."
 NO_VERDICTS = "The bot posted no verdict in this period."
-NOTICEABLE = 0.02  # A smaller change in the share of wasted hours is called no change.
+NOTICEABLE = 0.02  # A smaller change in the share of wasted hours is no trend.
 FEW_BUILDS = 30  # With fewer in either period, a change is not called a trend.
 
 
@@ -57,7 +57,7 @@ def trend(report: PeriodReport) -> tuple[str, str]:
     if not (before and before.builds):
         return "", f"I remember too little of {earlier} to compare with."
     change = now.wasted_share - before.wasted_share
-    word = "No change" if abs(change) < NOTICEABLE else "Better" if change < 0 else "Worse"
+    word = "About the same" if abs(change) < NOTICEABLE else "Better" if change < 0 else "Worse"
     said = (
         f"{share(now.wasted_share)} of build hours were wasted, against {share(before.wasted_share)} in {earlier}. "
         f"{share(now.failed_share)} of builds failed, against {share(before.failed_share)}."
