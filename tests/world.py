@@ -137,6 +137,10 @@ class World:
         self.stop()
         self.start(**options)
 
+    def reload(self):
+        """Applies `config` as SIGHUP does."""
+        self.bot.reload(load_settings(self.write_config()), Secrets(**self.secrets))
+
     def close(self):
         self.stop()
         self.github.stop()

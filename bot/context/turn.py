@@ -5,12 +5,14 @@ from collections.abc import Callable
 from functools import cached_property
 
 from bot.cache import Once
-from bot.ci import Build, PastHead, PullRef, Revision
+from bot.ci import Build, PullRef, Revision
 from bot.config import RepoSettings
 from bot.context.jobs import RepoJobs
 from bot.context.repository import Repository
 from bot.context.services import Services
+from bot.events import PullChanged
 from bot.model import HOUR, PullInfo, Role, Thread, User
+from bot.state import tasks
 from bot.state.spending import SPENT, Spend
 from bot.state.thread import Head, Memory, Stamp, link_commit, recall
 from bot.state.watch import SNAPSHOT
@@ -65,13 +67,20 @@ class Turn:
         return pull_ref(self.services, self.thread, self.began, self.memory, lambda: self.info().head)
 
     def note_head(self) -> None:
-        """Makes sure that the pull request is on record, before builds are started that only its commit ties to it."""
+        """Puts the head on record, before builds are started that only their commit ties to the pull request.
+
+        If no event has told of this head or base yet, a task is added that stands in for that event.
+        """
         pull, memory, now = self.pull(), self.memory, self.services.github.now()
-        if memory.head is None:
-            memory.head = Head(pull.head, now, pull.updated, late=True, branch=pull.base, labels=pull.labels)
-        if not any(one.commit == pull.head for one in memory.heads):
-            memory.heads.append(PastHead(pull.head, memory.head.at))
+        head = memory.head or Head(pull.head, now, pull.updated, late=True, branch=pull.base, labels=pull.labels)
+        memory.head = head
+        if pull.updated < head.at:  # The API lags behind the webhooks.
+            return
+        memory.add_head(pull.head, head.at, pull.updated)
         self.task.stage(link_commit(self.services.store, self.thread, pull.head))
+        if pull.open and (head.commit, head.branch or pull.base) != (pull.head, pull.base):
+            missed = PullChanged(self.thread, "edited", pull.updated, pull.head, pull.base, late=True, info=pull.info)
+            self.task.stage(tasks.pull(missed, f"task {self.task.row.id}"))
 
     def revision(self) -> Revision:
         return self.memory.revision_of(self.pull())

@@ -62,7 +62,7 @@ def _show(
 ) -> float | None:
     """Posts or edits if that is due. Otherwise returns when it will be, if there is anything to show."""
     posting = progress.posting
-    gist = digest(encode([reply.parts, [None if one.live else (one.state, one.cause) for one in statuses]]))
+    gist = _gist(services, reply, statuses)
     courtesy = bool(posting.comment) and gist == progress.gist and not last
     if (posting.deleted and not last) or (courtesy and progress.courtesies >= len(COURTESY_PAUSES)):
         return None  # A deleted reply returns once, at the end.
@@ -80,6 +80,14 @@ def _show(
         progress.courtesies += courtesy
     progress.gist = gist
     return None
+
+
+def _gist(services: Services, reply: Reply, statuses: list[BuildStatus]) -> str:
+    """A digest of what is always worth an edit: the text, each result, and whether that still counts."""
+    has_result = not all(one.live for one in statuses)
+    revision = recall(services.store, reply.place.thread).revision() if has_result else None
+    results = [None if one.live else (one.state, one.cause, revision and one.outdated(revision)) for one in statuses]
+    return digest(encode([reply.parts, results]))
 
 
 def _table(services: Services, thread: Thread, statuses: list[BuildStatus], *, last: bool) -> list[str]:

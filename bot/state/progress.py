@@ -34,7 +34,8 @@ class Step:
     typed: str = ""  # What the writer typed, if it was a mistake.
     labels: LabelPlan | None = None
     runs: dict[str, JobRun] | None = None
-    approved: str | None = None  # The commit that its writer could see, once that has been checked.
+    approved: str | None = None  # The commit that its writer could see, once that has been checked,
+    approved_base: str | None = None  # and the base branch that it had then.
     stops: dict[str, Stop] = field(default_factory=dict)
 
     @property

@@ -1,6 +1,6 @@
 """What the bot remembers of a thread. Only tasks in the thread's own lane change it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bot.ci import Arguments, BuildStatus, PastHead, Revision
 from bot.github import Pull
@@ -9,6 +9,7 @@ from bot.state.facts import Fact
 from bot.store import Store, Write
 
 EVERY = "*"  # As a key, stands for every label or every job.
+MOST_HEADS = 50  # In `Memory.heads`.
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Head:
     late: bool = False  # Its webhook was lost, so it may have been pushed long before `seen`.
     branch: str | None = None  # The base branch,
     retargeted: float = 0  # and when that was last changed.
-    current_since: float = 0  # When it last got a new commit or base, or was reopened.
+    current_since: float = 0  # When it last got a new commit or base, or was reopened. 0 if no event has said.
     labels: tuple[str, ...] | None = None
 
 
@@ -84,6 +85,17 @@ class Memory:
     vouched: dict[str, str] = field(default_factory=dict)  # By job: the commit on which a committer last started it.
     built_by_server: bool = False  # Jenkins has built this pull request of its own accord. It may since have forgotten.
     uses: dict[str, list[float]] = field(default_factory=dict)  # The times of each use of an hourly cap.
+
+    @property
+    def newest_commit(self) -> str | None:
+        """The head, as an event or a command last found it. `head` follows a command's finding a moment later."""
+        return self.heads[-1].commit if self.heads else self.head.commit if self.head else None
+
+    def add_head(self, commit: str, since: float, by: float) -> None:
+        """Records that the head moved to this commit, at some time from `since` to `by`."""
+        if not self.heads or self.heads[-1].commit != commit:
+            past = [replace(one, until=one.until or by) for one in self.heads]
+            self.heads = [*past, PastHead(commit, since)][-MOST_HEADS:]
 
     def revision(self, pull: Pull | None = None) -> Revision | None:
         """What the pull request is now: by `pull` if GitHub was asked, and otherwise by its webhooks."""

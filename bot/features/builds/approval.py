@@ -21,12 +21,15 @@ class Denied(Exception):
 
 def could_see(said: Said, received: float, pull: Pull, head: Head | None) -> bool:
     """Whether the pull request's head and base were there before the comment. A commit's own date proves nothing."""
-    if head and (head.branch not in (None, pull.base) or head.retargeted >= min(said.written + 1, received)):
+    written_by = min(said.written + 1, received)  # GitHub's times are whole seconds.
+    if head and (head.branch not in (None, pull.base) or head.retargeted >= written_by):
         return False
     if said.commit:
         return said.commit == pull.head
     if head and head.commit == pull.head and not head.late:
-        return head.seen < min(said.written + 1, received)  # GitHub's times are whole seconds.
+        # It may have left this commit and come back. `pushed_at` is for any branch, but only ours changes `updated`.
+        pushed_since = said.written < (pull.pushed_at or 0) <= pull.updated
+        return head.seen < written_by and not pushed_since
     return pull.pushed_at is not None and pull.pushed_at < said.written
 
 
@@ -50,21 +53,19 @@ class Gate:
             return commit
         if job.options.allow == "committer":
             raise Denied(Denial.COMMITTERS_ONLY)
-        head, known = request.pull().head, request.memory.head
-        vouched = request.memory.vouched.get(job.name) == head and (
-            not known or known.branch in (None, request.pull().base)
-        )
-        if not vouched and not self._cleared():
+        pull, known = self._current_pull(), request.memory.head
+        same_base = not known or known.branch in (None, pull.base)
+        if not (same_base and request.memory.vouched.get(job.name) == pull.head) and not self._cleared():
             raise Denied(Denial.NEEDS_APPROVAL)
-        return head
+        return pull.head
 
     def seen_commit(self) -> str:
-        """The head, if the command's writer could see it."""
-        request, pull = self._request, self._request.pull()
+        """The head, if the command's writer could see it, and neither it nor the base has changed since."""
+        request, step, pull = self._request, self._request.step, self._current_pull()
         received = request.services.github.from_local(request.task.row.created)
-        if not request.step.approved and could_see(request.said, received, pull, request.memory.head):
-            request.step.approved = pull.head
-        if request.step.approved != pull.head:
+        if not step.approved and could_see(request.said, received, pull, request.memory.head):
+            step.approved, step.approved_base = pull.head, pull.base
+        if (step.approved, step.approved_base or pull.base) != (pull.head, pull.base):
             raise Denied(Denial.HEAD_MOVED)
         return pull.head
 
@@ -76,6 +77,13 @@ class Gate:
         with suppress(Denied, Refused, Unavailable):
             if self._held_back and self.is_committer():
                 self._request.memory.vouched |= dict.fromkeys(self._held_back, self.seen_commit())
+
+    def _current_pull(self) -> Pull:
+        """Raises `Denied` if a webhook has told of a newer head than GitHub's API shows yet."""
+        pull, known = self._request.pull(), self._request.memory.head
+        if known and known.commit != pull.head and known.at > pull.updated:
+            raise Denied(Denial.HEAD_MOVED)
+        return pull
 
     def _within_servers_rule(self, job: Job, state: JobState) -> str | None:
         """Jenkins may have its own rule against building strangers' code, which the bot's request would bypass."""

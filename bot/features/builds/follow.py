@@ -27,6 +27,8 @@ def update(job: Job, pull: PullRef, memory: Memory, followed: Followed, states: 
     if isinstance(found, Build):
         broken = guard.check(job, pull, memory, followed.status, found)
         followed.status = broken or (_ended(followed.status, memory, state) if found.result else followed.status)
+    else:
+        guard.check_queued(job, pull, memory, followed.status)
 
 
 def others_in_queue(job: Job, states: list[JobState], followed: list[Followed]) -> dict[str, Followed]:

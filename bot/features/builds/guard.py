@@ -1,5 +1,6 @@
-"""Stops a build that has fetched a commit other than the approved one."""
+"""Stops a build that has fetched, or might fetch, a commit other than the approved one."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from bot.ci import Build, BuildStatus, Cause, Job, PullRef, State
@@ -18,11 +19,18 @@ def unverified(job: Job, memory: Memory, status: BuildStatus) -> bool:
 
 def _breaks_approval(job: Job, memory: Memory, status: BuildStatus) -> bool:
     if job.options.plain:  # It may check out a moving ref, whatever it was asked for.
-        head = memory.head.commit if memory.head else ""
+        head = memory.newest_commit or ""
         at_risk = status.live and head != status.approved and trust.guards(job, memory)
         return status.cause is Cause.STOPPED_UNAPPROVED or (at_risk and not trust.has_fetched_another(status, head))
     open_to_all = job.options.allow == "approved" or job.options.start == "push"
     return status.commit not in (None, status.approved, memory.cleared if open_to_all else None)
+
+
+def check_queued(job: Job, pull: PullRef, memory: Memory, status: BuildStatus) -> None:
+    """Takes a plain job's build out of the queue. The push's own task does too, but may be waiting for GitHub."""
+    if status.approved and job.options.plain and _breaks_approval(job, memory, status):
+        with suppress(Refused):  # `check` says so, once it has started.
+            job.driver.stop(status.ticket, pull)
 
 
 def check(job: Job, pull: PullRef, memory: Memory, status: BuildStatus, build: Build) -> BuildStatus | None:

@@ -33,11 +33,15 @@ def note_change(services: Services, task: Task) -> None:
         if (change := _trustworthy(services, task, memory)) is None:
             return
         settings = services.open(thread.repo).settings
+        if change.action == "closed" and memory.newest_commit not in (None, change.head) and settings.ci:
+            task.stage(*watch.hint(services, thread))  # No push's task will stop what might fetch this head.
         if memory.head and not memory.head.open and settings.ci and tasks.has_listeners(settings):
             task.stage(*watch.hint(services, thread))  # The webhook's own hint may have found it still noted as closed.
         # If GitHub has not told its time yet, a slow clock would date the change before it happened.
         progress.renewed = heads.note(memory, change, max(services.github.from_local(task.row.created), change.at))
         progress.noted = change
+        if progress.renewed:  # A live reply may now show outdated results.
+            task.stage(store.inbox.nudge(tasks.reply_lane(thread)))
         task.stage(link_commit(store, thread, change.head), *tasks.remember(settings, thread.repo.key))
     change, head = progress.noted, memory.head
     if not head or (head.commit, head.branch, head.open) != (change.head, change.base, change.action != "closed"):
@@ -54,7 +58,8 @@ def note_change(services: Services, task: Task) -> None:
             task.stage(*watch.hint(services, thread))
         raise
     finally:
-        commits = [one.commit for one in memory.heads[-2:]] if progress.renewed or not head.open else []
+        last_two = [one.commit for one in memory.heads if one.commit != heads.UNSEEN][-2:]
+        commits = last_two if progress.renewed or not head.open else []
         task.stage(remember(store, thread, memory), *tasks.commit_statuses(turn.settings, thread.repo, commits))
 
 
@@ -62,16 +67,19 @@ def _trustworthy(services: Services, task: Task, memory: Memory) -> PullChanged 
     """The change, or None if it is older than what is known.
 
     GitHub's times are whole seconds, and events come in any order. So GitHub is asked about one that would move the
-    head in the same second as the last, or that is too old to start builds by.
+    head in the same second as the last, that is too old to start builds by, or whose head a command has
+    already found replaced.
     """
     change, known = task.payload(PullChanged), memory.head
     if known and known.at > change.at:
-        return None
+        awaited = heads.is_awaited_announcement(known, change)
+        return replace(change, at=known.at, base=known.branch or change.base, info=None) if awaited else None
     ci, now = services.open(change.thread.repo).settings.ci, services.github.now()
     moves = not known or (known.commit, known.branch, known.open) != (change.head, change.base, change.thread.open)
     tied = known is not None and known.at == change.at and (change.late or bool(ci and ci.acts_on_push))
     stale = bool(ci and ci.acts_on_push) and not change.late and now > change.at + STALE
-    if change.action == "closed" or not moves or not (tied or stale):
+    overtaken = known is not None and memory.newest_commit not in (known.commit, change.head)
+    if change.action == "closed" or not (overtaken or (moves and (tied or stale))):
         return change
     if (pull := services.github.pull(change.thread)).updated < change.at:  # The API lags behind the webhook.
         return change
@@ -84,7 +92,8 @@ def _trustworthy(services: Services, task: Task, memory: Memory) -> PullChanged 
 
 def _push(turn: Turn, change: PullChanged, progress: PullProgress) -> None:
     memory, jobs = turn.memory, turn.ci.jobs
-    if info := change.info:
+    if change.info and memory.head:  # The labels may have changed while this task waited.
+        info = replace(change.info, labels=memory.head.labels or ())
         turn.info = lambda: info
     automatic = [name for name, job in jobs.items() if job.options.start == "push"]
     if progress.renewed and not progress.listed:
@@ -103,6 +112,7 @@ def _push(turn: Turn, change: PullChanged, progress: PullProgress) -> None:
     gated = any(job.options.allow != "author" and job.options.start != "jenkins" for job in jobs.values())
     cleared = gated and trust.is_cleared(turn, turn.info())
     if cleared and not trust.needs_no_approval(turn, turn.info()) and turn.pull().head != change.head:
+        turn.note_head()
         return  # The approval is of this commit, and a build could already fetch a newer one.
     calls = [partial(push.start_by_itself, turn, progress.runs, names, cleared=cleared)]
     if progress.renewed and len(memory.heads) + bool(memory.head and memory.head.retargeted) > 1:

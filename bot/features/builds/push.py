@@ -3,7 +3,7 @@
 from bot import parallel
 from bot.ci import Build, BuildStatus, Cause, Job, JobState, Queued, State, latest
 from bot.context.turn import Turn
-from bot.features.builds import trust
+from bot.features.builds import heads, trust, watch
 from bot.features.builds.plan import await_job, plan
 from bot.features.builds.start import OverCap, Plan, Starter
 from bot.features.builds.stop import stop_all
@@ -17,27 +17,36 @@ def start_by_itself(turn: Turn, runs: dict[str, JobRun], names: list[str], *, cl
     A job that is not started leaves a notice in the thread's memory, which its commit status and `status` show.
     """
     memory, info = turn.memory, turn.info()
-    due = [job for job in map(turn.ci.jobs.get, names) if job and job.options.is_due(info.base, info.labels)]
-    for job in due if not info.skips_ci else ():
-        if cleared or job.options.allow == "author":
+    jobs = [job for job in map(turn.ci.jobs.get, names) if job]
+    due = [job for job in jobs if job.options.is_due(info.base, info.labels) and not info.skips_ci]
+    # Trust, labels and the configuration can change while a task waits, so each attempt decides afresh.
+    allowed = [job.name for job in due if cleared or job.options.allow == "author"]
+    for job in due:
+        if job.name in allowed:
             runs.setdefault(job.name, JobRun(only_if_needed=True))
         elif job.name in memory.to_start:
             memory.notices[job.name] = _notice(turn, job, State.WAITING, Cause.AWAITING_APPROVAL)
     try:
-        Starter(turn, runs, lambda job, run: _plan(turn, job, run)).advance()
+        Starter(turn, runs, lambda job, run: _plan(turn, job, run) if job.name in allowed else []).advance()
     except OverCap:
         for name, run in runs.items():
             run.notice = None if run.starts else _notice(turn, turn.ci.jobs[name], State.NOT_STARTED, Cause.OVER_CAP)
     finally:
-        for name, run in runs.items():
-            _note_outcome(turn, name, run)
+        for name, run in list(runs.items()):
+            if name in allowed or run.starts:
+                _note_outcome(turn, name, run)
+            elif run.phase is Phase.DONE:
+                del runs[name]
         turn.task.stage(*tasks.commit_statuses(turn.settings, turn.thread.repo, [info.head]))
+    # Someone else may have started these, or may yet, and then no `follow` makes the watcher look.
+    if unstarted := [job.name for job in due if job.options.plain and not runs.get(job.name, JobRun()).starts]:
+        turn.task.stage(*watch.hint(turn.services, turn.thread, unstarted))
 
 
 def _plan(turn: Turn, job: Job, run: JobRun) -> list[Plan]:
-    """A new head gets a build unless one has begun since. On any other, a job that has built it is left alone."""
-    head, revision = turn.memory.head, turn.memory.revision()
-    since = head.current_since if head and job.name in turn.memory.to_start else 0
+    """A job that has built the head is left alone, unless the pull request has come back to it since."""
+    revision = turn.memory.revision()
+    since = heads.builds_count_since(turn.memory) if job.name in turn.memory.to_start else 0
 
     def has_build(state: JobState) -> bool:
         current = [one for one in latest(job.name, state, revision) if revision and not one.outdated(revision)]

@@ -28,9 +28,9 @@ def needs_no_approval(turn: Turn, info: PullInfo) -> bool:
 
 def guards(job: Job, memory: Memory) -> bool:
     """Whether the bot is what keeps this job from building the present head, which nobody has approved for it."""
-    if job.options.allow == "author" or job.options.start == "jenkins" or memory.head is None:
+    if job.options.allow == "author" or job.options.start == "jenkins" or memory.newest_commit is None:
         return False
-    return memory.head.commit not in (memory.cleared, memory.vouched.get(job.name))
+    return memory.newest_commit not in (memory.cleared, memory.vouched.get(job.name))
 
 
 def has_fetched_another(status: BuildStatus, head: str) -> bool:

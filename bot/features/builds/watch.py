@@ -184,7 +184,8 @@ class _Watcher:
         urgent = {name for name in due if name in hinted or jobs[name].options.plain or self._guarding(jobs[name])}
         put_off = self._book([name for name in due if name not in urgent and not self.looks[name].booked])
         parallel.each(self._read, [jobs[name] for name in due if name not in put_off])
-        if (every or self._asked.follow) and any(job.options.plain for job in jobs.values()):
+        first_reading = any(jobs[name].options.plain for name in unread)
+        if (every or self._asked.follow or first_reading) and any(job.options.plain for job in jobs.values()):
             self._task.stage(tasks.watch_jobs(self._thread.repo, FIRST_LOOK))
 
     def _guarding(self, job: Job) -> bool:

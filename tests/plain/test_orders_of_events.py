@@ -1,0 +1,154 @@
+"""Webhooks that are late, lost or swapped, and tasks that wait through an outage while the pull request changes."""
+
+import math
+
+import pytest
+
+from tests.plain.staging import MOVING, PARAMETERS, builds, end, say, state
+from tests.world import REPO
+
+
+def outage(service):
+    """It lasts until `service.faults.clear()`."""
+    service.fail(status=503, times=math.inf)
+
+
+@pytest.mark.parametrize(("first", "pause"), [("label", 0), ("label", 3), ("title", 0), ("command", 3)])
+def test_every_job_starts_once_when_the_opening_is_not_the_first_event_to_arrive(plain, first, pause):
+    world = plain(jobs={"check": {}, "slow": {"label": "Flaky"}, "docs": {}})
+    pr = world.repo.open_pr("carla", deliver=False)
+    world.wait(pause)
+    if first == "label":
+        pr.add_labels("carla", "Flaky")
+    elif first == "title":
+        pr.edit(title="A better title")
+    else:
+        say(pr, "carla", "run ci [check]")
+        builds(world, pr)[0].finish("SUCCESS")
+    pr.delivery.send()
+    world.settle()
+    assert [len(builds(world, pr, name)) for name in world.plain] == [1, first == "label", 1]
+
+
+@pytest.mark.parametrize("command", ["ok to test", "run ci [check]"])
+def test_a_command_that_waits_through_a_change_of_base_does_not_approve_the_new_base(plain, command):
+    world = plain()
+    pr = world.repo.open_pr("sam")
+    world.wait(5)
+    outage(world.jenkins)
+    say(pr, "carla", command)
+    world.wait(5)
+    pr.retarget("next")
+    world.wait(90)
+    world.jenkins.faults.clear()
+    world.wait(30)
+    assert builds(world, pr) == []
+    assert "has moved" in world.reply(pr)
+
+
+@pytest.mark.parametrize("change", ["role", "allow", "label"])
+def test_a_push_that_waits_for_jenkins_is_judged_again_before_it_starts(plain, change):
+    options = {"allow": {"allow": "author"}, "label": {"label": "Flaky"}}.get(change, {})
+    world = plain(jobs={"check": options})
+    world.repo.grant("dev", "read" if change == "allow" else "write")
+    outage(world.jenkins)
+    pr = world.repo.open_pr("dev")
+    pr.add_labels("carla", "Flaky")
+    if change == "role":
+        world.repo.revoke("dev")
+    elif change == "allow":
+        world.config["repos"][REPO]["ci"]["jobs"]["check"]["allow"] = "approved"
+        world.reload()
+    else:
+        world.wait(2)
+        pr.remove_labels("carla", "Flaky")
+    world.wait(90)
+    world.jenkins.faults.clear()
+    world.wait(30)
+    assert builds(world, pr) == []
+    assert state(world, pr.sha) == (None if change == "label" else "pending")
+
+
+def test_an_approval_that_overtakes_its_pushs_webhook_gets_its_build(plain):
+    world = plain(world={"jenkins": {"revision_delay": 20}})
+    pr = world.repo.open_pr("sam")
+    world.wait(5)
+    pr.push(deliver=False)
+    world.wait(5)
+    say(pr, "carla", "ok to test")
+    world.wait(25)
+    (build,) = builds(world, pr)
+    assert build.building
+    end(world, build, "SUCCESS")
+    assert state(world, pr.sha) == "success"
+
+
+def test_a_late_approval_is_not_for_a_commit_that_was_hidden_while_it_was_written(plain):
+    world = plain()
+    pr = world.repo.open_pr("sam")
+    hidden = pr.sha
+    world.wait(5)
+    pr.push(deliver=False)
+    world.wait(2)
+    comment = pr.comment("carla", "@mxnet-bot ok to test", deliver=False)
+    world.wait(2)
+    pr.push(sha=hidden, deliver=False)
+    comment.delivery.send()
+    world.settle()
+    assert builds(world, pr) == []
+
+
+def test_a_push_and_back_with_one_webhook_lost_is_no_success_for_the_build_between(plain):
+    world = plain(ci={"cancel_on_push": False}, checkouts=MOVING, world={"jenkins": {"revision_delay": 10}})
+    pr = world.repo.open_pr("carla")
+    first = pr.sha
+    world.wait(5)
+    pr.push(deliver=False)
+    world.wait(10)
+    pr.push(sha=first)
+    end(world, builds(world, pr)[0], "SUCCESS")
+    assert state(world, first) != "success"
+
+
+@pytest.mark.parametrize("trouble", ["GitHub is down", "closed"])
+def test_a_queued_build_is_removed_even_if_the_push_task_cannot_do_it(plain, trouble):
+    ci = {"cancel_on_close": False}
+    world = plain(ci=ci, checkouts=MOVING, freestyle=True, world={"jenkins": {"executors": 0}})
+    pr = world.repo.open_pr("sam")
+    say(pr, "carla", "ok to test")
+    world.wait(5)
+    if trouble == "closed":
+        pr.push(deliver=False)
+        pr.close("sam")
+    else:
+        outage(world.github)
+        pr.push()
+    world.wait(2)
+    assert not world.plain["check"].queued
+
+
+@pytest.mark.parametrize("author", ["carla", "sam"])
+def test_a_build_that_someone_started_before_the_bot_heard_of_the_commit_gets_its_status(plain, author):
+    world = plain()
+    pr = world.repo.open_pr(author, deliver=False)
+    theirs = world.plain["check"].trigger(
+        parameters=PARAMETERS | {"PRBOT_PULL": "1", "PRBOT_COMMIT": pr.sha, "PRBOT_REPO": REPO}
+    )
+    pr.delivery.send()
+    world.wait(10)
+    end(world, theirs.build, "FAILURE")
+    assert (len(builds(world, pr)), state(world, pr.sha)) == (1, "failure")
+
+
+def test_a_live_reply_marks_a_result_as_soon_as_a_push_outdates_it(plain):
+    world = plain(jobs={"check": {}, "slow": {}}, ci={"start": "command"})
+    pr = world.repo.open_pr("carla")
+    say(pr, "carla", "run ci [all]")
+    world.wait(2000)  # The edits that show less than a result are now far apart.
+    builds(world, pr)[0].finish("SUCCESS")
+    world.wait(30)
+    assert "older commit" not in world.reply(pr)
+    pr.push()
+    world.wait(20)
+    assert "passed" in (line := next(one for one in world.reply(pr).splitlines() if "`check`" in one))
+    assert "older commit" in line
