@@ -1,8 +1,9 @@
 import pytest
 
+from tests.postgres import database_url, postgres
 from tests.why.conftest import make_stage, stage, unpaced
 
-__all__ = ["make_stage", "stage", "unpaced"]
+__all__ = ["database_url", "make_stage", "postgres", "stage", "unpaced"]
 
 
 @pytest.fixture
