@@ -73,6 +73,7 @@ class Run:
     commit: str | None = None  # The head that it fetched or, where the job does not say, that it was asked to build.
     branch: str | None = None  # The pull request's base branch, where the job says.
     arguments: Arguments = ()
+    hides_values: bool = False  # It has a parameter whose value the server does not show, such as a password or a file.
     origin: Origin = Origin.UNKNOWN
     upstream: tuple[str, int] | None = None  # The job and number of the build that started it.
 
@@ -97,6 +98,11 @@ class Build(Run):
     @property
     def state(self) -> State:
         return RESULTS.get(self.result, State.UNKNOWN)
+
+    @property
+    def repeatable(self) -> bool:
+        """False if someone may have given it a value that cannot be read. The bot and the server give none."""
+        return not self.hides_values or self.origin not in (Origin.PERSON, Origin.UNKNOWN)
 
     @property
     def failed(self) -> bool:

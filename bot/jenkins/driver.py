@@ -99,7 +99,8 @@ class JenkinsDriver(ABC):
         """The fields that a build and a queue item share."""
         origin, upstream = values.origin(data, self._jenkins.user)
         arguments = values.arguments(values.parameters(data), declared, self._filled_in)
-        return {"arguments": arguments, "origin": origin, "upstream": upstream}
+        hides_values = values.hides_values(data)
+        return {"arguments": arguments, "hides_values": hides_values, "origin": origin, "upstream": upstream}
 
     def _queued(self, data: Any, declared: Mapping[str, Parameter]) -> Queued:
         fields = self._run(data, declared) | self._target(data, queued=True)

@@ -65,6 +65,10 @@ def parameters(run: Any) -> dict[str, str]:
     return {one["name"]: text for one in listed if (text := _text(one.get("value"))) is not None}
 
 
+def hides_values(run: Any) -> bool:
+    return any(_text(one.get("value")) is None for action in in_actions(run, "parameters") for one in action)
+
+
 def arguments(given: Mapping[str, str], declared: Mapping[str, Parameter], filled_in: Collection[str]) -> Arguments:
     """The values that someone chose. One that the job no longer declares cannot be given again, and is left out."""
     return tuple(

@@ -40,6 +40,7 @@ class Denial(Enum):
     HELD_BACK = auto()
     HEAD_MOVED = auto()
     OTHERS_ARGUMENTS = auto()
+    HIDDEN_VALUES = auto()
 
 
 def denied(handle: str, denial: Denial, jobs: Sequence[str]) -> str:
@@ -69,6 +70,11 @@ def denied(handle: str, denial: Denial, jobs: Sequence[str]) -> str:
             return (
                 f"I left {which} alone: the failed build had parameters that you may not give. Ask a committer to "
                 f"comment {command(handle, Verb.RUN, ['failed'])}, or comment {again} for a build with the defaults."
+            )
+        case Denial.HIDDEN_VALUES:
+            return (
+                f"I left {which} alone: the failed build was started in Jenkins with a parameter that I cannot read, "
+                f"such as a password or a file. Start it there again, or comment {again} for a build with the defaults."
             )
 
 

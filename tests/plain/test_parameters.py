@@ -3,6 +3,7 @@
 import pytest
 
 from bot.ci.parameters import UNASKED
+from bot.sandbox.jenkins import Parameter
 from tests.plain.staging import PARAMETERS, builds, end, say, state, status
 from tests.world import REPO
 
@@ -87,3 +88,16 @@ def test_a_matrix_job_is_a_plain_job(plain):
     assert state(world, pr.sha) == "pending"
     end(world, build.configuration("os=mac"), "FAILURE")
     assert state(world, pr.sha) == "failure"
+
+
+def test_a_failed_build_that_a_person_gave_a_password_is_not_repeated_with_the_default(plain):
+    world = plain(declared={"KEY": Parameter("Password", "usual")})
+    pr = world.repo.open_pr("carla")
+    end(world, builds(world, pr)[0], "FAILURE")
+    say(pr, "carla", "run ci [failed]")
+    end(world, builds(world, pr)[1], "FAILURE")
+    by_hand = world.plain["check"].trigger("carla", parameters=builds(world, pr)[0].parameters | {"KEY": "special"})
+    end(world, by_hand.build, "FAILURE")
+    say(pr, "carla", "run ci [failed]")
+    assert len(builds(world, pr)) == 3
+    assert "such as a password" in world.reply(pr)

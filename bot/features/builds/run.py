@@ -95,12 +95,16 @@ class _Planner:
         return plans[:1] if run.only_if_needed and self._command.arguments else plans
 
     def _needed(self, job: Job, run: JobRun, state: JobState) -> list[Arguments]:
-        """For `[failed]`: each run that failed, or else a plain one if the head commit should have a build."""
+        """For `[failed]`: each run that failed, or else one with no arguments if the head should have a build."""
         revision = self._request.revision()
         newest = counted(job.options, latest(job.name, state, revision), revision, None)
         if failed := [one for one in newest if one.state in FAILURES]:
             run.failed_on = [one.commit for one in failed if one.commit]
-            return list(dict.fromkeys(() if one.outdated(revision) else one.arguments for one in failed))
+            hiding = {build.number for build in state.builds if not build.repeatable and not self._command.arguments}
+            repeatable = [one for one in failed if one.outdated(revision) or one.number not in hiding]
+            if repeatable != failed:
+                self.denied[Denial.HIDDEN_VALUES].add(job.name)
+            return list(dict.fromkeys(() if one.outdated(revision) else one.arguments for one in repeatable))
         unbuilt = any(one.state is State.NEVER or one.outdated(revision) for one in newest)
         return [()] if unbuilt and job.options.start != "command" and job.name in _every(self._request) else []
 
