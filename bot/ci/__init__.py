@@ -1,7 +1,7 @@
 """Jobs and builds in our own words, and what a driver for one kind of job must do. No I/O happens here."""
 
 from bot.ci.driver import Driver, Job, Order, PullRef, Server, SharedBuilds
-from bot.ci.status import BuildStatus, Cause, Outdated, PastHead, Revision, counted, latest
+from bot.ci.status import BuildStatus, Cause, Outdated, PastHead, Revision, all_runs, counted, latest
 from bot.ci.values import (
     FAILURES,
     RESULTS,
@@ -39,6 +39,7 @@ __all__ = [
     "SharedBuilds",
     "State",
     "Ticket",
+    "all_runs",
     "counted",
     "latest",
 ]

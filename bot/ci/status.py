@@ -34,6 +34,7 @@ class Cause(StrEnum):
     BASE_CHANGED = "base_changed"
     NOT_DUE = "not_due"  # The pull request's base and labels no longer call for the job.
     COMMIT_UNSURE = "commit_unsure"
+    JOB_REMOVED = "job_removed"  # From the configuration, or from Jenkins.
 
 
 class Outdated(StrEnum):
@@ -94,6 +95,11 @@ class BuildStatus:
         return self.state in (State.QUEUED, State.RUNNING)
 
     @property
+    def recency(self) -> tuple[bool, float]:
+        """Sorts builds from the oldest to the newest. A queued one is newer than any that has started."""
+        return self.state is State.QUEUED, self.started
+
+    @property
     def ticket(self) -> Ticket:
         return Ticket(self.path, self.floor, self.queue_id, self.number)
 
@@ -139,15 +145,19 @@ class BuildStatus:
         )
 
 
+def all_runs(job: str, state: JobState) -> list[BuildStatus]:
+    """The status of each of `state.runs`, in the same order."""
+    blank = BuildStatus(job, state.path, State.NEVER, state.variant)
+    return [replace(blank.showing(run), arguments=run.arguments) for run in state.runs]
+
+
 def latest(job: str, state: JobState, revision: Revision | None = None) -> list[BuildStatus]:
     """The job's newest build, and after it the newest of each other run that counts.
 
     People can start a job with several sets of arguments, and a pass with one set says nothing of another. Arguments
     that the server or another build chose do not make a run of their own.
     """
-    blank = BuildStatus(job, state.path, State.NEVER, state.variant)
-    runs = state.runs
-    statuses = [replace(blank.showing(run), arguments=run.arguments) for run in runs]
+    runs, statuses = state.runs, all_runs(job, state)
     # A rebuild of an older commit does not take the place of the current commit's result.
     old = (Outdated.OLDER_COMMIT, Outdated.FORMER_BASE)
     current = [
@@ -158,7 +168,7 @@ def latest(job: str, state: JobState, revision: Revision | None = None) -> list[
         by_hand = run.origin not in (Origin.SERVER, Origin.UPSTREAM)
         if all(run.arguments != newer.arguments for newer in newest.values()):
             newest.setdefault(run.arguments if by_hand else (), status)
-    return list(newest.values()) or statuses[:1] or [blank]
+    return list(newest.values()) or statuses[:1] or [BuildStatus(job, state.path, State.NEVER, state.variant)]
 
 
 def counted(

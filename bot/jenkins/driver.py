@@ -36,7 +36,7 @@ class JenkinsDriver(ABC):
                 return self._queued(item, {})
         if number:
             data = self._jenkins.build(ticket.path, number)
-            return self._build(ticket.path, data, {}) if data else Gone.DISCARDED
+            return self._build(ticket.path, data, {}) if data and self._is_ours(data, pull) else Gone.DISCARDED
         # Jenkins forgets an item five minutes after it leaves the queue, and at a restart.
         if (state := self._reread(ticket, pull)) is None:
             return Gone.DISCARDED

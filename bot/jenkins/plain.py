@@ -253,12 +253,9 @@ def _names_repo(said: Mapping[str, set[str]]) -> bool:
 
 
 def _worth_keeping(newest_first: list[Build], count: int) -> tuple[Build, ...]:
-    """The newest few, those that still run, and the last result for each commit and set of arguments."""
-    last = {(build.commit, build.arguments): build.number for build in reversed(newest_first)}
-    return tuple(
-        build
-        for index, build in enumerate(newest_first)
-        if index < count
-        or not build.result
-        or (index < MOST_KEPT and last[build.commit, build.arguments] == build.number)
-    )
+    """The newest few, those that still run, and the last build for each recent commit, base and set of arguments."""
+    last: dict[object, Build] = {}
+    for build in newest_first:
+        last.setdefault((build.commit, build.branch, build.arguments), build)
+    kept = {build.number for build in [*last.values()][:MOST_KEPT]}
+    return tuple(one for index, one in enumerate(newest_first) if index < count or not one.result or one.number in kept)

@@ -17,12 +17,21 @@ class OfCommit:
 
 @dataclass(frozen=True)
 class Posted:
+    """One status of a commit."""
+
     state: State
     cause: Cause | None
     number: int | None
     of_build: bool  # It told of a build, and not merely of why there is none.
+    job: str = ""
+    path: str = ""
+    started: float = 0  # Tells the build from another with its number, in a job that was deleted and made again.
     pendings: int = 0  # How many pending ones in a row end with this one.
     unsure: bool = False  # A later write may have taken effect.
+
+    @property
+    def pending(self) -> bool:
+        return self.state in (State.WAITING, State.QUEUED, State.RUNNING)
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from bot.ci import BuildStatus, JobState, Revision, State, latest
+from bot.ci import BuildStatus, Cause, JobState, Revision, State, all_runs, latest
 from bot.model import DAY
 from bot.state.facts import Fact
 
@@ -18,7 +18,7 @@ class Hint:
 
 @dataclass
 class Followed:
-    """A build that the bot asked for, and follows to its end."""
+    """A build that the bot follows to its end: one that it asked for, or any unfinished build of a plain job."""
 
     status: BuildStatus
     since: float
@@ -70,14 +70,21 @@ class Snapshot:
         return shown or [BuildStatus(name, "", State.NO_JOB if view.read_at else State.UNKNOWN)]
 
     def runs(self, name: str) -> list[BuildStatus]:
-        """Every build of the job that is known, newest first."""
+        """Every build of the job that is known, newest first.
+
+        That includes followed builds which the job does not list, or an older result would pass for the newest.
+        """
         states = ((self.jobs or {}).get(name) or JobView()).states
-        shown = [
-            replace(BuildStatus(name, state.path, State.QUEUED).showing(run), arguments=run.arguments)
-            for state in states
-            for run in state.runs
+        listed = [status for state in states for status in all_runs(name, state)]
+        seen = {(one.number, one.started) for one in listed if one.number}
+        unlisted = [
+            replace(status, started=status.started or one.since)
+            for one in self.followed.values()
+            if (status := one.status).job == name
+            and (status.started or status.cause is Cause.DISCARDED)
+            and (status.number, status.started) not in seen
         ]
-        return [*reversed(self._queued(name)), *shown]
+        return sorted([*reversed(self._queued(name)), *listed, *unlisted], key=lambda one: one.recency, reverse=True)
 
     def _queued(self, name: str) -> list[BuildStatus]:
         """Between the queue and its start a build shows nowhere, and an older result must not pass for the newest."""

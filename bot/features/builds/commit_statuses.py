@@ -4,6 +4,7 @@ One task serves a commit, so its writes are in order. It works each status out a
 """
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import structlog
@@ -32,6 +33,9 @@ class _Pull:
     revision: Revision
     snapshot: Snapshot
 
+    def is_at(self, commit: str) -> bool:
+        return self.thread.open and self.revision.commit == commit
+
 
 def post(services: Services, task: Task) -> None:
     """The handler of a `commit-status` task."""
@@ -41,10 +45,7 @@ def post(services: Services, task: Task) -> None:
     if progress.cut < task.row.cut:  # An attempt crashed, perhaps after a write that it did not record.
         posted, progress.cut = {name: replace(one, unsure=True) for name, one in posted.items()}, task.row.cut
     task.stage(POSTED.put(store, key, posted))
-    pulls, contexts = _pulls(services, asked), dict[str, list[Job]]()
-    for job in ci.jobs.values():
-        if job.options.status:
-            contexts.setdefault(job.options.status, []).append(job)
+    pulls, contexts = _pulls(services, asked), _contexts(ci.jobs, posted)
 
     def update(context: str) -> None:
         last = posted.get(context)
@@ -52,7 +53,7 @@ def post(services: Services, task: Task) -> None:
             return
         status, of_build = found
         colour = commit_status.colour(status)
-        new = Posted(status.state, status.cause, status.number, of_build)
+        new = Posted(status.state, status.cause, status.number, of_build, status.job, status.path, status.started)
         if last and not last.unsure:
             began = (last.state, new.state) == (State.QUEUED, State.RUNNING)
             if replace(last, pendings=0) == new or (began and last.pendings >= MOST_PENDINGS):
@@ -68,52 +69,84 @@ def post(services: Services, task: Task) -> None:
         parallel.each(update, contexts)
     except Refused as error:
         log.error("a commit status cannot be posted", repo=asked.repo.key, reason=str(error))
-        number = pulls[0].thread.number
+        number = pulls[0].thread.number if pulls else 0
         task.stage(services.history(Entry(asked.repo.key, number, "", "(commit status)", "failed", f"{error}.")))
 
 
+def _contexts(jobs: Mapping[str, Job], posted: dict[str, Posted]) -> dict[str, list[Job]]:
+    """The jobs behind each status. One that is pending when the configuration drops it is still seen to its end."""
+    contexts: dict[str, list[Job]] = {}
+    for job in jobs.values():
+        if job.options.status:
+            contexts.setdefault(job.options.status, []).append(job)
+    for context, last in posted.items():
+        if last.pending and context not in contexts:
+            contexts[context] = [job for job in jobs.values() if job.name == last.job and job.options.plain]
+    return contexts
+
+
 def _pulls(services: Services, asked: OfCommit) -> list[_Pull]:
-    """The open pull requests whose head the commit is or, if there are none, those whose head it was."""
+    """The pull requests whose head the commit is or was."""
     found = []
     for number in PULLS_OF.get(services.store, f"{asked.repo.id}:{asked.commit}") or ():
         memory = recall(services.store, thread := Thread(asked.repo, number))
         if memory.head and (revision := memory.revision()):
             snapshot = SNAPSHOT.get(services.store, thread.key) or Snapshot()
             found.append(_Pull(replace(thread, open=memory.head.open), memory, revision, snapshot))
-    return [pull for pull in found if pull.thread.open and pull.revision.commit == asked.commit] or found
+    return found
 
 
 def _wanted(
     services: Services, commit: str, jobs: list[Job], pulls: list[_Pull], last: Posted | None
 ) -> tuple[BuildStatus, bool] | None:
     """What one context should say, and whether that tells of a build. None leaves it as it is."""
-    built = [status for pull in pulls if (status := _of_pull(services, commit, jobs, pull, last))]
-    notices = [pull.memory.notices.get(job.name) for pull in pulls for job in jobs]
-    notice = commit_status.worst([one for one in notices if one and one.commit == commit])
-    if last and not notice and _no_longer_due(commit, jobs, pulls):
-        notice = BuildStatus(jobs[0].name, jobs[0].path, State.WAITING, cause=Cause.NOT_DUE)
-    if status := commit_status.worst(built):
+
+    def built_in(some: list[_Pull]) -> list[BuildStatus]:
+        return [status for pull in some for status in _newest_builds(services, commit, jobs, pull, last)]
+
+    if last and not jobs:
+        return BuildStatus(last.job, last.path, State.UNKNOWN, number=last.number, cause=Cause.JOB_REMOVED), False
+    current = [pull for pull in pulls if pull.is_at(commit)]
+    notice = _notice(commit, jobs, current or pulls, posted_before=last is not None)
+    status = commit_status.worst(built_in(current))
+    if status is None:  # Those that were closed, or have moved on, count only where no other has built the commit.
+        former = built_in([pull for pull in pulls if not pull.is_at(commit)])
+        status = max(former, key=lambda one: one.recency, default=None)
+    if status:
         return notice if notice and status.cause is Cause.BASE_CHANGED else status, True
-    if last and last.of_build:  # Waiting for approval never replaces a build's status.
-        vanished = last.state in (State.QUEUED, State.RUNNING)
-        return (
-            (BuildStatus(jobs[0].name, jobs[0].path, State.CANCELLED, cause=Cause.UNQUEUED), True) if vanished else None
-        )
-    return (notice, False) if notice else None
+    if not (last and last.of_build):
+        return (notice, False) if notice else None
+    if last.state in (State.QUEUED, State.RUNNING):  # Its build has vanished.
+        return BuildStatus(jobs[0].name, jobs[0].path, State.CANCELLED, cause=Cause.UNQUEUED), True
+    return None  # Waiting for approval never replaces a build's status.
 
 
-def _no_longer_due(commit: str, jobs: list[Job], pulls: list[_Pull]) -> bool:
-    """GitHub cannot delete a status, so one that waits for a job which will not start must say so."""
-    current = [pull.revision for pull in pulls if pull.thread.open and pull.revision.commit == commit]
-    return bool(current) and not any(job.options.is_due(one.branch, one.labels) for one in current for job in jobs)
+def _notice(commit: str, jobs: list[Job], pulls: list[_Pull], *, posted_before: bool) -> BuildStatus | None:
+    """Why no build has started. GitHub cannot delete a status, so one whose job is no longer due must say that."""
+    notices = [pull.memory.notices.get(job.name) for pull in pulls for job in jobs]
+    if notice := commit_status.worst([one for one in notices if one and one.commit == commit]):
+        return notice
+    current = [pull.revision for pull in pulls if pull.is_at(commit)]
+    due = any(job.options.is_due(one.branch, one.labels) for one in current for job in jobs)
+    if posted_before and current and not due:
+        return BuildStatus(jobs[0].name, jobs[0].path, State.WAITING, cause=Cause.NOT_DUE)
+    return None
 
 
-def _of_pull(services: Services, commit: str, jobs: list[Job], pull: _Pull, last: Posted | None) -> BuildStatus | None:
-    runs = [status for job in jobs for status in pull.snapshot.runs(job.name)]
-    status = commit_status.of_pull(commit, runs, pull.revision)
-    if status and last and (last.state, last.number) == (State.PASSED, status.number):
+def _newest_builds(
+    services: Services, commit: str, jobs: list[Job], pull: _Pull, last: Posted | None
+) -> list[BuildStatus]:
+    """Each job's newest build of the commit in one pull request. A former base counts only if there is no other."""
+    found = [one for job in jobs if (one := commit_status.of_pull(commit, pull.snapshot.runs(job.name), pull.revision))]
+    for_this_base = [one for one in found if one.cause is not Cause.BASE_CHANGED]
+    return [_verified(services, status, pull, last) for status in for_this_base or found]
+
+
+def _verified(services: Services, status: BuildStatus, pull: _Pull, last: Posted | None) -> BuildStatus:
+    """Lets a pass stand only if it was of the commit that the build was asked for."""
+    if last and last.state is State.PASSED and (last.number, last.started) == (status.number, status.started):
         return replace(status, state=State.PASSED, cause=None)  # It was checked then. A push since casts no doubt.
-    if not status or status.state is not State.PASSED or commit in status.fetched:
+    if status.state is not State.PASSED or status.commit in status.fetched:
         return status
     # Only the head's standing still vouches for what was built, and a push's webhook can be late or lost.
     if not pull.thread.open or services.github.pull(pull.thread).head == pull.revision.commit:

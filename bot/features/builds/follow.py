@@ -1,14 +1,14 @@
-"""Works out how a build that the bot asked for stands, from the watcher's reading of its job."""
+"""Works out how a followed build stands, from the watcher's reading of its job."""
 
 import time
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.ci import Build, BuildStatus, Cause, Gone, Job, JobState, PullRef, Server, State
+from bot.ci import Build, BuildStatus, Cause, Gone, Job, JobState, PullRef, Server, State, all_runs
 from bot.features.builds import guard
 from bot.model import DAY, Refused, Unavailable
 from bot.state.thread import Memory, run_key
-from bot.state.watch import Followed
+from bot.state.watch import Followed, JobView
 
 MAX_AGE = 2 * DAY
 AGENTS_TAKE = 60  # Seconds. A shorter wait for one is not worth a request.
@@ -31,15 +31,23 @@ def update(job: Job, pull: PullRef, memory: Memory, followed: Followed, states: 
         guard.check_queued(job, pull, memory, followed.status)
 
 
-def others_in_queue(job: Job, states: list[JobState], followed: list[Followed]) -> dict[str, Followed]:
-    """The queued builds that someone else asked for, so that they too are followed from the queue to their start."""
+def started_by_others(job: Job, states: list[JobState], followed: list[Followed]) -> dict[str, Followed]:
+    """The unfinished builds that are not followed yet. Each can decide a commit status, so its end must be known."""
     known, found = {one.status.queue_id for one in followed}, {}
     for state in states:
-        for item in (one for one in state.queued if one.queue_id not in known):
-            request = f"{state.path}@{state.next_number}:{item.queue_id}"
-            status = BuildStatus(job.name, state.path, State.QUEUED, floor=state.next_number, request=request)
-            found[request] = Followed(replace(status.showing(item), arguments=item.arguments), time.time())
+        for status in all_runs(job.name, state):
+            if status.live and status.queue_id not in known:
+                status.floor = status.number or state.next_number
+                status.request = f"{state.path}@{status.floor}:{status.queue_id}"
+                found[status.request] = Followed(status, time.time())
     return found
+
+
+def lose_job(view: JobView, followed: list[Followed]) -> None:
+    """Ends whatever was under way in a job that has gone. Its finished builds' results stand."""
+    view.states = [replace(one, queued=(), builds=tuple(b for b in one.builds if b.result)) for one in view.states]
+    for one in followed:
+        one.status = _gone(one, Gone.DISCARDED, None)
 
 
 def with_wait_for_agent(server: Server, status: BuildStatus, since: float) -> BuildStatus:

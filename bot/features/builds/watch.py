@@ -6,7 +6,6 @@ only `hint` to it, or ask it to `follow` a build. Each pull request has one `wat
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from bot import parallel
@@ -108,13 +107,12 @@ class _Watcher:
             self.looks |= dict.fromkeys(self.looks, Look(self._now, self._now))  # The clock has been put back.
 
     def look(self) -> None:
+        self._forget_old_builds()
         snapshot, results, builds, commits = self._snapshot, self._results(), self._followed(), self._by_commit()
         snapshot.followed = self._asked.follow | snapshot.followed
-        for request, one in list(snapshot.followed.items()):
+        for one in snapshot.followed.values():
             if one.status.live:
                 following.give_up_if_old(one)
-            elif self._now > one.since + following.MAX_AGE + KEEP_ENDED:
-                del snapshot.followed[request]
         try:
             jobs = self._repository.ci.jobs
         except (Refused, Unavailable):
@@ -131,11 +129,19 @@ class _Watcher:
         changed = {commit for commit, *_ in commits ^ self._by_commit()}
         self._task.stage(*tasks.commit_statuses(self._repository.settings, self._thread.repo, changed))
 
-    def _by_commit(self) -> set[tuple[str, str, State, int | None]]:
+    def _forget_old_builds(self) -> None:
+        """A plain job's builds of the head are kept, since one that Jenkins has lost may still be the newest."""
+        followed, jobs = self._snapshot.followed, self._snapshot.jobs or {}
+        for request, one in list(followed.items()):
+            kept = jobs.get(one.status.job, JobView()).plain and one.status.commit == self._memory.newest_commit
+            if not kept and not one.status.live and self._now > one.since + following.MAX_AGE + KEEP_ENDED:
+                del followed[request]
+
+    def _by_commit(self) -> set[tuple[str, str, State, int | None, float]]:
         """What commit statuses care about."""
         plain = [name for name, view in (self._snapshot.jobs or {}).items() if view.plain]
         runs = [status for name in plain for status in self._snapshot.runs(name)]
-        return {(one.commit, one.job, one.state, one.number) for one in runs if one.commit}
+        return {(one.commit, one.job, one.state, one.number, one.started) for one in runs if one.commit}
 
     def _results(self) -> list[object]:
         """What listeners care about. To them, queued and running are alike."""
@@ -206,14 +212,17 @@ class _Watcher:
         since = self._since(job, view)
         pull, read = pull_ref(self._services, self._thread, since, self._memory), False
         pull = replace(pull, awaiting_end=not self._guarding(job))
-        with suppress(Refused, Unavailable):  # Credentials can be mended too, and the next look is not far off.
+        try:
             states = job.driver.read(pull, builds=BUILDS)
             view.states, view.read_at, read = [replace(state, parameters={}) for state in states], since, True
             for one in self._live(name):
                 following.update(job, pull, self._memory, one, states)
                 one.status = following.with_wait_for_agent(self._repository.ci.server, one.status, self._now - MINUTE)
             if job.options.plain:
-                snapshot.followed |= following.others_in_queue(job, states, self._live(name))
+                snapshot.followed |= following.started_by_others(job, states, self._live(name))
+        except (Refused, Unavailable) as error:  # Credentials can be mended too, and the next look is not far off.
+            if isinstance(error, Refused) and error.status == 404:
+                following.lose_job(view, self._live(name))
         if view.ended_builds() - ended_before:
             view.last_end = self._now
         # An end that has been seen needs no hurry. It may be that of an older build, which a rerun has stopped.
