@@ -53,6 +53,7 @@ class Listings:
         self._put_pull = new.on_conflict_do_update(index_elements=list(pulls.primary_key), set_=changing)
         new = database.insert(listings)
         later = case((new.excluded.changed > listings.c.changed, new.excluded.changed), else_=listings.c.changed)
+        self._add_if_new = new.on_conflict_do_nothing()
         self._add = new.on_conflict_do_update(
             index_elements=list(listings.primary_key), set_={"changed": later, "due": new.excluded.due}
         )
@@ -73,9 +74,10 @@ class Listings:
 
         return write
 
-    def add(self, repo: int, wanted: Sequence[Listing]) -> Write:
-        """Makes these listings due, whether or not they are in the timetable already."""
-        return lambda tx: wanted and tx.connection.execute(self._add, [vars(one) | {"repo": repo} for one in wanted])
+    def add(self, repo: int, wanted: Sequence[Listing], *, only_new: bool = False) -> Write:
+        """Makes these listings due. With `only_new`, one that is in the timetable already keeps its turn."""
+        statement = self._add_if_new if only_new else self._add
+        return lambda tx: wanted and tx.connection.execute(statement, [vars(one) | {"repo": repo} for one in wanted])
 
     def hint(self, repo: int, job: str, pull: int) -> Write:
         """Says that a pull request has a new result in a multibranch project."""

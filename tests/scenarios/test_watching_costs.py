@@ -4,9 +4,10 @@ from tests.bench.cases.watcher import EVERYTHING_ON, push_and_rerun
 from tests.world import MXNET_JOBS
 
 
-def test_a_push_and_a_rerun_of_eleven_jobs_stay_within_their_budget(make_world):
-    """The benchmark's `busy-push`, on the moved clock."""
-    world = make_world(jobs=MXNET_JOBS, **EVERYTHING_ON)
+def test_a_push_and_a_rerun_of_eleven_jobs_stay_within_their_budget(make_world, monkeypatch):
+    """The benchmark's `busy-push`, on the moved clock. The memory is on, as it is by default."""
+    monkeypatch.setattr("bot.features.why.background.PAUSE", 0)
+    world = make_world(jobs=MXNET_JOBS, **EVERYTHING_ON, ci={"remember_days": 90})
     cost = push_and_rerun(world, world.wait)
     assert cost.jenkins <= 200
     assert cost.quota <= 25

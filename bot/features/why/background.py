@@ -23,6 +23,7 @@ from bot.state.thread import recall
 from bot.state.watch import SNAPSHOT
 from bot.store import NewTask
 from bot.store.builds import BuildRow
+from bot.store.listings import Kind, Listing
 from bot.triage.summaries import Detail
 from bot.worker import Task
 
@@ -118,16 +119,25 @@ class BackgroundReader:
         store, repo, jobs = self._services.store, finder.ci.repo, list(finder.ci.jobs)
         while time.monotonic() < task.started + TURN:
             for listing in (listings := store.listings.find(repo.id, jobs, due=True, limit=1)):
-                try:
-                    finder.list_builds(listing)
-                except Unavailable:
-                    finder.ci.server.check_up()  # If Jenkins is up, only this list is broken, and the rest go on.
-                    store.write(store.listings.done(repo.id, listing, 10 * MINUTE, listing.reached))
+                self._list(finder, listing)
             for row in (rows := store.builds.to_read(repo.id, jobs, finder.horizon, limit=1)):
                 self._read(finder, row)
             if not listings and not rows:
                 return False
         return True
+
+    def _list(self, finder: Finder, listing: Listing) -> None:
+        store, repo = self._services.store, finder.ci.repo
+        snapshot = SNAPSHOT.get(store, Thread(repo, int(listing.subject)).key) if listing.kind == Kind.PULL else None
+        view = (snapshot.jobs or {}).get(listing.job) if snapshot else None
+        if view and abs(time.time() - view.read_at) < MINUTE:
+            store.write(store.listings.done(repo.id, listing, 2 * MINUTE))  # The watcher is at work there, and tells.
+            return
+        try:
+            finder.list_builds(listing)
+        except Unavailable:
+            finder.ci.server.check_up()  # If Jenkins is up, only this list is broken, and the rest go on.
+            store.write(store.listings.done(repo.id, listing, 10 * MINUTE, listing.reached))
 
     def _read(self, finder: Finder, row: BuildRow) -> None:
         store, memory = self._services.store, finder.memory

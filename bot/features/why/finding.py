@@ -75,13 +75,19 @@ class Finder:
         rows = [PullRow(one.number, one.author, one.base, one.head, one.open, one.updated) for one in pulls]
         if not (changed := [row for row in rows if row != known.get(row.number)]):
             return
-        wanted = [
-            one
-            for row in sorted(changed, key=lambda row: row.updated)
-            for one in [*self._job_wide(row.branch, local(row.updated)), *self._of_pull(row, local(row.updated))]
-        ]
-        unique = list({(one.job, one.kind, one.subject): one for one in wanted}.values())
-        store.write(store.listings.put_pulls(repo, changed), store.listings.add(repo, unique))
+        due: dict[tuple[str, str, str], Listing] = {}
+        routine: list[Listing] = []
+        for row in sorted(changed, key=lambda row: row.updated):
+            for one in [*self._job_wide(row.branch, local(row.updated)), *self._of_pull(row, local(row.updated))]:
+                if one.kind == Kind.BRANCH and row.open and not afresh:  # Only a merge promises a build of the base.
+                    routine.append(one)
+                else:
+                    due[one.job, one.kind, one.subject] = one
+        store.write(
+            store.listings.put_pulls(repo, changed),
+            store.listings.add(repo, list(due.values())),
+            store.listings.add(repo, routine[::-1], only_new=True),
+        )
 
     def _job_wide(self, branch: str, changed: float) -> list[Listing]:
         jobs = self.ci.jobs.values()
