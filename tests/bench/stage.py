@@ -3,8 +3,9 @@
 import itertools
 import time
 
+from bot.config import CI
 from tests.process import until
-from tests.world import MXNET_JOBS, SECRET, World
+from tests.world import MXNET_JOBS, REPO, SECRET, World
 
 GITHUB_ROUND_TRIP = 0.100
 JENKINS_ROUND_TRIP = 0.030
@@ -26,6 +27,8 @@ class Stage(World):
         self.github.webhooks.route = lambda _: ()
         self.github.hook("http://127.0.0.1/webhook", SECRET)
         self.config["github"]["writes_per_minute"] = pace
+        if ci := self.config["repos"][REPO].get("ci"):  # The tests' world turns the memory of builds off.
+            ci["remember_days"] = options.get("ci", {}).get("remember_days", CI.model_fields["remember_days"].default)
         self._people = itertools.count(1)
         for n in range(len(self.repo.labels), labels):
             self.repo.add_label(f"area: part {n}")

@@ -19,7 +19,7 @@ from tests.world import REPO
 
 def report(bench):
     """The whole command, with its page. Every failure of a pull request has had a verdict posted."""
-    with bench.sides(peer=False, start=False, ci={"remember_days": 90}) as (side,):
+    with bench.sides(peer=False, start=False) as (side,):
         stage = side.stage
         with closing((store := Store(stage.secrets["database_url"])).database):
             store.migrate()

@@ -19,6 +19,7 @@ from tests.why.staging import prbot, verdicts
 from tests.world import BOT, REPO
 
 LOG_LINES, TESTS, BASE_BUILDS = 10_000, 300, 10
+UNREAD = {"remember_days": 0}  # Or the bot would read the builds before it is asked about them.
 BROKEN_TEST = "test_operator_gpu.test_deconvolution"
 TEST_FAILURES, BUILD_FAILURES = ("unix-cpu", "unix-gpu", "windows-gpu"), ("clang",)
 
@@ -32,7 +33,7 @@ def why(bench, scale):
     words = [BROKEN_TEST.rpartition(".")[2], *TEST_FAILURES, *BUILD_FAILURES]
     cold, warm = [], []
     for _ in range(bench.few if scale == 1 else 1):
-        with bench.sides(peer=False, repo={"show_logs": "always"}) as (side,):
+        with bench.sides(peer=False, repo={"show_logs": "always"}, ci=UNREAD) as (side,):
             pr = _failed_pull(side, tests, *texts)
             with bench.profiled(side):
                 cold.append(commands.ask(side, pr, "why", words))
@@ -41,7 +42,7 @@ def why(bench, scale):
     yield wait(f"`why`, cold: {size}", [cold])
     yield wait(f"`why`, warm: {size}", [warm])
     if scale > 1:
-        with bench.sides(peer=False) as (side,):
+        with bench.sides(peer=False, ci=UNREAD) as (side,):
             slowest = max(_labels_during_why(side, _failed_pull(side, tests, *texts)))
         yield Figure("Label applied in another thread during a cold `why`, the slowest", "ms", slowest)
 
@@ -51,7 +52,7 @@ def remembering(bench):
     endings = (logs.pipeline("OK", end="Finished: SUCCESS"), logs.nose_on_windows(), logs.cmake_under_a_wrapper())
     tests = [Case(f"test_module_{n // 30}.test_case_{n}", duration=0.2) for n in range(TESTS)]
     for count in (1_000, 100_000):
-        with bench.sides(peer=False, start=False, ci={"remember_days": 90}) as (side,):
+        with bench.sides(peer=False, start=False) as (side,):
             stage = side.stage
             for project in stage.projects.values():
                 project.add_job("master").next_number = count
@@ -79,7 +80,7 @@ def _ask_why(side, pr):
 def beside_the_reader(bench):
     """Labels are applied while the background reader works through logs of 100 MB."""
     megabyte = (logs.chatter(20_000).encode()[: 10**6].rpartition(b"\n")[0]) + b"\n"
-    with bench.sides(peer=False, jobs=1, ci={"remember_days": 90}) as (side,):
+    with bench.sides(peer=False, jobs=1) as (side,):
         stage, began = side.stage, time.time()
         yield wait("Label applied with the background reader idle", [[commands.label(side) for _ in range(9)]])
         base = stage.projects[stage.jobs[0]].add_job("master")
@@ -116,7 +117,7 @@ def _failed_pull(side, tests, good_log, test_log, build_log):
 
 def beside_huge_logs(bench):
     """Three jobs have failed a test, with logs of 100 MB and 20 base builds each. Then a small `why` is asked."""
-    with bench.sides(peer=False, jobs=4) as (side,):
+    with bench.sides(peer=False, jobs=4, ci=UNREAD) as (side,):
         stage, (*huge_jobs, small_job) = side.stage, side.stage.jobs
         huge, small = commands.new_pull(side), commands.new_pull(side)
         megabyte = (logs.chatter(20_000).encode()[: 10**6].rpartition(b"\n")[0]) + b"\n"
@@ -141,7 +142,7 @@ def beside_huge_logs(bench):
 
 def huge_reports(bench):
     """A test has failed in a report of 200,000, and is the last in each of 20 base builds' reports."""
-    with bench.sides(peer=False, jobs=1) as (side,):
+    with bench.sides(peer=False, jobs=1, ci=UNREAD) as (side,):
         stage, pr, (job,) = side.stage, commands.new_pull(side), side.stage.jobs
         for path, status in ((f"job/PR-{pr.number}/", "FAILED"), (f"job/{pr.base}/", "PASSED")):
             # The simulator takes longer to write such a report than the bot to read it, so it is written once.
