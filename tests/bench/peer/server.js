@@ -27,4 +27,5 @@ server.addHandler((request, response) => {
   return true;
 });
 await server.load(commands(config));
-await server.start();
+const http = await server.start();
+http.keepAliveTimeout = 75_000; // As long as prbot keeps an idle connection. A slow burst outlasts the default.
