@@ -55,17 +55,16 @@ class Plain(JenkinsDriver):
         listed = [one for one in listing.builds.get(pull.number, ()) if self._is_ours(one, pull)]
         state = self._state(self._path, listing.job, items, listed)
         found = {build.number: build for build in state.builds}
-        in_listing = {one["number"] for one in listing.job.get("builds", ())}
+        listed_numbers = {one["number"] for one in listing.job.get("builds", ())}
         for old in pull.earlier(self._path):
-            same = found.get(old.number)
-            if old.result and (old.number not in in_listing or (same and same.started == old.started)):
-                found[old.number] = same if same and same.result else old
-            elif old.number in in_listing:
-                continue
-            elif pull.awaiting_end and self._still_runs(old, pull.since):
-                found[old.number] = old
-            elif self._is_ours(data := self._one(old.number), pull):
-                found[old.number] = self._build(self._path, data, state.parameters)
+            if old.number in listed_numbers:
+                now = found.get(old.number)
+            else:
+                now = self._unlisted(old, pull, state.parameters)
+            if now and now.started == old.started:  # Or the job was made again, and this is another build.
+                now = old if old.result and not now.result else replace(now, branch=now.branch or old.branch)
+            if now:
+                found[old.number] = now
         newest = sorted(found.values(), key=lambda build: (build.started, build.number), reverse=True)
         return [replace(state, builds=_worth_keeping(newest, builds))]
 
@@ -205,6 +204,13 @@ class Plain(JenkinsDriver):
         """Repositories that share a job also share numbers, so one that names no repository is known by its commit."""
         target = self._said_for(run) if run else None
         return bool(target and target.number == pull.number and (target.names_repo or pull.had_head(target.commit)))
+
+    def _unlisted(self, old: Build, pull: PullRef, declared: Mapping[str, Parameter]) -> Build | None:
+        """How a build stands that has left the job's list. None if it was discarded before its end was seen."""
+        if old.result or (pull.awaiting_end and self._still_runs(old, pull.since)):
+            return old
+        data = self._one(old.number)
+        return self._build(self._path, data, declared) if self._is_ours(data, pull) else None
 
     def _still_runs(self, build: Build, since: float) -> bool:
         """One request answers this for every build that has left a job's list, in place of one for each."""

@@ -152,3 +152,20 @@ def test_a_live_reply_marks_a_result_as_soon_as_a_push_outdates_it(plain):
     world.wait(20)
     assert "passed" in (line := next(one for one in world.reply(pr).splitlines() if "`check`" in one))
     assert "older commit" in line
+
+
+@pytest.mark.parametrize("queued_for", [0, 3])
+def test_the_build_for_a_new_base_counts_though_the_job_is_not_told_the_base_and_its_clock_is_slow(plain, queued_for):
+    world = plain(parameters={"PRBOT_PULL": "", "PRBOT_COMMIT": ""}, world={"jenkins": {"start_delay": queued_for}})
+    world.github.clock.ahead = 8
+    world.wait(60)
+    pr = world.repo.open_pr("carla")
+    world.wait(20)
+    end(world, builds(world, pr)[0], "SUCCESS")
+    pr.retarget("next")
+    world.wait(20)
+    assert state(world, pr.sha) == "pending"
+    end(world, builds(world, pr)[1], "SUCCESS")
+    assert state(world, pr.sha) == "success"
+    say(pr, "carla", "status")
+    assert "former base" not in world.reply(pr)

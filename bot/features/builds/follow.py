@@ -23,12 +23,27 @@ def update(job: Job, pull: PullRef, memory: Memory, followed: Followed, states: 
     if isinstance(found, Gone):
         followed.status = _gone(followed, found, state)
         return
+    if job.options.plain and memory.head and status.branch == memory.head.branch:  # See `with_base_asked`.
+        found = replace(found, branch=found.branch or status.branch)
     followed.status, followed.missing_since = status.showing(found), 0
     if isinstance(found, Build):
         broken = guard.check(job, pull, memory, followed.status, found)
         followed.status = broken or (_ended(followed.status, memory, state) if found.result else followed.status)
     else:
         guard.check_queued(job, pull, memory, followed.status)
+
+
+def with_base_asked(state: JobState, followed: list[Followed], base: str | None) -> JobState:
+    """Adds the base branch to the builds that the bot asked for it, in a plain job that has no parameter for that.
+
+    Otherwise only clocks could say whether a build came after a change of base, and a slow one would outdate it.
+    """
+    asked = [state.find(one.status.ticket) for one in followed if base and one.status.branch == base]
+    return replace(
+        state,
+        queued=tuple(replace(one, branch=one.branch or base) if one in asked else one for one in state.queued),
+        builds=tuple(replace(one, branch=one.branch or base) if one in asked else one for one in state.builds),
+    )
 
 
 def started_by_others(job: Job, states: list[JobState], followed: list[Followed]) -> dict[str, Followed]:

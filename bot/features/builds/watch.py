@@ -214,6 +214,8 @@ class _Watcher:
         pull = replace(pull, awaiting_end=not self._guarding(job))
         try:
             states = job.driver.read(pull, builds=BUILDS)
+            if job.options.plain and self._revision:
+                states = [following.with_base_asked(one, self._live(name), self._revision.branch) for one in states]
             view.states, view.read_at, read = [replace(state, parameters={}) for state in states], since, True
             for one in self._live(name):
                 following.update(job, pull, self._memory, one, states)
