@@ -14,7 +14,7 @@ from bot.context.repositories import Repositories
 from bot.context.services import Services
 from bot.events import read_event
 from bot.features import mending, reply, welcome, why
-from bot.features.builds import commit_statuses, pull_events, shared_jobs, watch
+from bot.features.builds import check_events, commit_statuses, merges, pull_events, shared_jobs, watcher
 from bot.features.labels import commands as labels
 from bot.features.labels import status as status_label
 from bot.features.tracking import hits
@@ -203,9 +203,9 @@ def _handlers(services: Services, activity: Activity) -> dict[str, Handler]:
         "welcome": Handler(if_in_reach(welcome.greet, services)),
         "labels": Handler(partial(labels.reread, services)),
         "pull": Handler(if_in_reach(pull_events.note_change, services), patience=DAY),
-        "base-build": Handler(if_in_reach(pull_events.build_base, services)),
-        "commit": Handler(if_in_reach(pull_events.note_check, services)),
-        "watch": Handler(if_in_reach(watch.keep_watch, services), patience=DAY),
+        "base-build": Handler(if_in_reach(merges.build_base, services)),
+        "commit": Handler(if_in_reach(check_events.note_check, services)),
+        "watch": Handler(if_in_reach(watcher.keep_watch, services), patience=DAY),
         "watch-jobs": Handler(partial(shared_jobs.sweep, services), patience=30 * DAY),
         "commit-status": Handler(partial(commit_statuses.post, services), patience=DAY, share=32),
         "status-label": Handler(if_in_reach(status_label.refresh, services), patience=DAY),

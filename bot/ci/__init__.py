@@ -1,6 +1,6 @@
 """Jobs and builds in our own words, and what a driver for one kind of job must do. No I/O happens here."""
 
-from bot.ci.driver import Driver, Job, Order, PullRef, Server, SharedBuilds
+from bot.ci.driver import Activity, Driver, Job, Order, PullRef, Server, SharedBuilds
 from bot.ci.status import BuildStatus, Cause, Outdated, PastHead, Revision, all_runs, counted, latest
 from bot.ci.values import (
     FAILURES,
@@ -19,6 +19,7 @@ from bot.ci.values import (
 __all__ = [
     "FAILURES",
     "RESULTS",
+    "Activity",
     "Arguments",
     "Build",
     "BuildStatus",

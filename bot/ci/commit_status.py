@@ -33,5 +33,5 @@ def of_pull(commit: str, newest_first: Iterable[BuildStatus], revision: Revision
 
 
 def worst(statuses: Sequence[BuildStatus]) -> BuildStatus | None:
-    """Decides among pull requests that share a commit."""
+    """Decides among pull requests that share a commit, and among jobs that share a status."""
     return min(statuses, key=lambda status: _WORST_FIRST.index(colour(status)), default=None)

@@ -42,6 +42,14 @@ class Order:
 
 
 @dataclass(frozen=True)
+class Activity:
+    """One pull request's builds in a shared job, in just enough detail to tell when they change."""
+
+    digest: str
+    unfinished: bool  # One of them is queued or running.
+
+
+@dataclass(frozen=True)
 class SharedBuilds:
     """Some builds of a job that pull requests share."""
 
@@ -57,8 +65,8 @@ class Driver(Protocol):
     def read(self, pull: PullRef, *, builds: int = RECENT_BUILDS) -> list[JobState]:
         """The pull request's builds: one state for each way in which the job builds it, or none."""
 
-    def activity(self, since: float) -> Mapping[int, tuple[str, bool]]:
-        """For a job that pull requests share, by number: a digest of its builds, and whether one is unfinished."""
+    def activity(self, since: float) -> Mapping[int, Activity]:
+        """For a job that pull requests share: how the builds of each stand, by its number."""
 
     def read_shared(self, pull: Callable[[int], PullRef], numbers: range | None = None) -> SharedBuilds:
         """For a job that pull requests share: its newest builds or, at a request each, those with these numbers."""

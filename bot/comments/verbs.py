@@ -111,7 +111,7 @@ VERBS: dict[Verb, Usage] = {
     ),
     Verb.APPROVE: Usage(
         Who.COMMITTERS,
-        "builds.approve:approve",
+        "builds.ok_to_test:approve",
         Takes.NOTHING,
         "",
         "Approve this commit for building, and start the jobs that wait for that.",

@@ -16,6 +16,7 @@ from bot.state import tasks
 from bot.state.spending import SPENT, Spend
 from bot.state.thread import Head, Memory, Stamp, link_commit, recall
 from bot.state.watch import SNAPSHOT
+from bot.store import Entry
 from bot.worker import Task
 
 
@@ -49,6 +50,12 @@ class Turn:
         self.info: Callable[[], PullInfo] = lambda: self.pull().info  # A webhook that is fresh may stand in for it.
         self.began = time.time()
 
+    @staticmethod
+    def after(services: Services, task: Task, change: PullChanged, memory: Memory) -> "Turn":
+        """The turn that a change to a pull request sets off. Its builds count towards the cap of whoever caused it."""
+        user = change.by or change.thread.author
+        return Turn(services, task, change.thread, memory, Stamp(change.at, task.row.id), user)
+
     @cached_property
     def repository(self) -> Repository:
         return self.services.open(self.thread.repo)
@@ -81,6 +88,12 @@ class Turn:
         if pull.open and (head.commit, head.branch or pull.base) != (pull.head, pull.base):
             missed = PullChanged(self.thread, "edited", pull.updated, pull.head, pull.base, late=True, info=pull.info)
             self.task.stage(tasks.pull(missed, f"task {self.task.row.id}"))
+
+    def record(self, what: str, detail: str) -> None:
+        """Adds something that no command asked for to the history."""
+        self.task.stage(
+            self.services.history(Entry(self.thread.repo.key, self.thread.number, "", what, "done", detail))
+        )
 
     def revision(self) -> Revision:
         return self.memory.revision_of(self.pull())

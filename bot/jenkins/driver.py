@@ -11,7 +11,7 @@ from bot.jenkins.client import Jenkins
 
 MOST_BUILDS = 100  # Jenkins lists no more.
 MAX_UPSTREAM = 5  # How far a chain of builds that started each other is followed.
-SETTLE = 30  # Seconds for which a result without a duration is not believed.
+DOUBT_FOR = 30  # Seconds for which a result without a duration is not believed.
 
 
 class JenkinsDriver(ABC):
@@ -95,7 +95,7 @@ class JenkinsDriver(ABC):
     def _declared(self, job: Any) -> dict[str, Parameter]:
         return values.definitions(job)
 
-    def _run(self, data: Any, declared: Mapping[str, Parameter]) -> dict[str, Any]:
+    def _common_fields(self, data: Any, declared: Mapping[str, Parameter]) -> dict[str, Any]:
         """The fields that a build and a queue item share."""
         origin, upstream = values.origin(data, self._jenkins.user)
         arguments = values.arguments(values.parameters(data), declared, self._filled_in)
@@ -103,7 +103,7 @@ class JenkinsDriver(ABC):
         return {"arguments": arguments, "hides_values": hides_values, "origin": origin, "upstream": upstream}
 
     def _queued(self, data: Any, declared: Mapping[str, Parameter]) -> Queued:
-        fields = self._run(data, declared) | self._target(data, queued=True)
+        fields = self._common_fields(data, declared) | self._subject_fields(data, queued=True)
         return Queued(queue_id=data["id"], waiting_for=data.get("why") or "", **fields)
 
     def _build(self, path: str, data: Any, declared: Mapping[str, Parameter]) -> Build:
@@ -115,12 +115,12 @@ class JenkinsDriver(ABC):
             seconds=data.get("duration", 0) / 1000,
             cancelled=values.cancelled(data),
             failed_tests=sum(values.in_actions(data, "failCount")),
-            **self._run(data, declared),
-            **self._target(data, queued=False),
+            **self._common_fields(data, declared),
+            **self._subject_fields(data, queued=False),
         )
 
     @abstractmethod
-    def _target(self, data: Any, *, queued: bool) -> dict[str, Any]:
+    def _subject_fields(self, data: Any, *, queued: bool) -> dict[str, Any]:
         """The fields of a `Build` or a `Queued` that say what it is for, such as `commit` and `branch`."""
 
     def _result(self, path: str, data: Any) -> str | None:
@@ -132,7 +132,7 @@ class JenkinsDriver(ABC):
         result = None if data["building"] else data.get("result") or "ABORTED"
         if result in ("SUCCESS", "UNSTABLE") and not data.get("duration"):
             seen = self._jenkins.first_seen.get((path, data["number"], data.get("timestamp")), time.time)
-            return result if time.time() > seen + SETTLE else None
+            return result if time.time() > seen + DOUBT_FOR else None
         return result
 
 

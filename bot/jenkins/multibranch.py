@@ -7,7 +7,7 @@ from typing import Any
 
 from bot import parallel
 from bot.cache import Once
-from bot.ci import JobState, Order, PullRef, SharedBuilds, Ticket
+from bot.ci import Activity, JobState, Order, PullRef, SharedBuilds, Ticket
 from bot.ci.driver import RECENT_BUILDS
 from bot.jenkins import values
 from bot.jenkins.client import Jenkins
@@ -25,7 +25,7 @@ class Multibranch(JenkinsDriver):
         super().__init__(jenkins, filled_in={COMMIT_PARAMETER})
         self._project = project
         self._folder = folder  # Set if its siblings are jobs too. One request then answers for them all.
-        self._usual: tuple[str, ...] = _ONE_WAY
+        self._last_naming: tuple[str, ...] = _ONE_WAY
         self._sure = False  # Some pull request has been found under the usual names.
 
     def read(self, pull: PullRef, *, builds: int = RECENT_BUILDS) -> list[JobState]:
@@ -37,10 +37,10 @@ class Multibranch(JenkinsDriver):
             return self._read(f"{self._project}/{name}", builds, queue, variant)
 
         closed: list[JobState] = []
-        for variants in (self._usual, _TWO_WAYS if self._usual == _ONE_WAY else _ONE_WAY):
+        for variants in (self._last_naming, _TWO_WAYS if self._last_naming == _ONE_WAY else _ONE_WAY):
             found = [state for state in parallel.each(one, variants) if state]
             if any(state.buildable for state in found):
-                self._usual, self._sure = variants, True
+                self._last_naming, self._sure = variants, True
                 return [state for state in found if state.buildable]
             closed += found
             if self._sure and not pull.thorough:
@@ -53,7 +53,7 @@ class Multibranch(JenkinsDriver):
     def branch_path(self, branch: str) -> str:
         return f"{self._project}/{values.job_name(branch)}"
 
-    def activity(self, since: float) -> Mapping[int, tuple[str, bool]]:
+    def activity(self, since: float) -> Mapping[int, Activity]:
         return {}
 
     def read_shared(self, pull: Callable[[int], PullRef], numbers: range | None = None) -> SharedBuilds:
@@ -118,7 +118,7 @@ class Multibranch(JenkinsDriver):
             return None
         return self._state(ticket.path, job, items or list(filter(None, [job.get("queueItem")])), job.get("builds", ()))
 
-    def _target(self, data: Any, *, queued: bool) -> dict[str, Any]:
+    def _subject_fields(self, data: Any, *, queued: bool) -> dict[str, Any]:
         if queued:
             return {"commit": values.parameters(data).get(COMMIT_PARAMETER) or None}
         revision: Any = next(iter(values.in_actions(data, "revision")), {})

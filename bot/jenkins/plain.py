@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bot import parallel
-from bot.ci import Build, JobState, Order, Parameter, PullRef, SharedBuilds, Ticket, parameters
+from bot.ci import Activity, Build, JobState, Order, Parameter, PullRef, SharedBuilds, Ticket, parameters
 from bot.ci.driver import RECENT_BUILDS
 from bot.config import JobOptions, fill, placeholders
 from bot.jenkins import values
@@ -14,7 +14,7 @@ from bot.jenkins.client import Jenkins
 from bot.jenkins.driver import MOST_BUILDS, JenkinsDriver
 from bot.model import Refused, Repo, digest
 
-MOST_KEPT = 20  # Of one pull request's builds.
+MOST_KEPT = 20  # Last results of one pull request, one for each commit, base and set of arguments.
 RUNNING_SHARED_FOR = 10  # Seconds for which one reading of the executors serves every pull request.
 MOST_SEARCHED = 1000  # Builds that are read one by one, after a lost answer and a long outage.
 
@@ -25,9 +25,9 @@ class _Target:
 
     number: int
     commit: str
-    branch: str | None
-    base: str | None
-    names_repo: bool
+    base_branch: str | None
+    base_commit: str | None
+    names_repo: bool  # The parameters say which repository, and not only which number.
 
 
 @dataclass(frozen=True)
@@ -57,34 +57,32 @@ class Plain(JenkinsDriver):
         found = {build.number: build for build in state.builds}
         listed_numbers = {one["number"] for one in listing.job.get("builds", ())}
         for old in pull.earlier(self._path):
-            if old.number in listed_numbers:
-                now = found.get(old.number)
-            else:
-                now = self._unlisted(old, pull, state.parameters)
-            if now and now.started == old.started:  # Or the job was made again, and this is another build.
-                now = old if old.result and not now.result else replace(now, branch=now.branch or old.branch)
-            if now:
-                found[old.number] = now
+            is_listed = old.number in listed_numbers
+            new = found.get(old.number) if is_listed else self._unlisted(old, pull, state.parameters)
+            if new and new.started == old.started:  # If not, the job was made again, and this is another build.
+                new = old if old.result and not new.result else replace(new, branch=new.branch or old.branch)
+            if new:
+                found[old.number] = new
         newest = sorted(found.values(), key=lambda build: (build.started, build.number), reverse=True)
         return [replace(state, builds=_worth_keeping(newest, builds))]
 
-    def activity(self, since: float) -> Mapping[int, tuple[str, bool]]:
-        def gist(runs: list[Any]) -> tuple[str, bool]:
-            builds = [self._build(self._path, one, {}) for one in runs if "number" in one]
-            shown = (
-                [one["id"] for one in runs if "number" not in one],
-                [(b.number, b.result, b.fetched) for b in builds],
-            )
-            return digest(str(shown), 8), len(builds) < len(runs) or not all(build.result for build in builds)
-
+    def activity(self, since: float) -> Mapping[int, Activity]:
         listing = self._listing(since)
-        numbers = {*listing.items, *listing.builds}
-        return {number: gist([*listing.items.get(number, ()), *listing.builds.get(number, ())]) for number in numbers}
+
+        def of_pull(number: int) -> Activity:
+            queued = [one["id"] for one in listing.items.get(number, ())]
+            builds = [self._build(self._path, one, {}) for one in listing.builds.get(number, ())]
+            shown = queued, [(one.number, one.started, one.result, one.fetched) for one in builds]
+            return Activity(digest(str(shown), 8), unfinished=bool(queued) or not all(one.result for one in builds))
+
+        return {number: of_pull(number) for number in {*listing.items, *listing.builds}}
 
     def read_shared(self, pull: Callable[[int], PullRef], numbers: range | None = None) -> SharedBuilds:
         if (job := self._jenkins.job(self._path, 0 if numbers else MOST_BUILDS)) is None:
             return SharedBuilds()
-        found = [one for one in parallel.in_turns(self._one, numbers) if one] if numbers else job.get("builds", [])
+        found = (
+            [one for one in parallel.in_turns(self._read_build, numbers) if one] if numbers else job.get("builds", [])
+        )
         declared, by_pull = self._declared(job), {}
         for number, builds in self._by_pull(found).items():
             ref = pull(number)
@@ -180,11 +178,11 @@ class Plain(JenkinsDriver):
     def _by_pull(self, runs: list[Any]) -> dict[int, list[Any]]:
         grouped: dict[int, list[Any]] = {}
         for run in runs:
-            if target := self._said_for(run):
+            if target := self._target_of(run):
                 grouped.setdefault(target.number, []).append(run)
         return grouped
 
-    def _said_for(self, run: Any) -> _Target | None:
+    def _target_of(self, run: Any) -> _Target | None:
         """None unless the parameters agree on one number and one commit, and name no other repository."""
         said = parameters.read_back(self._templates, values.parameters(run))
         numbers, commits = said.get("number", ()), said.get("commit", ())
@@ -202,14 +200,14 @@ class Plain(JenkinsDriver):
 
     def _is_ours(self, run: Any, pull: PullRef) -> bool:
         """Repositories that share a job also share numbers, so one that names no repository is known by its commit."""
-        target = self._said_for(run) if run else None
+        target = self._target_of(run) if run else None
         return bool(target and target.number == pull.number and (target.names_repo or pull.had_head(target.commit)))
 
     def _unlisted(self, old: Build, pull: PullRef, declared: Mapping[str, Parameter]) -> Build | None:
         """How a build stands that has left the job's list. None if it was discarded before its end was seen."""
         if old.result or (pull.awaiting_end and self._still_runs(old, pull.since)):
             return old
-        data = self._one(old.number)
+        data = self._read_build(old.number)
         return self._build(self._path, data, declared) if self._is_ours(data, pull) else None
 
     def _still_runs(self, build: Build, since: float) -> bool:
@@ -217,7 +215,7 @@ class Plain(JenkinsDriver):
         running = self._jenkins.running(max(since, time.time() - RUNNING_SHARED_FOR))
         return (self._path.lower(), str(build.number)) in running
 
-    def _one(self, number: int) -> Any:
+    def _read_build(self, number: int) -> Any:
         return self._jenkins.build(self._path, number)
 
     def _reread(self, ticket: Ticket, pull: PullRef) -> JobState | None:
@@ -226,7 +224,7 @@ class Plain(JenkinsDriver):
             return None
         listed = job.get("builds", [])
         oldest = listed[-1]["number"] if len(listed) == MOST_BUILDS else ticket.floor
-        unlisted = parallel.in_turns(self._one, range(ticket.floor, min(oldest, ticket.floor + MOST_SEARCHED)))
+        unlisted = parallel.in_turns(self._read_build, range(ticket.floor, min(oldest, ticket.floor + MOST_SEARCHED)))
         ours = [one for one in (*listed, *reversed(unlisted)) if self._is_ours(one, pull)]
         return self._state(self._path, job, [one for one in items if self._is_ours(one, pull)], ours)
 
@@ -237,16 +235,16 @@ class Plain(JenkinsDriver):
             for name, one in values.definitions(job).items()
         }
 
-    def _target(self, data: Any, *, queued: bool) -> dict[str, Any]:
-        target = self._said_for(data)
-        fields: dict[str, Any] = {"commit": target.commit, "branch": target.branch} if target else {}
+    def _subject_fields(self, data: Any, *, queued: bool) -> dict[str, Any]:
+        target = self._target_of(data)
+        fields: dict[str, Any] = {"commit": target.commit, "branch": target.base_branch} if target else {}
         if queued:
             return fields
         checkouts = values.checkouts(data)
         ours = [commit for commit, urls in checkouts if any(map(self._is_our_remote, urls))]
         fetched = (*ours, *(commit for commit, _ in checkouts if target and commit == target.commit))
         revision: Any = next(iter(values.in_actions(data, "revision")), {})
-        built = {"commit": revision.get("hash") or next(iter(ours), None), "base": target and target.base}
+        built = {"commit": revision.get("hash") or next(iter(ours), None), "base": target and target.base_commit}
         return built | fields | {"fetched": tuple(dict.fromkeys(fetched))}
 
     def _is_our_remote(self, url: str) -> bool:

@@ -64,7 +64,7 @@ class JenkinsServer:
         return str(item.get("url") or "").rstrip("/").rpartition("/")[0].removesuffix("job")
 
     def waiting_for(self, path: str, number: int, since: float) -> str:
-        """Such a build has an item in the queue, whose task has the build's own URL."""
+        """A build that waits for an agent has an item in the queue, whose task has the build's own URL."""
         for item in self.client.queue(since):
             url = str((item.get("task") or {}).get("url") or "")
             if f"/{number}" in url and values.path_in(url.rstrip("/")) == (path.lower(), str(number)):
@@ -158,9 +158,9 @@ class JenkinsServer:
         wanted = sorted(name for name in listed if not any(name_matches(name, glob) for glob in ci.exclude))
         if from_pattern:
             return [name for name in wanted if repo.name.lower() in listed[name]]
-        return [name for name in wanted if self._builds(repo, f"{ci.folder}/{name}", listed[name])]
+        return [name for name in wanted if self._is_for(repo, f"{ci.folder}/{name}", listed[name])]
 
-    def _builds(self, repo: Repo, project: str, sources: tuple[str, ...]) -> bool:
+    def _is_for(self, repo: Repo, project: str, sources: tuple[str, ...]) -> bool:
         """False if the project names only other repositories. Its `PR-1` is then somebody else's pull request."""
         if not sources or {repo.name.lower(), repo.key} & set(sources):
             return True

@@ -9,19 +9,21 @@ from bot.model import Refused
 from bot.state.thread import Memory
 
 
-def unverified(job: Job, memory: Memory, status: BuildStatus) -> bool:
+def needs_close_watch(job: Job, memory: Memory, status: BuildStatus) -> bool:
     """Whether the build needs close watching: it may yet fetch an unapproved commit, or is being stopped."""
     if not status.live or status.approved is None:
         return False
-    may_move = not job.options.plain or trust.guards(job, memory)  # A plain job is told its commit, until a push.
+    may_move = not job.options.plain or trust.head_lacks_approval(
+        job, memory
+    )  # A plain job is told its commit, until a push.
     return status.cause is Cause.STOPPED_UNAPPROVED or (may_move and status.approved not in status.fetched)
 
 
 def _breaks_approval(job: Job, memory: Memory, status: BuildStatus) -> bool:
     if job.options.plain:  # It may check out a moving ref, whatever it was asked for.
         head = memory.newest_commit or ""
-        at_risk = status.live and head != status.approved and trust.guards(job, memory)
-        return status.cause is Cause.STOPPED_UNAPPROVED or (at_risk and not trust.has_fetched_another(status, head))
+        at_risk = status.live and head != status.approved and trust.head_lacks_approval(job, memory)
+        return status.cause is Cause.STOPPED_UNAPPROVED or (at_risk and not trust.is_safe_from(status, head))
     open_to_all = job.options.allow == "approved" or job.options.start == "push"
     return status.commit not in (None, status.approved, memory.cleared if open_to_all else None)
 

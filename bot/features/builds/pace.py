@@ -6,6 +6,9 @@ Each pause grows with `quiet`, the seconds since anything happened in the job. N
 from bot.model import DAY, HOUR, MINUTE
 from bot.state.watch import JobView, Look
 
+GATHER = 0.5  # Seconds for which a hint waits for others, unless it tells of a result or a push.
+FIRST_LOOK = 3  # Seconds before a new build is first read, unless it is guarded.
+REQUESTS_A_SECOND = 18.5  # Across all replicas, for looks that nothing hinted at. 500 builds are read every 27 seconds.
 GUARDING = 2  # While a build may yet fetch a commit that nobody approved.
 HEAD_START = 5  # Added to `quiet`, unless a status has said that a build ended. Jenkins shows that within moments.
 LONGEST_WHILE_LIVE = 20

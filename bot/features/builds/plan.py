@@ -14,7 +14,8 @@ from bot.worker import Attempts
 
 WAIT_FOR_JOB = 10 * MINUTE
 WAIT_FOR_SCAN = MINUTE  # For a disabled job, in case the bot has missed a reopening.
-SETTLE = 7  # A new job shows before Jenkins queues its first build, and that has a quiet period of five seconds.
+# A new job shows before Jenkins queues its first build, and that has a quiet period of five seconds.
+WAIT_FOR_FIRST_BUILD = 7
 RECENTLY = MINUTE  # A build that the bot started this recently is not started again for the same commit.
 
 
@@ -23,7 +24,11 @@ def await_job(turn: Turn, job: Job, run: JobRun) -> list[JobState]:
     found, now = job.driver.read(turn.ref), time.time()
     if any(state.buildable for state in found) or (found and not _may_revive(turn, job, run, now)):
         run.appeared = run.appeared or now
-        if run.missing_since and now < run.appeared + SETTLE and not all(state.ever_queued for state in found):
+        if (
+            run.missing_since
+            and now < run.appeared + WAIT_FOR_FIRST_BUILD
+            and not all(state.ever_queued for state in found)
+        ):
             raise Later(1)
         run.notice = None
         return found

@@ -1,24 +1,19 @@
-"""What a push, a close, a merge and a commit status mean for a pull request's builds."""
+"""What a push, a change of base or label, and a close mean for a pull request's builds."""
 
-import uuid
 from dataclasses import replace
 from functools import partial
 
 from bot import parallel
-from bot.ci import Job, Order
 from bot.context.services import Services
 from bot.context.turn import Turn
-from bot.events import CommitChecked, PullChanged
+from bot.events import PullChanged
 from bot.features.builds import heads, push, trust, watch
-from bot.features.builds.plan import intend
-from bot.features.builds.start import Plan, Starter, adopt
 from bot.features.builds.stop import stop_all
-from bot.model import MINUTE, Later, Thread, Unavailable
+from bot.model import Later, Unavailable
 from bot.replies import builds
 from bot.state import tasks
-from bot.state.builds import JobRun, Phase, PullProgress
-from bot.state.thread import EVERY, PULLS_OF, Memory, Stamp, link_commit, recall, remember
-from bot.store import Entry
+from bot.state.builds import PullProgress
+from bot.state.thread import EVERY, Memory, link_commit, recall, remember
 from bot.worker import Task
 
 STALE = 30  # Seconds after which a webhook no longer tells what the head is.
@@ -30,13 +25,15 @@ def note_change(services: Services, task: Task) -> None:
     thread = task.payload(PullChanged).thread
     memory = recall(store, thread)
     if progress.noted is None:
-        if (change := _trustworthy(services, task, memory)) is None:
+        if (change := _up_to_date(services, task, memory)) is None:
             return
         settings = services.open(thread.repo).settings
-        if change.action == "closed" and memory.newest_commit not in (None, change.head) and settings.ci:
-            task.stage(*watch.hint(services, thread))  # No push's task will stop what might fetch this head.
-        if memory.head and not memory.head.open and settings.ci and tasks.has_listeners(settings):
-            task.stage(*watch.hint(services, thread))  # The webhook's own hint may have found it still noted as closed.
+        # After a close, only the watcher will stop what might fetch a new head.
+        closed_at_new_head = change.action == "closed" and memory.newest_commit not in (None, change.head)
+        # After a reopening, the webhook's own hint may have found the pull request still noted as closed.
+        was_closed = memory.head and not memory.head.open and tasks.has_listeners(settings)
+        if settings.ci and (closed_at_new_head or was_closed):
+            task.stage(*watch.hint(services, thread))
         # If GitHub has not told its time yet, a slow clock would date the change before it happened.
         progress.renewed = heads.note(memory, change, max(services.github.from_local(task.row.created), change.at))
         progress.noted = change
@@ -46,7 +43,7 @@ def note_change(services: Services, task: Task) -> None:
     change, head = progress.noted, memory.head
     if not head or (head.commit, head.branch, head.open) != (change.head, change.base, change.action != "closed"):
         return  # While this task waited, a newer change passed it.
-    turn = _turn(services, task, change, memory)
+    turn = Turn.after(services, task, change, memory)
     task.stage(remember(store, thread, memory))
     try:
         if change.action == "closed":
@@ -54,7 +51,7 @@ def note_change(services: Services, task: Task) -> None:
         elif turn.settings.ci and turn.settings.ci.acts_on_push and turn.repository.has_ci():
             _push(turn, change, progress)
     except Unavailable:
-        if progress.renewed and task.row.attempts == 1:  # Its guard needs no answer from GitHub to stop a build.
+        if progress.renewed and task.row.attempts == 1:  # The watcher needs no answer from GitHub to stop a build.
             task.stage(*watch.hint(services, thread))
         raise
     finally:
@@ -63,7 +60,7 @@ def note_change(services: Services, task: Task) -> None:
         task.stage(remember(store, thread, memory), *tasks.commit_statuses(turn.settings, thread.repo, commits))
 
 
-def _trustworthy(services: Services, task: Task, memory: Memory) -> PullChanged | None:
+def _up_to_date(services: Services, task: Task, memory: Memory) -> PullChanged | None:
     """The change, or None if it is older than what is known.
 
     GitHub's times are whole seconds, and events come in any order. So GitHub is asked about one that would move the
@@ -91,6 +88,7 @@ def _trustworthy(services: Services, task: Task, memory: Memory) -> PullChanged 
 
 
 def _push(turn: Turn, change: PullChanged, progress: PullProgress) -> None:
+    """Starts the jobs that this head still waits for, or that a new label calls for, and stops outdated builds."""
     memory, jobs = turn.memory, turn.ci.jobs
     if change.info and memory.head:  # The labels may have changed while this task waited.
         info = replace(change.info, labels=memory.head.labels or ())
@@ -115,17 +113,12 @@ def _push(turn: Turn, change: PullChanged, progress: PullProgress) -> None:
         turn.note_head()
         return  # The approval is of this commit, and a build could already fetch a newer one.
     calls = [partial(push.start_by_itself, turn, progress.runs, names, cleared=cleared)]
-    if progress.renewed and len(memory.heads) + bool(memory.head and memory.head.retargeted) > 1:
+    if progress.renewed and (len(memory.heads) > 1 or (memory.head and memory.head.retargeted)):
         calls.append(partial(push.stop_replaced, turn, progress.stops))
     parallel.each(lambda call: call(), calls)
-    statuses = [one for run in progress.runs.values() for one in run.statuses]
-    if statuses := statuses + [one for stop in progress.stops.values() for one in stop.statuses]:
-        _record(turn, "(pushed)", builds.summary(statuses))
-
-
-def _turn(services: Services, task: Task, change: PullChanged, memory: Memory) -> Turn:
-    """Builds count towards the cap of whoever caused the change."""
-    return Turn(services, task, change.thread, memory, Stamp(change.at, task.row.id), change.by or change.thread.author)
+    started = [one for run in progress.runs.values() for one in run.statuses]
+    if statuses := started + [one for stop in progress.stops.values() for one in stop.statuses]:
+        turn.record("(pushed)", builds.summary(statuses))
 
 
 def _close(turn: Turn, change: PullChanged) -> None:
@@ -142,59 +135,4 @@ def _close(turn: Turn, change: PullChanged) -> None:
     stop_all(turn, list(turn.ci.jobs), stops)
     task.stage(remember(turn.services.store, turn.thread, memory))
     if statuses := [status for stop in stops.values() for status in stop.statuses]:
-        _record(turn, "(closed)", builds.summary(statuses))
-
-
-def build_base(services: Services, task: Task) -> None:
-    """Where Jenkins builds nothing by itself, a merge must build its base branch."""
-    change, progress = task.payload(PullChanged), task.progress(PullProgress)
-    turn = _turn(services, task, change, Memory())
-
-    def plan(job: Job, run: JobRun) -> list[Plan]:
-        if (state := job.driver.read_branch(change.base, builds=0)) is None:
-            return []
-        planned = intend(turn, job, state, Order(uuid.uuid4().hex))
-        if state.queued and planned.start.phase is Phase.PLANNED:
-            adopt(planned.start, state.queued[0])
-        return [planned]
-
-    for name in turn.ci.every:
-        if (options := turn.ci.jobs[name].options).start != "jenkins" and not options.plain:
-            progress.runs.setdefault(name, JobRun(only_if_needed=True))
-    Starter(turn, progress.runs, plan, follow=False).advance()
-    if progress.runs:
-        statuses = [status for run in progress.runs.values() for status in run.statuses]
-        _record(turn, "(merged)", builds.summary(statuses) or builds.NO_BASE_JOB)
-
-
-def note_check(services: Services, task: Task) -> None:
-    """Passes a status or a check run on to the pull requests of its commit.
-
-    One that links to a build of ours is a hint to the watcher. Any other is news for its listeners.
-    """
-    checked = task.payload(CommitChecked)
-    repository, store = services.open(checked.repo), services.store
-    jobs = repository.ci.jobs.values() if repository.settings.ci and checked.url else ()
-    if checked.report and any(job.options.status == checked.report.check.name for job in jobs):
-        return  # The bot hears its own statuses.
-    linked = [
-        (job.name, number)
-        for job in jobs
-        if (number := job.driver.pull_linked(checked.url)) and repository.ci.server.links_to(checked.url, job.path)
-    ]
-    for name, number in linked:
-        task.stage(*watch.status_posted(services, Thread(checked.repo, number), name, ended=checked.ended))
-        if checked.ended and (reader := tasks.remember(repository.settings, checked.repo.key, delay=5)):
-            task.stage(store.listings.hint(checked.repo.id, name, number), *reader)
-    if linked or not tasks.has_listeners(repository.settings):
-        return
-    commit = f"{checked.repo.id}:{checked.commit}"
-    if (numbers := PULLS_OF.get(store, commit)) is None:  # For a fork, GitHub will not say whose commit it is.
-        numbers = [pull.number for pull in services.github.open_pulls(checked.repo) if pull.head == checked.commit]
-        task.stage(replace(PULLS_OF, keep=10 * MINUTE).put(store, commit, numbers))
-    for number in numbers:
-        task.stage(*tasks.listeners(repository.settings, Thread(checked.repo, number)))
-
-
-def _record(turn: Turn, what: str, detail: str) -> None:
-    turn.task.stage(turn.services.history(Entry(turn.thread.repo.key, turn.thread.number, "", what, "done", detail)))
+        turn.record("(closed)", builds.summary(statuses))

@@ -80,9 +80,13 @@ def stop_replaced(turn: Turn, stops: dict[str, Stop]) -> None:
         status = BuildStatus(job.name, job.path, State.QUEUED).showing(run)
         if job.options.cancel_on_push and status.outdated(revision):
             return False
-        return not trust.guards(job, memory) or trust.has_fetched_another(status, revision.commit)
+        return not trust.head_lacks_approval(job, memory) or trust.is_safe_from(status, revision.commit)
 
-    names = [name for name, job in turn.ci.jobs.items() if job.options.cancel_on_push or trust.guards(job, memory)]
+    names = [
+        name
+        for name, job in turn.ci.jobs.items()
+        if job.options.cancel_on_push or trust.head_lacks_approval(job, memory)
+    ]
     stop_all(turn, names, stops, spare)
 
 

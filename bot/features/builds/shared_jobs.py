@@ -30,11 +30,11 @@ def sweep(services: Services, task: Task) -> None:
         with suppress(Refused, Unavailable):  # The next look is not far off.
             activity = job.driver.activity(since)
             before = progress.seen.get(job.name, {})
-            progress.seen[job.name] = seen = {number: gist for number, (gist, _) in activity.items()}
+            progress.seen[job.name] = seen = {number: one.digest for number, one in activity.items()}
             for number in {*seen, *before}:
                 if seen.get(number) != before.get(number):
                     changed.setdefault(number, []).append(job.name)
-            busy |= any(live for _, live in activity.values())
+            busy |= any(one.unfinished for one in activity.values())
 
     parallel.each(look, jobs)
     for number, names in changed.items():

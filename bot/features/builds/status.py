@@ -9,7 +9,7 @@ from bot.ci import BuildStatus, Cause, State, counted, latest
 from bot.comments import Command
 from bot.context.checks import open_checks
 from bot.context.request import Request
-from bot.features.builds.follow import with_wait_for_agent
+from bot.features.builds.following import with_wait_for_agent
 from bot.features.why.running import failed_so_far
 from bot.model import Refused
 from bot.replies import builds

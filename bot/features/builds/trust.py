@@ -26,13 +26,13 @@ def needs_no_approval(turn: Turn, info: PullInfo) -> bool:
     return turn.repository.trusts_code_of(author)
 
 
-def guards(job: Job, memory: Memory) -> bool:
-    """Whether the bot is what keeps this job from building the present head, which nobody has approved for it."""
+def head_lacks_approval(job: Job, memory: Memory) -> bool:
+    """Whether the bot must keep this job from building the present head. False where Jenkins builds it anyway."""
     if job.options.allow == "author" or job.options.start == "jenkins" or memory.newest_commit is None:
         return False
     return memory.newest_commit not in (memory.cleared, memory.vouched.get(job.name))
 
 
-def has_fetched_another(status: BuildStatus, head: str) -> bool:
+def is_safe_from(status: BuildStatus, head: str) -> bool:
     """Whether a build is known to have its code already, and not from this head. Any other may yet fetch the head."""
     return status.commit in status.fetched and head not in status.fetched

@@ -1,32 +1,21 @@
-"""The watcher: the one place that learns what a pull request's builds do.
-
-It reads Jenkins, stores a `Snapshot`, and wakes its listeners, which read that and never poll. Webhooks and commands
-only `hint` to it, or ask it to `follow` a build. Each pull request has one `watch` task while there is reason to look.
+"""How other tasks use the watcher (`watcher.py`): they `hint` that it should look, ask it to `follow` a build, and
+read what it has `watched`.
 """
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from bot import parallel
-from bot.ci import BuildStatus, Cause, Job, Revision, State, counted
+from bot.ci import BuildStatus, Revision, counted
 from bot.config import RepoSettings
 from bot.context.services import Services
-from bot.context.turn import pull_ref
-from bot.features.builds import follow as following
-from bot.features.builds import guard, pace
-from bot.model import HOUR, MINUTE, Later, Refused, Thread, Unavailable
+from bot.features.builds import pace
+from bot.model import Thread
 from bot.state import tasks
 from bot.state.thread import EVERY, recall
-from bot.state.watch import REQUESTS, SNAPSHOT, Followed, Hint, JobView, Look, Requests, Schedule, Snapshot
+from bot.state.watch import REQUESTS, SNAPSHOT, Followed, Hint, Requests
 from bot.store import NewTask, Write
 from bot.worker import Task
-
-BUILDS = 4  # Of each job, in a snapshot.
-GATHER = 0.5  # Seconds for which a hint waits for others, unless it tells of a result or a push.
-FIRST_LOOK = 3  # Seconds before a new build is first read, unless it is guarded.
-REQUESTS_A_SECOND = 18.5  # Across all replicas, for looks that nothing hinted at. 500 builds are read every 27 seconds.
-KEEP_ENDED = HOUR
 
 
 def hint(
@@ -34,20 +23,20 @@ def hint(
 ) -> list[Write | NewTask]:
     """Has these jobs read now. With no list all are read, and the listeners are woken even if no build has changed."""
     hints = dict.fromkeys(jobs, Hint(at or time.time(), ended))
-    return _ask(services, thread, Requests(hints), 0 if ended or EVERY in hints else GATHER)
+    return _ask(services, thread, Requests(hints), 0 if ended or EVERY in hints else pace.GATHER)
 
 
 def status_posted(services: Services, thread: Thread, job: str, *, ended: bool) -> list[Write | NewTask]:
     """A hint from a commit status that links to one of the job's builds."""
-    return _ask(services, thread, Requests({job: Hint(time.time(), ended, status=True)}), 0 if ended else GATHER)
+    return _ask(services, thread, Requests({job: Hint(time.time(), ended, status=True)}), 0 if ended else pace.GATHER)
 
 
 def follow(services: Services, thread: Thread, statuses: Sequence[BuildStatus]) -> list[Write | NewTask]:
     """Has these builds followed to their end. Safe to repeat."""
     settings = services.open(thread.repo).settings
-    urgent = _is_listened_to(settings) or any(one.approved for one in statuses)
+    urgent = is_listened_to(settings) or any(one.approved for one in statuses)
     wanted = {status.request: Followed(replace(status), time.time()) for status in statuses if status.live}
-    return _ask(services, thread, Requests(follow=wanted), 0 if urgent else FIRST_LOOK)
+    return _ask(services, thread, Requests(follow=wanted), 0 if urgent else pace.FIRST_LOOK)
 
 
 def watched(services: Services, task: Task, thread: Thread, revision: Revision) -> list[BuildStatus] | None:
@@ -69,7 +58,8 @@ def watched(services: Services, task: Task, thread: Thread, revision: Revision) 
     ]
 
 
-def _is_listened_to(settings: RepoSettings) -> bool:
+def is_listened_to(settings: RepoSettings) -> bool:
+    """Whether anything but a live reply may need the snapshot: a status label, an explanation or a commit status."""
     return tasks.has_listeners(settings) or bool(settings.ci and settings.ci.may_have_plain_jobs)
 
 
@@ -81,193 +71,3 @@ def _ask(services: Services, thread: Thread, more: Requests, delay: float) -> li
     if not more.hints and not more.follow:
         return []
     return [REQUESTS.update(services.store, thread.key, merged), tasks.watch(thread, delay)]
-
-
-def keep_watch(services: Services, task: Task) -> None:
-    """The handler of a `watch` task."""
-    watcher = _Watcher(services, task)
-    watcher.look()
-    if watcher.looks:
-        raise Later(max(0, min(look.due for look in watcher.looks.values()) - time.time()), hold=False)
-
-
-class _Watcher:
-    def __init__(self, services: Services, task: Task) -> None:
-        self._services, self._task, self._now = services, task, time.time()
-        self._thread = thread = task.payload(Thread)
-        self._repository = services.open(thread.repo)
-        self._memory = recall(services.store, thread)
-        self._asked = REQUESTS.get(services.store, thread.key) or Requests()
-        self._snapshot = SNAPSHOT.get(services.store, thread.key) or Snapshot()
-        self._revision = self._memory.revision()
-        self._open = self._memory.head.open if self._memory.head else True
-        self._listened_to = self._open and tasks.has_listeners(self._repository.settings)
-        self.looks = task.progress(Schedule).looks
-        if self._snapshot.jobs and any(view.read_at > self._now for view in self._snapshot.jobs.values()):
-            self.looks |= dict.fromkeys(self.looks, Look(self._now, self._now))  # The clock has been put back.
-
-    def look(self) -> None:
-        self._forget_old_builds()
-        snapshot, results, builds, commits = self._snapshot, self._results(), self._followed(), self._by_commit()
-        snapshot.followed = self._asked.follow | snapshot.followed
-        for one in snapshot.followed.values():
-            if one.status.live:
-                following.give_up_if_old(one)
-        try:
-            jobs = self._repository.ci.jobs
-        except (Refused, Unavailable):
-            self._retry_listing()
-        else:
-            self._read_what_is_due(jobs)
-        self._task.stage(SNAPSHOT.put(self._services.store, self._thread.key, snapshot), *self._done_with_requests())
-        if self._followed() != builds:
-            self._task.stage(self._services.store.inbox.nudge(tasks.reply_lane(self._thread)))
-        if EVERY in self._asked.hints or self._results() != results:
-            self._task.stage(*tasks.listeners(self._repository.settings, replace(self._thread, open=self._open)))
-        if self._results() != results:
-            self._task.stage(*tasks.note_builds(self._repository.settings, self._thread))
-        changed = {commit for commit, *_ in commits ^ self._by_commit()}
-        self._task.stage(*tasks.commit_statuses(self._repository.settings, self._thread.repo, changed))
-
-    def _forget_old_builds(self) -> None:
-        """A plain job's builds of the head are kept, since one that Jenkins has lost may still be the newest."""
-        followed, jobs = self._snapshot.followed, self._snapshot.jobs or {}
-        for request, one in list(followed.items()):
-            kept = jobs.get(one.status.job, JobView()).plain and one.status.commit == self._memory.newest_commit
-            if not kept and not one.status.live and self._now > one.since + following.MAX_AGE + KEEP_ENDED:
-                del followed[request]
-
-    def _by_commit(self) -> set[tuple[str, str, State, int | None, float]]:
-        """What commit statuses care about."""
-        plain = [name for name, view in (self._snapshot.jobs or {}).items() if view.plain]
-        runs = [status for name in plain for status in self._snapshot.runs(name)]
-        return {(one.commit, one.job, one.state, one.number, one.started) for one in runs if one.commit}
-
-    def _results(self) -> list[object]:
-        """What listeners care about. To them, queued and running are alike."""
-        statuses = self._snapshot.statuses(self._revision)
-        return [(one.job, one.variant, one.arguments, one.live or (one.state, one.number)) for one in statuses]
-
-    def _followed(self) -> list[BuildStatus]:
-        return [one.status for one in self._snapshot.followed.values()]
-
-    def _live(self, job: str) -> list[Followed]:
-        return [one for one in self._snapshot.followed.values() if one.status.job == job and one.status.live]
-
-    def _retry_listing(self) -> None:
-        """With no list of jobs nothing can be read. `EVERY` stands in the schedule for them all until there is one."""
-        since = self.looks[EVERY].quiet_since if EVERY in self.looks else self._now
-        self.looks.clear()
-        wanted = _is_listened_to(self._repository.settings) or any(status.live for status in self._followed())
-        if wanted and self._now < since + following.MAX_AGE:
-            self.looks[EVERY] = Look(self._now + min(1 + self._now - since, pace.LONGEST_WHILE_LIVE), since)
-
-    def _read_what_is_due(self, jobs: Mapping[str, Job]) -> None:
-        snapshot, hints = self._snapshot, self._asked.hints
-        snapshot.jobs = {name: (snapshot.jobs or {}).get(name) or JobView() for name in jobs}
-        for name, view in snapshot.jobs.items():
-            view.plain = jobs[name].options.plain
-            view.posts_statuses |= name in hints and hints[name].status
-        every = self.looks.pop(EVERY, None) or EVERY in hints
-        for name in {*self.looks, *(one.status.job for one in snapshot.followed.values())} - set(jobs):
-            self.looks.pop(name, None)
-            for one in self._live(name):
-                one.status = replace(one.status, state=State.UNKNOWN, cause=Cause.DISCARDED)
-        wanted = [name for name in jobs if self._listened_to or jobs[name].options.plain or self._live(name)]
-        hinted = [name for name in wanted if every or name in hints]
-        for one in self._asked.follow.values():
-            first = one.since + (GATHER if one.status.approved else FIRST_LOOK)
-            self.looks[one.status.job] = Look(
-                first, first - pace.head_start(snapshot.jobs.get(one.status.job) or JobView())
-            )
-        unread = [name for name in wanted if not snapshot.jobs[name].read_at and name not in self.looks]
-        for name in (*hinted, *unread):
-            ended = name in hints and hints[name].ended
-            self.looks[name] = Look(self._now, self._now - (0 if ended else pace.head_start(snapshot.jobs[name])))
-        for name in set(self.looks) - set(wanted):
-            del self.looks[name]
-        due = [name for name, look in self.looks.items() if look.due <= self._now + pace.slack(look, self._now)]
-        urgent = {name for name in due if name in hinted or jobs[name].options.plain or self._guarding(jobs[name])}
-        put_off = self._book([name for name in due if name not in urgent and not self.looks[name].booked])
-        parallel.each(self._read, [jobs[name] for name in due if name not in put_off])
-        first_reading = any(jobs[name].options.plain for name in unread)
-        if (every or self._asked.follow or first_reading) and any(job.options.plain for job in jobs.values()):
-            self._task.stage(tasks.watch_jobs(self._thread.repo, FIRST_LOOK))
-
-    def _guarding(self, job: Job) -> bool:
-        return any(guard.unverified(job, self._memory, one.status) for one in self._live(job.name))
-
-    def _book(self, names: list[str]) -> list[str]:
-        """Takes a turn in the timetable that keeps Jenkins' load even. Returns the jobs that must wait for it."""
-        wait = self._services.store.budget.book("follow", len(names) / REQUESTS_A_SECOND) if names else 0
-        if wait <= 0.1:
-            return []
-        for name in names:
-            self.looks[name] = replace(self.looks[name], due=self._now + wait, booked=True)
-        return names
-
-    def _read(self, job: Job) -> None:
-        name, snapshot, view = job.name, self._snapshot, (self._snapshot.jobs or {})[job.name]
-        before, ended_before = self._ended(name), view.ended_builds()
-        since = self._since(job, view)
-        pull, read = pull_ref(self._services, self._thread, since, self._memory), False
-        pull = replace(pull, awaiting_end=not self._guarding(job))
-        try:
-            states = job.driver.read(pull, builds=BUILDS)
-            if job.options.plain and self._revision:
-                states = [following.with_base_asked(one, self._live(name), self._revision.branch) for one in states]
-            view.states, view.read_at, read = [replace(state, parameters={}) for state in states], since, True
-            for one in self._live(name):
-                following.update(job, pull, self._memory, one, states)
-                one.status = following.with_wait_for_agent(self._repository.ci.server, one.status, self._now - MINUTE)
-            if job.options.plain:
-                snapshot.followed |= following.started_by_others(job, states, self._live(name))
-        except (Refused, Unavailable) as error:  # Credentials can be mended too, and the next look is not far off.
-            if isinstance(error, Refused) and error.status == 404:
-                following.lose_job(view, self._live(name))
-        if view.ended_builds() - ended_before:
-            view.last_end = self._now
-        # An end that has been seen needs no hurry. It may be that of an older build, which a rerun has stopped.
-        seen = before != self._ended(name) or 0 <= self._now - view.last_end < pace.SAME_END
-        quiet_since = self._now - pace.head_start(view) if seen else self.looks[name].quiet_since
-        if (pause := self._pause(job, self._now - quiet_since, read=read)) is None:
-            del self.looks[name]
-        else:
-            self.looks[name] = Look(self._now + pause, quiet_since)
-
-    def _ended(self, job: str) -> list[tuple[State, int | None]]:
-        return [(one.state, one.number) for one in self._snapshot.of_job(job, self._revision) if not one.live]
-
-    def _since(self, job: Job, view: JobView) -> float:
-        """How old a shared reading may be. A plain job is read for all its pull requests by `shared_jobs`."""
-        if not job.options.plain or self._guarding(job):
-            return self._now
-        hints = [one.at for name, one in self._asked.hints.items() if name in (job.name, EVERY)]
-        starts = [one.since for one in self._live(job.name)]
-        return min(self._now, max(self._now - pace.LONGEST_WHILE_LIVE, view.read_at, *hints, *starts))
-
-    def _pause(self, job: Job, quiet: float, *, read: bool) -> float | None:
-        """The seconds until the job's next look, or None if it needs none."""
-        statuses, followed = self._snapshot.of_job(job.name, self._revision), bool(self._live(job.name))
-        wanted = self._listened_to or job.options.plain
-        if self._guarding(job):
-            return pace.GUARDING
-        if followed or (wanted and (not read or any(one.live for one in self._snapshot.runs(job.name)))):
-            return pace.while_live(quiet, followed=followed, shared=job.options.plain)
-        if not self._listened_to or job.options.plain:
-            return None
-        unbuilt = any(not one.number or (self._revision and one.outdated(self._revision)) for one in statuses)
-        return pace.while_idle(
-            quiet, unbuilt=unbuilt, keep_checking=self._repository.settings.status_labels is not None
-        )
-
-    def _done_with_requests(self) -> list[Write]:
-        """Removes the requests that this look has dealt with, and keeps any that came meanwhile."""
-        asked = self._asked
-
-        def rest(waiting: Requests | None) -> Requests:
-            waiting = waiting or Requests()
-            hints = {job: one for job, one in waiting.hints.items() if one != asked.hints.get(job)}
-            return Requests(hints, {key: one for key, one in waiting.follow.items() if key not in asked.follow})
-
-        return [REQUESTS.update(self._services.store, self._thread.key, rest)] if asked.hints or asked.follow else []
