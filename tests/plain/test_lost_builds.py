@@ -49,6 +49,17 @@ def test_a_deleted_job_leaves_no_status_pending(plain):
     assert state(world, pr.sha) == "error"
 
 
+def test_a_job_that_becomes_a_multibranch_project_leaves_no_status_pending(plain):
+    world = plain()
+    pr = world.repo.open_pr("carla")
+    world.wait(5)
+    world.plain["check"].delete()
+    world.jenkins.add_project("shared/check", repo=REPO)
+    world.reload()
+    world.wait(60)
+    assert state(world, pr.sha) == "error"
+
+
 def test_a_job_that_is_hidden_for_a_while_still_gets_its_result(plain):
     world = plain()
     pr = world.repo.open_pr("carla")

@@ -1,6 +1,8 @@
 """Webhooks that are late, lost or swapped, and tasks that wait through an outage while the pull request changes."""
 
 import math
+from functools import partial
+from itertools import permutations
 
 import pytest
 
@@ -169,3 +171,74 @@ def test_the_build_for_a_new_base_counts_though_the_job_is_not_told_the_base_and
     assert state(world, pr.sha) == "success"
     say(pr, "carla", "status")
     assert "former base" not in world.reply(pr)
+
+
+@pytest.mark.parametrize("pause", [0, 2])
+@pytest.mark.parametrize("order", [*permutations(range(3))])
+def test_a_push_a_change_of_base_and_a_push_back_end_alike_in_any_order(plain, order, pause):
+    world = plain(checkouts=MOVING)
+    pr = world.repo.open_pr("sam")
+    approved, deliveries = pr.sha, []
+    say(pr, "carla", "ok to test")
+    end(world, builds(world, pr)[0], "SUCCESS")
+    for act in (pr.push, partial(pr.retarget, "next"), partial(pr.push, sha=approved)):
+        world.wait(pause)
+        deliveries.append(act(deliver=False))
+    for index in (*order, order[0]):
+        deliveries[index].send()
+        world.settle()
+    assert (len(builds(world, pr)), state(world, approved)) == (1, "pending")
+
+
+@pytest.mark.parametrize("place", ["edit", "review", "description"])
+def test_an_approval_in_an_edit_a_review_or_a_description_is_for_the_commit_of_its_time(plain, place):
+    world, text = plain(), "@mxnet-bot ok to test"
+    theirs = world.repo.open_pr("sam")
+    pr = world.repo.open_pr("carla", deliver=False)
+    pr.head_repo = theirs.head_repo
+    pr.push()
+    comment = pr.comment("carla", "I will read it.")
+    world.wait(5)
+    if place == "edit":
+        delivery = comment.edit("carla", text, deliver=False)
+    elif place == "review":
+        delivery = pr.review("carla", "pending", text).submit("commented", deliver=False)
+    else:
+        delivery = pr.edit(body=text, deliver=False)
+    world.wait(5)
+    pr.push()
+    delivery.send()
+    world.settle()
+    assert builds(world, pr) == []
+    assert "has moved" in world.reply(pr)
+
+
+@pytest.mark.parametrize("service", ["github", "jenkins"])
+@pytest.mark.parametrize("webhook", [True, False])
+def test_an_authors_command_that_waits_through_an_unapproved_push_starts_nothing(plain, service, webhook):
+    world = plain(checkouts=MOVING)
+    pr = world.repo.open_pr("sam")
+    say(pr, "carla", "ok to test")
+    end(world, builds(world, pr)[0], "FAILURE")
+    outage(down := getattr(world, service))
+    say(pr, "sam", "run ci [check]")
+    world.wait(5)
+    pr.push(deliver=webhook)
+    world.wait(70)
+    down.faults.clear()
+    world.wait(20)
+    assert (len(builds(world, pr)), state(world, pr.sha)) == (1, "pending")
+
+
+def test_a_pass_is_no_success_if_a_pull_request_that_seems_closed_was_reopened_and_pushed_to(plain):
+    world = plain(ci={"cancel_on_close": False}, checkouts=[])
+    pr = world.repo.open_pr("carla")
+    world.wait(5)
+    pr.close("carla")
+    world.wait(3)
+    pr.reopen("carla", deliver=False)
+    pr.push(deliver=False)
+    world.wait(3)
+    end(world, builds(world, pr)[0], "SUCCESS")
+    world.wait(120)
+    assert state(world, pr.shas[0]) == "error"

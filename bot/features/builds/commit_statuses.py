@@ -149,7 +149,7 @@ def _verified(services: Services, status: BuildStatus, pull: _Pull, last: Posted
     if status.state is not State.PASSED or status.commit in status.fetched:
         return status
     # Only the head's standing still vouches for what was built, and a push's webhook can be late or lost.
-    if not pull.thread.open or services.github.pull(pull.thread).head == pull.revision.commit:
+    if services.github.pull(pull.thread).head == pull.revision.commit:
         return status
     if time.time() < status.started + status.seconds + AWAIT_PUSH:
         raise Later(10, hold=False)

@@ -13,9 +13,8 @@ def needs_close_watch(job: Job, memory: Memory, status: BuildStatus) -> bool:
     """Whether the build needs close watching: it may yet fetch an unapproved commit, or is being stopped."""
     if not status.live or status.approved is None:
         return False
-    may_move = not job.options.plain or trust.head_lacks_approval(
-        job, memory
-    )  # A plain job is told its commit, until a push.
+    # A plain job is told its commit, so it is in no danger until an unapproved push.
+    may_move = not job.options.plain or trust.head_lacks_approval(job, memory)
     return status.cause is Cause.STOPPED_UNAPPROVED or (may_move and status.approved not in status.fetched)
 
 
@@ -24,8 +23,8 @@ def _breaks_approval(job: Job, memory: Memory, status: BuildStatus) -> bool:
         head = memory.newest_commit or ""
         at_risk = status.live and head != status.approved and trust.head_lacks_approval(job, memory)
         return status.cause is Cause.STOPPED_UNAPPROVED or (at_risk and not trust.is_safe_from(status, head))
-    open_to_all = job.options.allow == "approved" or job.options.start == "push"
-    return status.commit not in (None, status.approved, memory.cleared if open_to_all else None)
+    accepts_cleared_head = job.options.allow == "approved" or job.options.start == "push"
+    return status.commit not in (None, status.approved, memory.cleared if accepts_cleared_head else None)
 
 
 def check_queued(job: Job, pull: PullRef, memory: Memory, status: BuildStatus) -> None:

@@ -24,11 +24,8 @@ def await_job(turn: Turn, job: Job, run: JobRun) -> list[JobState]:
     found, now = job.driver.read(turn.ref), time.time()
     if any(state.buildable for state in found) or (found and not _may_revive(turn, job, run, now)):
         run.appeared = run.appeared or now
-        if (
-            run.missing_since
-            and now < run.appeared + WAIT_FOR_FIRST_BUILD
-            and not all(state.ever_queued for state in found)
-        ):
+        just_appeared = run.missing_since and now < run.appeared + WAIT_FOR_FIRST_BUILD
+        if just_appeared and not all(state.ever_queued for state in found):
             raise Later(1)
         run.notice = None
         return found

@@ -82,11 +82,8 @@ def stop_replaced(turn: Turn, stops: dict[str, Stop]) -> None:
             return False
         return not trust.head_lacks_approval(job, memory) or trust.is_safe_from(status, revision.commit)
 
-    names = [
-        name
-        for name, job in turn.ci.jobs.items()
-        if job.options.cancel_on_push or trust.head_lacks_approval(job, memory)
-    ]
+    jobs = turn.ci.jobs.values()
+    names = [job.name for job in jobs if job.options.cancel_on_push or trust.head_lacks_approval(job, memory)]
     stop_all(turn, names, stops, spare)
 
 
