@@ -67,6 +67,9 @@ class Records(Protocol):
     def locate_child(self, name: str, number: int | None) -> ChildLink:
         """Where a build that the log names would be. A matrix configuration has no number. It makes no request."""
 
+    def path_of(self, title: str, folders: Sequence[str]) -> str | None:
+        """The job in these folders that a log calls so. A log uses display names, which can differ from real ones."""
+
     def open_child(self, link: ChildLink, folders: Sequence[str]) -> ChildBuild | None:
         """None unless the build lies in one of the folders, has ended, and names this build as its cause.
 

@@ -67,6 +67,20 @@ class BuildRecords:
         names = [part for part in name.replace(" » ", "/").split("/") if part.strip(". ")] or ["-"]
         return ChildLink("/".join(names), number) if number else ChildLink(self.path, self.number, names[-1])
 
+    def path_of(self, title: str, folders: Sequence[str]) -> str | None:
+        for folder in folders:
+            try:
+                listing = self.transport.get(url_of(folder) if folder else "", "jobs[name,fullDisplayName]") or {}
+            except Refused:
+                continue
+            for job in listing.get("jobs") or []:
+                path, shown = f"{folder}/{job['name']}".lstrip("/"), job.get("fullDisplayName")
+                if title == shown:
+                    return path
+                if folder and title.startswith(f"{shown} » ") and (found := self.path_of(title, [path])):
+                    return found
+        return None
+
     def open_child(self, link: ChildLink, folders: Sequence[str]) -> ChildBuild | None:
         if not link.configuration and not any(_lies_in(link.path, folder) for folder in folders):
             return None

@@ -3,13 +3,44 @@
 The parent's log reads the same whatever broke in a child, so the child's own tests and errors have to stand for it.
 """
 
+import re
+from binascii import a2b_base64
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
 from bot.ci.records import ChildLink
 from bot.triage.signatures import digest
-from bot.triage.summaries import FailedTest, Summary, Tests, packed, unpacked
+from bot.triage.summaries import FailedTest, Summary, Tests, hash_of, key_of, packed, unpacked
+
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+def placed(child: Summary, link: ChildLink, parent_path: str) -> Summary:
+    """Marks a child's test runs with where they ran, so that a pass on Linux is not taken for a pass on Windows.
+
+    The place is the words that the child's name adds to its parent's. `gpu/PR-7` under `main/PR-7` is then the same
+    place as `gpu/master` under `main/master`. Numbers are left out, since tests move between numbered shards.
+    """
+    own = set(_WORD.findall(link.configuration)) or set(_WORD.findall(link.path)) - set(_WORD.findall(parent_path))
+    place = hash_of(" ".join(sorted(own)))
+    return replace(child, log=_moved(child.log, place), report=child.report and _moved(child.report, place))
+
+
+def _moved(tests: Tests, place: int) -> Tests:
+    def move(key: str) -> str:
+        return key_of(int.from_bytes(a2b_base64(key)) ^ place)
+
+    failed = {
+        key: replace(
+            test,
+            runs=tuple(map(move, test.runs)),
+            only_place=None if test.only_place is None else test.only_place ^ place,
+        )
+        for key, test in tests.failed.items()
+    }
+    shards = tuple(tuple(one ^ place for one in group) for group in tests.shards)
+    return replace(tests, failed=failed, passed=packed(map(move, unpacked(tests.passed))), shards=shards)
 
 
 def with_children(parent: Summary, children: Sequence[Summary], links: Sequence[ChildLink]) -> Summary:
@@ -50,12 +81,15 @@ def with_children(parent: Summary, children: Sequence[Summary], links: Sequence[
 
 
 def _combined(parts: Sequence[Tests]) -> Tests:
+    """The parent's tests come first. If it lists a test itself, as a matrix's report does, it knows the places best."""
     failed: dict[str, FailedTest] = {}
     for key, test in chain.from_iterable(part.failed.items() for part in parts):
         first = failed.setdefault(key, test)
         if first.signature != test.signature:  # It failed in several children, with different errors.
             both = digest([first.signature, test.signature]) if first.signature and test.signature else None
             failed[key] = replace(first, signature=both)
+        if key not in parts[0].failed and first.runs != test.runs:
+            failed[key] = replace(failed[key], runs=tuple(sorted({*first.runs, *test.runs})), only_place=None)
     return Tests(
         failed,
         unlisted=sum(part.unlisted for part in parts),

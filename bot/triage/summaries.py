@@ -11,7 +11,7 @@ from hashlib import blake2b
 
 from bot.ci.records import ChildLink
 
-EDITION = 2  # Raise it when a change reads builds differently. Stored ones are then read again when next needed.
+EDITION = 3  # Raise it when a change reads builds differently. Stored ones are then read again when next needed.
 
 NO_TEST = "!" * 8  # As the only key in `Tests.passed`: some tests passed, but none of those that matter.
 

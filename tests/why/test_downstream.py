@@ -64,6 +64,39 @@ def test_a_child_in_another_folder_is_linked_and_read_only_if_allowed(make_stage
     assert any("/job/private/" in call for call in stage.world.calls(stage.world.jenkins)) is read
 
 
+@pytest.mark.parametrize(
+    ("passed_on", "failed_on", "verdict"),
+    [
+        (["linux"], ["mac"], UNKNOWN),
+        (["linux"], ["linux", "mac"], UNKNOWN),
+        (["linux", "mac"], ["linux", "mac"], FLAKY),
+        (["shard-1"], ["shard-2"], FLAKY),
+    ],
+)
+def test_a_pass_in_one_child_says_nothing_of_another(stage, passed_on, failed_on, verdict):
+    jobs = {name: stage.world.jenkins.add_job(f"{FOLDER}/{name}") for name in {*passed_on, *failed_on}}
+    through(stage.build(RUNS), *((jobs[name], P) for name in passed_on))
+    through(stage.build(RUNS), *((jobs[name], F) for name in failed_on))
+    assert verdicts(stage.why()) == [verdict]
+
+
+def test_a_child_that_is_named_after_its_parents_branch_is_compared_with_the_bases(stage):
+    on_base, own = (stage.world.jenkins.add_job(f"{FOLDER}/gpu/{name}") for name in ("master", "PR-1"))
+    through(*stage.base(RUNS), (on_base, P))
+    through(stage.build(RUNS), (own, F))
+    assert verdicts(stage.why()) == [NEW]
+
+
+@pytest.mark.parametrize("renamed", [FOLDER, f"{FOLDER}/ports", f"{FOLDER}/ports/gpu"])
+def test_a_child_is_found_by_its_display_name(stage, renamed):
+    job = stage.world.jenkins.add_job(f"{FOLDER}/ports/gpu")
+    stage.world.jenkins.item(renamed).display_name = "Tests on CPU/GPU"
+    through(*stage.base(RUNS), (job, P))
+    child = through(stage.build(RUNS), (job, F))
+    reply = stage.why()
+    assert (verdicts(reply), stage.link(child) in reply, reply.count("downstream build")) == ([NEW], True, 1)
+
+
 def test_a_build_that_a_script_merely_names_is_not_read(stage):
     stage.world.jenkins.add_job(f"{FOLDER}/release").add_build(**F)
     stage.build(breaks(f"Build {FOLDER} » release #1 completed: FAILURE"))

@@ -7,11 +7,11 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from bot.ci.records import Records, TooLarge
+from bot.ci.records import ChildLink, Records, TooLarge
 from bot.model import MINUTE, Refused, Unavailable, masked
 from bot.network import reread
 from bot.triage import Reading, read_log
-from bot.triage.children import with_children
+from bot.triage.children import placed, with_children
 from bot.triage.faults import SEEN_BY_JENKINS
 from bot.triage.reports import MESSAGES, printable, tests_in_log, tests_in_report
 from bot.triage.summaries import EDITION, Detail, Summary, Tests
@@ -105,17 +105,19 @@ class BuildReader:
         children: list[Summary] = []
         links = []
         for name, number in named[:CHILDREN]:
-            link = records.locate_child(self._hide(name), number)
             self._children_left -= 1
-            child = (
-                records.open_child(link, self.folders) if self._children_left >= 0 and not parent.cancelled else None
-            )
+            link, child = records.locate_child(self._hide(name), number), None
+            if self._children_left >= 0 and not parent.cancelled:
+                child = records.open_child(link, self.folders)
+                if not child and number and (path := records.path_of(name, self.folders)) and path != link.path:
+                    link = ChildLink(path, number)
+                    child = records.open_child(link, self.folders)
             if link not in links:
                 links.append(link)
                 if child and (child.result == "SUCCESS") is parent.green:
                     blank = Summary(link.path, link.number, child.started, child.result)
                     with suppress(LogGone):
-                        children.append(self.summarise(child.records, blank, child.seconds))
+                        children.append(placed(self.summarise(child.records, blank, child.seconds), link, parent.path))
         return with_children(parent, children, links)
 
     def _hide(self, text: str) -> str:
