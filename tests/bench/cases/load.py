@@ -30,8 +30,9 @@ def mixed(bench):
         drained = bursts.RATE / bursts.mixed_burst(sides[0], rate=10 * bursts.RATE).seconds
         yield Figure("Mixed commands that prbot drains in a second, one sample", "", drained)
         for factor, words in ((1 / 3, "a third of that rate"), (1, "that rate"), (3, "three times that rate")):
-            results = bench.turns(sides, partial(bursts.mixed_burst, rate=drained * factor), bench.few, discard=0)
-            yield from _burst_figures(f"200 of them at {words}, all answered", results)
+            samples, note = (1, ", one sample") if factor < 1 else (bench.few, "")
+            results = bench.turns(sides, partial(bursts.mixed_burst, rate=drained * factor), samples, discard=0)
+            yield from _burst_figures(f"200 of them at {words}, all answered{note}", results)
 
 
 def stalled(bench):

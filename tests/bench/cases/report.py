@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 from contextlib import closing
-from statistics import median
 
 from bot.features.report import past_builds
 from bot.model import Repo
@@ -26,9 +25,9 @@ def report(bench):
             filled = memory.fill(store, stage.repo.id, 100_000)
             store.write(store.verdicts.add(stage.repo.id, _verdicts(store, Repo(stage.repo.id, REPO, REPO))))
         for since in ("7d", "90d"):
-            walls, cpus = zip(*(_run(stage, since) for _ in range(bench.few)), strict=True)
-            name = f"`report --since {since} --html` with {filled:,} builds remembered"
-            yield Figure(name, "s", median(walls), cost=f"CPU {median(cpus):.1f} s")
+            seconds, cpu = _run(stage, since)
+            name = f"`report --since {since} --html` with {filled:,} builds remembered, one sample"
+            yield Figure(name, "s", seconds, cost=f"CPU {cpu:.1f} s")
 
 
 def _verdicts(store, repo):

@@ -64,7 +64,7 @@ def remembering(bench):
             side.start()
             pr = _failed_pull(side, tests, *(logs.dressed(ending).encode() for ending in endings))
             assert prbot(stage, "flaky", REPO).exit_code == 0  # It reads at once what the server would in a minute.
-            [samples] = bench.turns([side], partial(_ask_why, pr=pr), bench.samples)
+            [samples] = bench.turns([side], partial(_ask_why, pr=pr), bench.few)
             paths = [one.path for sample in samples for one in sample.jenkins]
             downloads = sum("consoleText" in path or "testReport" in path for path in paths)
         name = f"`why` on 11 jobs with {filled:,} builds remembered"
