@@ -20,7 +20,7 @@ from bot.features.labels import status as status_label
 from bot.features.tracking import hits
 from bot.github import GitHub
 from bot.intake import found_text, routing, serving
-from bot.intake.activity import FEW, Activity
+from bot.intake.activity import FEW, BusyRepositories
 from bot.intake.catch_up import CatchUp
 from bot.intake.warming import Warmer
 from bot.jenkins import JenkinsServer
@@ -83,7 +83,7 @@ class Bot:
     def __init__(self, settings: Settings, secrets: Secrets, *, dry_run: bool = False) -> None:
         self.services = services = connect(settings, secrets, dry_run=dry_run)
         self.store = services.store
-        self._activity = Activity(lambda: self.services)
+        self._activity = BusyRepositories(lambda: self.services)
         self._warmer = Warmer(lambda: self.services, self._activity)
         self.worker = Worker(self.store, _handlers(services, self._activity))
         self._secrets = secrets
@@ -189,7 +189,7 @@ class Bot:
             raise SetupError(refused[0])
 
 
-def _handlers(services: Services, activity: Activity) -> dict[str, Handler]:
+def _handlers(services: Services, activity: BusyRepositories) -> dict[str, Handler]:
     def prune(task: Task) -> None:
         why.forget_old_builds(services)
         services.store.prune()

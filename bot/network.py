@@ -4,6 +4,7 @@ import http.client
 import io
 import os
 import socket
+import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -100,7 +101,7 @@ class HttpClient:
 
     def _explain(self, error: exceptions.HTTPError, write: bool) -> Unavailable:
         causes = list(_causes(error))
-        if any("CERTIFICATE_VERIFY_FAILED" in str(cause) for cause in causes):
+        if any(isinstance(wrapped, ssl.SSLCertVerificationError) for cause in causes for wrapped in cause.args):
             return Unavailable(self._service, "showed a certificate that is not trusted")
         if any(isinstance(cause, exceptions.ConnectTimeoutError) for cause in causes):  # This includes refusals.
             return Unavailable(self._service, "could not be reached")

@@ -27,7 +27,7 @@ USUAL_QUOTA = 5000  # Assumed until GitHub names another.
 NO_QUOTA = 10**9  # For a server that names none, as Enterprise Server by default.
 
 
-class Share:
+class QuotaShare:
     """The allowances during one round of reading. Use it in `with`, which stores what was spent."""
 
     def __init__(self, services: Services) -> None:
@@ -36,7 +36,7 @@ class Share:
         self._spent: defaultdict[str, list[int | None]] = defaultdict(list)
         self._lock = threading.Lock()
 
-    def __enter__(self) -> "Share":
+    def __enter__(self) -> "QuotaShare":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -79,7 +79,7 @@ class Share:
 @contextmanager
 def when_affordable(services: Services, key: str) -> Iterator[None]:
     """Wraps a task's routine reading. Raises `Later` while catch-up needs the allowance."""
-    with Share(services) as share:
+    with QuotaShare(services) as share:
         if not share.has(key, keep=PLENTY / 2):
             raise Later(random.uniform(2, 10) * MINUTE, hold=False)
         with share.spending(key):

@@ -72,8 +72,8 @@ def _run(services: Services, task: Task, said: Said, reader: Reader, memory: Mem
             continue
         request = Request(services, task, said, memory, steps, index)
         try:
-            if not step.admitted and step.outcome != "ignored":
-                step.outcome = "limited" if flooding(request, earlier) else step.outcome
+            if not step.admitted and step.outcome != "ignored" and flooding(request, earlier):
+                step.outcome = "limited"
             step.admitted, earlier = True, earlier + 1
             if step.outcome is None and step.command is None:
                 reader.read(step, request.repository)

@@ -40,7 +40,7 @@ class Reader:
         """Fills in one step of a new comment. Its webhook may have come after an edit's."""
         self._repository = repository
         meaning = self._meaning(self._clauses[step.phrase]) if step.phrase < len(self._clauses) else None
-        new = self._new([meaning] if meaning else [], [])
+        new = self._not_yet_run([meaning] if meaning else [], [])
         self._fill(step, new[0] if new else None)
         if step.outcome == "mistake":
             step.typed = _as_typed(self._clauses[step.phrase])
@@ -50,11 +50,11 @@ class Reader:
         unread = [step for step in steps if step.outcome is None and step.command is None]
         if not unread:
             return
-        begun = [_request(step.command) for step in steps if step.command]
+        begun = [_identity(step.command) for step in steps if step.command]
         rest = []
         for index, clause in enumerate(self._clauses):
-            if isinstance(meaning := self._meaning(clause), Command) and _request(meaning) in begun:
-                begun.remove(_request(meaning))
+            if isinstance(meaning := self._meaning(clause), Command) and _identity(meaning) in begun:
+                begun.remove(_identity(meaning))
             else:
                 rest.append(index)
         for step in unread:  # They stay in the list, since a step's place orders it against other commands.
@@ -65,18 +65,20 @@ class Reader:
         # The replaced text counts too: someone else may have put a command into it, which this edit must not adopt.
         before = [meaning for clause in self._scan(replaced) if (meaning := resolve(clause, self._known(clause)))]
         meanings = [(meaning, clause) for clause in self._clauses if (meaning := self._meaning(clause))]
-        new = self._new([meaning for meaning, _ in meanings], before)
+        new = self._not_yet_run([meaning for meaning, _ in meanings], before)
         if self._record is None:
             if new and not replaced and self._services.store.inbox.known([self._said.source]):
                 # Its first version was handled, but there is neither a record nor a text to say what that ran.
                 return [Step(-1, outcome="refused", complaints=[refusals.UNVERIFIED])]
             self._note([Taken(old, "", self._said.at) for old in before if isinstance(old, Command)])
-        elif _commands(new) != _commands(self._new([meaning for meaning, _ in meanings], [])):
+        elif _commands(new) != _commands(self._not_yet_run([meaning for meaning, _ in meanings], [])):
             self._task.stage(versions.held_back(self._services, self._said))  # Catch-up asks who put them there.
         typed = {meaning: _as_typed(clause) for meaning, clause in meanings if isinstance(meaning, Mistake)}
         return [self._fill(Step(-1, typed=typed[one] if isinstance(one, Mistake) else ""), one) for one in new]
 
-    def _new(self, meanings: list[Command | Mistake], before: list[Command | Mistake]) -> list[Command | Mistake]:
+    def _not_yet_run(
+        self, meanings: list[Command | Mistake], before: list[Command | Mistake]
+    ) -> list[Command | Mistake]:
         said = self._said
         earlier = [
             taken.command
@@ -139,11 +141,11 @@ class Reader:
 
     def _known(self, clause: Clause, *, fresh: bool = False) -> Known:
         if clause.problem is Problem.NOT_A_COMMAND:  # The names only improve a guess, so no outage is waited for.
-            return self._here(self._repository.known_if_possible())
+            return self._with_thread_number(self._repository.known_if_possible())
         labels, jobs = Takes.LABELS in clause.needs, Takes.JOBS in clause.needs
-        return self._here(self._repository.known(labels=labels, jobs=jobs, fresh=fresh))
+        return self._with_thread_number(self._repository.known(labels=labels, jobs=jobs, fresh=fresh))
 
-    def _here(self, known: Known) -> Known:
+    def _with_thread_number(self, known: Known) -> Known:
         return replace(known, thread=self._said.thread.number)
 
     def _meaning(self, clause: Clause) -> Command | Mistake | None:
@@ -153,11 +155,11 @@ class Reader:
         with suppress(Unavailable):  # The name may be new, or one of the other kind.
             known = self._known(clause, fresh=not clause.needs <= self._reread)
             self._reread |= clause.needs
-            known = self._here(self._repository.known(labels=True, jobs=False))
+            known = self._with_thread_number(self._repository.known(labels=True, jobs=False))
         return resolve(clause, known)
 
 
-def _request(command: Command) -> object:
+def _identity(command: Command) -> object:
     """What stays the same of a command when it is read again, though names may have come or gone."""
     return command.verb, command.all, command.failed, command.names[:1]
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
-from bot.events.values import Kind, PullChanged, Said
+from bot.events.values import PullChanged, Said, TextKind
 from bot.model import PullInfo, Repo, Thread, User, pull_info
 
 Id = Annotated[int, Field(gt=0, lt=2**63)]
@@ -52,7 +52,7 @@ class Text(Shape):
     def changed(self) -> float:
         return (self.updated_at or self.created_at).timestamp()
 
-    def said(self, thread: Thread, kind: Kind, number: int, **more: Any) -> list[Said]:
+    def said(self, thread: Thread, kind: TextKind, number: int, **more: Any) -> list[Said]:
         user = person(self.user)
         if user is None or not self.body:
             return []
@@ -66,7 +66,7 @@ class Comment(Text):
     issue_url: str | None = None
     pull_request_url: str | None = None
 
-    def said_in(self, thread: Thread, kind: Kind, **more: Any) -> list[Said]:
+    def said_in(self, thread: Thread, kind: TextKind, **more: Any) -> list[Said]:
         under = (self.in_reply_to_id or self.id) if kind == "diff" else None
         return self.said(thread, kind, self.id, under=under, **more)
 

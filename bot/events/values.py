@@ -6,7 +6,7 @@ from typing import Literal
 from bot.ci.checks import CheckReport
 from bot.model import PullInfo, Repo, Thread, User, digest
 
-Kind = Literal["comment", "diff", "review", "description"]
+TextKind = Literal["comment", "diff", "review", "description"]
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Said:
     """Someone wrote or edited text that may hold commands."""
 
     thread: Thread
-    kind: Kind
+    kind: TextKind
     id: int  # Each kind has its own ids. A description has its thread's number.
     user: User
     body: str

@@ -88,7 +88,7 @@ class _Review(_Action):
         return events if self.action == "edited" else [*events, pull.change(repo, "reviewed")]
 
 
-class _Label(Shape):
+class _LabelShape(Shape):
     name: str
 
 
@@ -114,7 +114,7 @@ class _Issues(_Described):
 
 class _PullRequest(_Described):
     pull_request: PullShape
-    label: _Label | None = None
+    label: _LabelShape | None = None
 
     def events(self, repo: Repo) -> list[Event]:
         events = self.description(self.pull_request, repo)

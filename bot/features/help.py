@@ -5,6 +5,7 @@ from contextlib import suppress
 from bot import parallel
 from bot.ci import Job, parameters
 from bot.comments import Command
+from bot.config.jobs import JobOptions
 from bot.context.request import Request
 from bot.model import Refused, Unavailable
 from bot.replies import arguments
@@ -24,7 +25,7 @@ def show_help(request: Request, command: Command) -> Outcome:
             known = request.repository.for_base(known, request.pull().base)
     jobs = [job for job in jobs if job.name in known.jobs]
     details = parallel.each(lambda job: _arguments(request, job), [job for job in jobs if job.options.arguments])
-    approvals = any(job.options.allow == "approved" or (job.options.allow, job.options.start) == _GATED for job in jobs)
+    approvals = any(_may_wait_for_approval(job.options) for job in jobs)
     reserved = [job.name for job in jobs if job.options.allow == "committer"]
     request.step.answer = help_text(
         request.services.handle, settings, known, list(filter(None, details)), approvals=approvals, reserved=reserved
@@ -32,7 +33,9 @@ def show_help(request: Request, command: Command) -> Outcome:
     return "done"
 
 
-_GATED = ("committer", "push")  # Such a job too starts by itself once its commit is approved.
+def _may_wait_for_approval(options: JobOptions) -> bool:
+    """A committers' job that starts on a push also starts by itself once its commit is approved."""
+    return options.allow == "approved" or (options.allow == "committer" and options.start == "push")
 
 
 def _arguments(request: Request, job: Job) -> str | None:

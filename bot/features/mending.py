@@ -37,17 +37,17 @@ def after_results(services: Services, task: Task) -> None:
     failed = [one for one in statuses if one.state in FAILURES and not one.outdated(revision)]
     builds = digest(encode([revision.commit, [[one.path, one.number] for one in failed]]))
     if failed and builds != (AFTERCARE.get(services.store, thread.key) or Aftercare()).judged:
-        _look(services, task, thread, {one.job for one in failed})
+        _judge(services, task, thread, {one.job for one in failed})
         task.stage(AFTERCARE.update(services.store, thread.key, lambda it: replace(it or Aftercare(), judged=builds)))
 
 
 def after_base_passed(services: Services, task: Task) -> None:
     """The handler of a `base-passed` task, which is for one waiting pull request."""
     if services.open(task.payload(Thread).repo).settings.ci and not services.dry_run:
-        _look(services, task, task.payload(Thread), set())
+        _judge(services, task, task.payload(Thread), set())
 
 
-def _look(services: Services, task: Task, thread: Thread, names: set[str]) -> None:
+def _judge(services: Services, task: Task, thread: Thread, names: set[str]) -> None:
     """Judges the named jobs and those that wait for the base, and stages what follows."""
     store, ci = services.store, services.open(thread.repo).ci
     stored = (WAITING.get(store, thread.repo.id) or {}).get(thread.number)

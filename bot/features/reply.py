@@ -37,7 +37,8 @@ def send(services: Services, task: Task) -> None:
         task.stage(services.history(Entry(thread.repo.key, thread.number, "", "(reply)", "failed", f"{error}.")))
     if due or (not last and task.age < MAX_AGE):
         unfollowed = any(status.live and status.request not in progress.builds for status in statuses)
-        raise Later(max(0, due - time.time()) if due else 30 if unfollowed else 10 * MINUTE, hold=False)
+        routine_pause = 30 if unfollowed else 10 * MINUTE
+        raise Later(max(0, due - time.time()) if due else routine_pause, hold=False)
     if progress.builds:
         entry = Entry(thread.repo.key, thread.number, "", "(builds)", "done", builds.summary(statuses))
         task.stage(services.history(entry))

@@ -100,7 +100,7 @@ class GitHub:
 
     def reviews(self, thread: Thread) -> list[Review]:
         """The reviews that approve, ask for changes or were dismissed, oldest first."""
-        return self.reviews_as(thread, values.verdicts)
+        return self.reviews_as(thread, values.deciding_reviews)
 
     def reviews_as(self, thread: Thread, read: Callable[[Any], tuple[T, ...]]) -> list[T]:
         with may_lag(thread):

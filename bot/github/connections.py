@@ -9,10 +9,9 @@ from typing import Any, TypeVar
 import requests
 from github import Auth, Github, GithubException, RateLimitExceededException
 
-from bot import __version__
 from bot.config import GitHubSettings
 from bot.github.clock import Clock
-from bot.network import READ_TIMEOUT, trusted
+from bot.github.library import client_options
 from bot.obstacles import Obstacle, ReadFailed, no_answer
 
 T = TypeVar("T")
@@ -21,7 +20,7 @@ CONNECTIONS = 8
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SetupAnswer:
     """A success, or a refusal such as 403 or 404."""
 
     status: int
@@ -43,36 +42,28 @@ class Connections:
         self._limited = False
         self._idle: LifoQueue[Github] = LifoQueue()
         for _ in range(CONNECTIONS):
-            client = Github(
-                base_url=settings.api_url,
-                user_agent=f"prbot/{__version__}",
-                verify=trusted(settings.ca_file),
-                timeout=int(READ_TIMEOUT),
-                retry=None,  # PyGithub would otherwise sleep through a rate limit.
-                seconds_between_requests=None,
-            )
-            self._idle.put(client)
+            self._idle.put(Github(**client_options(settings), seconds_between_requests=None))
 
-    def send(self, verb: str, path: str, auth: Auth.Auth | None) -> Outcome:
+    def send(self, verb: str, path: str, auth: Auth.Auth | None) -> SetupAnswer:
         with self.clock.timing() as learn:
-            outcome = self._send(verb, path, auth)
-            learn(outcome.headers.get("date", ""))
-        return outcome
+            answer = self._send(verb, path, auth)
+            learn(answer.headers.get("date", ""))
+        return answer
 
-    def _send(self, verb: str, path: str, auth: Auth.Auth | None) -> Outcome:
+    def _send(self, verb: str, path: str, auth: Auth.Auth | None) -> SetupAnswer:
         headers: dict[str, str] = {}
         if auth:
             auth.authentication(headers)
         try:
             with self._client() as client:
-                return Outcome(200, *client.requester.requestJsonAndCheck(verb, path, None, headers))
+                return SetupAnswer(200, *client.requester.requestJsonAndCheck(verb, path, None, headers))
         except GithubException as error:
             if isinstance(error, RateLimitExceededException) or error.status == 429:
                 self._limited = True
                 raise ReadFailed("GitHub", Obstacle.RATE_LIMIT) from None
             if error.status >= 500:
                 raise ReadFailed("GitHub", Obstacle.OUTAGE, error.status) from None
-            return Outcome(error.status, error.headers or {}, None)
+            return SetupAnswer(error.status, error.headers or {}, None)
         except requests.RequestException as error:
             raise no_answer("GitHub", error) from None
         except RuntimeError:  # PyGithub's way to refuse a redirect to another host or scheme.

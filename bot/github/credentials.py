@@ -10,7 +10,7 @@ from bot.config import Secrets
 from bot.github.library import Library
 from bot.github.pacing import APP_ACCOUNT, Pacer
 from bot.github.transport import Answer, GitHubTransport, understood
-from bot.model import DAY, MINUTE, Refused, SetupError, Unavailable, User
+from bot.model import DAY, MINUTE, Refused, Unavailable, User
 
 T = TypeVar("T")
 
@@ -64,15 +64,10 @@ class App:
         self, transport: GitHubTransport, pacer: Pacer, library: Library, app_id: str, private_key: str
     ) -> None:
         self._transport, self._pacer, self._library = transport, pacer, library
-        # A hosting console may take the key on one line, with `\n` for each break.
-        self._auth = library.app_auth(app_id, private_key.replace("\\n", "\n"))
+        self._auth = library.app_auth(app_id, private_key)
         self._jwt: Cache[str] = Cache(4 * MINUTE)  # It lasts five, and is slow to sign.
         self._installations: Cache[_Installation] = Cache(DAY)
         self._tokens: Cache[Token] = Cache(50 * MINUTE)  # A token lasts an hour.
-        try:
-            self._jwt.get("", self._auth.create_jwt)
-        except Exception:
-            raise SetupError("PRBOT_GITHUB_PRIVATE_KEY is not the whole text of the App's .pem file.") from None
 
     def ask(self, verb: str, path: str) -> Answer:
         """A request in the App's own name."""

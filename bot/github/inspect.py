@@ -15,14 +15,14 @@ from github import Auth
 
 from bot.cache import Cache
 from bot.config import GitHubSettings, Secrets
-from bot.github.connections import Connections, Outcome
+from bot.github.connections import Connections, SetupAnswer
 from bot.github.library import Library
-from bot.model import HOUR, SetupError
+from bot.github.rest import PAGE
+from bot.model import HOUR
 from bot.obstacles import Obstacle, ReadFailed
 
 T = TypeVar("T")
 
-PAGE = 100
 # For each permission, a read that needs it. `{branch}` is the default branch.
 _READS = {
     "issues": "issues",
@@ -80,7 +80,7 @@ class GitHubInspector:
         self._connections = Connections(settings)
         self.is_app = bool(secrets.github_app_id)
         self._auth = _own_auth(Library(settings, self._connections.clock), secrets)
-        self._outcomes: Cache[Outcome] = Cache(HOUR)
+        self._answers: Cache[SetupAnswer] = Cache(HOUR)
         self._readable: Cache[bool] = Cache(HOUR)
         self._listed: dict[str, tuple[RepoInfo, InstallationInfo | None]] = {}
 
@@ -92,14 +92,14 @@ class GitHubInspector:
 
     def me(self) -> Profile:
         """Whose credentials these are. An App is `slug[bot]`."""
-        outcome = self._ask("/app" if self.is_app else "/user")
-        if self.is_app and outcome.status == 401:  # Our clock may be wrong. The next JWT is dated by GitHub's.
-            outcome = self._connections.send("GET", "/app", self._auth)
-        found = outcome.read((lambda data: Profile(f"{data['slug']}[bot]", False)) if self.is_app else _profile)
+        answer = self._ask("/app" if self.is_app else "/user")
+        if self.is_app and answer.status == 401:  # Our clock may be wrong. The next JWT is dated by GitHub's.
+            answer = self._connections.send("GET", "/app", self._auth)
+        found = answer.read((lambda data: Profile(f"{data['slug']}[bot]", False)) if self.is_app else _profile)
         if found is None:
-            obstacle = Obstacle.NO_API if outcome.status == 404 else Obstacle.CREDENTIALS
-            raise ReadFailed("GitHub", obstacle, outcome.status)
-        scopes = outcome.headers.get("x-oauth-scopes")
+            obstacle = Obstacle.NO_API if answer.status == 404 else Obstacle.CREDENTIALS
+            raise ReadFailed("GitHub", obstacle, answer.status)
+        scopes = answer.headers.get("x-oauth-scopes")
         return found if scopes is None else replace(found, scopes=frozenset(scopes.replace(",", " ").split()))
 
     def repositories(self, owner: str) -> list[RepoInfo]:
@@ -171,37 +171,32 @@ class GitHubInspector:
         """Every page of a list. `key` is where the list is, if the answer is an object."""
         items: list[T] = []
         for number in count(1):
-            outcome = self._ask(f"{path}?per_page={PAGE}&page={number}", installation)
-            if (page := outcome.read(lambda data: list(map(make, data[key] if key else data)))) is None:
+            answer = self._ask(f"{path}?per_page={PAGE}&page={number}", installation)
+            if (page := answer.read(lambda data: list(map(make, data[key] if key else data)))) is None:
                 return None
             items += page
-            if 'rel="next"' not in outcome.headers.get("link", ""):
+            if 'rel="next"' not in answer.headers.get("link", ""):
                 break
         return items
 
-    def _ask(self, path: str, installation: InstallationInfo | None = None) -> Outcome:
-        def get() -> Outcome:
+    def _ask(self, path: str, installation: InstallationInfo | None = None) -> SetupAnswer:
+        def get() -> SetupAnswer:
             return self._connections.send("GET", path, self._token(installation) if installation else self._auth)
 
-        return self._outcomes.get((path, installation and installation.id), get)
+        return self._answers.get((path, installation and installation.id), get)
 
     def _token(self, installation: InstallationInfo) -> Auth.Token:
         path = f"/app/installations/{installation.id}/access_tokens"
-        outcome = self._outcomes.get(path, lambda: self._connections.send("POST", path, self._auth))
-        if not (token := outcome.read(lambda data: Auth.Token(data["token"]))):
-            raise ReadFailed("GitHub", Obstacle.CREDENTIALS, outcome.status)
+        answer = self._answers.get(path, lambda: self._connections.send("POST", path, self._auth))
+        if not (token := answer.read(lambda data: Auth.Token(data["token"]))):
+            raise ReadFailed("GitHub", Obstacle.CREDENTIALS, answer.status)
         return token
 
 
 def _own_auth(library: Library, secrets: Secrets) -> Auth.Auth | None:
     if not secrets.github_app_id:
         return Auth.Token(secrets.github_token) if secrets.github_token else None
-    app = library.app_auth(secrets.github_app_id, secrets.github_private_key.replace("\\n", "\n"))
-    try:
-        app.create_jwt()
-    except Exception:
-        raise SetupError("PRBOT_GITHUB_PRIVATE_KEY is not the whole text of the App's .pem file.") from None
-    return app
+    return library.app_auth(secrets.github_app_id, secrets.github_private_key)
 
 
 def _profile(data: Any) -> Profile:

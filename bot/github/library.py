@@ -15,8 +15,19 @@ from bot import metrics
 from bot.config import GitHubSettings
 from bot.github.clock import Clock
 from bot.github.transport import USER_AGENT, Answer
-from bot.model import Unavailable
+from bot.model import SetupError, Unavailable
 from bot.network import CALL_DEADLINE, READ_TIMEOUT, trusted
+
+
+def client_options(settings: GitHubSettings) -> dict[str, Any]:
+    """The arguments that every PyGithub client is made with."""
+    return {
+        "base_url": settings.api_url,
+        "user_agent": USER_AGENT,
+        "verify": trusted(settings.ca_file),
+        "timeout": int(READ_TIMEOUT),
+        "retry": None,  # Its retries sleep in the caller's thread, even through a rate limit.
+    }
 
 
 class Library:
@@ -24,23 +35,23 @@ class Library:
 
     def __init__(self, settings: GitHubSettings, clock: Clock) -> None:
         self._clock = clock
-        self._options: dict[str, Any] = {
-            "base_url": settings.api_url,
-            "user_agent": USER_AGENT,
-            "verify": trusted(settings.ca_file),
-            "timeout": int(READ_TIMEOUT),
-            "retry": None,  # Its retries sleep in the caller's thread.
-        }
+        self._options = client_options(settings)
 
     def app_auth(self, app_id: str, private_key: str) -> Auth.AppAuth:
         """Signs the App's JWTs, dated by GitHub's clock, which refuses one from its own future."""
-        sign = Auth.AppAuth.create_jwt_sign(private_key, "RS256")
+        # A hosting console may take the key on one line, with `\n` for each break.
+        sign = Auth.AppAuth.create_jwt_sign(private_key.replace("\\n", "\n"), "RS256")
 
         def sign_in_githubs_time(claims: dict[str, Any]) -> str | bytes:
             ahead = round(self._clock.now() - time.time())
             return sign(claims | {"iat": claims["iat"] + ahead, "exp": claims["exp"] + ahead})
 
-        return Auth.AppAuth(app_id, sign_func=sign_in_githubs_time)
+        auth = Auth.AppAuth(app_id, sign_func=sign_in_githubs_time)
+        try:
+            auth.create_jwt()
+        except Exception:
+            raise SetupError("PRBOT_GITHUB_PRIVATE_KEY is not the whole text of the App's .pem file.") from None
+        return auth
 
     def installation_token(self, auth: Auth.AppAuth, installation_id: int) -> Answer:
         def call() -> tuple[Mapping[str, Any], Any]:

@@ -85,7 +85,7 @@ def reviewer(data: Any) -> str:
     return str(data.get("login") or f"/{data.get('slug')}")
 
 
-def verdicts(data: Any) -> tuple[Review, ...]:
+def deciding_reviews(data: Any) -> tuple[Review, ...]:
     return tuple(
         Review(
             one["id"], writer, one["state"], one.get("commit_id"), moment(at) if (at := one.get("submitted_at")) else 0

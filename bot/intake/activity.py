@@ -9,7 +9,7 @@ from bot.state.intake import BUSY
 FEW = 5  # A bot that serves no more repositories than this treats them all as busy.
 
 
-class Activity:
+class BusyRepositories:
     def __init__(self, services: Callable[[], Services]) -> None:
         self._services = services  # Gives the current ones, which a reload replaces.
         self._unsaved: dict[str, float] = {}

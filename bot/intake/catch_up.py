@@ -13,10 +13,10 @@ import structlog
 from bot import parallel
 from bot.context.repositories import RELIST
 from bot.context.services import Services
-from bot.context.share import PLENTY, Share
+from bot.context.share import PLENTY, QuotaShare
 from bot.events import PullChanged, Said
 from bot.intake import routing, serving
-from bot.intake.activity import Activity
+from bot.intake.activity import BusyRepositories
 from bot.intake.quiet import QuietRepositories
 from bot.intake.search import LISTS, OVERLAP, THREADS, Found, Search
 from bot.model import DAY, MINUTE, Later, Refused, Repo, Unavailable
@@ -48,7 +48,7 @@ class _List:
 @dataclass
 class _Round:
     task: Task
-    share: Share
+    share: QuotaShare
     served: dict[str, Served]
     again: dict[_List, float] = field(default_factory=dict)  # Lists to read before the next round, and how soon.
 
@@ -56,7 +56,7 @@ class _Round:
 class CatchUp:
     """What it keeps in memory only orders the work. Any replica can carry on from what is stored."""
 
-    def __init__(self, services: Services, activity: Activity) -> None:
+    def __init__(self, services: Services, activity: BusyRepositories) -> None:
         self._services, self._activity = services, activity
         self._quiet = QuietRepositories(services)
         self._tried: dict[_List, float] = {}  # When each list was last asked for, with or without success.
@@ -69,7 +69,7 @@ class CatchUp:
         services = self._services
         if task.payload(str) or services.dry_run:  # A database may still hold one such task for each repository.
             return
-        with Share(services) as share:
+        with QuotaShare(services) as share:
             if self._again and 0 <= time.time() - self._round_began < EVERY - 1:
                 this = _Round(task, share, serving.load(services, list({one.key for one in self._again})))
                 self._search(this, self._again)
@@ -83,7 +83,7 @@ class CatchUp:
         self._again = sorted(this.again, key=this.again.__getitem__)[:MOST_RETRIES]
         raise Later(max(1, min([self._round_began + EVERY - time.time(), *this.again.values()])), hold=False)
 
-    def _keys(self, share: Share) -> list[str]:
+    def _keys(self, share: QuotaShare) -> list[str]:
         """The repositories that are served now. After a start, this also learns GitHub's time."""
         try:
             with share.spending(next(iter(self._services.settings.patterns), "")):

@@ -13,7 +13,7 @@ import structlog
 
 from bot import parallel
 from bot.context.services import Services
-from bot.context.share import PLENTY, Share
+from bot.context.share import PLENTY, QuotaShare
 from bot.github.graphql import REPOSITORIES_PER_QUERY
 from bot.model import HOUR, MINUTE, Later, Refused, Unavailable
 
@@ -34,10 +34,10 @@ class QuietRepositories:
         self._queried: dict[str, float] = {}
         self._polled: dict[str, float] = {}
 
-    def changed(self, quiet: Mapping[str, float], share: Share) -> dict[str, bool]:
+    def changed(self, quiet: Mapping[str, float], share: QuotaShare) -> dict[str, bool]:
         """For the repositories whose turn it is, whether any thread has changed since the time that `quiet` gives."""
         by_owner = defaultdict(list)
-        for key in _in_turn(quiet, self._queried):
+        for key in _longest_waiting_first(quiet, self._queried):
             by_owner[self._services.github.quota_owner(key)].append(key)
         size = REPOSITORIES_PER_QUERY
         groups = [keys[first : first + size] for keys in by_owner.values() for first in range(0, len(keys), size)]
@@ -48,7 +48,7 @@ class QuietRepositories:
         # With no answer at all, GraphQL is absent or failing, and polling must cover everything.
         untold = [key for keys in groups for key in keys if key not in latest] if latest else list(quiet)
         sure = min(MOST_SURE_POLLS, math.ceil(len(untold) * MINUTE / SURE_CYCLE))
-        turns = _in_turn(untold, self._polled)[:MOST_POLLS]
+        turns = _longest_waiting_first(untold, self._polled)[:MOST_POLLS]
 
         def poll(key: str) -> bool | None:
             affordable = share.has(key, keep=0 if key in turns[:sure] else PLENTY)
@@ -58,7 +58,7 @@ class QuietRepositories:
         told = {key: at >= quiet[key] for key, at in latest.items()}
         return told | {key: changed for key, changed in polled.items() if changed is not None}
 
-    def _query(self, keys: list[str], share: Share) -> dict[str, float]:
+    def _query(self, keys: list[str], share: QuotaShare) -> dict[str, float]:
         if not share.has(keys[0], api="graphql"):
             return {}
         self._queried |= dict.fromkeys(keys, time.monotonic())
@@ -69,7 +69,7 @@ class QuietRepositories:
             log.warning("quiet repositories could not be checked together", reason=str(error))
             return {}
 
-    def _poll(self, key: str, since: float, share: Share) -> bool | None:
+    def _poll(self, key: str, since: float, share: QuotaShare) -> bool | None:
         self._polled[key] = time.monotonic()
         try:
             with share.spending(key):
@@ -80,6 +80,6 @@ class QuietRepositories:
             return True if isinstance(error, Refused) and error.status != 404 else None
 
 
-def _in_turn(keys: Iterable[str], last_turn: Mapping[str, float]) -> list[str]:
+def _longest_waiting_first(keys: Iterable[str], last_turn: Mapping[str, float]) -> list[str]:
     """Those that have waited longest first. Ties are broken by chance, so that restarts do not starve the last ones."""
     return sorted(keys, key=lambda key: (last_turn.get(key, 0), random.random()))

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from bot import parallel
 from bot.context.services import Services
 from bot.events import PullChanged, Said, shapes
-from bot.events.values import Kind
+from bot.events.values import TextKind
 from bot.intake import routing, versions
 from bot.model import MINUTE, Later, Refused, Repo, Thread, Unavailable
 from bot.state.intake import FoundText
@@ -83,7 +83,7 @@ class Search:
         self.unread_reviews = [one for one in self.unread_reviews if answers.get(one) is None]
         return self._missed([(one, one.said_in(thread)) for thread, found in answers.items() for one in found or ()])
 
-    def _comments(self, what: str, kind: Kind) -> Found:
+    def _comments(self, what: str, kind: TextKind) -> Found:
         def said(comment: shapes.Comment) -> list[Said]:
             url = comment.issue_url or comment.pull_request_url or ""
             return comment.said_in(Thread(self.repo, int(url.rpartition("/")[2])), kind)

@@ -11,8 +11,8 @@ import structlog
 
 from bot import parallel
 from bot.context.services import Services
-from bot.context.share import Share
-from bot.intake.activity import Activity
+from bot.context.share import QuotaShare
+from bot.intake.activity import BusyRepositories
 from bot.model import MINUTE, Later, Refused, Unavailable
 from bot.store import StoreDown
 
@@ -22,7 +22,7 @@ log = structlog.get_logger()
 
 
 class Warmer:
-    def __init__(self, services: Callable[[], Services], activity: Activity) -> None:
+    def __init__(self, services: Callable[[], Services], activity: BusyRepositories) -> None:
         self._services, self._activity = services, activity
         self._stopped = False
         self._woken = threading.Event()
@@ -48,13 +48,13 @@ class Warmer:
 
     def _round(self) -> None:
         services = self._services()
-        with Share(services) as share:
+        with QuotaShare(services) as share:
             with share.spending(""):
                 _log_failure(services.github.people.me)
             busy = list(self._activity.busy(services.repositories.keys))[:MOST_REPOSITORIES]
             parallel.in_turns(lambda key: _log_failure(partial(self._reread, key, share)), busy)
 
-    def _reread(self, key: str, share: Share) -> None:
+    def _reread(self, key: str, share: QuotaShare) -> None:
         services = self._services()
         if share.has(key):
             with share.spending(key):

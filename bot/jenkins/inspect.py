@@ -15,7 +15,7 @@ from requests.auth import HTTPBasicAuth
 from bot import parallel
 from bot.cache import Cache
 from bot.config import JenkinsSettings, Secrets
-from bot.jenkins.values import Kind, kind, url_of
+from bot.jenkins.values import ItemKind, kind, url_of
 from bot.model import HOUR
 from bot.network import CONNECT_TIMEOUT, READ_TIMEOUT
 from bot.obstacles import Obstacle, ReadFailed, no_answer
@@ -44,7 +44,7 @@ class Node:
     """A folder, a multibranch project or a single job."""
 
     path: str
-    kind: Kind
+    kind: ItemKind
     repos: tuple[str | None, ...]  # A project's sources, as owner/name in lower case. None is one outside GitHub.
     in_organization: bool
     disabled: bool
@@ -99,7 +99,7 @@ class JenkinsInspector:
 
         def read() -> dict[str, Node]:
             data = self._get(url_of(folder) if folder else "", f"fullName,jobs[{_NODE}]") or {}
-            path, inside = data.get("fullName", folder), kind(data) is Kind.ORGANIZATION
+            path, inside = data.get("fullName", folder), kind(data) is ItemKind.ORGANIZATION
             nodes = (_node(f"{path}/{one['name']}".lstrip("/"), one, inside) for one in data.get("jobs", ()))
             return {node.name.lower(): node for node in nodes}
 
@@ -112,7 +112,7 @@ class JenkinsInspector:
         for _ in range(MAX_DEPTH):
             nodes = [node for children in parallel.each(self.children, folders) for node in children.values()]
             found += nodes
-            folders = [node.path for node in nodes if node.kind in (Kind.FOLDER, Kind.ORGANIZATION)]
+            folders = [node.path for node in nodes if node.kind in (ItemKind.FOLDER, ItemKind.ORGANIZATION)]
         return sorted(found, key=lambda node: node.path)
 
     def last_uses(self, folder: str) -> dict[str, LastUse]:

@@ -12,7 +12,7 @@ from bot.ci.driver import RECENT_BUILDS
 from bot.jenkins import values
 from bot.jenkins.client import Jenkins
 from bot.jenkins.driver import MOST_BUILDS, JenkinsDriver
-from bot.jenkins.values import Kind, url_of
+from bot.jenkins.values import ItemKind, url_of
 from bot.model import Refused
 
 COMMIT_PARAMETER = "PRBOT_COMMIT"
@@ -72,7 +72,7 @@ class Multibranch(JenkinsDriver):
 
     def expect_pull(self, *, scan: bool) -> None:
         project = self._jenkins.transport.get(url_of(self._project), "_class,buildable")
-        if values.kind(project or {}) is not Kind.PROJECT:
+        if values.kind(project or {}) is not ItemKind.PROJECT:
             raise Refused(
                 "Jenkins", "shows me no multibranch project for this job; `prbot doctor` tells an operator why"
             )

@@ -16,7 +16,7 @@ from bot.jenkins.client import Jenkins
 from bot.jenkins.multibranch import Multibranch
 from bot.jenkins.plain import Plain
 from bot.jenkins.records import BuildRecords
-from bot.jenkins.values import SOURCES_TREE, Kind, url_of
+from bot.jenkins.values import SOURCES_TREE, ItemKind, url_of
 from bot.model import DAY, Refused, Repo
 
 log = structlog.get_logger()
@@ -104,11 +104,13 @@ class JenkinsServer:
         data = self.client.transport.get(url_of(folder), f"_class,jobs[_class,name,{SOURCES_TREE}]")
         if data is None:
             raise Refused("Jenkins", "shows me no folder by the name in `ci.folder`", 404)
-        if values.kind(data) is Kind.ORGANIZATION:
+        if values.kind(data) is ItemKind.ORGANIZATION:
             raise OrganizationFolder
-        if values.kind(data) is Kind.PROJECT:
+        if values.kind(data) is ItemKind.PROJECT:
             raise Refused("Jenkins", "says that `ci.folder` is a multibranch project, which belongs in `ci.project`")
-        return {one["name"]: values.sources(one) for one in data.get("jobs", ()) if values.kind(one) is Kind.PROJECT}
+        return {
+            one["name"]: values.sources(one) for one in data.get("jobs", ()) if values.kind(one) is ItemKind.PROJECT
+        }
 
     def _list(self, repo: Repo, ci: CI) -> dict[str, Job]:
         """A job that is known already keeps its driver, and what that has learned. Jenkins is asked about the rest."""
@@ -137,10 +139,10 @@ class JenkinsServer:
                 raise
             data = None  # With Job/Discover alone, Jenkins refuses a job that it would otherwise hide.
         kind = values.kind(data) if data else None
-        if path in ci.unconfirmed and not (kind is Kind.PROJECT and repo.name.lower() in values.sources(data)):
+        if path in ci.unconfirmed and not (kind is ItemKind.PROJECT and repo.name.lower() in values.sources(data)):
             return None
-        options = ci.options(name, plain=kind is Kind.JOB)
-        if kind in (Kind.JOB, Kind.PROJECT):
+        options = ci.options(name, plain=kind is ItemKind.JOB)
+        if kind in (ItemKind.JOB, ItemKind.PROJECT):
             driver = Plain(self.client, path, repo, options) if options.plain else Multibranch(self.client, path)
             return Job(name, path, options, driver)
         reason = f"says that `{path}` is {kind.value}, and not a job" if kind else f"shows me no job `{path}`"

@@ -22,18 +22,22 @@ _PARAMETER_KINDS = {"String": "text", "Text": "text", "Boolean": "boolean", "Cho
 _OWN_CAUSES = ("BranchEventCause", "BranchIndexingCause", "SCMTriggerCause", "TimerTriggerCause", "GitHubPushCause")
 
 
-class Kind(Enum):
+class ItemKind(Enum):
     PROJECT = "a multibranch project"
     ORGANIZATION = "an organization folder"
     FOLDER = "a folder"
     JOB = "a single job"
 
 
-_KINDS = {"WorkflowMultiBranchProject": Kind.PROJECT, "OrganizationFolder": Kind.ORGANIZATION, "Folder": Kind.FOLDER}
+_KINDS = {
+    "WorkflowMultiBranchProject": ItemKind.PROJECT,
+    "OrganizationFolder": ItemKind.ORGANIZATION,
+    "Folder": ItemKind.FOLDER,
+}
 
 
-def kind(data: Any) -> Kind:
-    return next((found for ending, found in _KINDS.items() if data.get("_class", "").endswith(ending)), Kind.JOB)
+def kind(data: Any) -> ItemKind:
+    return next((found for ending, found in _KINDS.items() if data.get("_class", "").endswith(ending)), ItemKind.JOB)
 
 
 def sources(project: Any) -> tuple[str, ...]:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from bot.config import CI
 from bot.config.ci import name_matches
 from bot.jenkins.inspect import JenkinsInspector, Node
-from bot.jenkins.values import Kind
+from bot.jenkins.values import ItemKind
 from bot.setup.check_multibranch import check_project
 from bot.setup.check_plain_job import check_plain_job
 from bot.setup.findings import Finding, fail, listed, nearest, ok, unknown, warn
 from bot.setup.found_job import FoundJob
 from bot.setup.layout import who_starts
 
-_CHECKS_BY_KIND = {Kind.PROJECT: check_project, Kind.JOB: check_plain_job}
+_CHECKS_BY_KIND = {ItemKind.PROJECT: check_project, ItemKind.JOB: check_plain_job}
 _NEEDS_READ = "give the bot's user Job/Read on it and on the folders above it."
 
 
@@ -41,7 +41,7 @@ class JobSearch:
 
     @property
     def posts_statuses(self) -> bool:
-        return any(self.ci.options(name, plain=node.kind is Kind.JOB).status for name, node in self.jobs.items())
+        return any(self.ci.options(name, plain=node.kind is ItemKind.JOB).status for name, node in self.jobs.items())
 
     def find(self) -> Iterator[Finding]:
         if self.ci.folder:
@@ -58,12 +58,12 @@ class JobSearch:
             if self.jenkins.node(folder) is None:
                 yield warn(
                     f"ci.downstream has {folder}, which Jenkins does not show the bot.",
-                    f"{nearest_item(self.jenkins, folder, Kind.FOLDER)}Correct it, or {_NEEDS_READ}",
+                    f"{nearest_item(self.jenkins, folder, ItemKind.FOLDER)}Correct it, or {_NEEDS_READ}",
                 )
 
     def check_siblings(self) -> Iterator[Finding]:
         """Warns where `[all]` would start a project, and also another that starts it."""
-        projects = {name: node.path for name, node in self.jobs.items() if node.kind is Kind.PROJECT}
+        projects = {name: node.path for name, node in self.jobs.items() if node.kind is ItemKind.PROJECT}
         starts = who_starts(self.jenkins, projects)
         every = self.ci.expand(self.ci.all, self.jobs) if self.ci.all else list(self.jobs)
         enough = [name for name in every if not any(name in starts.get(other, ()) for other in every)]
@@ -74,22 +74,25 @@ class JobSearch:
 
     def _in_folder(self, path: str) -> Iterator[Finding]:
         folder, unconfirmed = self.jenkins.node(path), path in self.ci.unconfirmed
-        if unconfirmed and (folder is None or folder.kind is not Kind.FOLDER):
+        if unconfirmed and (folder is None or folder.kind is not ItemKind.FOLDER):
             return
         if folder is None:
             yield fail(
                 f"Jenkins shows the bot no folder {path}.",
-                f"{nearest_item(self.jenkins, path, Kind.FOLDER)}Give its full name as ci.folder, and {_NEEDS_READ}",
+                nearest_item(self.jenkins, path, ItemKind.FOLDER)
+                + f"Give its full name as ci.folder, and {_NEEDS_READ}",
             )
             return
-        if folder.kind is not Kind.FOLDER:
+        if folder.kind is not ItemKind.FOLDER:
             fix = (
-                "Name it under ci.jobs." if folder.kind is Kind.JOB else "Give the repository's project as ci.project."
+                "Name it under ci.jobs."
+                if folder.kind is ItemKind.JOB
+                else "Give the repository's project as ci.project."
             )
             yield fail(f"ci.folder is {path}, which is {folder.kind.value}.", fix)
             return
         for node in self.jenkins.children(path).values():
-            if node.kind is not Kind.PROJECT or any(name_matches(node.name, glob) for glob in self.ci.exclude):
+            if node.kind is not ItemKind.PROJECT or any(name_matches(node.name, glob) for glob in self.ci.exclude):
                 continue
             if others := self._builds_only(node):
                 yield warn(
@@ -113,9 +116,13 @@ class JobSearch:
                 f"{nearest_item(self.jenkins, path, *_CHECKS_BY_KIND)}Give its full name, and {_NEEDS_READ}",
             )
         elif node.kind not in _CHECKS_BY_KIND:
-            fix = "Write it as ci.folder." if node.kind is Kind.FOLDER else "Name the project that holds the PR-N jobs."
+            fix = (
+                "Write it as ci.folder."
+                if node.kind is ItemKind.FOLDER
+                else "Name the project that holds the PR-N jobs."
+            )
             yield fail(f"{path} is {node.kind.value}, and no job.", fix)
-        elif is_project and node.kind is not Kind.PROJECT:
+        elif is_project and node.kind is not ItemKind.PROJECT:
             yield fail(f"{path} is {node.kind.value}, and not a multibranch project.", "Name it under ci.jobs.")
         elif others := self._builds_only(node):
             yield fail(f"{path} builds {others}, and not this repository.", "Name this repository's own project.")
@@ -125,7 +132,7 @@ class JobSearch:
     def _by_pattern(self, name: str, path: str) -> Iterator[Finding]:
         if (node := self.jenkins.node(path)) is None:
             return
-        if node.kind is Kind.PROJECT and self.key in node.repos:
+        if node.kind is ItemKind.PROJECT and self.key in node.repos:
             self.jobs[name] = node
         else:
             yield warn(
@@ -158,5 +165,5 @@ def check_names(ci: CI, jobs: Collection[str]) -> Iterator[Finding]:
             yield fail(f"{group} is the name of a group and of a job.", "Rename the group.")
 
 
-def nearest_item(jenkins: JenkinsInspector, path: str, *kinds: Kind) -> str:
+def nearest_item(jenkins: JenkinsInspector, path: str, *kinds: ItemKind) -> str:
     return nearest(path, (node.path for node in jenkins.everything() if node.kind in kinds))

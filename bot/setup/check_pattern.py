@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from bot.config import RepoSettings
 from bot.jenkins.inspect import JenkinsInspector
-from bot.jenkins.values import Kind
+from bot.jenkins.values import ItemKind
 from bot.setup.check_jenkins import check_names, nearest_item
 from bot.setup.check_repository import RepositoryCheck
 from bot.setup.findings import Finding, fail, listed, ok, warn
@@ -29,7 +29,7 @@ def check_pattern(
     if missing := [folder for folder in folders if folder and jenkins.node(folder) is None]:
         yield fail(
             f"Jenkins shows the bot no folder {missing[0]}, so this pattern finds no project there.",
-            f"{nearest_item(jenkins, missing[0], Kind.FOLDER, Kind.ORGANIZATION)}"
+            f"{nearest_item(jenkins, missing[0], ItemKind.FOLDER, ItemKind.ORGANIZATION)}"
             "Correct it, or give the bot's user Job/Read on it.",
         )
     elif not with_jobs:

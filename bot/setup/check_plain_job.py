@@ -6,7 +6,7 @@ from bot.ci.parameters import UNASKED, templates
 from bot.config import JobOptions, fill, placeholders
 from bot.config.ci import is_glob
 from bot.jenkins.inspect import Declaration, Node
-from bot.jenkins.values import Kind, job_name
+from bot.jenkins.values import ItemKind, job_name
 from bot.setup.findings import Finding, fail, failed, listed, nearest, ok, warn
 from bot.setup.found_job import FoundJob
 
@@ -120,7 +120,7 @@ def _base_job(job: FoundJob, options: JobOptions) -> Iterator[Finding]:
     paths = [fill(template, {"base": job_name(base)}) for base in bases] if "{base}" in template else [template]
     for path in dict.fromkeys(paths):
         node = job.jenkins.node(path)
-        if node and node.kind is Kind.JOB:
+        if node and node.kind is ItemKind.JOB:
             yield ok(f"Job {job.name}: the base branch is built by {path}.")
         elif node:
             yield fail(

@@ -8,7 +8,7 @@ from pydantic import AfterValidator
 
 from bot.config.kinds import JenkinsPath
 from bot.jenkins.inspect import JenkinsInspector, Node
-from bot.jenkins.values import Kind
+from bot.jenkins.values import ItemKind
 from bot.model import SetupError
 from bot.setup.findings import listed, nearest
 from bot.setup.layout import ci_section
@@ -25,7 +25,7 @@ class ChosenJobs:
 
 def choose_jobs(jenkins: JenkinsInspector, repo: str, named: Sequence[str]) -> ChosenJobs:
     """`named` has the paths that the flags gave. If there are any, they are the only jobs."""
-    nodes = {node.path.lower(): node for node in jenkins.everything() if node.kind in (Kind.PROJECT, Kind.JOB)}
+    nodes = {node.path.lower(): node for node in jenkins.everything() if node.kind in (ItemKind.PROJECT, ItemKind.JOB)}
     if not nodes:
         raise SetupError("Jenkins shows this user no job. Give it Job/Read on the jobs and on their folders.")
     candidates = {job.path: job for job in plain_jobs(jenkins, nodes.values())}
@@ -48,8 +48,8 @@ def choose_jobs(jenkins: JenkinsInspector, repo: str, named: Sequence[str]) -> C
         tell(f"No job says that it builds {repo}. Jenkins has: {listed([node.path for node in nodes.values()], 20)}.")
         chosen = [answer(in_jenkins, None, flag, question)]
 
-    projects = list({node.path: node for node in chosen if node.kind is Kind.PROJECT}.values())
-    plain = {node.path: _options(candidates[node.path], doubtful) for node in chosen if node.kind is Kind.JOB}
+    projects = list({node.path: node for node in chosen if node.kind is ItemKind.PROJECT}.values())
+    plain = {node.path: _options(candidates[node.path], doubtful) for node in chosen if node.kind is ItemKind.JOB}
     return ChosenJobs(ci_section(jenkins, projects, plain), list(plain), doubtful)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from bot import parallel
 from bot.jenkins.inspect import JenkinsInspector, Node
-from bot.jenkins.values import Kind
+from bot.jenkins.values import ItemKind
 
 
 def who_starts(jenkins: JenkinsInspector, projects: Mapping[str, str]) -> dict[str, list[str]]:
@@ -53,5 +53,5 @@ def _job_names(paths: Sequence[str]) -> dict[str, str]:
 def _fill_their_folder(jenkins: JenkinsInspector, projects: Sequence[Node]) -> bool:
     """`folder` is used only where it holds no other project, since whatever is added later becomes a job too."""
     first = projects[0]
-    inside = {node.path for node in jenkins.children(first.folder).values() if node.kind is Kind.PROJECT}
+    inside = {node.path for node in jenkins.children(first.folder).values() if node.kind is ItemKind.PROJECT}
     return bool(first.folder) and not first.in_organization and inside == {node.path for node in projects}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bot import parallel
 from bot.ci.parameters import UNASKED
 from bot.jenkins.inspect import JenkinsInspector, LastUse, Node
-from bot.jenkins.values import Kind
+from bot.jenkins.values import ItemKind
 
 # The names that projects commonly give these two parameters themselves.
 _OWN_NAMES = {
@@ -25,7 +25,7 @@ class Candidate:
 
 
 def plain_jobs(jenkins: JenkinsInspector, everything: Iterable[Node]) -> list[Candidate]:
-    jobs = [node for node in everything if node.kind is Kind.JOB]
+    jobs = [node for node in everything if node.kind is ItemKind.JOB]
     folders = list({node.folder for node in jobs})
     uses = dict(zip(folders, parallel.each(jenkins.last_uses, folders), strict=True))
     return [_candidate(node, uses[node.folder].get(node.name, LastUse({}, ()))) for node in jobs]

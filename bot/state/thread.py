@@ -99,8 +99,10 @@ class Memory:
 
     def revision(self, pull: Pull | None = None) -> Revision | None:
         """What the pull request is now: by `pull` if GitHub was asked, and otherwise by its webhooks."""
-        if pull or not (head := self.head):
-            return self.revision_of(pull) if pull else None
+        if pull:
+            return self.revision_of(pull)
+        if not (head := self.head):
+            return None
         # GitHub's times are whole seconds, and Jenkins may hear of a push before the bot does.
         pushed = 0 if head.late else min(head.seen, head.at) - 1
         return Revision(head.commit, head.branch, pushed, head.retargeted, tuple(self.heads), head.labels)

@@ -96,8 +96,7 @@ class LabelAccess:
         if not labels or request.settings.labels.allow == "anyone":
             return []
         # The role of anyone but the author was just looked up, so asking now costs nothing and spares the history.
-        is_author = request.thread.author and request.thread.author.id == writer.id
-        if not is_author and request.has(Role.TRIAGE):
+        if not request.by_author and request.has(Role.TRIAGE):
             return []
         found = {name: self._setters(name) for name in labels if not self.is_status(name)}
         others = [name for name, users in found.items() if any(user.id != writer.id for user in users)]
@@ -118,8 +117,11 @@ class LabelAccess:
         entries = setters.standing(self.history)
         own = entries.get(label.casefold())
         former = [entry for name, entry in entries.items() if name not in names]
+        candidates = [own] if own else []
+        if not own and former and label in self.current:
+            candidates = former
         found: list[User | None] = []
-        for entry in [own] if own else former if former and label in self.current else []:
+        for entry in candidates:
             if not entry.user or not services.github.people.is_me(entry.user):
                 found.append(entry.user)
             elif user := setters.commanded_by(entry.subject, self.history, record):

@@ -93,7 +93,7 @@ def _bring_up_to_date(
     if is_new and (record := _still_right(services, task, asked.thread)):
         return rules.recheck_after(0, time.time() - record.began, unsettled=progress.pause < MINUTE, pressing=True)
     by_me = asked.by and services.github.people.is_me(asked.by)
-    return _Look(services, task, names, chosen=asked.chosen if is_new and not by_me else None).run(quiet)
+    return _LabelUpdate(services, task, names, chosen=asked.chosen if is_new and not by_me else None).run(quiet)
 
 
 def _still_right(services: Services, task: Task, thread: Thread) -> StatusRecord | None:
@@ -120,7 +120,7 @@ def _certain(
     return checks.certain(builds, record.read, news, some_ignored=some_ignored), reported
 
 
-class _Look:
+class _LabelUpdate:
     """One look at a pull request, which brings its label and its `StatusRecord` up to date."""
 
     def __init__(self, services: Services, task: Task, names: StatusLabels, chosen: str | None) -> None:
@@ -143,7 +143,7 @@ class _Look:
         return self.github.labels.history(self.thread)
 
     @lazy_property
-    def verdicts(self) -> list[Review]:
+    def all_reviews(self) -> list[Review]:
         return self.github.reviews(self.thread)
 
     def run(self, quiet: float) -> float | None:
@@ -167,7 +167,7 @@ class _Look:
         record.conflict = record.conflict if pull.mergeable is None else not pull.mergeable
         history = self.history if record.requests and any(one.commit == pull.head for one in reviews) else []
         reviewed = rules.reviewed(pull.head, reviews, record.requests, history)
-        if reviewed is rules.Reviewed.APPROVED and rules.approval_reopened(pull.head, self.verdicts, self.history):
+        if reviewed is rules.Reviewed.APPROVED and rules.approval_reopened(pull.head, self.all_reviews, self.history):
             reviewed = rules.Reviewed.AWAITED
         facts = pull.base, pull.draft, pull.title, record.conflict, builds, *(one.id for one in reviews), reviewed
         basis = digest(" ".join(map(str, facts)))
@@ -194,7 +194,7 @@ class _Look:
 
     def _committers_reviews(self) -> list[Review]:
         """Each committer's latest review that still matters. Also notes which reviews came before each request."""
-        reviews, record = self.verdicts, self.record
+        reviews, record = self.all_reviews, self.record
         newest = max((review.id for review in reviews), default=0)
         record.requests = {reviewer: record.requests.get(reviewer, newest) for reviewer in self.pull.requested}
         return [

@@ -37,11 +37,11 @@ CUT_SHORT = "cut short"
 
 log = structlog.get_logger()
 
-_being_read: Cache["Outcome"] = Cache(0)  # It keeps nothing, but questions that overlap share a download.
+_being_read: Cache["ReadResult"] = Cache(0)  # It keeps nothing, but questions that overlap share a download.
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReadResult:
     """How the reading of one build went."""
 
     size: int = 0  # Roughly how many bytes were downloaded.
@@ -55,7 +55,7 @@ def is_read(row: BuildRow, detail: Detail) -> bool:
     return not needed or row.problem == GONE or (row.detail >= needed and row.edition >= EDITION and not row.problem)
 
 
-def read_build(services: Services, ci: RepoJobs, memory: BuildMemory, row: BuildRow, detail: Detail) -> Outcome:
+def read_build(services: Services, ci: RepoJobs, memory: BuildMemory, row: BuildRow, detail: Detail) -> ReadResult:
     """Downloads one build and stores its summary, or else a note on why it could not."""
     folders = (ci.job(row.job).path.rpartition("/")[0], *ci.settings.downstream)
     reader = BuildReader(services.secrets, detail if row.result == "SUCCESS" else Detail.LOG, folders)
@@ -63,23 +63,23 @@ def read_build(services: Services, ci: RepoJobs, memory: BuildMemory, row: Build
     try:
         summary = reader.summarise(ci.server.records(row.path, row.number), unread(row), row.seconds)
     except LogGone:
-        outcome = Outcome(problem=GONE)
+        result = ReadResult(problem=GONE)
     except Refused:
-        outcome = Outcome(problem=REFUSED)
+        result = ReadResult(problem=REFUSED)
     except Unavailable as error:
-        outcome = Outcome(problem=NOT_SENT, outage=error)
+        result = ReadResult(problem=NOT_SENT, outage=error)
     else:
         writes += memory.put(row, summary), wake_issues(services.store, ci.repo, summary)
         if summary.report_unread and not reader.final:
-            outcome = Outcome(summary.size, REPORT_NOT_SENT, Unavailable("Jenkins", "did not send a test report"))
+            result = ReadResult(summary.size, REPORT_NOT_SENT, Unavailable("Jenkins", "did not send a test report"))
         else:
-            outcome = Outcome(summary.size, None if reader.final else LOG_UNFINISHED)
-    if outcome.problem:
-        writes.append(count_try(memory, row, outcome.problem))
-        if outcome.problem != LOG_UNFINISHED and not row.tries:
-            log.warning("a build could not be read", build=ci.link(row.path, row.number), problem=outcome.problem)
+            result = ReadResult(summary.size, None if reader.final else LOG_UNFINISHED)
+    if result.problem:
+        writes.append(count_try(memory, row, result.problem))
+        if result.problem != LOG_UNFINISHED and not row.tries:
+            log.warning("a build could not be read", build=ci.link(row.path, row.number), problem=result.problem)
     services.store.write(*writes)
-    return outcome
+    return result
 
 
 def count_try(memory: BuildMemory, row: BuildRow, problem: str) -> Write:
@@ -116,16 +116,16 @@ class Archive:
         and is stored for the next question.
         """
         waiting = deque(row for row in rows if not is_read(row, detail or Detail(row.wanted)))
-        lacking, done = [row.id for row in waiting], dict[int, Outcome]()
+        lacking, done = [row.id for row in waiting], dict[int, ReadResult]()
         deadline = self.deadline and min(self.deadline, time.monotonic() + (patience or DAY))
         self.progress(len(lacking), 0)
 
         def read_waiting(*, only_one: bool) -> None:
             while (row := _next_of(waiting)) is not None:
-                done[row.id] = outcome = self._read_once(row, detail or Detail(row.wanted))
+                done[row.id] = result = self._read_once(row, detail or Detail(row.wanted))
                 self.progress(0, 1)
-                if outcome.outage and self.strict and not patience:
-                    raise outcome.outage
+                if result.outage and self.strict and not patience:
+                    raise result.outage
                 if only_one:
                     return
 
@@ -147,11 +147,11 @@ class Archive:
         self.provisional |= LOG_UNFINISHED in problems.values()
         return bool(lacking)
 
-    def _read_once(self, row: BuildRow, detail: Detail) -> Outcome:
-        def read() -> Outcome:
+    def _read_once(self, row: BuildRow, detail: Detail) -> ReadResult:
+        def read() -> ReadResult:
             fresh = self.memory.find(id=row.id)  # Somebody else may have read it meanwhile.
             if not fresh or is_read(fresh[0], detail):
-                return Outcome()
+                return ReadResult()
             return read_build(self.services, self.ci, self.memory, fresh[0], detail)
 
         return _being_read.get((id(self.services.store), row.id, detail), read, fresh=True)

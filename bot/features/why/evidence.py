@@ -78,7 +78,7 @@ def read_branch(
 
 
 @dataclass(frozen=True)
-class _Own:
+class _OwnBuilds:
     """A pull request's builds of one job with one set of arguments, newest first."""
 
     rows: Sequence[BuildRow]
@@ -142,7 +142,7 @@ class _Gatherer:
         found = self._compared(job, found, own.since(build), build, build)
         return replace(found, slower=()) if outdated else found
 
-    def _after_a_pass(self, job: Job, found: JobFindings, own: _Own) -> JobFindings:
+    def _after_a_pass(self, job: Job, found: JobFindings, own: _OwnBuilds) -> JobFindings:
         """Looks for slower tests, and for a flake that failed on this commit before."""
         passed = own.summaries[0]
         failed = next((one for one in own.summaries if one.red and one.commit == passed.commit), None)
@@ -163,7 +163,7 @@ class _Gatherer:
         self._read_base(job, BASE_READ, detail, failed.base)
 
         def judged(elsewhere: Elsewhere) -> JobFindings:
-            rows = self._again(own)
+            rows = self._reloaded(own)
             row = next(one for one in rows if one.number == failed.number)
             history = load_history(memory, rows, base_rows(memory, replace(row, branch=self._branch)), elsewhere, keys)
             build = history.own[rows.index(row)]
@@ -172,11 +172,11 @@ class _Gatherer:
         found = judged(Elsewhere())
         if failures := [finding.failure for finding in found.findings if finding.depends_on_neighbours]:
             self.recent.read(job, failed)
-            elsewhere = find_elsewhere(memory, memory.load(self._again(_of(own, failed)))[0], failures)
+            elsewhere = find_elsewhere(memory, memory.load(self._reloaded(_of(own, failed)))[0], failures)
             hit = {(row.pull, row.commit) for row in elsewhere.rows if row.result != "SUCCESS"}
             reruns = [row for row in elsewhere.rows if (row.pull, row.commit) in hit and _may_be_read(row)]
             if self.archive.read(reruns, detail_needed([failed]), PATIENCE):
-                elsewhere = replace(elsewhere, rows=self._again(elsewhere.rows))
+                elsewhere = replace(elsewhere, rows=self._reloaded(elsewhere.rows))
             found = judged(elsewhere) if elsewhere.rows else found
         return replace(found, slower=self._slower(newest))
 
@@ -187,7 +187,7 @@ class _Gatherer:
         rows = memory.find(pull=None, job=build.job, branch=self._branch, former=False, limit=BASE_READ)
         return trends.slower(build, memory.load(rows, timed=True))
 
-    def _own_history(self, job: Job, state: JobState, builds: Sequence[Build], last: Build) -> _Own:
+    def _own_history(self, job: Job, state: JobState, builds: Sequence[Build], last: Build) -> _OwnBuilds:
         """From `last` back. Of the green builds, only `last` and the reruns of a failed one are read."""
         memory, thread, revision = self.archive.memory, self.thread, self.revision()
         whose = Whose(thread.number, revision.branch, revision.retargeted, thread.author.id if thread.author else None)
@@ -198,9 +198,9 @@ class _Gatherer:
             [listed[0], *(row for row in earlier if last.failed or row.commit == last.commit)], Detail.LOG
         )
         rows = [row for row in own_rows(memory, listed[0]) if row.number <= last.number]
-        return _Own(rows, memory.load(rows))
+        return _OwnBuilds(rows, memory.load(rows))
 
-    def _again(self, rows: Sequence[BuildRow]) -> list[BuildRow]:
+    def _reloaded(self, rows: Sequence[BuildRow]) -> list[BuildRow]:
         """The same builds, with what has been learnt of them since."""
         return self.archive.memory.find(id=[row.id for row in rows])
 

@@ -53,9 +53,8 @@ class Finder:
             self.note_pulls(found[first : first + PAGE], afresh=afresh)
         if afresh:
             store.write(store.listings.add(repo.id, self._job_wide(github.default_branch(repo), time.time())))
-        if (
-            after := PullsListed(max([since if afresh else before.until, *(one.updated for one in found)]), *goal)
-        ) != before:
+        after = PullsListed(max([since if afresh else before.until, *(one.updated for one in found)]), *goal)
+        if after != before:
             store.write(PULLS_LISTED.put(store, repo.id, after))
         return github.local(after.until)
 

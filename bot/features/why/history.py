@@ -78,7 +78,9 @@ def find_elsewhere(
             hits[hit.test, hit.signature].append(hit)
     found = {key: [hit for one in ones for hit in hits[one]] for key, ones in sightings.items()}
     witnesses = [[hit for hit in ones if hit.spared and _is_independent(hit, build)] for ones in found.values()]
-    picked = _in_turns([_first_pulls(ones) for ones in witnesses]) + _in_turns(list(map(_first_pulls, found.values())))
+    picked = _interleaved([_first_pulls(ones) for ones in witnesses]) + _interleaved(
+        list(map(_first_pulls, found.values()))
+    )
     commits = {(hit.pull, hit.commit) for hit in picked[:MOST_PULLS]}
     of_pulls = memory.find(job=build.job, pull={pull for pull, _ in commits}, until=until) if commits else []
     rows = [row for row in of_pulls if (row.pull, row.commit) in commits]
@@ -128,7 +130,7 @@ def _first_pulls(hits: Iterable[Hit]) -> list[Hit]:
     return list(newest.values())[:PULLS_A_FAILURE]
 
 
-def _in_turns(lists: Sequence[Sequence[Hit]]) -> list[Hit]:
+def _interleaved(lists: Sequence[Sequence[Hit]]) -> list[Hit]:
     """Each list's first, then each list's second, and so on, with no commit twice."""
     ordered = [one[place] for place in range(PULLS_A_FAILURE) for one in lists if place < len(one)]
     return list({(hit.pull, hit.commit): hit for hit in ordered}.values())

@@ -15,6 +15,7 @@ from typing import Any
 from bot.store import Store, Write
 from bot.store.builds import BuildRow, Contents, FailureRow
 from bot.store.codec import decode, encode
+from bot.triage.identity import CONFLICT
 from bot.triage.summaries import NO_TEST, Detail, Summary, Tests, detail_needed, failures_of, packed, unpacked
 
 _IN_ROW = [one.name for one in fields(BuildRow) if one.name in {it.name for it in fields(Summary)}]
@@ -122,7 +123,7 @@ def stored_name(test: str | None) -> str | None:
 def _failure_rows(summary: Summary) -> list[FailureRow]:
     if summary.green or (summary.cancelled and not summary.tests.failed):
         return []
-    fault = None if summary.tests.failed else "merge conflict" if summary.merge_conflict else summary.infrastructure
+    fault = None if summary.tests.failed else CONFLICT if summary.merge_conflict else summary.infrastructure
     rows = [FailureRow(stored_name(one.test_name), one.signature, fault) for one in failures_of(summary)]
     in_log = summary.log.failed.values() if summary.report else ()
     return rows + [FailureRow(stored_name(test.name), test.signature, alias=True) for test in in_log if test.signature]

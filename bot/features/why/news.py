@@ -20,7 +20,7 @@ def wake_the_waiting(store: Store, repo: int, noted: Sequence[BuildRow]) -> Writ
     passes = {(row.job, row.branch) for row in noted if row.pull is None and row.result == "SUCCESS"}
     waiting = (WAITING.get(store, repo) or {}).values() if passes else ()
     mended = [one for one in waiting if any((job, one.branch) in passes for job in one.jobs)]
-    return _adding(store, [tasks.base_passed(one.thread) for one in mended])
+    return _add_tasks(store, [tasks.base_passed(one.thread) for one in mended])
 
 
 def wake_issues(store: Store, repo: Repo, read: Summary) -> Write:
@@ -28,8 +28,8 @@ def wake_issues(store: Store, repo: Repo, read: Summary) -> Write:
     tracked = {} if read.green else TRACKED.get(store, repo.id) or {}
     keys = {FailureIdentity.of(failure).key for failure in failures_of(read)} if tracked else set()
     issues = {issue for key in keys & tracked.keys() if (issue := tracked[key].issue)}
-    return _adding(store, [tasks.tracked_issue(Thread(repo, issue, is_pull=False)) for issue in issues])
+    return _add_tasks(store, [tasks.tracked_issue(Thread(repo, issue, is_pull=False)) for issue in issues])
 
 
-def _adding(store: Store, work: Iterable[NewTask]) -> Write:
+def _add_tasks(store: Store, work: Iterable[NewTask]) -> Write:
     return lambda tx: [store.inbox.add(tx, one) for one in work]
