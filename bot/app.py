@@ -1,4 +1,4 @@
-"""Wires the parts together."""
+"""Builds the running bot from its settings: the clients, the worker, and the handler of each kind of task."""
 
 import os
 import threading
@@ -45,7 +45,7 @@ def connect(
     store: Store | None = None,
     github: GitHub | None = None,
 ) -> Services:
-    """Makes the clients that it is not given. It sends no request and does not open the database."""
+    """Makes the `Services`, reusing `store` and `github` if given. It sends no request and opens no database."""
     store = store or Store(secrets.database_url, dry_run=dry_run)
     github = github or GitHub(settings.github, secrets, store.budget, dry_run=dry_run)
     jenkins = JenkinsServer(settings.jenkins, secrets, github.leads_to, dry_run=dry_run) if settings.jenkins else None
@@ -53,12 +53,14 @@ def connect(
         store,
         github,
         Repositories(settings, store, github, jenkins),
-        tuple(secret for secret in secrets.hidden if len(secret) >= 12),  # Masking a mere word would give it away.
+        # A short secret may be an ordinary word, and masking that word in replies would show what it is.
+        tuple(secret for secret in secrets.hidden if len(secret) >= 12),
         dry_run,
     )
 
 
 def check_disk(store: Store) -> None:
+    """Raises `SetupError` if the database is an SQLite file on a host that does not keep files."""
     if not store.database.postgres and (
         hosts := [host for name, host in _VANISHING_DISKS.items() if name in os.environ]
     ):
@@ -78,7 +80,7 @@ def check_templates(settings: Settings) -> None:
 
 
 class Bot:
-    """The running product, less its HTTP server. Make it after the fork."""
+    """Everything but the HTTP server. It owns threads and connections, so make it after gunicorn has forked."""
 
     def __init__(self, settings: Settings, secrets: Secrets, *, dry_run: bool = False) -> None:
         self.services = services = connect(settings, secrets, dry_run=dry_run)
@@ -111,9 +113,9 @@ class Bot:
         log.info("started", repos=len(services.settings.repos), database=store.database.name, dry_run=services.dry_run)
 
     def reload(self, settings: Settings, secrets: Secrets) -> None:
-        """Takes another configuration while it runs. If this raises, the old one stays.
+        """Switches to another configuration without a restart. If this raises, the old one stays.
 
-        An attempt at a task that is under way ends with the configuration that it began with.
+        A task that is running keeps the old configuration until its handler returns or raises.
         """
         old = self.services
         # A new client would forget what it has cached, and spend quota on reading it all again.
@@ -140,7 +142,7 @@ class Bot:
         self.worker.stop(patience)
 
     def giving_way(self) -> AbstractContextManager[None]:
-        """The server handles each delivery inside this, so that storing it comes before other work."""
+        """Holds back the start of tasks while the server stores a delivery, so that GitHub is answered first."""
         return self.worker.giving_way()
 
     def accept(self, name: str, body: bytes | str, delivery: str) -> bool:
@@ -157,7 +159,7 @@ class Bot:
         return bool(work) and self.worker.submit(work)
 
     def ready(self) -> bool:
-        """Raises `StoreDown` unless a write goes through."""
+        """Whether the worker is alive. It also tries a write, and raises `StoreDown` if that fails."""
         self.store.write(self.store.facts.put("ready", os.urandom(4).hex()))
         return self.worker.alive
 
@@ -167,9 +169,10 @@ class Bot:
         return float("nan")
 
     def _check_folders(self, services: Services) -> None:
-        """Raises `SetupError` if one of the first few repositories names an organization folder.
+        """Raises `SetupError` if one of the first few repositories names a Jenkins organization folder.
 
-        The same check guards each later listing. So the rest, and a Jenkins that is down, do not hold up the start.
+        It checks only a few, and waits only a second, so that Jenkins cannot hold up the start. The same check runs
+        again whenever a repository's jobs are listed.
         """
         refused: list[str] = []
 
@@ -190,6 +193,8 @@ class Bot:
 
 
 def _handlers(services: Services, activity: BusyRepositories) -> dict[str, Handler]:
+    """The handler of each kind of task. `bot.state.tasks` makes the tasks."""
+
     def prune(task: Task) -> None:
         why.forget_old_builds(services)
         services.store.prune()

@@ -50,6 +50,7 @@ class Cache(Generic[V]):
         self._lock = threading.Lock()
 
     def peek(self, key: Hashable) -> V | None:
+        """The kept value, or None. It never fetches."""
         with self._lock:
             kept = self._values.get(key)
         return kept() if kept else None
@@ -59,7 +60,10 @@ class Cache(Generic[V]):
             self._values.pop(key, None)
 
     def get(self, key: Hashable, fetch: Callable[[], V], *, fresh: bool = False, since: float = 0) -> V:
-        """With `fresh`, a kept value is not used. With `since`, neither is any fetch that began before that time."""
+        """Returns the kept value, or waits for another thread's fetch, or else calls `fetch` and keeps the result.
+
+        With `fresh`, a kept value is not used. With `since`, no fetch that began before that time is used.
+        """
         with self._lock:
             usable = (None if fresh else self._values.get(key), self._fetching.get(key))
             shared = next((one for one in usable if one and since <= one.created), None)

@@ -15,7 +15,7 @@ MASK = "****"
 
 
 def digest(text: str, length: int = 16) -> str:
-    """Stands for a text in a key or a comparison. Digests are stored, so this must never change."""
+    """A short hash of a text, for keys and comparisons. Digests are stored, so the method must never change."""
     return sha256(text.encode()).hexdigest()[:length]
 
 
@@ -116,7 +116,7 @@ class Unavailable(Exception):
         super().__init__(f"{service} {reason}")
         self.maybe_done = maybe_done  # A write may have taken effect.
         self.retry_after = retry_after
-        self.limit = limit  # A rate limit, which ends by itself and so is no failure.
+        self.limit = limit  # It was a rate limit, which ends by itself and so does not count as a failure.
 
 
 class Refused(Exception):
@@ -133,12 +133,12 @@ class Later(Exception):
     def __init__(self, seconds: float, *, hold: bool = True) -> None:
         super().__init__(f"in {seconds:.1f} s")
         self.seconds = seconds
-        self.hold = hold  # Later tasks of its lane wait for it.
+        self.hold = hold  # Whether later tasks of its lane must wait for it.
 
 
 class LeaseLost(Exception):
     """Another worker has taken the task over."""
 
 
-# Both clients call this just before each write. In a worker it raises `LeaseLost` if the task has been taken over.
+# `HttpClient` calls this just before each write. In a worker it raises `LeaseLost` if the task has been taken over.
 fence: ContextVar[Callable[[], None]] = ContextVar("fence", default=lambda: None)

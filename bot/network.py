@@ -31,7 +31,7 @@ QUICKLY = 1.0  # `reread` repeats a read that failed within this time.
 
 
 def trusted(ca_file: Path | None) -> str:
-    """The file of certificate authorities for a service."""
+    """The path of the certificate authorities to trust: `ca_file`, or else those that `requests` would use."""
     return str(ca_file or os.environ.get("REQUESTS_CA_BUNDLE") or requests.utils.DEFAULT_CA_BUNDLE_PATH)
 
 

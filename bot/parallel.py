@@ -39,5 +39,5 @@ def each(call: Callable[[T], R], items: Iterable[T]) -> list[R]:
 
 
 def in_turns(call: Callable[[T], R], items: Sequence[T], width: int = 8) -> list[R]:
-    """A few at a time, for work that nobody waits for: it should not take the threads and connections of the rest."""
+    """Like `each`, but `width` at a time, so that background work leaves threads and connections for commands."""
     return [result for first in range(0, len(items), width) for result in each(call, items[first : first + width])]

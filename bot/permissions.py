@@ -1,4 +1,4 @@
-"""Who may do what. Pure."""
+"""The role that each command needs, and the hourly caps on one person. No I/O happens here."""
 
 from bot.comments.verbs import VERBS, Verb, Who
 from bot.config import RepoSettings

@@ -1,4 +1,4 @@
-"""Drops the work of repositories that a pattern matches by name, but that the bot cannot write to."""
+"""Skips the tasks of a repository that is "out of reach": a pattern covers its name, but the bot cannot write to it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

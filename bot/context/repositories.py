@@ -53,7 +53,7 @@ class Repositories:
         return list(dict.fromkeys([*self.settings.repos, *filter(self.settings.repo, found.values())]))
 
     def open(self, repo: Repo) -> Repository:
-        """It asks nothing, so a webhook's request may call it."""
+        """Gives a repository's settings, people, labels and jobs, or raises `NotServed`. It makes no request."""
         if (settings := self.settings.repo(repo.key)) is None:
             raise NotServed
         ci = RepoJobs(repo, settings.ci, self.server) if settings.ci and self.server else None
@@ -76,7 +76,10 @@ class Repositories:
         return True
 
     def renew_reach(self, repo: Repo) -> None:
-        """Asks ahead of time what `is_out_of_reach` would soon have to. Only one replica has GitHub's list."""
+        """Refreshes the cached answer of `is_out_of_reach` before it expires, so that no command waits for it.
+
+        Each replica must do this, since only the one that runs catch-up reads GitHub's list of repositories.
+        """
         if not self._is_named_or_listed(repo):
             self._writable.get(repo.id, partial(is_writable, self._github.rest, repo.key), since=time.time() - RELIST)
 
@@ -84,7 +87,7 @@ class Repositories:
         return repo.key in self.settings.repos or repo.id in (self._listings.peek(repo.key.partition("/")[0]) or ())
 
     def learn(self, repo_id: int, key: str) -> None:
-        """A repository that the file names keeps that key, even if a pattern covers its new name."""
+        """Records which key a repository id has. One that the file names keeps its key after a rename."""
         if key in self.settings.repos or self._keys.get(repo_id) not in self.settings.repos:
             self._keys[repo_id] = key
 

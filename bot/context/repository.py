@@ -18,7 +18,7 @@ from bot.store import Store, Write
 
 
 class NotServed(Refused):
-    """The configuration has changed since the task was stored."""
+    """The configuration no longer covers a task's repository, or its CI. It changed after the task was stored."""
 
     def __init__(self) -> None:
         super().__init__("my configuration", "no longer covers this")
@@ -66,7 +66,7 @@ class Repository:
 
     @lazy_property
     def _label_edition(self) -> str | None:
-        """Read once, so that a command's names are checked and applied against the same list."""
+        """The version of the list of labels. It is read once, so that one command sees one list throughout."""
         return LABEL_EDITION.get(self._store, self.repo.id)
 
     def new_label_edition(self) -> Write:

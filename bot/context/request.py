@@ -8,10 +8,12 @@ from bot.state.progress import Step
 from bot.state.thread import Memory, Stamp
 from bot.worker import Task
 
-PROMPTLY = 5  # Seconds.
+PROMPTLY = 5  # Seconds within which a command does not count as `late`.
 
 
 class Request(Turn):
+    """A `Turn` for one command: the comment (`said`), and the `step` in which the handler puts its reply."""
+
     def __init__(
         self, services: Services, task: Task, said: Said, memory: Memory, steps: list[Step], index: int
     ) -> None:
@@ -23,7 +25,7 @@ class Request(Turn):
 
     @property
     def late(self) -> bool:
-        """Whether people may have done other things since the comment."""
+        """Whether the comment is more than a few seconds old, so that people may have changed things since."""
         return self.services.github.now() > self.said.written + PROMPTLY
 
     @property
@@ -31,7 +33,7 @@ class Request(Turn):
         return self.thread.author is not None and self.thread.author.id == self.said.user.id
 
     def jobs(self, command: Command) -> list[str]:
-        """The jobs that a command is about, where no list means all of them. None is for another base branch."""
+        """The names of the jobs that a command is about, less those that are only for other base branches."""
         return list(filter(self.is_for_base, self.named_jobs(command)))
 
     def named_jobs(self, command: Command) -> list[str]:

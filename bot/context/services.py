@@ -50,4 +50,5 @@ class Services:
         return scan(body, self.settings.names, self.phrases(said.thread.repo), begins=begins)
 
     def history(self, entry: Entry) -> Write:
+        """The write that adds an entry to what `prbot history` shows."""
         return self.store.history.add(replace(entry, detail=f"Dry run. {entry.detail}") if self.dry_run else entry)

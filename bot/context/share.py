@@ -78,7 +78,10 @@ class QuotaShare:
 
 @contextmanager
 def when_affordable(services: Services, key: str) -> Iterator[None]:
-    """Wraps a task's routine reading. Raises `Later` while catch-up needs the allowance."""
+    """Charges the reads inside it to the background's allowance. Raises `Later` if little of that is left.
+
+    The rest is kept for catch-up, which matters more than a routine recheck.
+    """
     with QuotaShare(services) as share:
         if not share.has(key, keep=PLENTY / 2):
             raise Later(random.uniform(2, 10) * MINUTE, hold=False)

@@ -1,4 +1,4 @@
-"""One task's turn in a thread's lane: a command, or what a push or a close sets off."""
+"""What a task is given while it works on one thread: for a command, or after a push or a close."""
 
 import time
 from collections.abc import Callable
@@ -23,7 +23,7 @@ from bot.worker import Task
 def pull_ref(
     services: Services, thread: Thread, since: float, memory: Memory | None = None, head: Callable[[], str] = str
 ) -> PullRef:
-    """A pull request, for a driver. What only a plain job needs to know is looked up when it asks."""
+    """Describes a pull request to a driver. Only plain jobs need its past heads and builds, so those load lazily."""
     remembered = Once(lambda: memory or recall(services.store, thread))
     snapshot = Once(lambda: SNAPSHOT.get(services.store, thread.key))
 
@@ -38,7 +38,7 @@ def pull_ref(
 
 
 class Turn:
-    """While it lasts, no other task changes the thread's `memory`."""
+    """One task's work on a thread. The thread's tasks run one at a time, so no other changes its record meanwhile."""
 
     def __init__(
         self, services: Services, task: Task, thread: Thread, memory: Memory, stamp: Stamp, user: User | None
@@ -74,9 +74,10 @@ class Turn:
         return pull_ref(self.services, self.thread, self.began, self.memory, lambda: self.info().head)
 
     def note_head(self) -> None:
-        """Puts the head on record, before builds are started that only their commit ties to the pull request.
+        """Reads the pull request's head commit from GitHub, and adds it to the thread's record.
 
-        If no event has told of this head or base yet, a task is added that stands in for that event.
+        Call it before starting a build that only its commit ties to the pull request. If no event has told of this head
+        or base yet, it also adds the task that the missing event would have.
         """
         pull, memory, now = self.pull(), self.memory, self.services.github.now()
         head = memory.head or Head(pull.head, now, pull.updated, late=True, branch=pull.base, labels=pull.labels)

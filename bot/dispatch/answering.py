@@ -19,10 +19,11 @@ from bot.store import Entry, NewTask
 from bot.store.codec import encode
 from bot.worker import HOLD
 
-SLOW = 5  # Seconds for which the jobs that did start wait to be shown together with the others.
+SLOW = 5  # Seconds after which the jobs that have started are shown, without waiting for the others.
 
 
 def final(said: Said, progress: Progress, memory: Memory) -> list[NewTask]:
+    """The tasks that answer a comment once all its commands have ended: a reply, a thumbs-up, both or neither."""
     steps = progress.steps or []
     faultless = not any(step.complaints for step in steps)
     capped = [step for step in steps if _is_refusal_or_help(step) and (step.complaints or step.answer)]
@@ -42,7 +43,7 @@ def final(said: Said, progress: Progress, memory: Memory) -> list[NewTask]:
 
 
 def interim(said: Said, progress: Progress, age: float, wait: Exception) -> list[NewTask]:
-    """Tells someone whose CI command is waiting, where there is something to tell."""
+    """The task for a provisional reply while a CI command waits. There is none if nothing is worth saying yet."""
     steps = progress.steps or []
     reply = replace(_reply(said, steps), final=False)
     stuck = isinstance(wait, Unavailable) and age >= HOLD and any(map(_waits_for_ci, steps))
@@ -58,6 +59,7 @@ def interim(said: Said, progress: Progress, age: float, wait: Exception) -> list
 
 
 def entry(said: Said, step: Step) -> Entry:
+    """What `prbot history` shows for one command."""
     asked = defused(step.typed) or "(a comment)"
     if command := step.command:
         names = [*["all"] * command.all, *["failed"] * command.failed, *command.names]

@@ -31,6 +31,7 @@ log = structlog.get_logger()
 
 
 def handle(services: Services, task: Task) -> None:
+    """The handler of a `comment` task."""
     said, progress = task.payload(Said), task.progress(Progress)
     if said.editor == "other":
         ignored = answering.entry(said, Step(0, outcome="ignored"))
@@ -54,6 +55,7 @@ def handle(services: Services, task: Task) -> None:
 
 
 def give_up(services: Services, task: Task, reason: str) -> None:
+    """Fails the commands that are left, and tells their writer. The worker calls it when it stops retrying."""
     said, progress = task.payload(Said), task.progress(Progress)
     progress.steps = progress.steps or [Step(0)]
     for step in progress.steps:
@@ -96,6 +98,7 @@ def _run(services: Services, task: Task, said: Said, reader: Reader, memory: Mem
 
 
 def _act(request: Request, command: Command) -> Outcome:
+    """Checks that the command is permitted, and calls its handler."""
     permitted = permit(request, command)
     if not isinstance(permitted, Command):
         return permitted

@@ -1,4 +1,4 @@
-"""The one gate that every command passes before its handler: the thread, the caps on flooding, and who may."""
+"""The checks that every command passes before its handler: the kind of thread, the hourly caps, and permission."""
 
 import time
 
@@ -13,7 +13,10 @@ from bot.state.thread import Memory
 
 
 def flooding(request: Request, earlier: int) -> bool:
-    """Whether someone with no role is past their hourly commands. GitHub is asked only once the count is that high."""
+    """Whether a writer with no role has used up their hourly commands, of which they have given `earlier`.
+
+    If so, they are told once an hour. GitHub is asked for their role only once the count is that high.
+    """
     if earlier < permissions.MAX_COMMANDS or _has_role(request):
         return False
     request.step.complaints.clear()
@@ -49,7 +52,10 @@ def permit(request: Request, command: Command) -> Command | Outcome:
 
 
 def may(request: Request, verb: Verb) -> bool:
-    """Whoever is trusted may do about CI what the author may. An App may do nothing else, but ask for help."""
+    """Whether the writer may give this command.
+
+    Someone in `ci.trusted` may give the CI commands that the author may. An App may give only those, and `help`.
+    """
     user, settings = request.said.user, request.settings
     as_author = permissions.role_needed(verb, settings, is_author=True)
     needed = as_author if request.by_author else permissions.role_needed(verb, settings, is_author=False)
@@ -81,10 +87,11 @@ def _refuse(request: Request, why: str) -> None:
 
 
 def _has_role(request: Request) -> bool:
-    """A recent no is trusted here, or a flood would cost a lookup for each comment."""
+    """Whether the writer has any role. A recent no is believed, or a flood would cost a lookup for each comment."""
     return request.repository.has(request.said.user, Role.TRIAGE, recheck=False)
 
 
 def _notice(request: Request, name: str, text: str) -> None:
+    """Adds the text to the reply, at most once an hour for each `name`."""
     if not request.services.store.budget.take(name, {HOUR: 1}):
         request.step.complain(text)

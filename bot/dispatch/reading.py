@@ -20,7 +20,7 @@ MOST_TYPED = 100  # Characters of a mistake that the history keeps.
 
 
 class Reader:
-    """Reads one version of a comment. What it takes on is staged on the task, and so is stored with the steps."""
+    """Reads one version of a comment. It records the commands that it finds, in the same commit as their steps."""
 
     def __init__(self, services: Services, task: Task, said: Said) -> None:
         self._services, self._task, self._said = services, task, said
@@ -30,14 +30,17 @@ class Reader:
         self._noted: list[Taken] = []  # What this attempt adds to the comment's record.
 
     def steps(self) -> list[Step]:
-        """A new comment's steps are read one at a time, so that a label need not wait for Jenkins' list of jobs."""
+        """A step for each command. Those of an edit are filled in now, and those of a new comment later, by `read`.
+
+        Reading them one at a time means that a label need not wait for Jenkins' list of jobs.
+        """
         if self._said.before is not None:
             return self._steps_of_edit(self._said.before)
         self._note([])
         return [Step(index) for index in range(len(self._clauses))]
 
     def read(self, step: Step, repository: Repository) -> None:
-        """Fills in one step of a new comment. Its webhook may have come after an edit's."""
+        """Fills in one step of a new comment. It skips a command that an edit, whose webhook came first, has run."""
         self._repository = repository
         meaning = self._meaning(self._clauses[step.phrase]) if step.phrase < len(self._clauses) else None
         new = self._not_yet_run([meaning] if meaning else [], [])
@@ -100,11 +103,11 @@ class Reader:
 
     @lazy_property
     def _record(self) -> list[Taken] | None:
-        """The record as this attempt found it. Only the thread's lane changes it, so it cannot go out of date."""
+        """The commands that the comment had run when this attempt began. No other task changes them meanwhile."""
         return TAKEN.get(self._services.store, self._said.source)
 
     def _note(self, taken: list[Taken]) -> None:
-        """Adds to the comment's record. A version whose editor is unknown runs nothing, so it leaves none."""
+        """Records commands as run. A version whose editor is unknown runs nothing, so it records nothing."""
         if self._said.editor != "unknown":
             self._noted += taken
             record = [*(self._record or []), *self._noted][-MOST_TAKEN:]

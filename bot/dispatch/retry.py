@@ -22,7 +22,10 @@ from bot.worker import Task
 
 class _ForTheAuthor(Request):
     def has(self, role: Role) -> bool:
-        """A committer's command approves the code, and here nobody has read it. So their role covers only their own."""
+        """The author's role counts only if the code is in this repository or in their own fork.
+
+        A committer's `run ci` approves the code, but nobody has read the code before an automatic rerun.
+        """
         return super().has(role) and self.info().from_own_source
 
 

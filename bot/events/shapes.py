@@ -53,6 +53,7 @@ class Text(Shape):
         return (self.updated_at or self.created_at).timestamp()
 
     def said(self, thread: Thread, kind: TextKind, number: int, **more: Any) -> list[Said]:
+        """This text as a list of one event, or of none if it is empty or its writer's account is gone."""
         user = person(self.user)
         if user is None or not self.body:
             return []

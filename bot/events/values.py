@@ -46,6 +46,8 @@ class Said:
 
 @dataclass(frozen=True)
 class PullChanged:
+    """Something happened to a pull request, such as a push, a review or a new label."""
+
     thread: Thread
     action: str  # GitHub's own word, or "reviewed".
     at: float
@@ -54,7 +56,7 @@ class PullChanged:
     merged: bool = False
     newcomer: bool = False
     label: str | None = None
-    by: User | None = None  # Who added that label.
+    by: User | None = None  # Who caused the change, if a webhook says so.
     late: bool = False  # Found by catching up.
     info: PullInfo | None = None
     retargeted: bool = False  # Its base branch was changed.
@@ -73,7 +75,7 @@ class CommitChecked:
 
 @dataclass(frozen=True)
 class LabelsChanged:
-    """The repository's own list of labels."""
+    """A label was created, edited or deleted in the repository. This is not about a thread's labels."""
 
     repo: Repo
 

@@ -1,4 +1,4 @@
-"""A webhook's body to events."""
+"""Parses a webhook's body into events."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +13,7 @@ from bot.model import Repo
 
 
 class Malformed(Exception):
-    """The message names the field, and never repeats its value."""
+    """A payload has the wrong shape. The message names the field but not its value, which anyone may have written."""
 
 
 class _Envelope(Shape):
@@ -93,7 +93,8 @@ class _LabelShape(Shape):
 
 
 class _Described(_Action):
-    # Only the body is signed, so a comment's event could be replayed under this name, to run a description again.
+    # A payload with either key is refused. GitHub does not sign the event's name, so someone could replay a
+    # comment's payload as an `issues` or `pull_request` event, to run the description's commands again.
     comment: None = None
     review: None = None
 
@@ -198,7 +199,10 @@ _EVENTS: dict[str, tuple[Any, list[str] | None]] = {
 
 
 def read_event(name: str, body: bytes | str, served: Callable[[int, str], str | None]) -> list[Event]:
-    """`served` takes a repository's id and name, and gives its key in the configuration if the bot serves it."""
+    """The events in one webhook, whose `X-GitHub-Event` is `name`. Raises `Malformed`.
+
+    `served` takes a repository's id and name, and gives its key in the configuration if the bot serves it.
+    """
     try:
         payload = from_json(body, cache_strings="keys")
     except ValueError:

@@ -1,4 +1,4 @@
-"""`help`."""
+"""`help`: lists the commands, with this repository's own jobs and labels as examples."""
 
 from contextlib import suppress
 
@@ -14,7 +14,7 @@ from bot.state.progress import Outcome
 
 
 def show_help(request: Request, command: Command) -> Outcome:
-    """It waits for no outage, and says what it can."""
+    """Answers at once. Whatever GitHub or Jenkins cannot tell just now is left out."""
     settings = request.settings
     with suppress(Refused, Unavailable):
         settings = settings if request.repository.has_ci() else settings.model_copy(update={"ci": None})

@@ -1,6 +1,6 @@
-"""Reruns a job for `ci.retry`, and tells a pull request when its base is mended.
+"""Reruns a job for `ci.retry`, and tells a pull request when its broken base branch passes again.
 
-It never polls. The watcher wakes it when a result changes, and the memory when it notes a pass on a base branch.
+It never polls. Its tasks are added when the watcher sees a new result, or the memory gets a base branch's pass.
 """
 
 import time

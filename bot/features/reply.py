@@ -20,11 +20,12 @@ from bot.worker import Attempts, Task
 
 # Seconds after an edit for which further results wait, to share the next one. The second is for a run of results.
 GATHER, GATHER_IN_A_RUN = 3, 15
-COURTESY_PAUSES = (10, MINUTE, 10 * MINUTE, HOUR)  # Before each of the few edits that show less than a result.
+COURTESY_PAUSES = (10, MINUTE, 10 * MINUTE, HOUR)  # Before each edit that shows only progress, such as "running".
 MAX_AGE = 4 * DAY
 
 
 def send(services: Services, task: Task) -> None:
+    """The handler of a `reply` task. The task stays in the inbox, to edit the comment, until its builds have ended."""
     reply, progress = task.payload(Reply), task.progress(ReplyProgress)
     if services.dry_run:
         return
@@ -45,7 +46,7 @@ def send(services: Services, task: Task) -> None:
 
 
 def _current(services: Services, task: Task, reply: Reply, progress: ReplyProgress) -> list[BuildStatus]:
-    """The reply's builds, as the watcher last saw them. It is asked again to follow any that it does not know."""
+    """The reply's builds, as the watcher last saw them. Asks the watcher to follow any that it does not know."""
 
     def latest() -> list[BuildStatus]:
         return [progress.builds.get(one.request, one) if one.live else one for one in reply.builds]
@@ -92,7 +93,11 @@ def _gist(services: Services, reply: Reply, statuses: list[BuildStatus]) -> str:
 
 
 def _table(services: Services, thread: Thread, statuses: list[BuildStatus], *, last: bool) -> list[str]:
-    """A webhook may have been lost, so GitHub is asked before a result is called outdated, or left for good."""
+    """The advice and the list of builds that end a reply.
+
+    A push's webhook may have been lost. So GitHub is asked for the head before a result is called outdated, and before
+    the last edit.
+    """
     if not statuses:
         return []
     ci, memory = services.open(thread.repo).ci, recall(services.store, thread)
@@ -137,6 +142,7 @@ def publish(services: Services, task: Task, reply: Reply, posting: Posting, text
 
 
 def react(services: Services, task: Task) -> None:
+    """The handler of a `reaction` task. Where GitHub refuses the thumbs-up, a reply is posted instead."""
     reaction = task.payload(Reaction)
     try:
         services.github.comments.thumbs_up(reaction.place, reaction.comment_id)

@@ -22,6 +22,7 @@ log = structlog.get_logger()
 
 
 def greet(services: Services, task: Task) -> None:
+    """The handler of a `welcome` task."""
     change = task.payload(PullChanged)
     thread, author = change.thread, change.thread.author
     if not author or author.login.lower() in map(str.lower, services.settings.names):

@@ -1,6 +1,7 @@
-"""GitHub in our own words. PyGithub's objects and exceptions stop here.
+"""The client for GitHub. It returns the bot's own types, and lets none of PyGithub's objects or exceptions out.
 
-Every call raises `Unavailable` where a retry may help, `Refused` where it will not, and `Later` when it is paced.
+Every call raises `Unavailable` where a retry may help, `Refused` where it will not, and `Later` where it must wait to
+stay within a rate limit.
 """
 
 from bot.github.client import GitHub

@@ -74,7 +74,7 @@ class GitHub:
         return self._repos.get(key, lambda: self.rest.get(key, f"/repos/{key}", read), fresh=fresh)
 
     def known_repo(self, key: str) -> Repo | None:
-        """The same, if it has been read lately. It asks nothing."""
+        """What `repo` last returned for this key, if that was lately. It makes no request."""
         return self._repos.peek(key)
 
     def leads_to(self, name: str, repo: Repo) -> bool:
@@ -89,7 +89,11 @@ class GitHub:
         return self._ids.get(name, fetch) == repo.id
 
     def pull(self, thread: Thread, priority: Priority = Priority.EFFECT) -> Pull:
-        """Background readers take turns. One event wakes several, and only the first then spends quota."""
+        """Reads the pull request. Reads at `Priority.LOW` go one at a time.
+
+        One event wakes several background tasks, and after the first has read, the others get a 304 that costs no
+        quota.
+        """
         repo = thread.repo.name
         turn = self._pull_readers.setdefault(thread.key, threading.Lock())
         with turn if priority is Priority.LOW else nullcontext(), may_lag(thread):

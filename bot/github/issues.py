@@ -22,7 +22,7 @@ class Issues:
         self._people = people
 
     def state(self, repo: Repo, number: int, priority: Priority = Priority.EFFECT) -> IssueState | None:
-        """None if the repository has no such thread, as after a deletion or a transfer. No change costs no quota."""
+        """None if the repository has no such thread, as after a deletion. Asking again is free until it changes."""
 
         def read(data: Any) -> IssueState | None:
             here = data["number"] == number and data["repository_url"].lower().endswith(f"/{repo.name.lower()}")

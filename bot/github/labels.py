@@ -42,7 +42,7 @@ class Labels:
         self._catalogues: Cache[RepoLabels] = Cache(2 * MINUTE)
 
     def catalogue(self, repo: Repo, edition: str | None, *, fresh: bool = False) -> RepoLabels:
-        """A new `edition` says that the list is known to have changed."""
+        """All the repository's labels, from a cache. Passing another `edition` bypasses the cached list."""
 
         def fetch() -> RepoLabels:
             pages = self._rest.pages(repo.name, f"/repos/{repo.name}/labels", _labels, query=WHOLE_PAGES)
@@ -53,6 +53,7 @@ class Labels:
         return self._catalogues.get((repo.id, edition), fetch, fresh=fresh)
 
     def on(self, thread: Thread) -> tuple[str, ...]:
+        """The names of the labels that the thread has now."""
         pages = self._rest.pages(thread.repo.name, _path(thread), values.label_names, keep=False, query=WHOLE_PAGES)
         with may_lag(thread):
             return tuple(chain(*pages))

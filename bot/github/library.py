@@ -1,6 +1,6 @@
 """The calls that go through PyGithub: an App's tokens, and GraphQL queries.
 
-They are harmless to repeat or to abandon. docs/architecture.md says why the other calls go round it.
+They are harmless to repeat or to abandon. docs/architecture.md says why the other calls do not use PyGithub.
 """
 
 import threading
@@ -38,7 +38,10 @@ class Library:
         self._options = client_options(settings)
 
     def app_auth(self, app_id: str, private_key: str) -> Auth.AppAuth:
-        """Signs the App's JWTs, dated by GitHub's clock, which refuses one from its own future."""
+        """Makes the signer of the App's JWTs, or raises `SetupError` if the key cannot sign.
+
+        The JWTs are dated by GitHub's clock, since GitHub refuses one that seems to come from the future.
+        """
         # A hosting console may take the key on one line, with `\n` for each break.
         sign = Auth.AppAuth.create_jwt_sign(private_key.replace("\\n", "\n"), "RS256")
 

@@ -1,4 +1,4 @@
-"""Who someone is. A question that GitHub cannot answer raises `Unavailable`: it is neither yes nor no."""
+"""Looks up people's roles and teams. If GitHub cannot answer, it raises `Unavailable` and does not guess."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

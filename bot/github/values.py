@@ -86,6 +86,7 @@ def reviewer(data: Any) -> str:
 
 
 def deciding_reviews(data: Any) -> tuple[Review, ...]:
+    """The reviews that approve, ask for changes or were dismissed."""
     return tuple(
         Review(
             one["id"], writer, one["state"], one.get("commit_id"), moment(at) if (at := one.get("submitted_at")) else 0

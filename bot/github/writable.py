@@ -28,7 +28,7 @@ def writable_repos(rest: Rest, owner: str) -> list[Repo]:
 
 
 def is_writable(rest: Rest, key: str) -> bool:
-    """The same for one repository. An App that is not installed there is refused a token, even if it is public."""
+    """Whether one repository is writable and not archived. An App needs to be installed there."""
 
     def read(data: Any) -> bool:
         return not data.get("archived") if isinstance(rest.credentials, App) else bool(_pushable([data]))

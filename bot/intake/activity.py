@@ -1,4 +1,4 @@
-"""Knows which repositories are busy. Background reading goes to those, and the quiet ones cost next to nothing."""
+"""Tracks which repositories are busy, so that background reading spends its quota on those."""
 
 import threading
 from collections.abc import Callable, Collection, Mapping
@@ -16,7 +16,7 @@ class BusyRepositories:
         self._lock = threading.Lock()
 
     def note(self, key: str) -> None:
-        """Something has happened in the repository. A webhook can call this, since it does no I/O."""
+        """Marks the repository as active now. It does no I/O, so it cannot delay the answer to a webhook."""
         with self._lock:
             self._unsaved[key] = self._services().github.now()
 

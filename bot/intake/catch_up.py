@@ -54,7 +54,10 @@ class _Round:
 
 
 class CatchUp:
-    """What it keeps in memory only orders the work. Any replica can carry on from what is stored."""
+    """`run` is the handler of the `catch-up` task.
+
+    The attributes only decide what is read first. Each list's position is stored, so any replica can take over.
+    """
 
     def __init__(self, services: Services, activity: BusyRepositories) -> None:
         self._services, self._activity = services, activity
@@ -67,7 +70,7 @@ class CatchUp:
 
     def run(self, task: Task) -> None:
         services = self._services
-        if task.payload(str) or services.dry_run:  # A database may still hold one such task for each repository.
+        if task.payload(str) or services.dry_run:  # An earlier release stored one such task for each repository.
             return
         with QuotaShare(services) as share:
             if self._again and 0 <= time.time() - self._round_began < EVERY - 1:
@@ -201,5 +204,5 @@ class CatchUp:
 
 
 def _unchanged_until(served: Served) -> float:
-    """The time after which a change to any thread would be news."""
+    """The time up to which catch-up has seen every change to the repository's threads."""
     return max(served.since, served.looked.get(THREADS, 0) - OVERLAP)

@@ -19,6 +19,7 @@ REMEMBERED_FOR = 7 * DAY  # For this long the inbox is sure to know whether a co
 
 
 def check(services: Services, task: Task) -> None:
+    """The handler of a `found-text` task."""
     found = task.payload(FoundText)
     if not versions.nothing_missed(services, found.said):
         repo = found.said.thread.repo
@@ -27,6 +28,7 @@ def check(services: Services, task: Task) -> None:
 
 
 def give_up(services: Services, task: Task, reason: str) -> None:
+    """Passes the text on with an unknown editor, since GitHub never said who edited it."""
     _hand_on(services, task, _judged(services, task.payload(FoundText).said, None))
 
 

@@ -20,6 +20,7 @@ LATENESS = 10 * MINUTE  # A webhook may be this much older than the first start,
 
 
 def work_for(services: Services, event: Event, delivery: str = "") -> list[NewTask | Write]:
+    """The tasks and writes to store for an event. `delivery` is the webhook's id, if it came by one."""
     match event:
         case Said():
             wanted = is_for_the_bot(services, event) and not _too_old(services, event)
@@ -75,13 +76,17 @@ def is_for_the_bot(services: Services, said: Said) -> bool:
 
 
 def _too_old(services: Services, said: Said) -> bool:
-    """Whether it is over a day old, or from well before the bot served its repository. In doubt, it is not."""
+    """Whether it is over a day old, or from well before the bot served its repository.
+
+    If the clocks leave that in doubt, the answer is no, so that no command is lost.
+    """
     clock = services.github.clock
     since = services.repositories.since.get(said.thread.repo.key, 0) if clock.known else 0
     return said.at < max(clock.earliest() - MAX_AGE, min(since, clock.earliest()) - LATENESS)
 
 
 def _pull(services: Services, change: PullChanged, delivery: str) -> list[NewTask | Write]:
+    """The work for a change to a pull request: its welcome, its builds and the watcher's listeners."""
     thread, settings = change.thread, services.open(change.thread.repo).settings
     if change.at < services.github.clock.earliest() - MAX_AGE:
         return _refresh(services, thread)
@@ -111,9 +116,10 @@ def _pull(services: Services, change: PullChanged, delivery: str) -> list[NewTas
 
 
 def _builds_are_unaffected(services: Services, change: PullChanged) -> bool:
-    """Catch-up reports a pull request after every comment, the bot's too. Only some reports call for reading Jenkins.
+    """Whether a change that catch-up found needs no reading of Jenkins.
 
-    Those are a new head, base or state, and any from before the bot started, when it may have missed statuses too.
+    Catch-up reports a pull request after every comment, even the bot's own. Jenkins is read only for a new head, base
+    or state, or for a change from before the bot started, when statuses may have been missed too.
     """
     if change.at <= services.github.from_local(services.started):
         return False

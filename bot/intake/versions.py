@@ -20,7 +20,7 @@ def note(services: Services, said: Said) -> list[Write]:
 
 
 def held_back(services: Services, said: Said) -> Write:
-    """Has catch-up look at this version after all, since some of its commands came with an edit that was missed."""
+    """Marks this version as not fully handled, so that catch-up checks who added the commands that did not run."""
     return VERSION.put(services.store, _version(services, said), False)
 
 

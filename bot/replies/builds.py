@@ -65,7 +65,7 @@ def table(statuses: Sequence[BuildStatus], link: Link, revision: Revision | None
 
 
 def who_reruns(ci: CI) -> str:
-    """To follow advice that names `run ci`."""
+    """A sentence to put after advice that names `run ci`, if only committers may follow that advice."""
     return " Only committers may start builds here." if ci.committers_only else ""
 
 
@@ -90,7 +90,7 @@ def to_build_head(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision
 
 
 def summary(statuses: Sequence[BuildStatus]) -> str:
-    """For the history."""
+    """The builds and their states as one plain text, for `prbot history`."""
     return "; ".join(
         f"{one.path}{f' #{one.number}' if one.number else ''} {WORDS[one.state]}{_in_brackets(note(one))}"
         for one in statuses

@@ -6,7 +6,7 @@ from bot.replies.text import names
 
 
 def changed(added: Sequence[str], removed: Sequence[str]) -> str:
-    """Said only beside a complaint, or where GitHub allows no reaction."""
+    """Says which labels were added and removed. It is posted only beside a complaint, or in place of a reaction."""
     said = [f"{verb} {names(labels)}." for verb, labels in (("Added", added), ("Removed", removed)) if labels]
     return " ".join(said) or "The labels were already as you asked."
 

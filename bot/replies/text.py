@@ -1,4 +1,4 @@
-"""Makes text inert, and small helpers for sentences."""
+"""Escapes what others wrote, so that it cannot mention, link or command anyone. Also small helpers for sentences."""
 
 import re
 import unicodedata

@@ -79,7 +79,7 @@ def nothing_to_track(handle: str, explanation: Explanation) -> str:
 
 
 def unusable(handle: str, number: int, *, exists: bool, is_pull: bool) -> str:
-    """The number is code, so that a mistyped one leaves no note in somebody else's thread."""
+    """Says why that issue cannot be used. Its number is set as code, or GitHub would leave a note in that thread."""
     named, alone = as_text(f"#{number}"), command(handle, Verb.TRACK)
     if not exists or is_pull:
         cause = f"{named} is a pull request" if is_pull else f"this repository has no issue {named}"

@@ -98,7 +98,7 @@ def from_template(handles: Sequence[str], repo: RepoSettings, author: str, ci: O
 
 
 def check_template(handles: Sequence[str], repo: RepoSettings) -> None:
-    """Raises `BadTemplate` if any kind of pull request would."""
+    """Renders the template for each kind of pull request, and raises `BadTemplate` if any of them fails."""
     jobs = [list(repo.ci.named)] if repo.ci and not repo.ci.folder else [["a"], ["a", "b", "c"]] if repo.ci else [[]]
     automatic = bool(repo.ci and repo.ci.start != "command")
     for some, may_run, held in product(jobs, (True, False), (True, False)):

@@ -1,4 +1,4 @@
-"""What the bot remembers of a comment, so that no edit runs a command again."""
+"""Which commands each comment has run, so that no edit runs one again."""
 
 from dataclasses import dataclass
 

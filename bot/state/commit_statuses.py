@@ -36,7 +36,9 @@ class Posted:
 
 @dataclass
 class StatusProgress:
-    cut: int = 0  # The last crashed attempt whose writes have been made good.
+    """The progress of a `commit-status` task."""
+
+    cut: int = 0  # The number of the last crashed attempt that has been dealt with. It may have posted unrecorded.
 
 
 POSTED = Fact("commit-status", dict[str, Posted], 90 * DAY)  # By "repository id:commit", and then by context.

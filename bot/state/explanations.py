@@ -12,7 +12,7 @@ class ExplanationComment:
     """The one comment that `explain: always` keeps up on a pull request."""
 
     posting: Posting = field(default_factory=Posting)
-    job: int = 0  # The id of the task whose attempts `posting` counts.
+    job: int = 0  # The id of the task (not a CI job) whose attempts `posting` counts. The name is a stored key.
     basis: str = ""  # A digest of the builds that it describes.
     text: str = ""  # A digest of what it says. Empty while a write may be under way.
     told: list[str] = field(default_factory=list)  # The failed builds that it explains.
@@ -34,7 +34,7 @@ COMMENT = Fact("explanation", ExplanationComment, 400 * DAY)  # By the thread's 
 
 @dataclass(frozen=True)
 class Remembered:
-    """Whose the remembered builds of one repository id are."""
+    """The repository and jobs that the memory's builds under one repository id belong to."""
 
     key: str  # The repository's name in the configuration.
     jobs: tuple[str, ...]
@@ -42,7 +42,7 @@ class Remembered:
 
 @dataclass(frozen=True)
 class PullsListed:
-    """How far GitHub's list of a repository's pull requests has been gone through, and for what."""
+    """How far GitHub's list of pull requests has been read. If `jobs` or `days` change, reading starts again."""
 
     until: float = 0  # Every update before this, by GitHub's clock, has been seen.
     jobs: tuple[str, ...] = ()

@@ -11,7 +11,11 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Fact(Generic[T]):
-    """One kind of remembered value. `about` names whose it is, such as a thread's key."""
+    """One kind of stored value, with its type and lifetime. In each method, `about` says whose value is meant.
+
+    It might be a thread's key or a repository's id. `put` and `update` only return a write: stage it on a task, or pass
+    it to `Store.write`.
+    """
 
     prefix: str
     kind: type[T]

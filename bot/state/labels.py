@@ -64,7 +64,7 @@ class StatusRecord:
     began: float = 0  # When the bot first looked at this commit.
     conflict: bool = False  # GitHub's last definite answer.
     requests: dict[str, int] = field(default_factory=dict)  # By awaited reviewer: the newest review before the request.
-    rounds: int = 0  # How often the label was taken off by hand by a bot, or by anyone else who is no committer.
+    rounds: int = 0  # How often another bot, or a person who is no committer, took the label off without a command.
     swings: int = 0  # How often other services' checks alone have changed the label since `basis` last changed.
     relabelled: list[float] = field(default_factory=list)  # When the status label last changed, by GitHub's clock.
     jobs: list[str] = field(default_factory=list)  # The paths of the jobs whose builds the bot has read.

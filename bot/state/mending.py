@@ -24,7 +24,7 @@ class Waiting:
 
 @dataclass
 class Aftercare:
-    """What was done for one pull request."""
+    """The reruns and notices that the bot has given one pull request unasked, so that none is repeated."""
 
     judged: str = ""  # A digest of the failed builds that were last judged for `ci.retry`.
     retried: list[Retried] = field(default_factory=list)

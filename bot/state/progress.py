@@ -13,6 +13,8 @@ Outcome = Literal["done", "partly", "mistake", "refused", "limited", "failed", "
 
 @dataclass
 class LabelPlan:
+    """The labels that one command changes. Each moves from `add` or `remove` to `added` or `removed`."""
+
     add: list[str]  # What is left to do.
     remove: list[str]
     attempts: Attempts = field(default_factory=Attempts)
@@ -23,12 +25,14 @@ class LabelPlan:
 
 @dataclass
 class Step:
-    phrase: int
+    """One command of a comment: what it means, how far it has got, and what to reply."""
+
+    phrase: int  # Which of the comment's clauses it is, or -1 for an edit's. It has nothing to do with `ci.phrases`.
     command: Command | None = None  # None until it has been read.
     outcome: Outcome | None = None  # None until it has ended.
-    admitted: bool = False  # Past the cap on commands,
-    counted: bool = False  # and the one on `run ci`.
-    recorded: bool = False  # In the history.
+    admitted: bool = False  # It has been checked against the hourly cap on commands.
+    counted: bool = False  # It has been counted towards the hourly cap on `run ci`.
+    recorded: bool = False  # It has ended, and has its entry in the history.
     complaints: list[str] = field(default_factory=list)
     answer: str = ""
     typed: str = ""  # What the writer typed, if it was a mistake.
@@ -44,11 +48,14 @@ class Step:
         return [status for run in (self.runs or {}).values() for status in run.statuses]
 
     def complain(self, *notes: str) -> None:
+        """Adds sentences about what went wrong to the reply, each only once."""
         self.complaints += [note for note in notes if note not in self.complaints]
 
 
 @dataclass
 class Progress:
+    """The progress of a `comment` or `retry` task."""
+
     steps: list[Step] | None = None
     clauses: str = ""  # A digest of the clauses that the steps' `phrase` numbers refer to.
-    told: str = ""  # A digest of the last reply that was handed over before the end.
+    told: str = ""  # A digest of the last provisional reply, if one was sent while a command waited.

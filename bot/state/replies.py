@@ -20,9 +20,11 @@ class Posting:
 
 @dataclass
 class ReplyProgress:
+    """The progress of a `reply` task."""
+
     posting: Posting = field(default_factory=Posting)
     builds: dict[str, BuildStatus] = field(default_factory=dict)  # The latest of each followed one, by `request`.
     mute: bool = False  # GitHub will not take the comment.
-    gist: str = ""  # A digest of what was shown that must not wait: the text and the results.
-    courtesies: int = 0  # Edits that showed less than a result, such as "running".
+    gist: str = ""  # A digest of the text and results that were shown. A change to these is always worth an edit.
+    courtesies: int = 0  # How many edits showed only progress, such as "running", and no new result.
     in_a_run: bool = False  # The last edit for a result came soon after the one before it.

@@ -21,7 +21,7 @@ MARKER = "<!-- prbot:"
 
 @dataclass(frozen=True)
 class Reply:
-    """One comment by the bot. Its sender may replace it until it is `final`."""
+    """One comment by the bot. Until it is `final`, the task that wrote it may send a newer text under the same key."""
 
     place: Place
     key: str
@@ -32,6 +32,7 @@ class Reply:
 
     @property
     def marker(self) -> str:
+        """A hidden last line, by which the bot finds this comment again if GitHub's answer to the post was lost."""
         return f"{MARKER}{digest(self.key, 20)} -->"
 
 
@@ -44,6 +45,8 @@ class Reaction:
 
 @dataclass(frozen=True)
 class Refresh:
+    """The payload of a `status-label` or `explain` task. A new `id` tells the handler that it was woken again."""
+
     thread: Thread
     chosen: str | None = None  # A status label that a person has just added.
     id: str = ""
@@ -57,6 +60,7 @@ def comment(said: Said) -> NewTask:
 
 
 def actor(said: Said) -> str:
+    """Names a comment's writer within its repository, for counting their commands."""
     return f"{said.thread.repo.id}:{said.user.id}"
 
 
@@ -136,7 +140,7 @@ def watch_jobs(repo: Repo, delay: float) -> NewTask:
 
 
 def note_builds(settings: RepoSettings, thread: Thread) -> list[NewTask]:
-    """Has the memory take the finished builds from the watcher's snapshot."""
+    """The task that copies finished builds from the watcher's snapshot into the memory, if that is on."""
     key = f"note-builds:{thread.key}"
     wanted = settings.ci and settings.ci.remember_days
     return [NewTask("note-builds", key, key, thread, once=False, background=True)] if wanted else []
@@ -156,7 +160,7 @@ def commit_statuses(settings: RepoSettings, repo: Repo, commits: Iterable[str]) 
 
 
 def listeners(settings: RepoSettings, thread: Thread) -> list[NewTask]:
-    """Whatever must be worked out again when a pull request or its results have changed."""
+    """The tasks to run when a pull request or its results have changed, such as the one for its status label."""
     return [make(thread) for make in _listeners(settings)] if thread.open else []
 
 
@@ -174,7 +178,7 @@ def _listeners(settings: RepoSettings) -> list[Callable[[Thread], NewTask]]:
 
 
 def labels(repo: Repo) -> NewTask:
-    """The pause gathers the changes of a tool that sets up many labels."""
+    """The task that rereads a repository's labels. It waits a second, so that many changes cause one read."""
     key = f"labels:{repo.id}"
     return NewTask("labels", key, key, repo, once=False, background=True, delay=1)
 

@@ -1,4 +1,4 @@
-"""What the bot remembers of a thread. Only tasks in the thread's own lane change it."""
+"""What the bot stores about each thread. Only tasks in the thread's own lane change it, so it needs no lock."""
 
 from dataclasses import dataclass, field, replace
 
@@ -19,7 +19,7 @@ class Stamp:
     at: float
     task: int
     step: int = 0
-    kind: str = ""  # With `id`, orders two new comments of one second.
+    kind: str = ""  # The kind of comment. With `id`, it orders two new comments that were written in the same second.
     id: int = 0
 
     def older_than(self, other: "Stamp | None") -> bool:
@@ -41,7 +41,7 @@ class Started:
 
     at: float
     queue_id: int | None
-    floor: int
+    floor: int  # The build has this number or a higher one.
     replaced: tuple[int, ...] = ()  # The builds that were stopped for it.
 
 
@@ -70,6 +70,8 @@ class Approval:
 
 @dataclass
 class Memory:
+    """A thread's recent commands, started builds, head commits and approvals."""
+
     labels: dict[str, Stamp] = field(default_factory=dict)  # The last command, by label, and EVERY for `update`.
     updater: User | None = None  # Who gave that `update`.
     ran: dict[str, Stamp] = field(default_factory=dict)  # The last `run ci`, by job.

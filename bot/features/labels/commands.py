@@ -111,7 +111,7 @@ def _plan(access: LabelAccess, command: Command, add: list[str], remove: list[st
 
 
 def _overtaken(access: LabelAccess, name: str) -> bool:
-    """Whether a newer command has had its say on this label."""
+    """Whether a newer command has already decided about this label, so that this one must leave it alone."""
     request = access.request
     memory, stamp = request.memory, request.stamp
     if stamp.older_than(memory.labels.get(name)):

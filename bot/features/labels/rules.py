@@ -76,9 +76,10 @@ def reviewed(
 
 
 def approval_reopened(head: str, reviews: Sequence[Review], history: Sequence[HistoryEntry]) -> bool:
-    """Whether a review was asked for since the last approval, and has neither given a verdict nor been withdrawn.
+    """Whether a review that was requested after the last approval is still owed.
 
-    GitHub ends a request at any review, even one that only raises a doubt. `reviews` has everyone's verdicts.
+    It is owed until that reviewer approves or asks for changes, or the request is withdrawn. GitHub's own list cannot
+    tell, since it drops a request even after a mere comment. `reviews` has everyone's, not only committers'.
     """
     approved = max(one.at for one in reviews if one.state == "APPROVED" and one.commit == head)
     last = {one.subject: one for one in history if one.kind.startswith("review_request")}

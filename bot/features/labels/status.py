@@ -57,7 +57,7 @@ def note_change(services: Services, thread: Thread) -> Write:
 
 
 def wake(services: Services, thread: Thread) -> list[NewTask]:
-    """Catch-up reports a closed pull request again and again, but its label needs only one look."""
+    """The task that updates the label. A closed pull request gets it only once, though catch-up keeps reporting it."""
     record = None if thread.open else STATUS.get(services.store, thread.key)
     return [] if record and record.closed else [tasks.status_label(thread)]
 
@@ -264,7 +264,7 @@ class _LabelUpdate:
         return next(iter(names.values()), None)
 
     def _decide(self, basis: str, worked_out: str, set_by_others: str | None) -> None:
-        """What a person set or took off stays so until something changes."""
+        """Applies the right label. One that a person set or took off stays so until the pull request changes."""
         record = self.record
         if record.basis != basis:
             record.swings = 0
@@ -282,7 +282,10 @@ class _LabelUpdate:
         record.basis, record.worked_out, record.swings = basis, worked_out, record.swings + swing
 
     def _must_rest(self) -> bool:
-        """Slows any loop between the label and a check. A label that invites a merge still comes off at once."""
+        """Whether to skip a change because checks keep flipping the label, which may itself be what starts them.
+
+        The label that invites a merge is never held in place.
+        """
         record = self.record
         recent = self.github.now() < max(record.relabelled, default=0) + HOUR
         return record.swings >= MAX_SWINGS and recent and record.worked_out != self.names.awaiting_merge

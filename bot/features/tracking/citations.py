@@ -16,7 +16,7 @@ from bot.triage.identity import FailureIdentity
 def open_issues(
     services: Services, repo: Repo, keys: Iterable[str], priority: Priority = Priority.EFFECT
 ) -> dict[str, int]:
-    """By `FailureIdentity.key`. An issue that GitHub does not show just now is left out, so that no answer waits."""
+    """Each failure's open issue, by `FailureIdentity.key`. One that GitHub fails to show is left out."""
 
     def is_open(number: int) -> bool:
         with suppress(Refused, Unavailable, Later):
@@ -33,6 +33,6 @@ def open_issues(
 def with_issues(
     services: Services, repo: Repo, explanation: Explanation, priority: Priority = Priority.EFFECT
 ) -> Explanation:
-    """Adds the citations to finished verdicts, which they therefore cannot change."""
+    """Adds the open issue of each tracked failure. It runs after judging, so tracking cannot change a verdict."""
     keys = {FailureIdentity.of(finding.failure).key for job in explanation.jobs for finding in job.findings}
     return replace(explanation, issues=open_issues(services, repo, keys, priority)) if keys else explanation

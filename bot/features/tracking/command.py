@@ -109,7 +109,7 @@ def _issue_of(stored: Mapping[str, Tracked], identity: FailureIdentity) -> int |
 
 
 def _note_hits(request: Request, issue: int, failures: list[Trackable]) -> None:
-    """This pull request is on the issue's list even where the memory of builds is off."""
+    """Adds this pull request to the issue's list. Without this, it would be missing where the memory is off."""
     found = [
         Occurrence(job.status.job, job.build.path, job.build.number, job.build.started, request.thread.number)
         for failure in failures

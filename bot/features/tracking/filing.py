@@ -46,10 +46,12 @@ def file_issue(
 
 
 def asked_on(request: Request) -> str:
+    """Names the pull request and its head commit, for the cap on issues that `track` opens there."""
     return f"{request.thread.number}:{request.pull().head}"
 
 
 def _settle(request: Request, claim: Tracked, number: int) -> Tracked:
+    """Completes a claim with its issue's number."""
     _swap(request, claim.identity, claim, settled := replace(claim, issue=number))
     return settled
 

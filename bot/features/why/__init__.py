@@ -1,10 +1,11 @@
-"""`why`: says whose doing a failed build is, from a memory of the repository's builds.
+"""`why`: says whether a pull request caused its failed builds, by comparing them with stored builds ("the memory").
 
-The memory: `memory` stores summaries, `noting` enters finished builds, and `finding` asks GitHub and Jenkins which
-there are. `archive` reads them with `summarise`. `reader` does both for someone who waits, and `background` unasked.
+Filling the memory: `finding` asks GitHub and Jenkins which builds there are, and `noting` gives each a row. `archive`
+downloads a build's log and report, `summarise` reduces them, and `memory` stores the summary. `reader` runs these steps
+for someone who waits, and `background` runs them slowly at other times.
 
-The answer: `history` picks from the memory what bears on a build, and `evidence` first fills the gaps in that.
-`command` answers when asked, and `automatic` keeps up a comment unasked. The verdicts themselves are in `bot.triage`.
+Answering: `evidence` reads the builds that are still missing, and `history` picks those that bear on a failure.
+`command` answers a comment, and `automatic` posts unasked. The rules for verdicts are in `bot.triage`.
 """
 
 from bot.features.why.automatic import keep_explained

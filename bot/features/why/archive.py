@@ -83,6 +83,7 @@ def read_build(services: Services, ci: RepoJobs, memory: BuildMemory, row: Build
 
 
 def count_try(memory: BuildMemory, row: BuildRow, problem: str) -> Write:
+    """The write that records a failed read of a build, and when to try again, if ever."""
     pause = PAUSES[row.tries] if row.tries < len(PAUSES) and problem != GONE else None
     return memory.store.builds.put_problem(row.id, problem, row.tries + 1, pause)
 

@@ -1,7 +1,7 @@
-"""Keeps the memory up to date, whether or not anyone asks.
+"""Keeps the memory of builds up to date, whether or not anyone asks.
 
-`note_watched` takes over what the watcher has seen. The `remember` task finds the rest, and reads logs and reports. It
-has a client of its own, which pauses before each request, and one such task runs at a time on all replicas.
+`note_watched` copies the builds that the watcher has seen. The `remember` task finds the rest, and reads logs and
+reports. To spare Jenkins, it pauses before each request, and only one such task runs at a time on all replicas.
 """
 
 import threading
@@ -35,7 +35,7 @@ UNUSED = 14 * DAY  # With no pull request updated for this long, the reader stop
 
 
 def first_readers(services: Services, most: int) -> list[NewTask]:
-    """The readers that start with the server. Where it has many repositories, each waits for its first event."""
+    """The `remember` tasks to add at the start. None if there are more than `most`: each then waits for an event."""
     named = {key: settings for key, settings in services.settings.repos.items() if settings.ci}
     readers = [task for key, settings in named.items() for task in tasks.remember(settings, key, FIRST_START)]
     return readers if len(readers) <= most else []
@@ -106,7 +106,7 @@ class BackgroundReader:
         return Finder(services, ci, open_memory(services, ci)) if ci.jobs else None
 
     def _ask_github(self, task: Task, finder: Finder, progress: ReaderProgress) -> None:
-        """Asks when an event has woken the task, and otherwise more and more rarely. Jenkins' part goes on without."""
+        """Lists the pull requests after an event, and otherwise ever more rarely. A failure to do so is ignored."""
         since = abs(time.time() - progress.asked_github)
         woken = task.age < since
         if since < (SHORTEST_REST if woken else _github_pause(time.time() - progress.active)):
@@ -131,7 +131,7 @@ class BackgroundReader:
         snapshot = SNAPSHOT.get(store, Thread(repo, int(listing.subject)).key) if listing.kind == Kind.PULL else None
         view = (snapshot.jobs or {}).get(listing.job) if snapshot else None
         if view and abs(time.time() - view.read_at) < MINUTE:
-            store.write(store.listings.done(repo.id, listing, 2 * MINUTE))  # The watcher is at work there, and tells.
+            store.write(store.listings.done(repo.id, listing, 2 * MINUTE))  # The watcher will report these builds.
             return
         try:
             finder.list_builds(listing)

@@ -35,7 +35,10 @@ def show_why(request: Request, command: Command) -> Outcome:
 
 
 def _checks(request: Request) -> list[CommitCheck] | None:
-    """Other services' checks. They are read for the head that webhooks told of, while GitHub confirms that it is."""
+    """Other services' checks that have not passed on the head commit.
+
+    To save a round trip, it first reads those of the head that webhooks told of, and reads again if that was wrong.
+    """
     services, repo, heard = request.services, request.thread.repo, request.memory.head
     found = open_checks(services, repo, heard.commit) if heard else None
     head = request.pull().head

@@ -1,7 +1,8 @@
-"""Finds the builds that nobody has told the bot of.
+"""Finds the builds that no event has told the bot of.
 
-Listing a project's jobs is hard on Jenkins, so GitHub is asked which pull requests there are. Each gets a place in a
-timetable of listings, and comes round less often the longer nothing happens to it.
+A *listing* is one read of a job's builds for one pull request or branch, or of a plain job's builds for all. Asking
+Jenkins for all of a project's jobs is costly, so GitHub is asked which pull requests there are. Their listings go into
+a stored timetable, and each is repeated less often the longer nothing happens in it.
 """
 
 import time
@@ -23,7 +24,7 @@ from bot.store.builds import BuildRow
 from bot.store.listings import Kind, Listing, PullRow
 
 LISTED = 100  # Builds in one listing, which is all that Jenkins gives.
-OLDER_AT_ONCE = 10  # A plain job's older builds take a request each. It ends at this many that are all gone.
+OLDER_AT_ONCE = 10  # A plain job's older builds take a request each. The search ends when a whole batch is gone.
 PAGE, LARGE_PAGE, MOST_PAGES = 30, 100, 50  # Of pull requests.
 QUEUE_SERVES = 20  # Seconds for which one reading of Jenkins' queue serves all listings.
 LAG = MINUTE  # By which GitHub's list may be behind.
@@ -68,7 +69,7 @@ class Finder:
         return list(found.values())
 
     def note_pulls(self, pulls: Sequence[Pull], *, afresh: bool = False) -> None:
-        """Makes the listings due that concern those of them which have changed or, with `afresh`, any of them."""
+        """Stores the pull requests that have changed, and makes their listings due. With `afresh`, all count."""
         store, repo, local = self.services.store, self.ci.repo.id, self.services.github.local
         known = {} if afresh else store.listings.pulls(repo, [pull.number for pull in pulls])
         rows = [PullRow(one.number, one.author, one.base, one.head, one.open, one.updated) for one in pulls]
@@ -89,6 +90,7 @@ class Finder:
         )
 
     def _job_wide(self, branch: str, changed: float) -> list[Listing]:
+        """The listings that belong to no one pull request: each job's builds of the branch, and each plain job's."""
         jobs = self.ci.jobs.values()
         based = [job for job in jobs if job.options.is_for(branch) and job.driver.branch_path(branch)]
         shared = [Listing(job.name, Kind.SHARED, "", changed) for job in jobs if job.options.plain]

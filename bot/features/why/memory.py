@@ -33,6 +33,7 @@ class BuildMemory:
         return self.store.builds.find(self.repo, **conditions)
 
     def note(self, rows: Sequence[BuildRow]) -> Write:
+        """The write that gives each of these builds a row. `put` adds its summary later."""
         return self.store.builds.note(self.repo, rows)
 
     def claim(self, projects: Mapping[str, str]) -> None:

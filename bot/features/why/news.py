@@ -1,6 +1,6 @@
-"""Wakes whatever waits for the builds that the memory notes or reads.
+"""Adds the tasks that depend on a build which has just entered the memory.
 
-Each write goes in the same commit as the news, whether the server, a command or the command line came upon it.
+Each function returns a write to commit together with that build, so that no task is lost, whoever found the build.
 """
 
 from collections.abc import Iterable, Sequence

@@ -17,7 +17,7 @@ from bot.triage.summaries import Detail
 
 @dataclass(frozen=True)
 class Whose:
-    """Whose some builds are: a pull request's or, with no `pull`, a branch's."""
+    """The pull request that some builds belong to or, with no `pull`, the branch."""
 
     pull: int | None
     branch: str | None  # For a pull request, its base. That serves for the builds that name none,
@@ -35,7 +35,7 @@ def open_memory(services: Services, ci: RepoJobs) -> BuildMemory:
 
 
 def note(memory: BuildMemory, job: str, path: str, builds: Sequence[Build], whose: Whose) -> list[BuildRow]:
-    """Returns the rows of those builds that have ended, in their order. It writes only if there is news."""
+    """Gives each finished build a row in the memory unless it has one, and returns their rows in the same order."""
     if not (ended := [build for build in builds if build.result and build.state is not State.SKIPPED]):
         return []
 

@@ -14,7 +14,7 @@ from bot.triage.verdicts import FailureFinding
 
 
 def record(services: Services, thread: Thread, explanation: Explanation) -> list[Write]:
-    """Stage these together with the comment."""
+    """The writes that record an explanation's verdicts. Stage them together with the comment that posts it."""
     rows = [_row(thread, job, finding) for job in explanation.jobs for finding in job.findings]
     if not rows or services.dry_run:
         return []
