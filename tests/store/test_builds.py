@@ -4,10 +4,12 @@ import time
 
 from sqlalchemy import func, select
 
-from bot.features.why.history import judge_remembered
+from bot.features.why.history import base_rows, find_elsewhere, load_history, own_rows
 from bot.features.why.memory import BuildMemory
 from bot.model import DAY
 from bot.store import schema
+from bot.triage.summaries import failures_of, keys_of_failures
+from bot.triage.verdicts import judge
 from tests.why.remembered import key, remember
 
 TESTS = [f"test_{n}" for n in range(50)]
@@ -15,6 +17,14 @@ TESTS = [f"test_{n}" for n in range(50)]
 
 def count(store, table):
     return store.database.read(select(func.count()).select_from(table))[0][0]
+
+
+def verdicts(memory, row):
+    """The verdicts on a pull request's newest build, from what the memory has."""
+    [build] = memory.load([row])
+    elsewhere = find_elsewhere(memory, build, failures_of(build))
+    history = load_history(memory, own_rows(memory, row), base_rows(memory, row), elsewhere, keys_of_failures([build]))
+    return [finding.verdict for finding in judge(history.own[0], history)]
 
 
 def test_builds_that_ran_the_same_tests_share_one_list_and_keep_their_own_passes(store):
@@ -38,7 +48,7 @@ def test_a_flip_in_another_authors_pull_request_is_found_but_never_in_another_re
     for memory, verdict in ((theirs, "new in this PR"), (ours, "flaky")):
         remember(memory, now - 20 * DAY, pull=2, author=2, commit="c2", failed=failure, passed=tests)
         remember(memory, now - 19 * DAY, pull=2, author=2, commit="c2", passed=tests)
-        assert [one.verdict for one in judge_remembered(ours, row)] == [verdict]
+        assert verdicts(ours, row) == [verdict]
 
 
 def test_old_builds_go_with_their_failures_and_lists(store):

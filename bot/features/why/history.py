@@ -1,4 +1,4 @@
-"""Picks from the memory the builds that bear on a failed one, and judges it by them. It makes no request."""
+"""Picks from the memory the builds that a failed one is compared with. It makes no request."""
 
 import math
 from collections import defaultdict
@@ -9,8 +9,8 @@ from itertools import islice
 from bot.features.why.memory import BuildMemory, stored_name
 from bot.model import DAY
 from bot.store.builds import BuildRow, Hit
-from bot.triage.summaries import BuildFailure, Summary, failures_of, keys_of_failures
-from bot.triage.verdicts import AUTHORS, RECENT, BuildHistory, FailureFinding, Neighbour, judge
+from bot.triage.summaries import BuildFailure, Summary
+from bot.triage.verdicts import AUTHORS, RECENT, BuildHistory, Neighbour
 
 OWN = 20  # Builds of the same pull request.
 BASE = 50  # Builds of the base branch.
@@ -30,33 +30,20 @@ class Elsewhere:
     pulls: dict[str | None, int] = field(default_factory=dict)  # By `BuildFailure.key`: how many had it.
 
 
-def judge_remembered(memory: BuildMemory, row: BuildRow, until: float = math.inf) -> list[FailureFinding]:
-    """The verdicts on a failed build, by the builds that had started by `until`.
-
-    A failure in a build of the base branch itself is `broken on base`, unless it is flaky or a machine's.
-    """
-    [build] = memory.load([row])
-    keys = keys_of_failures([build])
-    own = own_rows(memory, row, until) if row.pull else [row]
-    elsewhere = find_elsewhere(memory, build, failures_of(build), until)
-    history = load_history(memory, own, base_rows(memory, row, until), elsewhere, keys)
-    return judge(next(one for one in history.own if (one.number, one.started) == (row.number, row.started)), history)
-
-
-def own_rows(memory: BuildMemory, row: BuildRow, until: float = math.inf) -> list[BuildRow]:
+def own_rows(memory: BuildMemory, row: BuildRow) -> list[BuildRow]:
     """The build, and the pull request's nearest others with the same arguments. Newest first."""
     rows = [
         one
-        for one in memory.find(pull=row.pull, job=row.job, until=max(until, row.started))
+        for one in memory.find(pull=row.pull, job=row.job)
         if (one.path, one.arguments) == (row.path, row.arguments) and one.former == row.former
         if one.id == row.id or one.detail or one.wanted or one.result == "SUCCESS"  # The rest were just cancelled.
     ]
     return [one for index, one in enumerate(rows) if index < OWN or one.id == row.id or one.commit == row.commit]
 
 
-def base_rows(memory: BuildMemory, row: BuildRow, until: float = math.inf) -> list[BuildRow]:
+def base_rows(memory: BuildMemory, row: BuildRow) -> list[BuildRow]:
     """The base branch's latest builds, and those of the commit that this one was based on. Newest first."""
-    where = {"pull": None, "job": row.job, "branch": row.branch, "former": False, "until": until}
+    where = {"pull": None, "job": row.job, "branch": row.branch, "former": False}
     rows = memory.find(**where, limit=BASE)
     based_on = row.base if row.pull else row.commit
     if based_on and len(rows) == BASE and all(one.commit != based_on for one in rows):
@@ -64,16 +51,14 @@ def base_rows(memory: BuildMemory, row: BuildRow, until: float = math.inf) -> li
     return rows
 
 
-def find_elsewhere(
-    memory: BuildMemory, build: Summary, failures: Sequence[BuildFailure], until: float = math.inf
-) -> Elsewhere:
+def find_elsewhere(memory: BuildMemory, build: Summary, failures: Sequence[BuildFailure]) -> Elsewhere:
     """Searches other pull requests for these failures. Where many had one, only a few of them are picked."""
     sightings = {failure.key: _sightings(failure) for failure in failures}
     if not (signatures := {signature for found in sightings.values() for _, signature in found}):
         return Elsewhere()
-    now = max(build.started, min(until, memory.store.database.now()))
+    now = max(build.started, memory.store.database.now())
     hits: defaultdict[Sighting, list[Hit]] = defaultdict(list)
-    for hit in memory.store.builds.hits(memory.repo, build.job, signatures, now - ELSEWHERE_FOR, until):
+    for hit in memory.store.builds.hits(memory.repo, build.job, signatures, now - ELSEWHERE_FOR, math.inf):
         if hit.pull != build.pull and hit.arguments == build.arguments:
             hits[hit.test, hit.signature].append(hit)
     found = {key: [hit for one in ones for hit in hits[one]] for key, ones in sightings.items()}
@@ -82,11 +67,11 @@ def find_elsewhere(
         list(map(_first_pulls, found.values()))
     )
     commits = {(hit.pull, hit.commit) for hit in picked[:MOST_PULLS]}
-    of_pulls = memory.find(job=build.job, pull={pull for pull, _ in commits}, until=until) if commits else []
+    of_pulls = memory.find(job=build.job, pull={pull for pull, _ in commits}) if commits else []
     rows = [row for row in of_pulls if (row.pull, row.commit) in commits]
     pulls = {key: len({hit.pull for hit in ones}) for key, ones in found.items()}
     if max(pulls.values()) >= AUTHORS:  # Enough of them to blame the base, if no other pull request gets past it.
-        recent = memory.find(job=build.job, since=build.started - RECENT, until=until, limit=RECENT_BUILDS)
+        recent = memory.find(job=build.job, since=build.started - RECENT, limit=RECENT_BUILDS)
         rows += [row for row in recent if row.pull not in (None, build.pull) and row.branch == build.branch]
     unique = {row.id: row for row in rows if row.arguments == build.arguments}
     return Elsewhere(sorted(unique.values(), key=lambda row: -row.started), pulls)
