@@ -21,6 +21,7 @@ from bot.store import StoreDown
 
 @contextmanager
 def open_archive(config: Path, name: str) -> Iterator[tuple[Archive, Repo]]:
+    """Gives the reader of one repository's builds, and turns the services' errors into messages for a terminal."""
     settings, secrets = load(config)
     if (section := settings.repo(key := name.lower())) is None:
         raise SetupError(f"{name!r} is not under repos in {config}, which has {', '.join(settings.sections)}.")

@@ -72,7 +72,7 @@ def check_token(github: GitHubInspector, usage: FeaturesInUse, me: Profile, foun
 
 
 def looks_personal(me: Profile, found: RepoInfo) -> bool:
-    """GitHub does not mark machine accounts, but one is rarely made an owner or an admin."""
+    """Guesses whether the token is a person's own: a machine account is rarely an owner or an admin."""
     return found.admin or me.login.lower() == found.owner.login.lower()
 
 

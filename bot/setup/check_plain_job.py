@@ -77,7 +77,10 @@ def _parameters(node: Node, options: JobOptions) -> Iterator[Finding]:
 
 
 def _why_unfit(declared: Declaration, template: str) -> str | None:
-    """Jenkins takes a wrong boolean for false, and answers a wrong choice as if it had crashed."""
+    """Checks a value against its parameter's type, which Jenkins does badly.
+
+    Jenkins takes a wrong boolean for false, and answers a wrong choice as if it had crashed.
+    """
     if declared.type not in _CHECKABLE_TYPES:
         return f"it is a {declared.type} parameter, whose values the bot cannot check"
     if declared.type == "Boolean" and template.lower() not in ("true", "false"):

@@ -27,7 +27,7 @@ class RepositoryCheck:
     search: JobSearch | None = None
 
     def findings(self) -> list[Finding]:
-        """Jenkins is read before GitHub's permissions are checked, since a plain job needs one more of them."""
+        """Runs the checks. Jenkins comes before GitHub's permissions, since a plain job needs one more of them."""
         on_github = run(self._find_repository)
         in_jenkins = run(self._check_jobs)
         if self.github and self.found:

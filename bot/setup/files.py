@@ -97,6 +97,6 @@ def _lines(data: Mapping[str, Any], indent: str, comments: Mapping[str, str]) ->
 
 
 def _entry(key: str, value: object) -> str:
-    """PyYAML writes no comments, so it is given one line at a time."""
+    """One key and its value as YAML. PyYAML writes no comments, so the caller adds them between such entries."""
     flow = None if isinstance(value, list) else False
     return yaml.safe_dump({key: value}, default_flow_style=flow, allow_unicode=True, width=sys.maxsize).rstrip("\n")

@@ -62,7 +62,7 @@ class Answers:
 
 @dataclass
 class Interview:
-    """Whatever an existing prbot.yml says is not asked again."""
+    """Asks the questions of `prbot init`, less those that an existing prbot.yml answers."""
 
     flags: Flags
     secrets: Secrets

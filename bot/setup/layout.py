@@ -21,7 +21,7 @@ def who_starts(jenkins: JenkinsInspector, projects: Mapping[str, str]) -> dict[s
 def ci_section(
     jenkins: JenkinsInspector, projects: Sequence[Node], plain: Mapping[str, dict[str, Any]]
 ) -> dict[str, Any]:
-    """`plain` has each plain job's path and options."""
+    """Makes the `ci` section. `plain` has each plain job's path and options."""
     named = _job_names([*(node.path for node in projects), *plain])
     jobs = {name: path for name, path in named.items() if path not in plain}
     section: dict[str, Any] = {}
@@ -51,7 +51,7 @@ def _job_names(paths: Sequence[str]) -> dict[str, str]:
 
 
 def _fill_their_folder(jenkins: JenkinsInspector, projects: Sequence[Node]) -> bool:
-    """`folder` is used only where it holds no other project, since whatever is added later becomes a job too."""
+    """Whether `ci.folder` can stand for these projects. It can only if the folder holds no other project."""
     first = projects[0]
     inside = {node.path for node in jenkins.children(first.folder).values() if node.kind is ItemKind.PROJECT}
     return bool(first.folder) and not first.in_organization and inside == {node.path for node in projects}

@@ -67,5 +67,5 @@ def secret(field: str, question: str, *, kept: str = "", echo: bool = False, ins
 
 
 def agreed(question: str, *, default: bool) -> bool:
-    """Without a terminal, no."""
+    """Asks a yes-or-no question. Without a terminal, the answer is no."""
     return at_terminal() and click.confirm("".join(c for c in question if c.isprintable() or c == "\n"), default)

@@ -10,6 +10,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from bot.model import Unavailable
+from bot.network import HttpClient
 from tests.setup.apps import use_app
 from tests.world import BOT
 
@@ -117,3 +119,11 @@ def test_a_private_authority_is_trusted_only_once_it_is_named(idle, prbot, name,
     pr = idle.start().open_pr("asha")
     pr.comment("asha", f"@{BOT} add [bug] and run ci [clang]")
     assert (pr.labels, idle.started(pr)) == (["Bug"], ["clang"])
+
+
+def test_the_server_names_an_untrusted_certificate_as_the_cause(idle):
+    idle.jenkins.stop()
+    idle.jenkins.start(tls=certify(idle.folder))
+    with pytest.raises(Unavailable, match="certificate that is not trusted") as refusal:
+        HttpClient("Jenkins", idle.jenkins.url, None, width=1).request("POST", "/", {}, write=True)
+    assert not refusal.value.maybe_done

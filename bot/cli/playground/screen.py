@@ -56,7 +56,7 @@ class Screen:
         self._shown: list[Happening] = []
 
     def note(self, text: str) -> None:
-        """The demo's own words, which the picture leaves out."""
+        """Prints the demo's own remarks. They are left out of the SVG picture."""
         self.console.print(Text(text, "dim"), width=min(WIDTH, self.console.width))
 
     def output(self, text: str) -> None:
