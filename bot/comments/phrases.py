@@ -35,15 +35,28 @@ def _normal(phrase: str) -> str:
     return plain(phrase).strip().removesuffix(".").rstrip().lower()
 
 
-@lru_cache(maxsize=256)
-def _patterns(phrase: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """Patterns for the phrase as a line of prose, and as a line of Markdown that may turn out to be one."""
-    text = _normal(phrase)
-    source = " ++".join(map(re.escape, text.removesuffix(STAR).split(" ")))
-    source += r"(?P<rest>[^\s.].*?)" if text.endswith(STAR) else ""
-    flags = re.IGNORECASE | re.MULTILINE
-    in_markdown = source.partition("(?P<rest>")[0] + (r"\S" if text.endswith(STAR) else r"[ .\\#]*+(?:<|$)")
-    return re.compile(rf"{source} ?\.?", flags), re.compile(rf"(?:^|>)[ \d.)#*+-]{{0,12}}?{in_markdown}", flags)
+class _Matcher:
+    """Finds any of a project's phrases in one pass over a text."""
+
+    def __init__(self, phrases: tuple[str, ...]) -> None:
+        self._phrases = sorted(phrases, key=lambda one: (-len(_normal(one).removesuffix(STAR)), STAR in one))
+        in_prose, in_markdown = [], []
+        for text in map(_normal, self._phrases):
+            words = " ++".join(map(re.escape, text.removesuffix(STAR).split(" ")))
+            in_prose.append(words + (r"([^\s.].*?)" if text.endswith(STAR) else "()"))
+            in_markdown.append(words + (r"\S" if text.endswith(STAR) else r"[ .\\#]*+(?:<|$)"))
+        flags = re.IGNORECASE | re.MULTILINE
+        self._in_prose = re.compile(rf"(?:{'|'.join(in_prose)}) ?\.?", flags)
+        # Lines of Markdown that may turn out to be a phrase. It looks ahead, so that one match hides no other.
+        self.in_markdown = re.compile(rf"(?:^|>)(?=[ \d.)#*+-]{{0,12}}?({'|'.join(in_markdown)}))", flags)
+
+    def match(self, line: str) -> tuple[str, str] | None:
+        """The longest phrase that is this whole line, and the text that its `*` stands for."""
+        found = self._in_prose.fullmatch(line)
+        return (self._phrases[found.lastindex - 1], found[found.lastindex]) if found and found.lastindex else None
+
+
+_matcher = lru_cache(maxsize=256)(_Matcher)
 
 
 def last_phrase(body: str, phrases: Mapping[str, str]) -> int | None:
@@ -51,23 +64,24 @@ def last_phrase(body: str, phrases: Mapping[str, str]) -> int | None:
     if not phrases:
         return None
     text = plain(body.replace("\r\n", "\n").replace("\r", "\n"))
-    ends = [match.end() for phrase in phrases for match in _patterns(phrase)[1].finditer(text)]
+    ends = [match.end(1) for match in _matcher(tuple(phrases)).in_markdown.finditer(text)]
     return max(ends) + len(body) - len(text) if ends else None
 
 
 def phrase_lines(prose: str, phrases: Mapping[str, str]) -> Iterator[PhraseLine]:
     """The lines that are nothing but a phrase. Where several phrases fit a line, the longest wins."""
-    longest_first = sorted(phrases, key=lambda phrase: (-len(_normal(phrase).removesuffix(STAR)), STAR in phrase))
-    for line in re.finditer(r".+", prose) if phrases else ():
+    if not phrases:
+        return
+    matcher = _matcher(tuple(phrases))
+    for line in re.finditer(r".+", prose):
         text = plain(line[0]).strip()
-        for phrase in longest_first:
-            if match := _patterns(phrase)[0].fullmatch(text):
-                command, rest = phrases[phrase], match.groupdict().get("rest", "")
-                unused = unmarked(text) if rest and STAR not in command else ""
-                if rest.startswith("[") and rest.endswith("]") and f"[{STAR}]" in command:
-                    rest = rest[1:-1]
-                yield PhraseLine(line.start(), line.end(), plain(command).replace(STAR, rest), unused)
-                break
+        if found := matcher.match(text):
+            phrase, rest = found
+            command = phrases[phrase]
+            unused = unmarked(text) if rest and STAR not in command else ""
+            if rest.startswith("[") and rest.endswith("]") and f"[{STAR}]" in command:
+                rest = rest[1:-1]
+            yield PhraseLine(line.start(), line.end(), plain(command).replace(STAR, rest), unused)
 
 
 def phrase_errors(phrases: Mapping[str, str]) -> list[str]:

@@ -106,3 +106,10 @@ def test_sound_phrases_have_no_errors():
 def test_a_faulty_phrase_is_named(phrases, error):
     [message] = phrase_errors(phrases)
     assert error in message and repr(list(phrases)[-1]) in message
+
+
+def test_each_of_hundreds_of_phrases_is_its_own_command(known):
+    phrases = {f"test suite {number} *": f"run ci [docs] N={number} REST=*" for number in range(500)}
+    for number in (0, 49, 499):
+        [clause] = scan(f"Rebased.\ntest suite {number} fast", ["bot"], phrases)
+        assert resolve(clause, known).arguments == (("N", str(number)), ("REST", "fast"))
