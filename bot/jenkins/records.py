@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
@@ -37,6 +37,7 @@ class BuildRecords:
     path: str
     number: int
     configuration: str = ""  # Such as "os=linux", for one of a matrix job's.
+    _listings: dict[str, list[Any]] = field(default_factory=dict, compare=False)  # By folder.
 
     def log(self) -> Generator[bytes, None, None]:
         """A huge log loses its middle. All of it is downloaded, since only the newest Jenkins can send just the end."""
@@ -69,11 +70,7 @@ class BuildRecords:
 
     def path_of(self, title: str, folders: Sequence[str]) -> str | None:
         for folder in folders:
-            try:
-                listing = self.transport.get(url_of(folder) if folder else "", "jobs[name,fullDisplayName]") or {}
-            except Refused:
-                continue
-            for job in listing.get("jobs") or []:
+            for job in self._jobs_in(folder):
                 path, shown = f"{folder}/{job['name']}".lstrip("/"), job.get("fullDisplayName")
                 if title == shown:
                     return path
@@ -100,6 +97,16 @@ class BuildRecords:
         """Relative to Jenkins' base."""
         configuration = f"{quote(self.configuration, safe='=,')}/" if self.configuration else ""
         return f"{url_of(self.path)}{configuration}{self.number}/"
+
+    def _jobs_in(self, folder: str) -> list[Any]:
+        """Each folder is listed once, however many children a log names."""
+        if folder not in self._listings:
+            try:
+                listing = self.transport.get(url_of(folder) if folder else "", "jobs[name,fullDisplayName]") or {}
+            except Refused:
+                listing = {}
+            self._listings[folder] = listing.get("jobs") or []
+        return self._listings[folder]
 
     def _optional_json(self, page: str, query: dict[str, str]) -> Any:
         """Empty if Jenkins does not send it. That happens with large builds' stages, and must not cost the verdict."""

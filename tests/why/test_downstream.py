@@ -104,6 +104,12 @@ def test_a_build_that_a_script_merely_names_is_not_read(stage):
     assert (verdicts(reply), TEST in reply, ERROR in reply) == ([UNKNOWN], False, False)
 
 
+def test_many_unknown_names_cost_one_listing_of_the_folder(stage):
+    stage.build(breaks("\n".join(f"Build Suite {number} #1 completed: FAILURE" for number in range(10))))
+    assert verdicts(stage.why()) == [UNKNOWN]
+    assert sum("fullDisplayName" in str(one.query) for one in stage.world.jenkins.requests) == 1
+
+
 def test_a_matrix_configurations_log_is_found(stage):
     matrix = stage.world.jenkins.add_job("ports", axes={"os": ["linux"]})
     matrix.trigger().build.configuration("os=linux").finish(**breaks())
