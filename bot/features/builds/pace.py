@@ -34,7 +34,7 @@ def while_live(quiet: float, *, followed: bool, shared: bool) -> float | None:
 
 def for_shared_jobs(quiet: float, *, busy: bool, jobs: int) -> float:
     """Between two looks at a repository's plain jobs. A look costs a request for each, so many jobs slow it down."""
-    return min(max(3, jobs / 5, quiet / 4), 10 if busy else 25)
+    return max(min(max(3, quiet / 4), 10 if busy else 25), jobs / 5)
 
 
 def while_idle(quiet: float, *, unbuilt: bool, keep_checking: bool) -> float | None:
