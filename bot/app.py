@@ -110,7 +110,13 @@ class Bot:
             raise SetupError(f"Cannot use the database {store.database.name}: {error}") from None
         metrics.OLDEST_WAITING.set_function(self._oldest_waiting)
         self._warmer.start()
-        log.info("started", repos=len(services.settings.repos), database=store.database.name, dry_run=services.dry_run)
+        log.info(
+            "started",
+            repos=len(services.settings.repos),
+            patterns=len(services.settings.patterns),
+            database=store.database.name,
+            dry_run=services.dry_run,
+        )
 
     def reload(self, settings: Settings, secrets: Secrets) -> None:
         """Switches to another configuration without a restart. If this raises, the old one stays.

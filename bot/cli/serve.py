@@ -74,7 +74,7 @@ class _ServedBot:
                 raise SetupError("PRBOT_DATABASE_URL has changed, and that needs a restart.")
             self._bot.reload(settings, secrets)
             self._use(settings, secrets)
-            structlog.get_logger().info("reloaded", repos=len(settings.repos))
+            structlog.get_logger().info("reloaded", repos=len(settings.repos), patterns=len(settings.patterns))
 
     def _read(self) -> "tuple[Settings, Secrets]":
         settings, secrets = load(self._config, serving=True)
