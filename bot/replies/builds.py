@@ -92,7 +92,7 @@ def to_build_head(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision
 def summary(statuses: Sequence[BuildStatus]) -> str:
     """The builds and their states as one plain text, for `prbot history`."""
     return "; ".join(
-        f"{one.path}{f' #{one.number}' if one.number else ''} {WORDS[one.state]}{_in_brackets(note(one))}"
+        f"{one.path}{f' #{one.number}' if one.number else ''} {_state_words(one)}{_in_brackets(note(one))}"
         for one in statuses
     )
 
@@ -104,7 +104,6 @@ def failed_earlier(jobs: Sequence[str]) -> str:
 def note(status: BuildStatus) -> str:
     """Why the build is in its state, or nothing."""
     said = ": ".join(filter(None, [_CAUSES[status.cause] if status.cause else "", status.detail]))
-    said = said or ("it was cancelled" if status.cancelled and status.state is State.ABORTED else "")
     stopped = status.stopped if status.state is State.NOT_STARTED else ()
     return said + "".join(f"; I had already stopped build {number}" for number in stopped)
 
@@ -135,8 +134,8 @@ def status_description(handle: str, status: BuildStatus, *, until_end: bool) -> 
         return "Queued or running"
     if status.cause is Cause.AWAITING_APPROVAL:
         return f"Waiting for approval. A committer can comment: @{handle} {Verb.APPROVE.value}"
-    took = f" after {duration(status.seconds)}" if status.seconds else ""
-    return ": ".join(filter(None, [WORDS[status.state].capitalize() + took, note(status).replace("`", "")]))
+    took = f" after {duration(status.seconds)}" if status.seconds >= 1 else ""
+    return ": ".join(filter(None, [_state_words(status).capitalize() + took, note(status).replace("`", "")]))
 
 
 def approved(commit: str, *, lasting: bool, started: bool, skipped: bool) -> str:
@@ -157,10 +156,15 @@ def _run(handle: str, statuses: Sequence[BuildStatus]) -> str:
     return command(handle, Verb.RUN, dict.fromkeys(listed_job(one.job) for one in statuses))
 
 
+def _state_words(status: BuildStatus) -> str:
+    """Jenkins says "aborted" both of a build that timed out and of one that somebody cancelled."""
+    return WORDS[State.CANCELLED if status.cancelled and status.state is State.ABORTED else status.state]
+
+
 def _description(status: BuildStatus, revision: Revision | None) -> tuple[str, str, str]:
     """The icon, the state in words, and any remarks."""
     outdated, waiting_for = outdated_note(status, revision), status.waiting_for if status.live else ""
-    icon, words = "⚪" if outdated and not status.live else _ICONS.get(status.state, "⚪"), WORDS[status.state]
+    icon, words = "⚪" if outdated and not status.live else _ICONS.get(status.state, "⚪"), _state_words(status)
     if status.state is State.RUNNING and waiting_for:
         icon, words = "⏳", "waiting for an agent"
     details = "; ".join(filter(None, [note(status), as_text(waiting_for, 120) if waiting_for else ""]))

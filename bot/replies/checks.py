@@ -17,12 +17,12 @@ _WORDS = {  # In the order of the list.
 _WEB_ADDRESS = re.compile(r"https?://[A-Za-z0-9.-]+(?::\d+)?(?:[/?#].{0,500})?", re.IGNORECASE)
 
 
-def list_other_checks(checks: Sequence[CommitCheck]) -> str:
+def list_other_checks(checks: Sequence[CommitCheck], lead: str = "Other checks on this commit:") -> str:
     """A paragraph with the failed checks and then the unfinished ones, or "" if all have passed."""
     lines = [_line(check) for state in _WORDS for check in checks if check.state is state]
     if len(lines) > MAX_LISTED:
         lines[MAX_LISTED:] = [f"- and {len(lines) - MAX_LISTED} more"]
-    return "\n".join(["Other checks on this commit:", "", *lines]) if lines else ""
+    return "\n".join([lead, "", *lines]) if lines else ""
 
 
 def _line(check: CommitCheck) -> str:

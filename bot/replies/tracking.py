@@ -57,8 +57,8 @@ def tracked(handle: str, outcomes: Sequence[TrackingOutcome], explanation: Expla
                 Result.LINKED: f"#{issue} now tracks {what}{f', in place of #{former}' if former else ''}.",
                 Result.KNOWN: f"#{issue} already tracks {what}.",
                 Result.NO_ROOM: (
-                    f"I open at most {MOST_ISSUES} issues for a commit, so there is none for {what}. To track all of "
-                    f"these failures in one issue, comment {command(handle, Verb.TRACK, then='#123')} with its number."
+                    f"I opened no issue for {what}, since a commit gets {MOST_ISSUES} at most. To track all of these "
+                    f"failures in one issue, comment {command(handle, Verb.TRACK, then='#123')} with its number."
                 ),
             }[result]
         )

@@ -12,7 +12,7 @@ from bot.replies import builds, why_evidence
 from bot.replies.builds import Link
 from bot.replies.checks import list_other_checks
 from bot.replies.text import as_name, as_text, command, duration
-from bot.replies.why_advice import advice, rerun_command
+from bot.replies.why_advice import RERUN_MAY_CLEAR, advice, rerun_command, shared_rerun, without_step
 from bot.replies.why_evidence import by_verdict, job_title
 from bot.replies.why_tests import already_failed, first_few, named_tests, plural
 from bot.triage.explanation import Conclusion, Doubt, Explanation, JobFindings
@@ -86,14 +86,17 @@ class _ReplyWriter:
         return f"{which} is failing{'' if settled else ' so far'}."
 
     def paragraphs(self, jobs: Sequence[JobFindings]) -> list[str]:
-        """One for each conclusion."""
+        """One for each conclusion. If several only need a rerun, they come last, under one command."""
         groups: dict[tuple[Conclusion, bool], list[JobFindings]] = {}
         for job in jobs:
             groups.setdefault((job.conclusion, job.status.live), []).append(job)
-        return [
-            "\n".join([self._advice(conclusion, group, live), *self._findings(group), *self._doubts(group)])
-            for (conclusion, live), group in groups.items()
-        ]
+        to_rerun = [conclusion for conclusion, live in groups if conclusion in RERUN_MAY_CLEAR and not live]
+        shared = {conclusion: groups.pop((conclusion, False)) for conclusion in to_rerun if len(to_rerun) > 1}
+        parts = [self._paragraph(self._advice(key[0], group, key[1]), group) for key, group in groups.items()]
+        if together := [job for group in shared.values() for job in group]:
+            rerun = rerun_command(self.handle, self.explanation, together)
+            parts.append(shared_rerun(len(together), rerun, builds.who_reruns(self.ci)))
+        return parts + [self._paragraph(without_step(one, self.base), group) for one, group in shared.items()]
 
     def failing_while_running(self) -> str:
         lines = [
@@ -117,8 +120,11 @@ class _ReplyWriter:
     def other_checks(self) -> str:
         if (checks := self.explanation.checks) is None:
             return "GitHub did not show me this commit's other checks, so one of those may be failing."
-        failed = any(check.state is CheckState.FAILED for check in checks)
-        return "**Something has failed whose log I cannot read.** " * failed + list_other_checks(checks)
+        if any(check.state is CheckState.FAILED for check in checks):
+            return list_other_checks(
+                checks, "**Another check has failed.** I cannot read its log, so look at it yourself."
+            )
+        return list_other_checks(checks)
 
     def other_jobs(self) -> str:
         """The jobs that no paragraph covers: a line for each if nothing fails, and else only their number."""
@@ -132,6 +138,8 @@ class _ReplyWriter:
                 builds.table(statuses, self.link, revision),
                 builds.to_build_head(self.handle, self.ci, idle, revision),
             ]
+            if statuses and self.explanation.checks:  # Markdown would join the jobs to the list of checks above.
+                parts.insert(0, "In Jenkins:")
             return "\n\n".join(filter(None, parts))
         unreadable = [status for status in statuses if status.state is State.UNKNOWN]
         counts = Counter(self._state(job) for job in rest if job.status.state is not State.UNKNOWN)
@@ -150,6 +158,9 @@ class _ReplyWriter:
         ]
         lines += [f"- and {len(found) - SLOWER} more"] * (len(found) > SLOWER)
         return "\n".join([f"🐢 **Much slower than on {self.base}**", *lines]) if lines else ""
+
+    def _paragraph(self, lead: str, jobs: Sequence[JobFindings]) -> str:
+        return "\n".join([lead, *self._findings(jobs), *self._doubts(jobs)])
 
     def _advice(self, conclusion: Conclusion, jobs: Sequence[JobFindings], rebuilding: bool) -> str:
         rerun = rerun_command(self.handle, self.explanation, jobs)

@@ -19,7 +19,7 @@ _WORDS = {
     Conclusion.PROBABLY_THIS_CHANGE: ("**Probably this change,** but I have seen the failure only once.", _SETTLE),
     Conclusion.UNCLEAR: (
         "**I cannot tell whether this change is the cause.**",
-        "Read the log. If it is not, comment {rerun}.",
+        "Read the log. If the error has nothing to do with your change, comment {rerun}.",
     ),
     Conclusion.BASE_BROKEN: (
         "**Not your change:** the failure comes from {base}.",
@@ -36,10 +36,20 @@ _WORDS = {
     Conclusion.FLAKY: ("**Not your change:** this failure comes and goes without it.", _RERUN),
     Conclusion.MACHINE: ("**Not your change:** the build machine failed.", _RERUN),
     Conclusion.OUTDATED: (
-        "**These results no longer count.**",
+        "**These earlier failures no longer count.**",
         "To build the pull request as it is now, comment {rerun}.",
     ),
     Conclusion.RERUN_PASSED: ("**A rerun has passed,** after a failure that comes and goes.", ""),
+}
+
+# These only need a rerun. A reply that has several of them gives one command for all.
+RERUN_MAY_CLEAR = {
+    Conclusion.WORTH_A_RERUN,
+    Conclusion.FLAKY_HERE,
+    Conclusion.PROBABLY_MACHINE,
+    Conclusion.BASE_FIXED_RERUN,
+    Conclusion.FLAKY,
+    Conclusion.MACHINE,
 }
 
 
@@ -47,8 +57,17 @@ def advice(conclusion: Conclusion, base: str, rerun: str, who_may: str, *, rebui
     """`base` and `rerun` are ready to post. `who_may` follows any advice to rerun."""
     said, step = _WORDS[conclusion]
     if "{rerun}" in step:
-        step = "Wait for the new build." if rebuilding else step + who_may
+        step = "A new build is on its way, so wait for that." if rebuilding else step + who_may
     return f"{said} {step}".format(base=base, rerun=rerun).strip()
+
+
+def without_step(conclusion: Conclusion, base: str) -> str:
+    """For a paragraph whose next step `shared_rerun` has given."""
+    return _WORDS[conclusion][0].format(base=base)
+
+
+def shared_rerun(builds: int, rerun: str, who_may: str) -> str:
+    return f"**A rerun may clear the {builds} failed builds below.** Comment {rerun}.{who_may}"
 
 
 def rerun_command(handle: str, explanation: Explanation, jobs: Sequence[JobFindings]) -> str:

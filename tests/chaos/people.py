@@ -12,7 +12,7 @@ from functools import partial
 from tests.world import BOT, shown
 
 LABELS = ["Bug", "Build", "C++", "CI/CD", "Doc", "Flaky"]
-WORDS = {"SUCCESS": "passed", "FAILURE": "failed", "UNSTABLE": "unstable", "ABORTED": "aborted"}
+WORDS = {"SUCCESS": "passed", "FAILURE": "failed", "UNSTABLE": "unstable", "ABORTED": "(aborted|cancelled)"}
 UNFINISHED = re.compile(r"(\):|⏳) waiting|I will keep trying")
 
 

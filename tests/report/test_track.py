@@ -89,7 +89,7 @@ def test_a_new_failure_and_a_bare_exit_code_get_no_issue(stage):
 def test_a_commit_gets_three_issues_and_one_named_issue_can_take_them_all(stage):
     tests = [Case(f"tests.test_io.test_{name}", "FAILED", ERROR) for name in "abcde"]
     world = broken(stage, {"result": "FAILURE", "tests": tests})
-    assert "at most 3 issues for a commit" in track(stage)
+    assert "a commit gets 3 at most" in track(stage)
     track(stage)
     assert len(issues(world)) == 3
 

@@ -11,7 +11,7 @@ def test_a_closed_pull_request_is_not_told_to_rerun(world, closed):
     pr.comment("asha", "@mxnet-bot run ci [clang]")
     pr.close() if closed else world.finish(pr, "ABORTED")
     world.wait(30)
-    assert "aborted" in world.reply(pr)
+    assert ("cancelled" if closed else "aborted") in world.reply(pr)
     assert ("run ci [failed]" in world.reply(pr)) is not closed
 
 

@@ -216,7 +216,7 @@ def test_nobody_is_sent_to_ask_why_a_cancelled_build_failed(world):
     pr.comment("asha", "@mxnet-bot status")
     live, _, status = world.replies(pr)
     for reply in (live, status):
-        assert "it was cancelled" in line_of(reply, "clang")
+        assert ": cancelled" in line_of(reply, "clang")
         assert "why" not in reply
         assert "To try again, comment `@mxnet-bot run ci [clang]`" in reply
 

@@ -97,6 +97,29 @@ def test_a_broken_base_in_eleven_jobs_fits_on_one_screen(make_stage):
     assert all(stage.link(build) in folded for build in failed)
 
 
+def test_failures_that_only_need_a_rerun_share_one_command(make_stage):
+    stage = make_stage(jobs=["clang", "edge", "sanity"])
+    edge, sanity = (Stage(stage.world, job, pr=stage.pr) for job in ("edge", "sanity"))
+    stage.base(passes())
+    stage.build(breaks())
+    edge.base(passes(), fails(), passes(), fails(), passes())
+    edge.build(fails())
+    sanity.build(breaks("OSError: [Errno 28] No space left on device"))
+    reply = stage.why()
+    assert reply.startswith("**Caused by this change:**")
+    assert verdicts(reply) == ["new in this PR", "infrastructure", "flaky"]
+    assert re.findall(r"run ci \[(.*?)\]", reply) == ["sanity, edge"]
+    assert reply.index("run ci") < reply.index("**Probably not your change,**")
+
+
+def test_jobs_are_not_listed_among_the_checks_of_other_services(stage):
+    stage.build(passes())
+    stage.world.repo.set_status(stage.pr.sha, "coverage", "failure", "https://coverage.example/1")
+    reply = stage.why()
+    assert reply.startswith("**Another check has failed.**")
+    assert Page(reply).elements.count("/ul") == 2
+
+
 @pytest.mark.parametrize("private", [True, False])
 def test_a_tests_parameters_are_withheld_with_log_text(make_stage, private):
     def build(first, second, seconds):
@@ -132,7 +155,7 @@ def test_old_commits_and_running_builds_are_called_so(stage):
     assert "To build the pull request as it is now" in reply
 
     stage.build({"result": None})
-    assert "Wait for the new build" in stage.why()
+    assert "A new build is on its way" in stage.why()
 
 
 class Page(HTMLParser):
