@@ -17,7 +17,7 @@ import click
 from sqlalchemy import text
 
 from bot.sandbox.jenkins import Outcome
-from bot.state.thread import Memory, Stamp
+from bot.state.thread import Stamp, ThreadRecord
 from bot.store import Entry, NewTask, Store
 from tests.bench.usage import cpu_seconds, megabytes, processes
 from tests.postgres import Postgres
@@ -89,14 +89,14 @@ class Traffic:
 
 def fill(store, events):
     """Stores and finishes that many comments, a few at each step: each leaves its key, its history and its thread's."""
-    memory = Memory(labels={"Bug": Stamp(time.time(), 1)})
+    record = ThreadRecord(labels={"Bug": Stamp(time.time(), 1)})
 
     def write(tx, numbers):
         for number in numbers:
             thread = 1_000_000 + number // 10
             job = store.inbox.add(tx, NewTask("comment", f"comment:earlier:{number}", f"0#{thread}", ""), claim=True)
             store.history.add(Entry(REPO, thread, "someone", "add [Bug]", "done", "", f"0:{number % 5000}"))(tx)
-            store.facts.put(f"thread:0#{thread}", memory)(tx)
+            store.facts.put(f"thread:0#{thread}", record)(tx)
             store.inbox.finish(tx, job, None)
 
     for first in range(0, events, 200):

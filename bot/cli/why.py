@@ -37,7 +37,7 @@ def why(pull: str, config: Path, as_json: bool) -> None:
     from bot.features.tracking.citations import with_issues
     from bot.features.why.evidence import explain
     from bot.replies.why import reply
-    from bot.state.thread import recall
+    from bot.state.thread import load_record
 
     with open_archive(config, name) as (archive, repo):
         services, thread = archive.services, Thread(repo, number)
@@ -47,7 +47,7 @@ def why(pull: str, config: Path, as_json: bool) -> None:
             if error.status != 404:
                 raise
             raise click.ClickException(f"{repo.name} has no pull request {thread.number}.") from None
-        ci, revision = archive.ci, recall(services.store, thread).revision_of(found)
+        ci, revision = archive.ci, load_record(services.store, thread).revision_of(found)
         explanation = explain(archive, thread, lambda: revision, list(ci.jobs))
         explanation = with_issues(services, repo, explanation)
         if not as_json:

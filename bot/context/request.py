@@ -5,7 +5,7 @@ from bot.context.services import Services
 from bot.context.turn import Turn
 from bot.events import Said
 from bot.state.progress import Step
-from bot.state.thread import Memory, Stamp
+from bot.state.thread import Stamp, ThreadRecord
 from bot.worker import Task
 
 PROMPTLY = 5  # Seconds within which a command does not count as `late`.
@@ -15,10 +15,10 @@ class Request(Turn):
     """A `Turn` for one command: the comment (`said`), and the `step` in which the handler puts its reply."""
 
     def __init__(
-        self, services: Services, task: Task, said: Said, memory: Memory, steps: list[Step], index: int
+        self, services: Services, task: Task, said: Said, record: ThreadRecord, steps: list[Step], index: int
     ) -> None:
         stamp = Stamp(said.at, task.row.id, index, said.kind if said.before is None else "", said.id)
-        super().__init__(services, task, said.thread, memory, stamp, said.user)
+        super().__init__(services, task, said.thread, record, stamp, said.user)
         self.said = said
         self.step = steps[index]
         self.earlier_steps = steps[:index]

@@ -14,21 +14,21 @@ from bot.events import PullChanged
 from bot.model import HOUR, PullInfo, Role, Thread, User
 from bot.state import tasks
 from bot.state.spending import SPENT, Spend
-from bot.state.thread import Head, Memory, Stamp, link_commit, recall
+from bot.state.thread import Head, Stamp, ThreadRecord, link_commit, load_record
 from bot.state.watch import SNAPSHOT
 from bot.store import Entry
 from bot.worker import Task
 
 
 def pull_ref(
-    services: Services, thread: Thread, since: float, memory: Memory | None = None, head: Callable[[], str] = str
+    services: Services, thread: Thread, since: float, record: ThreadRecord | None = None, head: Callable[[], str] = str
 ) -> PullRef:
     """Describes a pull request to a driver. Only plain jobs need its past heads and builds, so those load lazily."""
-    remembered = Once(lambda: memory or recall(services.store, thread))
+    loaded = Once(lambda: record or load_record(services.store, thread))
     snapshot = Once(lambda: SNAPSHOT.get(services.store, thread.key))
 
     def had_head(commit: str) -> bool:
-        return any(one.commit == commit for one in remembered().heads) or commit == head()
+        return any(one.commit == commit for one in loaded().heads) or commit == head()
 
     def earlier(path: str) -> list[Build]:
         views = (found.jobs or {}).values() if (found := snapshot()) else ()
@@ -41,9 +41,9 @@ class Turn:
     """One task's work on a thread. The thread's tasks run one at a time, so no other changes its record meanwhile."""
 
     def __init__(
-        self, services: Services, task: Task, thread: Thread, memory: Memory, stamp: Stamp, user: User | None
+        self, services: Services, task: Task, thread: Thread, record: ThreadRecord, stamp: Stamp, user: User | None
     ) -> None:
-        self.services, self.task, self.thread, self.memory = services, task, thread, memory
+        self.services, self.task, self.thread, self.record = services, task, thread, record
         self.stamp = stamp
         self.user = user  # Who the work is for, and whose caps it counts towards.
         self.pull = Once(lambda: services.github.pull(thread))  # The pull request as it is now.
@@ -51,10 +51,10 @@ class Turn:
         self.began = time.time()
 
     @staticmethod
-    def after(services: Services, task: Task, change: PullChanged, memory: Memory) -> "Turn":
+    def after(services: Services, task: Task, change: PullChanged, record: ThreadRecord) -> "Turn":
         """The turn that a change to a pull request sets off. Its builds count towards the cap of whoever caused it."""
         user = change.by or change.thread.author
-        return Turn(services, task, change.thread, memory, Stamp(change.at, task.row.id), user)
+        return Turn(services, task, change.thread, record, Stamp(change.at, task.row.id), user)
 
     @cached_property
     def repository(self) -> Repository:
@@ -71,7 +71,7 @@ class Turn:
     @cached_property
     def ref(self) -> PullRef:
         """The pull request, for a driver."""
-        return pull_ref(self.services, self.thread, self.began, self.memory, lambda: self.info().head)
+        return pull_ref(self.services, self.thread, self.began, self.record, lambda: self.info().head)
 
     def note_head(self) -> None:
         """Reads the pull request's head commit from GitHub, and adds it to the thread's record.
@@ -79,25 +79,25 @@ class Turn:
         Call it before starting a build that only its commit ties to the pull request. If no event has told of this head
         or base yet, it also adds the task that the missing event would have.
         """
-        pull, memory, now = self.pull(), self.memory, self.services.github.now()
-        head = memory.head or Head(pull.head, now, pull.updated, late=True, branch=pull.base, labels=pull.labels)
-        memory.head = head
+        pull, record, now = self.pull(), self.record, self.services.github.now()
+        head = record.head or Head(pull.head, now, pull.updated, late=True, branch=pull.base, labels=pull.labels)
+        record.head = head
         if pull.updated < head.at:  # The API lags behind the webhooks.
             return
-        memory.add_head(pull.head, head.at, pull.updated)
+        record.add_head(pull.head, head.at, pull.updated)
         self.task.stage(link_commit(self.services.store, self.thread, pull.head))
         if pull.open and (head.commit, head.branch or pull.base) != (pull.head, pull.base):
             missed = PullChanged(self.thread, "edited", pull.updated, pull.head, pull.base, late=True, info=pull.info)
             self.task.stage(tasks.pull(missed, f"task {self.task.row.id}"))
 
-    def record(self, what: str, detail: str) -> None:
+    def add_to_history(self, what: str, detail: str) -> None:
         """Adds something that no command asked for to the history."""
         self.task.stage(
             self.services.history(Entry(self.thread.repo.key, self.thread.number, "", what, "done", detail))
         )
 
     def revision(self) -> Revision:
-        return self.memory.revision_of(self.pull())
+        return self.record.revision_of(self.pull())
 
     def has(self, role: Role) -> bool:
         return self.user is not None and self.repository.has(self.user, role)

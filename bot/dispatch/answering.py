@@ -14,7 +14,7 @@ from bot.replies.text import defused
 from bot.state import tasks
 from bot.state.progress import Progress, Step
 from bot.state.tasks import Reaction, Reply
-from bot.state.thread import Memory
+from bot.state.thread import ThreadRecord
 from bot.store import Entry, NewTask
 from bot.store.codec import encode
 from bot.worker import HOLD
@@ -22,12 +22,12 @@ from bot.worker import HOLD
 SLOW = 5  # Seconds after which the jobs that have started are shown, without waiting for the others.
 
 
-def final(said: Said, progress: Progress, memory: Memory) -> list[NewTask]:
+def final(said: Said, progress: Progress, record: ThreadRecord) -> list[NewTask]:
     """The tasks that answer a comment once all its commands have ended: a reply, a thumbs-up, both or neither."""
     steps = progress.steps or []
     faultless = not any(step.complaints for step in steps)
     capped = [step for step in steps if _is_refusal_or_help(step) and (step.complaints or step.answer)]
-    if capped and not progress.told and not use(memory, f"refusals:{said.user.id}", permissions.MAX_REFUSALS):
+    if capped and not progress.told and not use(record, f"refusals:{said.user.id}", permissions.MAX_REFUSALS):
         steps = [step for step in steps if step not in capped]
     reply, work = _reply(said, steps), []
     if faultless and any(step.labels and step.outcome == "done" for step in steps) and said.kind != "review":

@@ -20,7 +20,7 @@ from bot.model import Later, Refused, Unavailable
 from bot.replies import refusals
 from bot.state import tasks
 from bot.state.progress import Outcome, Progress, Step
-from bot.state.thread import Memory, recall, remember
+from bot.state.thread import ThreadRecord, load_record, save_record
 from bot.worker import HOLD, Task
 
 HANDLERS: dict[Verb, Callable[[Request, Command], Outcome]] = {
@@ -38,20 +38,20 @@ def handle(services: Services, task: Task) -> None:
         return task.stage(services.history(replace(ignored, detail=refusals.EDITED_BY_ANOTHER)))
     if said.editor == "unknown" and versions.nothing_missed(services, said):
         return None
-    reader, memory = Reader(services, task, said), recall(services.store, said.thread)
+    reader, record = Reader(services, task, said), load_record(services.store, said.thread)
     try:
         if progress.steps is None:
             progress.steps = reader.steps() or [Step(0, outcome="ignored")]
         elif progress.clauses != reader.fingerprint:
             reader.renumber(progress.steps)
         progress.clauses = reader.fingerprint
-        _run(services, task, said, reader, memory, progress.steps)
+        _run(services, task, said, reader, record, progress.steps)
     except (Later, Unavailable) as wait:
         task.stage(*answering.interim(said, progress, task.age, wait))
         raise
     finally:
-        task.stage(remember(services.store, said.thread, memory))
-    return task.stage(*answering.final(said, progress, memory))
+        task.stage(save_record(services.store, said.thread, record))
+    return task.stage(*answering.final(said, progress, record))
 
 
 def give_up(services: Services, task: Task, reason: str) -> None:
@@ -63,16 +63,16 @@ def give_up(services: Services, task: Task, reason: str) -> None:
             step.complain(refusals.gave_up(reason))
             step.outcome = "failed"
             _record(services, task, said, step)
-    task.stage(*answering.final(said, progress, Memory()))
+    task.stage(*answering.final(said, progress, ThreadRecord()))
 
 
-def _run(services: Services, task: Task, said: Said, reader: Reader, memory: Memory, steps: list[Step]) -> None:
+def _run(services: Services, task: Task, said: Said, reader: Reader, record: ThreadRecord, steps: list[Step]) -> None:
     earlier = services.store.history.commands_before(tasks.actor(said), task.row.id)
     waits: list[Later | Unavailable] = []
     for index, step in enumerate(steps):
         if step.recorded:
             continue
-        request = Request(services, task, said, memory, steps, index)
+        request = Request(services, task, said, record, steps, index)
         try:
             if not step.admitted and step.outcome != "ignored" and flooding(request, earlier):
                 step.outcome = "limited"
@@ -91,7 +91,7 @@ def _run(services: Services, task: Task, said: Said, reader: Reader, memory: Mem
             continue
         _record(services, task, said, step)
         if index < len(steps) - 1:
-            task.stage(remember(services.store, said.thread, memory))
+            task.stage(save_record(services.store, said.thread, record))
             task.save()
     if waits:
         raise waits[0]

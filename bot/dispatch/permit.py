@@ -9,7 +9,7 @@ from bot.model import HOUR, Role
 from bot.replies import mistakes, refusals
 from bot.state import tasks
 from bot.state.progress import Outcome
-from bot.state.thread import Memory
+from bot.state.thread import ThreadRecord
 
 
 def flooding(request: Request, earlier: int) -> bool:
@@ -38,7 +38,7 @@ def permit(request: Request, command: Command) -> Command | Outcome:
         _refuse(request, refusals.not_permitted(user.login, command.verb, settings))
         return "refused"
     if command.unknown:
-        base = request.memory.head.branch if request.memory.head else None
+        base = request.record.head.branch if request.record.head else None
         known = request.repository.for_base(request.repository.known(labels=False, jobs=False), base)
         step.complain(*mistakes.unknown_names(request.services.handle, command, known))
     if command.verb is Verb.RUN and not step.counted:
@@ -68,14 +68,14 @@ def may(request: Request, verb: Verb) -> bool:
 
 def within_run_cap(request: Request) -> bool:
     """Counts one `run ci` of the writer's on this pull request, unless that would pass their cap."""
-    return use(request.memory, f"runs:{request.said.user.id}", permissions.MAX_RUNS) or _has_role(request)
+    return use(request.record, f"runs:{request.said.user.id}", permissions.MAX_RUNS) or _has_role(request)
 
 
-def use(memory: Memory, cap: str, most: int) -> bool:
+def use(record: ThreadRecord, cap: str, most: int) -> bool:
     """Counts one use of an hourly cap, unless it is used up."""
     now = time.time()
-    memory.uses = {name: kept for name, times in memory.uses.items() if (kept := [t for t in times if t > now - HOUR])}
-    if len(times := memory.uses.setdefault(cap, [])) >= most:
+    record.uses = {name: kept for name, times in record.uses.items() if (kept := [t for t in times if t > now - HOUR])}
+    if len(times := record.uses.setdefault(cap, [])) >= most:
         return False
     times.append(now)
     return True

@@ -13,7 +13,7 @@ from bot.model import Unavailable, digest
 from bot.replies import mistakes, refusals
 from bot.state.comment import MOST_TAKEN, TAKEN, Taken
 from bot.state.progress import Step
-from bot.state.thread import recall
+from bot.state.thread import load_record
 from bot.worker import Task
 
 MOST_TYPED = 100  # Characters of a mistake that the history keeps.
@@ -131,7 +131,7 @@ class Reader:
     def _correction(self, mistake: Mistake) -> str:
         if mistake.verb and VERBS[mistake.verb].needs_ci and not self._repository.has_ci():
             return refusals.NO_CI
-        head = recall(self._services.store, self._said.thread).head
+        head = load_record(self._services.store, self._said.thread).head
         known = self._repository.for_base(self._repository.known_if_possible(), head.branch if head else None)
         return mistakes.mistake(self._services.handle, mistake, known)
 

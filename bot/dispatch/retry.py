@@ -14,7 +14,7 @@ from bot.replies import builds, refusals
 from bot.state import tasks
 from bot.state.mending import AFTERCARE, Aftercare, RetryOrder
 from bot.state.progress import Progress, Step
-from bot.state.thread import recall, remember
+from bot.state.thread import load_record, save_record
 from bot.store import Entry
 from bot.triage.mending import Retried
 from bot.worker import Task
@@ -37,14 +37,14 @@ def retry_jobs(services: Services, task: Task) -> None:
     author = User(pull.author, pull.info.author, pull.info.author.endswith("[bot]"))
     thread, at = replace(order.thread, author=author), services.github.from_local(task.row.created)
     said = Said(thread, "comment", 0, author, "", at, commit=commit)
-    request = _ForTheAuthor(services, task, said, recall(store, thread), steps, 0)
+    request = _ForTheAuthor(services, task, said, load_record(store, thread), steps, 0)
     try:
         if step.command is None and pull.open and pull.head == commit:
             step.command = _command(request, order)
         if step.command:
             step.outcome = run_ci(request, step.command)
     finally:
-        task.stage(remember(store, thread, request.memory))
+        task.stage(save_record(store, thread, request.record))
     started = {status.job for status in step.statuses if status.live}
     tried = [replace(one, started=one.job in started) for one in order.wanted]
 

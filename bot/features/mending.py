@@ -18,7 +18,7 @@ from bot.replies.mending import notice
 from bot.state import tasks
 from bot.state.mending import AFTERCARE, WAITING, Aftercare, RetryOrder, Waiting, wait_for_base
 from bot.state.tasks import Reply
-from bot.state.thread import recall
+from bot.state.thread import load_record
 from bot.store.codec import encode
 from bot.triage.mending import next_steps
 from bot.worker import Task
@@ -29,10 +29,10 @@ READ_FOR = MINUTE  # How long it waits for builds that could not be read, before
 def after_results(services: Services, task: Task) -> None:
     """The handler of a `results-changed` task. It asks nothing unless a build has failed that it has not judged."""
     thread = task.payload(Thread)
-    ci, memory = services.open(thread.repo).settings.ci, recall(services.store, thread)
+    ci, record = services.open(thread.repo).settings.ci, load_record(services.store, thread)
     if not (ci and ci.retry) or services.dry_run:
         return
-    revision = memory.revision() or memory.revision_of(services.github.pull(thread, Priority.LOW))
+    revision = record.revision() or record.revision_of(services.github.pull(thread, Priority.LOW))
     statuses = watch.watched(services, task, thread, revision) or []
     failed = [one for one in statuses if one.state in FAILURES and not one.outdated(revision)]
     builds = digest(encode([revision.commit, [[one.path, one.number] for one in failed]]))
@@ -54,7 +54,7 @@ def _judge(services: Services, task: Task, thread: Thread, names: set[str]) -> N
     if not names and not stored:
         return
     pull = services.github.pull(thread, Priority.LOW)
-    revision = recall(store, thread).revision_of(pull)
+    revision = load_record(store, thread).revision_of(pull)
     waiting = stored.jobs if stored and (stored.commit, stored.branch) == (pull.head, pull.base) else {}
     names = {name for name in (*names, *waiting) if name in ci.jobs and pull.open}
     archive = Archive(services, ci, time.monotonic() + PATIENCE, strict=True)

@@ -12,7 +12,7 @@ from bot.replies.text import fitted
 from bot.state import tasks
 from bot.state.replies import Posting, ReplyProgress
 from bot.state.tasks import Reaction, Reply
-from bot.state.thread import recall
+from bot.state.thread import load_record
 from bot.state.watch import SNAPSHOT
 from bot.store import Entry
 from bot.store.codec import encode
@@ -87,7 +87,7 @@ def _show(
 def _gist(services: Services, reply: Reply, statuses: list[BuildStatus]) -> str:
     """A digest of what is always worth an edit: the text, each result, and whether that still counts."""
     has_result = not all(one.live for one in statuses)
-    revision = recall(services.store, reply.place.thread).revision() if has_result else None
+    revision = load_record(services.store, reply.place.thread).revision() if has_result else None
     results = [None if one.live else (one.state, one.cause, revision and one.outdated(revision)) for one in statuses]
     return digest(encode([reply.parts, results]))
 
@@ -100,13 +100,13 @@ def _table(services: Services, thread: Thread, statuses: list[BuildStatus], *, l
     """
     if not statuses:
         return []
-    ci, memory = services.open(thread.repo).ci, recall(services.store, thread)
-    revision: Revision | None = memory.revision()
+    ci, record = services.open(thread.repo).ci, load_record(services.store, thread)
+    revision: Revision | None = record.revision()
     ended = [one for one in statuses if one.commit and not one.live]
     if ended and (last or revision is None or any(one.outdated(revision) for one in ended)):
-        revision = memory.revision(services.github.pull(thread, Priority.LOW))
+        revision = record.revision(services.github.pull(thread, Priority.LOW))
     busy = any(one.live or one.state is State.WAITING for one in statuses)
-    closed = memory.head and not memory.head.open
+    closed = record.head and not record.head.open
     advice = "" if busy or closed else builds.next_step(services.handle, ci.settings, statuses, revision)
     return list(filter(None, [advice, builds.table(statuses, ci.link, revision)]))
 

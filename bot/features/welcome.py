@@ -14,7 +14,7 @@ from bot.permissions import role_needed
 from bot.replies.welcome import BadTemplate, Outlook, from_template, welcome
 from bot.state import tasks
 from bot.state.repository import GREETED
-from bot.state.thread import Memory, Stamp
+from bot.state.thread import Stamp, ThreadRecord
 from bot.store import Entry
 from bot.worker import Task
 
@@ -40,7 +40,7 @@ def greet(services: Services, task: Task) -> None:
 
 
 def _text(services: Services, task: Task, change: PullChanged, author: User) -> str:
-    turn = Turn(services, task, change.thread, Memory(), Stamp(change.at, task.row.id), author)
+    turn = Turn(services, task, change.thread, ThreadRecord(), Stamp(change.at, task.row.id), author)
     settings, outlook = turn.settings, _outlook(turn, change) if turn.repository.has_ci() else Outlook()
     if settings.welcome_template:
         try:

@@ -10,7 +10,7 @@ from bot.features.labels import status as status_label
 from bot.intake import versions
 from bot.model import DAY, MINUTE, Repo, Thread, User
 from bot.state import tasks
-from bot.state.thread import recall
+from bot.state.thread import load_record
 from bot.store import NewTask, Write
 from bot.store.codec import encode
 
@@ -123,7 +123,7 @@ def _builds_are_unaffected(services: Services, change: PullChanged) -> bool:
     """
     if change.at <= services.github.from_local(services.started):
         return False
-    head = recall(services.store, change.thread).head
+    head = load_record(services.store, change.thread).head
     return head is not None and (head.commit, head.branch, head.open) == (change.head, change.base, change.thread.open)
 
 

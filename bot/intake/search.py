@@ -11,7 +11,7 @@ from bot.events.values import TextKind
 from bot.intake import routing, versions
 from bot.model import MINUTE, Later, Refused, Repo, Thread, Unavailable
 from bot.state.intake import FoundText
-from bot.state.thread import recall
+from bot.state.thread import load_record
 
 T = TypeVar("T", bound=shapes.Text)
 Found = Sequence[Said | FoundText | PullChanged]
@@ -43,7 +43,7 @@ class Search:
         for pull in self._newest("pulls", shapes.PullShape, state="all"):
             if pull.state == "closed":
                 change = pull.change(self.repo, "closed", late=True)
-                head = recall(self.services.store, change.thread).head
+                head = load_record(self.services.store, change.thread).head
                 if change.at >= self.start and (not head or head.open or change.at > head.at):
                     closed.append(change)
             elif pull.changed >= self.last_look - LAG:

@@ -68,6 +68,6 @@ class PullProgress:
 
     stops: dict[str, Stop] = field(default_factory=dict)
     runs: dict[str, JobRun] = field(default_factory=dict)
-    noted: PullChanged | None = None  # The change, once it is in the thread's memory.
+    noted: PullChanged | None = None  # The change, once it is in the thread's record.
     renewed: bool = False  # It brought a new head or base, or reopened the pull request.
-    listed: bool = False  # The jobs that it sets off are in `Memory.to_start`.
+    listed: bool = False  # The jobs that it sets off are in `ThreadRecord.to_start`.

@@ -9,7 +9,7 @@ from bot.state.facts import Fact
 from bot.store import Store, Write
 
 EVERY = "*"  # As a key, stands for every label or every job.
-MOST_HEADS = 50  # In `Memory.heads`.
+MOST_HEADS = 50  # In `ThreadRecord.heads`.
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Approval:
 
 
 @dataclass
-class Memory:
+class ThreadRecord:
     """A thread's recent commands, started builds, head commits and approvals."""
 
     labels: dict[str, Stamp] = field(default_factory=dict)  # The last command, by label, and EVERY for `update`.
@@ -121,18 +121,18 @@ def run_key(path: str, arguments: Arguments) -> str:
     return f"{path}?{digest(str(arguments))}" if arguments else path
 
 
-MEMORY = Fact("thread", Memory, 90 * DAY)  # By the thread's key.
+RECORD = Fact("thread", ThreadRecord, 90 * DAY)  # By the thread's key.
 
 # By "repository id:commit": the pull requests that have had this head. A status names none, so this is its only link.
 PULLS_OF = Fact("pulls-of", list[int], 90 * DAY)
 
 
-def recall(store: Store, thread: Thread) -> Memory:
-    return MEMORY.get(store, thread.key) or Memory()
+def load_record(store: Store, thread: Thread) -> ThreadRecord:
+    return RECORD.get(store, thread.key) or ThreadRecord()
 
 
-def remember(store: Store, thread: Thread, memory: Memory) -> Write:
-    return MEMORY.put(store, thread.key, memory)
+def save_record(store: Store, thread: Thread, record: ThreadRecord) -> Write:
+    return RECORD.put(store, thread.key, record)
 
 
 def link_commit(store: Store, thread: Thread, commit: str) -> Write:

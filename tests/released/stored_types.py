@@ -10,7 +10,7 @@ from bot.state.labels import StatusRecord
 from bot.state.progress import Progress
 from bot.state.replies import ReplyProgress
 from bot.state.tasks import Reaction, Refresh, Reply
-from bot.state.thread import Memory
+from bot.state.thread import ThreadRecord
 
 # By kind of task: the payload, and the progress if it keeps any.
 TASKS = {
@@ -39,5 +39,5 @@ FACTS = {
     "served": Served,
     "status-label": StatusRecord,
     "text": str | bool,
-    "thread": Memory,
+    "thread": ThreadRecord,
 }

@@ -49,13 +49,13 @@ class Gate:
             return self._within_servers_rule(job, state)
         request = self._request
         if self.is_committer():
-            request.memory.vouched[job.name] = commit = self.seen_commit()
+            request.record.vouched[job.name] = commit = self.seen_commit()
             return commit
         if job.options.allow == "committer":
             raise Denied(Denial.COMMITTERS_ONLY)
-        pull, known = self._current_pull(), request.memory.head
+        pull, known = self._current_pull(), request.record.head
         same_base = not known or known.branch in (None, pull.base)
-        if not (same_base and request.memory.vouched.get(job.name) == pull.head) and not self._cleared():
+        if not (same_base and request.record.vouched.get(job.name) == pull.head) and not self._cleared():
             raise Denied(Denial.NEEDS_APPROVAL)
         return pull.head
 
@@ -63,7 +63,7 @@ class Gate:
         """The head, if the command's writer could see it, and neither it nor the base has changed since."""
         request, step, pull = self._request, self._request.step, self._current_pull()
         received = request.services.github.from_local(request.task.row.created)
-        if not step.approved and could_see(request.said, received, pull, request.memory.head):
+        if not step.approved and could_see(request.said, received, pull, request.record.head):
             step.approved, step.approved_base = pull.head, pull.base
         if (step.approved, step.approved_base or pull.base) != (pull.head, pull.base):
             raise Denied(Denial.HEAD_MOVED)
@@ -76,20 +76,20 @@ class Gate:
         """
         with suppress(Denied, Refused, Unavailable):
             if self._held_back and self.is_committer():
-                self._request.memory.vouched |= dict.fromkeys(self._held_back, self.seen_commit())
+                self._request.record.vouched |= dict.fromkeys(self._held_back, self.seen_commit())
 
     def _current_pull(self) -> Pull:
         """Raises `Denied` if a webhook has told of a newer head than GitHub's API shows yet."""
-        pull, known = self._request.pull(), self._request.memory.head
+        pull, known = self._request.pull(), self._request.record.head
         if known and known.commit != pull.head and known.at > pull.updated:
             raise Denied(Denial.HEAD_MOVED)
         return pull
 
     def _within_servers_rule(self, job: Job, state: JobState) -> str | None:
         """Jenkins may have its own rule against building strangers' code, which the bot's request would bypass."""
-        request, memory = self._request, self._request.memory
-        memory.built_by_server |= any(run.origin is Origin.SERVER for run in (*state.queued, *state.builds))
-        if job.options.start != "jenkins" or memory.built_by_server:
+        request, record = self._request, self._request.record
+        record.built_by_server |= any(run.origin is Origin.SERVER for run in (*state.queued, *state.builds))
+        if job.options.start != "jenkins" or record.built_by_server:
             return None
         if not request.by_author and self.is_committer():
             self._held_back.append(job.name)
@@ -97,7 +97,7 @@ class Gate:
         if self._built_by_server() or self.is_committer():
             return None
         head = request.pull().head
-        if memory.vouched.get(job.name) != head:
+        if record.vouched.get(job.name) != head:
             raise Denied(Denial.HELD_BACK)
         return head
 
@@ -110,5 +110,5 @@ class Gate:
             return False
 
         jobs = [job for job in request.ci.jobs.values() if job.options.start == "jenkins"]
-        request.memory.built_by_server |= any(parallel.each(built, jobs))
-        return request.memory.built_by_server
+        request.record.built_by_server |= any(parallel.each(built, jobs))
+        return request.record.built_by_server

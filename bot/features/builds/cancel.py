@@ -27,7 +27,7 @@ class LaterPush:
 
 
 def cancel_ci(request: Request, command: Command) -> Outcome:
-    step, memory = request.step, request.memory
+    step, record = request.step, request.record
     if not (named := request.named_jobs(command)) and command.unknown:
         return "mistake"
     barred = [name for name in named if request.ci.jobs[name].options.allow == "committer"]
@@ -35,12 +35,12 @@ def cancel_ci(request: Request, command: Command) -> Outcome:
         step.complain(refusals.denied(request.services.handle, Denial.COMMITTERS_ONLY, barred))
         if not (named := [name for name in named if name not in barred]):
             return "refused"
-    names = [name for name in named if not request.stamp.older_than(memory.ran.get(name))]
+    names = [name for name in named if not request.stamp.older_than(record.ran.get(name))]
     if named and not names:
         step.answer = refusals.OVERTAKEN
         return "overtaken"
     for name in names:
-        request.stamp.mark(memory.cancelled, name)
+        request.stamp.mark(record.cancelled, name)
     push = _later_push(request)
     stop_all(request, names, step.stops, push.owns if push else lambda *_: False)
     statuses = [status for name in names for status in step.stops[name].statuses]
@@ -53,7 +53,7 @@ def cancel_ci(request: Request, command: Command) -> Outcome:
 
 def _later_push(request: Request) -> LaterPush | None:
     """Whatever delayed the comment may have lost the push's webhook too, so a late one asks GitHub."""
-    head, after = request.memory.head, request.said.written + 1
+    head, after = request.record.head, request.said.written + 1
     if request.late:
         with suppress(Unavailable):  # Stopping does not wait for GitHub.
             pull = request.pull()

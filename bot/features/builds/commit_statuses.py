@@ -15,7 +15,7 @@ from bot.context.services import Services
 from bot.model import MINUTE, Later, Refused, Thread
 from bot.replies import builds
 from bot.state.commit_statuses import POSTED, OfCommit, Posted, StatusProgress
-from bot.state.thread import PULLS_OF, Memory, recall
+from bot.state.thread import PULLS_OF, ThreadRecord, load_record
 from bot.state.watch import SNAPSHOT, Snapshot
 from bot.store import Entry
 from bot.worker import Task
@@ -29,7 +29,7 @@ log = structlog.get_logger()
 @dataclass(frozen=True)
 class _Pull:
     thread: Thread
-    memory: Memory
+    record: ThreadRecord
     revision: Revision
     snapshot: Snapshot
 
@@ -89,10 +89,10 @@ def _pulls(services: Services, asked: OfCommit) -> list[_Pull]:
     """The pull requests whose head the commit is or was."""
     found = []
     for number in PULLS_OF.get(services.store, f"{asked.repo.id}:{asked.commit}") or ():
-        memory = recall(services.store, thread := Thread(asked.repo, number))
-        if memory.head and (revision := memory.revision()):
+        record = load_record(services.store, thread := Thread(asked.repo, number))
+        if record.head and (revision := record.revision()):
             snapshot = SNAPSHOT.get(services.store, thread.key) or Snapshot()
-            found.append(_Pull(replace(thread, open=memory.head.open), memory, revision, snapshot))
+            found.append(_Pull(replace(thread, open=record.head.open), record, revision, snapshot))
     return found
 
 
@@ -123,7 +123,7 @@ def _wanted(
 
 def _notice(commit: str, jobs: list[Job], pulls: list[_Pull], *, posted_before: bool) -> BuildStatus | None:
     """Why no build has started. GitHub cannot delete a status, so one whose job is no longer due must say that."""
-    notices = [pull.memory.notices.get(job.name) for pull in pulls for job in jobs]
+    notices = [pull.record.notices.get(job.name) for pull in pulls for job in jobs]
     if notice := commit_status.worst([one for one in notices if one and one.commit == commit]):
         return notice
     current = [pull.revision for pull in pulls if pull.is_at(commit)]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.ci import Build, BuildStatus, Cause, Gone, Job, JobState, PullRef, Server, State, all_runs
 from bot.features.builds import guard
 from bot.model import DAY, Refused, Unavailable
-from bot.state.thread import Memory, run_key
+from bot.state.thread import ThreadRecord, run_key
 from bot.state.watch import Followed, JobView
 
 MAX_AGE = 2 * DAY
@@ -15,7 +15,7 @@ AGENTS_TAKE = 60  # Seconds. A shorter wait for one is not worth a request.
 PATIENCE = 10  # Seconds for which a build may be missing from both the queue and its job.
 
 
-def update(job: Job, pull: PullRef, memory: Memory, followed: Followed, states: list[JobState]) -> None:
+def update(job: Job, pull: PullRef, record: ThreadRecord, followed: Followed, states: list[JobState]) -> None:
     """Makes no request, unless the states do not show the build or it must be stopped."""
     status = followed.status
     state = next((one for one in states if one.path == status.path), None)
@@ -23,14 +23,14 @@ def update(job: Job, pull: PullRef, memory: Memory, followed: Followed, states: 
     if isinstance(found, Gone):
         followed.status = _gone(followed, found, state)
         return
-    if job.options.plain and memory.head and status.branch == memory.head.branch:  # See `with_base_asked`.
+    if job.options.plain and record.head and status.branch == record.head.branch:  # See `with_base_asked`.
         found = replace(found, branch=found.branch or status.branch)
     followed.status, followed.missing_since = status.showing(found), 0
     if isinstance(found, Build):
-        broken = guard.check(job, pull, memory, followed.status, found)
-        followed.status = broken or (_ended(followed.status, memory, state) if found.result else followed.status)
+        broken = guard.check(job, pull, record, followed.status, found)
+        followed.status = broken or (_ended(followed.status, record, state) if found.result else followed.status)
     else:
-        guard.check_queued(job, pull, memory, followed.status)
+        guard.check_queued(job, pull, record, followed.status)
 
 
 def with_base_asked(state: JobState, followed: list[Followed], base: str | None) -> JobState:
@@ -93,11 +93,11 @@ def _gone(followed: Followed, gone: Gone, state: JobState | None) -> BuildStatus
     return replace(status, state=State.UNKNOWN, cause=Cause.FORGOTTEN)
 
 
-def _ended(status: BuildStatus, memory: Memory, state: JobState | None) -> BuildStatus:
+def _ended(status: BuildStatus, record: ThreadRecord, state: JobState | None) -> BuildStatus:
     """A build that was stopped to make way for another is no failure, whatever result its script then gave it."""
     if status.cause in (Cause.ALREADY_RUNNING, Cause.ALREADY_QUEUED):
         status = replace(status, cause=None)
-    started = memory.started.get(run_key(status.path, status.arguments))
+    started = record.started.get(run_key(status.path, status.arguments))
     replaced = status.state is not State.PASSED and started is not None and status.number in started.replaced
     cut_short = status.state in (State.ABORTED, State.SKIPPED)
     if replaced or (cut_short and _has_successor(status, state, (status.number or 0) + 1)):

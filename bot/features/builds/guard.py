@@ -6,43 +6,43 @@ from dataclasses import replace
 from bot.ci import Build, BuildStatus, Cause, Job, PullRef, State
 from bot.features.builds import trust
 from bot.model import Refused
-from bot.state.thread import Memory
+from bot.state.thread import ThreadRecord
 
 
-def needs_close_watch(job: Job, memory: Memory, status: BuildStatus) -> bool:
+def needs_close_watch(job: Job, record: ThreadRecord, status: BuildStatus) -> bool:
     """Whether the build needs close watching: it may yet fetch an unapproved commit, or is being stopped."""
     if not status.live or status.approved is None:
         return False
     # A plain job is told its commit, so it is in no danger until an unapproved push.
-    may_move = not job.options.plain or trust.head_lacks_approval(job, memory)
+    may_move = not job.options.plain or trust.head_lacks_approval(job, record)
     return status.cause is Cause.STOPPED_UNAPPROVED or (may_move and status.approved not in status.fetched)
 
 
-def _breaks_approval(job: Job, memory: Memory, status: BuildStatus) -> bool:
+def _breaks_approval(job: Job, record: ThreadRecord, status: BuildStatus) -> bool:
     if job.options.plain:  # It may check out a moving ref, whatever it was asked for.
-        head = memory.newest_commit or ""
-        at_risk = status.live and head != status.approved and trust.head_lacks_approval(job, memory)
+        head = record.newest_commit or ""
+        at_risk = status.live and head != status.approved and trust.head_lacks_approval(job, record)
         return status.cause is Cause.STOPPED_UNAPPROVED or (at_risk and not trust.is_safe_from(status, head))
     accepts_cleared_head = job.options.allow == "approved" or job.options.start == "push"
-    return status.commit not in (None, status.approved, memory.cleared if accepts_cleared_head else None)
+    return status.commit not in (None, status.approved, record.cleared if accepts_cleared_head else None)
 
 
-def check_queued(job: Job, pull: PullRef, memory: Memory, status: BuildStatus) -> None:
+def check_queued(job: Job, pull: PullRef, record: ThreadRecord, status: BuildStatus) -> None:
     """Takes a plain job's build out of the queue. The push's own task does too, but may be waiting for GitHub."""
-    if status.approved and job.options.plain and _breaks_approval(job, memory, status):
+    if status.approved and job.options.plain and _breaks_approval(job, record, status):
         with suppress(Refused):  # `check` says so, once it has started.
             job.driver.stop(status.ticket, pull)
 
 
-def check(job: Job, pull: PullRef, memory: Memory, status: BuildStatus, build: Build) -> BuildStatus | None:
+def check(job: Job, pull: PullRef, record: ThreadRecord, status: BuildStatus, build: Build) -> BuildStatus | None:
     """The status of a build that broke its approval, or None if it has not.
 
     A script can catch a polite stop, and this script is not trusted. So the status stays live until the build has
     ended, and the second check kills it.
     """
-    if not status.approved or not _breaks_approval(job, memory, status):
+    if not status.approved or not _breaks_approval(job, record, status):
         return None
-    if status.approved != build.commit == memory.vouched.get(job.name):  # A later command has taken the build over.
+    if status.approved != build.commit == record.vouched.get(job.name):  # A later command has taken the build over.
         return replace(status, state=State.SUPERSEDED, seconds=0)
     stopped_before = status.cause is Cause.STOPPED_UNAPPROVED
     if build.result:

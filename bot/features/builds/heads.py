@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from bot.events import PullChanged
-from bot.state.thread import Head, Memory
+from bot.state.thread import Head, ThreadRecord
 
-UNSEEN = ""  # In `Memory.heads`, stands for a commit whose push the bot never heard of.
+UNSEEN = ""  # In `ThreadRecord.heads`, stands for a commit whose push the bot never heard of.
 _ANNOUNCING = ("opened", "synchronize")  # The actions that say that a head is new. Others only mention it.
 
 
@@ -14,16 +14,16 @@ def is_awaited_announcement(known: Head, change: PullChanged) -> bool:
     return change.action in _ANNOUNCING and known.open and known.commit == change.head and not known.current_since
 
 
-def note(memory: Memory, change: PullChanged, heard: float) -> bool:
-    """Puts a change in the memory. True if it brought a new head or base, or reopened the pull request.
+def note(record: ThreadRecord, change: PullChanged, heard: float) -> bool:
+    """Puts a change in the record. True if it brought a new head or base, or reopened the pull request.
 
     The first that the bot hears of an older pull request is no such change, unless it is the push itself.
     """
-    known, happened = memory.head, min(heard, change.at + 1)  # GitHub's times are whole seconds.
+    known, happened = record.head, min(heard, change.at + 1)  # GitHub's times are whole seconds.
     announced = change.action in _ANNOUNCING
     pushed = known.commit != change.head if known else announced
     if known and not pushed and change.action == "synchronize" and change.at > known.at:
-        memory.add_head(UNSEEN, known.at, happened)  # A push back to the same commit, so there was another between.
+        record.add_head(UNSEEN, known.at, happened)  # A push back to the same commit, so there was another between.
         pushed = True
     retargeted = known.branch != change.base if known and known.branch else change.retargeted
     reopened = change.action != "closed" and (not known.open if known else change.action == "reopened")
@@ -32,20 +32,20 @@ def note(memory: Memory, change: PullChanged, heard: float) -> bool:
     if pushed or (announced and not change.late):  # Catch-up may have been first.
         head = replace(head, commit=change.head, seen=heard, late=change.late or not announced)
     if retargeted:
-        head, memory.vouched = replace(head, retargeted=happened), {}
+        head, record.vouched = replace(head, retargeted=happened), {}
     if renewed := is_new and change.action != "closed":
-        head, memory.notices, memory.to_start = replace(head, current_since=happened), {}, []
+        head, record.notices, record.to_start = replace(head, current_since=happened), {}, []
     if change.action == "reopened" or reopened:
-        memory.reopened = heard
+        record.reopened = heard
     labels = change.info.labels if change.info else head.labels
-    memory.head = replace(head, at=change.at, open=change.action != "closed", branch=change.base, labels=labels)
-    memory.add_head(change.head, (known.at if known else 0) if head.late else happened, happened)
+    record.head = replace(head, at=change.at, open=change.action != "closed", branch=change.base, labels=labels)
+    record.add_head(change.head, (known.at if known else 0) if head.late else happened, happened)
     return renewed
 
 
-def builds_count_since(memory: Memory) -> float:
+def builds_count_since(record: ThreadRecord) -> float:
     """From when a build of the head makes another needless. 0 unless the pull request has come back to this state."""
-    if (head := memory.head) is None:
+    if (head := record.head) is None:
         return 0
-    again = memory.reopened or head.retargeted or sum(one.commit == head.commit for one in memory.heads) > 1
+    again = record.reopened or head.retargeted or sum(one.commit == head.commit for one in record.heads) > 1
     return head.current_since if again else 0

@@ -10,14 +10,14 @@ from bot.features.builds.plan import intend
 from bot.features.builds.start import Plan, Starter, adopt
 from bot.replies import builds
 from bot.state.builds import JobRun, Phase, PullProgress
-from bot.state.thread import Memory
+from bot.state.thread import ThreadRecord
 from bot.worker import Task
 
 
 def build_base(services: Services, task: Task) -> None:
     """The handler of a `base-build` task."""
     change, progress = task.payload(PullChanged), task.progress(PullProgress)
-    turn = Turn.after(services, task, change, Memory())
+    turn = Turn.after(services, task, change, ThreadRecord())
 
     def plan(job: Job, run: JobRun) -> list[Plan]:
         if (state := job.driver.read_branch(change.base, builds=0)) is None:
@@ -33,4 +33,4 @@ def build_base(services: Services, task: Task) -> None:
     Starter(turn, progress.runs, plan, follow=False).advance()
     if progress.runs:
         statuses = [status for run in progress.runs.values() for status in run.statuses]
-        turn.record("(merged)", builds.summary(statuses) or builds.NO_BASE_JOB)
+        turn.add_to_history("(merged)", builds.summary(statuses) or builds.NO_BASE_JOB)

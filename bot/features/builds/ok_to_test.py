@@ -11,7 +11,7 @@ from bot.state.thread import Approval
 
 def approve(request: Request, command: Command) -> Outcome:
     """Approves the commit that its writer could see, and starts the jobs that would have started by themselves."""
-    step, memory = request.step, request.memory
+    step, record = request.step, request.record
     step.runs = step.runs or {}
     try:
         commit = Gate(request).seen_commit()
@@ -20,10 +20,10 @@ def approve(request: Request, command: Command) -> Outcome:
         return "refused"
     request.note_head()
     info, jobs = request.info(), request.ci.jobs.values()
-    memory.approval = Approval(commit, info.base)
+    record.approval = Approval(commit, info.base)
     names = [job.name for job in jobs if job.options.start == "push" or job.name in request.ci.every]
     names = [name for name in names if request.ci.jobs[name].options.start != "command"]
-    memory.vouched |= {name: commit for name in names if request.ci.jobs[name].options.allow == "author"}
+    record.vouched |= {name: commit for name in names if request.ci.jobs[name].options.allow == "author"}
     push.start_by_itself(request, step.runs, names, cleared=trust.is_cleared(request, info))
     lasting = request.ci.settings.approval == "pull-request"
     step.answer = builds.approved(commit, lasting=lasting, started=bool(step.statuses), skipped=info.skips_ci)

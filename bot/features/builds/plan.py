@@ -48,7 +48,7 @@ def _may_revive(turn: Turn, job: Job, run: JobRun, now: float) -> bool:
     since = run.missing_since or now
     if job.options.plain:
         return False
-    if since < turn.services.github.local(turn.memory.reopened) + WAIT_FOR_JOB:
+    if since < turn.services.github.local(turn.record.reopened) + WAIT_FOR_JOB:
         return now <= since + WAIT_FOR_JOB
     return job.options.start != "jenkins" and now <= since + WAIT_FOR_SCAN
 
@@ -92,8 +92,8 @@ def plan(turn: Turn, job: Job, run: JobRun, state: JobState, arguments: Argument
 
 def _under_way(turn: Turn, job: Job, state: JobState, arguments: Arguments) -> Build | Queued | None:
     """The build that makes a new one needless: a newer command's, or one that was just started for this commit."""
-    started = turn.memory.started.get(run_key(state.path, arguments))
-    if turn.stamp.older_than(turn.memory.ran.get(job.name)):  # This came late, and must not stop a newer build.
+    started = turn.record.started.get(run_key(state.path, arguments))
+    if turn.stamp.older_than(turn.record.ran.get(job.name)):  # This came late, and must not stop a newer build.
         newest = next((build for build in state.running if build.arguments == arguments), None)
         live = (started and _if_live(turn, job, state, started)) or newest
         return live if live and (not job.options.plain or live.commit == turn.info().head) else None
@@ -111,7 +111,7 @@ def _if_live(turn: Turn, job: Job, state: JobState, started: Started) -> Build |
 
 
 def _builds_the_head(turn: Turn, live: Build | Queued, started: Started) -> bool:
-    pull, head, at = turn.info(), turn.memory.head, turn.services.github.from_local(started.at)
+    pull, head, at = turn.info(), turn.record.head, turn.services.github.from_local(started.at)
     if live.branch not in (None, pull.base) or (head and head.retargeted > at):
         return False
     if live.commit:

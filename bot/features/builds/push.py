@@ -14,9 +14,9 @@ from bot.state.builds import JobRun, Phase, Stop
 def start_by_itself(turn: Turn, runs: dict[str, JobRun], names: list[str], *, cleared: bool) -> None:
     """Starts those of the jobs that are due on this head. `cleared`: the head is approved, or needs no approval.
 
-    A job that is not started leaves a notice in the thread's memory, which its commit status and `status` show.
+    A job that is not started leaves a notice in the thread's record, which its commit status and `status` show.
     """
-    memory, info = turn.memory, turn.info()
+    record, info = turn.record, turn.info()
     jobs = [job for job in map(turn.ci.jobs.get, names) if job]
     due = [job for job in jobs if job.options.is_due(info.base, info.labels) and not info.skips_ci]
     # Trust, labels and the configuration can change while a task waits, so each attempt decides afresh.
@@ -24,8 +24,8 @@ def start_by_itself(turn: Turn, runs: dict[str, JobRun], names: list[str], *, cl
     for job in due:
         if job.name in allowed:
             runs.setdefault(job.name, JobRun(only_if_needed=True))
-        elif job.name in memory.to_start:
-            memory.notices[job.name] = _notice(turn, job, State.WAITING, Cause.AWAITING_APPROVAL)
+        elif job.name in record.to_start:
+            record.notices[job.name] = _notice(turn, job, State.WAITING, Cause.AWAITING_APPROVAL)
     try:
         Starter(turn, runs, lambda job, run: _plan(turn, job, run) if job.name in allowed else []).advance()
     except OverCap:
@@ -45,8 +45,8 @@ def start_by_itself(turn: Turn, runs: dict[str, JobRun], names: list[str], *, cl
 
 def _plan(turn: Turn, job: Job, run: JobRun) -> list[Plan]:
     """A job that has built the head is left alone, unless the pull request has come back to it since."""
-    revision = turn.memory.revision()
-    since = heads.builds_count_since(turn.memory) if job.name in turn.memory.to_start else 0
+    revision = turn.record.revision()
+    since = heads.builds_count_since(turn.record) if job.name in turn.record.to_start else 0
 
     def has_build(state: JobState) -> bool:
         current = [one for one in latest(job.name, state, revision) if revision and not one.outdated(revision)]
@@ -65,25 +65,25 @@ def _note_outcome(turn: Turn, name: str, run: JobRun) -> None:
     if run.phase is not Phase.DONE or not (job := turn.ci.at_hand.get(name)):
         return
     if refused := next((one for one in run.statuses if one.state is State.NOT_STARTED), None):
-        turn.memory.notices[name] = _notice(turn, job, refused.state, refused.cause, refused.detail)
+        turn.record.notices[name] = _notice(turn, job, refused.state, refused.cause, refused.detail)
     else:
-        turn.memory.notices.pop(name, None)
-    turn.memory.to_start = [other for other in turn.memory.to_start if other != name]
+        turn.record.notices.pop(name, None)
+    turn.record.to_start = [other for other in turn.record.to_start if other != name]
 
 
 def stop_replaced(turn: Turn, stops: dict[str, Stop]) -> None:
     """After a new head or base: stops what `cancel_on_push` asks for, and whatever might fetch unapproved code."""
-    memory, revision = turn.memory, turn.memory.revision()
+    record, revision = turn.record, turn.record.revision()
     assert revision
 
     def spare(job: Job, states: list[JobState], run: Build | Queued) -> bool:
         status = BuildStatus(job.name, job.path, State.QUEUED).showing(run)
         if job.options.cancel_on_push and status.outdated(revision):
             return False
-        return not trust.head_lacks_approval(job, memory) or trust.is_safe_from(status, revision.commit)
+        return not trust.head_lacks_approval(job, record) or trust.is_safe_from(status, revision.commit)
 
     jobs = turn.ci.jobs.values()
-    names = [job.name for job in jobs if job.options.cancel_on_push or trust.head_lacks_approval(job, memory)]
+    names = [job.name for job in jobs if job.options.cancel_on_push or trust.head_lacks_approval(job, record)]
     stop_all(turn, names, stops, spare)
 
 

@@ -11,7 +11,7 @@ from bot.ci import Job
 from bot.context.services import Services
 from bot.features.builds import pace, watch
 from bot.model import Later, Refused, Repo, Thread, Unavailable
-from bot.state.thread import recall
+from bot.state.thread import load_record
 from bot.state.watch import Sweep
 from bot.worker import Task
 
@@ -38,7 +38,7 @@ def sweep(services: Services, task: Task) -> None:
 
     parallel.each(look, jobs)
     for number, names in changed.items():
-        if recall(services.store, thread := Thread(repo, number)).head:  # Or it is another repository's number.
+        if load_record(services.store, thread := Thread(repo, number)).head:  # Or it is another repository's number.
             task.stage(*watch.hint(services, thread, names, ended=True, at=since))
     progress.quiet_since = now if changed else min(progress.quiet_since, now)
     raise Later(pace.for_shared_jobs(now - progress.quiet_since, busy=busy, jobs=len(jobs)), hold=False)

@@ -93,7 +93,7 @@ class Starter:
     def _prepare(self, job: Job, run: JobRun) -> None:
         """UNREAD or AWAITING_JOB to PLANNED."""
         turn = self._turn
-        if any(turn.stamp.older_than(turn.memory.cancelled.get(key)) for key in (job.name, EVERY)):
+        if any(turn.stamp.older_than(turn.record.cancelled.get(key)) for key in (job.name, EVERY)):
             wanted = run.statuses or not run.only_if_needed
             self._end(job.name, run, State.CANCELLED, Cause.WITHDRAWN)
             run.notice = run.notice if wanted else None
@@ -200,7 +200,7 @@ class Starter:
         start.replaces.remove(ticket)
 
     def _remember(self) -> None:
-        """Notes each new build in the thread's memory, and has the watcher follow it."""
+        """Notes each new build in the thread's record, and has the watcher follow it."""
         turn, new = self._turn, []
         for name, run in self._runs.items():
             for start in (one for one in run.starts if one.queued_at):
@@ -210,10 +210,10 @@ class Starter:
                 start.followed = True
                 if start.status.cause is Cause.ALREADY_RUNNING:
                     continue
-                if not (known := turn.memory.started.get(key)) or known.at <= start.queued_at:
-                    turn.stamp.mark(turn.memory.ran, name)
+                if not (known := turn.record.started.get(key)) or known.at <= start.queued_at:
+                    turn.stamp.mark(turn.record.ran, name)
                     replaced = (*run.stopped, *(one.number for one in start.replaces if one.number))
-                    turn.memory.started[key] = Started(start.queued_at, status.queue_id, status.floor, replaced)
+                    turn.record.started[key] = Started(start.queued_at, status.queue_id, status.floor, replaced)
         turn.task.stage(*watch.follow(turn.services, turn.thread, new))
 
 

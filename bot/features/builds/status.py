@@ -38,7 +38,7 @@ def report(request: Request, names: Sequence[str]) -> str:
             return [BuildStatus(name, job.path, State.UNKNOWN, cause=Cause.REFUSED, detail=str(error))]
         found = [status for state in states for status in latest(name, state, request.revision())]
         found = found or [BuildStatus(name, job.path, State.NO_JOB)]
-        if counting := counted(job.options, found, request.revision(), request.memory.notices.get(name)):
+        if counting := counted(job.options, found, request.revision(), request.record.notices.get(name)):
             return counting
         optional.add(name)
         return [replace(one, detail=builds.when_it_starts(job.options)) for one in found]

@@ -49,14 +49,14 @@ def _plan(turn: Turn, job: Job, spare: Spare) -> Stop:
             stop.statuses.append(replace(blank, cause=Cause.UNQUEUED))
         gone = {run.queue_id for run in going}
         for key in [key for key, one in _started_in(turn, state) if one in gone]:
-            turn.memory.started.pop(key, None)
+            turn.record.started.pop(key, None)
     return stop
 
 
 def _started_in(turn: Turn, state: JobState) -> list[tuple[str, int | None]]:
     """The key and queue id of each build that the bot last started in this job."""
     return [
-        (key, one.queue_id) for key, one in list(turn.memory.started.items()) if key.partition("?")[0] == state.path
+        (key, one.queue_id) for key, one in list(turn.record.started.items()) if key.partition("?")[0] == state.path
     ]
 
 
@@ -64,7 +64,7 @@ def _leaving_queue(turn: Turn, job: Job, state: JobState) -> list[Build | Queued
     """The bot's own builds that the state cannot show, since an item leaves the queue just before its build exists."""
     found: list[Build | Queued] = []
     for key, queue_id in _started_in(turn, state):
-        ticket = Ticket(state.path, turn.memory.started[key].floor, queue_id)
+        ticket = Ticket(state.path, turn.record.started[key].floor, queue_id)
         if queue_id and not state.find(ticket) and not any(build.number >= ticket.floor for build in state.builds):
             run = job.driver.find(ticket, turn.ref, lambda _: False)
             found += [run] if isinstance(run, Queued) or (isinstance(run, Build) and not run.result) else []

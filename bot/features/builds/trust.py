@@ -3,18 +3,18 @@
 from bot.ci import BuildStatus, Job
 from bot.context.turn import Turn
 from bot.model import PullInfo
-from bot.state.thread import Memory
+from bot.state.thread import ThreadRecord
 
 
 def is_cleared(turn: Turn, info: PullInfo) -> bool:
-    """Whether the head is approved, or needs no approval. The answer is kept in the thread's memory, for the guard."""
-    approval = turn.memory.approval
+    """Whether the head is approved, or needs no approval. The answer is kept in the thread's record, for the guard."""
+    approval = turn.record.approval
     lasting = turn.ci.settings.approval == "pull-request"
     approved = approval is not None and approval.branch == info.base and (lasting or approval.commit == info.head)
     if cleared := approved or needs_no_approval(turn, info):
-        turn.memory.cleared = info.head
-    elif turn.memory.cleared == info.head:
-        turn.memory.cleared = None
+        turn.record.cleared = info.head
+    elif turn.record.cleared == info.head:
+        turn.record.cleared = None
     return cleared
 
 
@@ -26,11 +26,11 @@ def needs_no_approval(turn: Turn, info: PullInfo) -> bool:
     return turn.repository.trusts_code_of(author)
 
 
-def head_lacks_approval(job: Job, memory: Memory) -> bool:
+def head_lacks_approval(job: Job, record: ThreadRecord) -> bool:
     """Whether the bot must keep this job from building the present head. False where Jenkins builds it anyway."""
-    if job.options.allow == "author" or job.options.start == "jenkins" or memory.newest_commit is None:
+    if job.options.allow == "author" or job.options.start == "jenkins" or record.newest_commit is None:
         return False
-    return memory.newest_commit not in (memory.cleared, memory.vouched.get(job.name))
+    return record.newest_commit not in (record.cleared, record.vouched.get(job.name))
 
 
 def is_safe_from(status: BuildStatus, head: str) -> bool:

@@ -12,7 +12,7 @@ from bot.context.services import Services
 from bot.features.builds import pace
 from bot.model import Thread
 from bot.state import tasks
-from bot.state.thread import EVERY, recall
+from bot.state.thread import EVERY, load_record
 from bot.state.watch import REQUESTS, SNAPSHOT, Followed, Hint, Requests
 from bot.store import NewTask, Write
 from bot.worker import Task
@@ -48,7 +48,7 @@ def watched(services: Services, task: Task, thread: Thread, revision: Revision) 
         return None
     if snapshot.jobs is None:
         return snapshot.statuses(revision)
-    notices = recall(services.store, thread).notices
+    notices = load_record(services.store, thread).notices
     return [
         status
         for name, view in snapshot.jobs.items()

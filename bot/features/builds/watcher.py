@@ -15,7 +15,7 @@ from bot.context.turn import pull_ref
 from bot.features.builds import following, guard, pace, watch
 from bot.model import HOUR, MINUTE, Later, Refused, Thread, Unavailable
 from bot.state import tasks
-from bot.state.thread import EVERY, recall
+from bot.state.thread import EVERY, load_record
 from bot.state.watch import REQUESTS, SNAPSHOT, Followed, JobView, Look, Requests, Schedule, Snapshot
 from bot.store import Write
 from bot.worker import Task
@@ -37,7 +37,7 @@ class _Watcher:
         self._services, self._task, self._now = services, task, time.time()
         self._thread = thread = task.payload(Thread)
         self._repository = services.open(thread.repo)
-        self._memory = recall(services.store, thread)
+        self._memory = load_record(services.store, thread)
         self._asked = REQUESTS.get(services.store, thread.key) or Requests()
         self._snapshot = SNAPSHOT.get(services.store, thread.key) or Snapshot()
         self._revision = self._memory.revision()

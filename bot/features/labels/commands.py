@@ -60,7 +60,7 @@ def change_labels(request: Request, asked: Command) -> Outcome:
         _take_back(request, command, plan)
         if not plan.added:
             return "mistake"
-    _remember(access, command, [*add, *remove], plan)
+    _stamp_labels(access, command, [*add, *remove], plan)
     return "overtaken" if wanted and not plan.added and not plan.removed else "done"
 
 
@@ -113,21 +113,21 @@ def _plan(access: LabelAccess, command: Command, add: list[str], remove: list[st
 def _overtaken(access: LabelAccess, name: str) -> bool:
     """Whether a newer command has already decided about this label, so that this one must leave it alone."""
     request = access.request
-    memory, stamp = request.memory, request.stamp
-    if stamp.older_than(memory.labels.get(name)):
+    record, stamp = request.record, request.stamp
+    if stamp.older_than(record.labels.get(name)):
         return True
     if access.is_status(name):
-        return any(stamp.older_than(newer) for other, newer in memory.labels.items() if access.is_status(other))
-    if not memory.updater or not stamp.older_than(memory.labels.get(EVERY)):
+        return any(stamp.older_than(newer) for other, newer in record.labels.items() if access.is_status(other))
+    if not record.updater or not stamp.older_than(record.labels.get(EVERY)):
         return False
-    return not access.is_protected(name) or request.repository.has(memory.updater, Role.COMMITTER)
+    return not access.is_protected(name) or request.repository.has(record.updater, Role.COMMITTER)
 
 
 def _carry_out(request: Request, plan: LabelPlan) -> None:
     """Moves each label from what is left to do to what is done, and records whose command it was."""
     labels, thread = request.services.github.labels, request.thread
 
-    def record(added: list[str], removed: list[str]) -> None:
+    def note_writer(added: list[str], removed: list[str]) -> None:
         services = request.services
         by = Addition(request.said.user, int(services.github.now()))
         request.task.stage(
@@ -137,12 +137,12 @@ def _carry_out(request: Request, plan: LabelPlan) -> None:
         )
 
     def added(names: list[str]) -> None:
-        record(names, [])
+        note_writer(names, [])
         plan.added += names
         plan.add = [name for name in plan.add if name not in names]
 
     def removed(name: str) -> None:
-        record([], [name])
+        note_writer([], [name])
         plan.removed.append(name)
         plan.remove.remove(name)
 
@@ -183,14 +183,14 @@ def _take_back(request: Request, command: Command, plan: LabelPlan) -> None:
         request.step.complain(mistakes.all_or_nothing(command.verb))
 
 
-def _remember(access: LabelAccess, command: Command, named: list[str], plan: LabelPlan) -> None:
+def _stamp_labels(access: LabelAccess, command: Command, named: list[str], plan: LabelPlan) -> None:
     """Notes when each label was last named, so that an older command which comes late cannot undo this one."""
     request = access.request
-    memory, stamp = request.memory, request.stamp
+    record, stamp = request.record, request.stamp
     for name in named:
-        stamp.mark(memory.labels, name)
-    if command.verb is Verb.UPDATE and not stamp.older_than(memory.labels.get(EVERY)):
-        memory.labels[EVERY], memory.updater = stamp, request.said.user
+        stamp.mark(record.labels, name)
+    if command.verb is Verb.UPDATE and not stamp.older_than(record.labels.get(EVERY)):
+        record.labels[EVERY], record.updater = stamp, request.said.user
     if request.thread.open and any(access.is_status(name) for name in (*plan.added, *plan.removed)):
         chosen = next((name for name in plan.added if access.is_status(name)), None)
         request.task.stage(note_change(request.services, request.thread), tasks.status_label(request.thread, chosen))

@@ -27,7 +27,7 @@ from bot.model import HOUR, MINUTE, Later, Repo, Role, Thread, Unavailable, dige
 from bot.state import tasks
 from bot.state.labels import COMMANDED, PULL_EDITION, REPORTED, STATUS, CommandedLabels, ReportedChecks, StatusRecord
 from bot.state.tasks import Refresh
-from bot.state.thread import recall
+from bot.state.thread import load_record
 from bot.store import NewTask, Write
 from bot.worker import Task
 
@@ -98,7 +98,7 @@ def _bring_up_to_date(
 
 def _still_right(services: Services, task: Task, thread: Thread) -> StatusRecord | None:
     """The stored record, if only builds and checks have changed since, and CI as a whole is certainly as it was."""
-    record, revision = STATUS.get(services.store, thread.key), recall(services.store, thread).revision()
+    record, revision = STATUS.get(services.store, thread.key), load_record(services.store, thread).revision()
     if not record or not revision or record.closed or record.adding or revision.commit != record.head:
         return None
     if record.edition != PULL_EDITION.get(services.store, thread.key):
@@ -157,7 +157,7 @@ class _LabelUpdate:
             return None
         if record.rounds > MAX_ROUNDS:
             return None
-        revision = recall(self.services.store, self.thread).revision_of(pull)
+        revision = load_record(self.services.store, self.thread).revision_of(pull)
         if (statuses := watch.watched(self.services, self.task, self.thread, revision)) is None:
             return None  # The watcher wakes this task once it has looked.
         record.jobs = sorted({*record.jobs, *(status.path for status in statuses if status.number)})

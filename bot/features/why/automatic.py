@@ -24,7 +24,7 @@ from bot.replies import why
 from bot.replies.why_tests import shows_logs
 from bot.state.explanations import COMMENT, ExplanationComment, ExplanationProgress
 from bot.state.tasks import Refresh, Reply
-from bot.state.thread import recall
+from bot.state.thread import load_record
 from bot.state.watch import SNAPSHOT
 from bot.store.codec import encode
 from bot.triage.explanation import Explanation
@@ -40,8 +40,8 @@ def keep_explained(services: Services, task: Task) -> None:
     thread = asked.thread
     if services.open(thread.repo).settings.explain != "always" or services.dry_run:
         return
-    memory = recall(services.store, thread)
-    revision = memory.revision() or memory.revision_of(services.github.pull(thread, Priority.LOW))
+    record = load_record(services.store, thread)
+    revision = record.revision() or record.revision_of(services.github.pull(thread, Priority.LOW))
     if not (statuses := watch.watched(services, task, thread, revision)):
         return
     comment = COMMENT.get(services.store, thread.key) or ExplanationComment()
@@ -79,7 +79,7 @@ def _update(services: Services, task: Task, thread: Thread, comment: Explanation
     """Reads the builds, and writes the comment if its text has changed. Returns whether every build could be read."""
     if not (pull := services.github.pull(thread, Priority.LOW)).open:
         return True
-    ci, revision = services.open(thread.repo).ci, recall(services.store, thread).revision_of(pull)
+    ci, revision = services.open(thread.repo).ci, load_record(services.store, thread).revision_of(pull)
     strict = time.time() < task.progress(ExplanationProgress).woken + STRICT_FOR
     archive = Archive(services, ci, time.monotonic() + PATIENCE, strict=strict)
     snapshot = SNAPSHOT.get(services.store, thread.key)

@@ -19,7 +19,7 @@ from bot.github import Priority
 from bot.model import DAY, HOUR, MINUTE, Later, Refused, Thread, Unavailable
 from bot.state import tasks
 from bot.state.explanations import ReaderProgress
-from bot.state.thread import recall
+from bot.state.thread import load_record
 from bot.state.watch import SNAPSHOT
 from bot.store import NewTask
 from bot.store.builds import BuildRow
@@ -47,7 +47,7 @@ def note_watched(services: Services, task: Task) -> None:
     repository, snapshot = services.open(thread.repo), SNAPSHOT.get(services.store, thread.key)
     if not (snapshot and snapshot.jobs and repository.settings.ci) or services.dry_run:
         return
-    memory, head = open_memory(services, repository.ci), recall(services.store, thread).head
+    memory, head = open_memory(services, repository.ci), load_record(services.store, thread).head
     author = thread.author.id if thread.author else None
     whose = Whose(thread.number, head.branch if head else None, head.retargeted if head else 0, author)
     horizon = time.time() - repository.settings.ci.remember_days * DAY

@@ -39,7 +39,7 @@ def _checks(request: Request) -> list[CommitCheck] | None:
 
     To save a round trip, it first reads those of the head that webhooks told of, and reads again if that was wrong.
     """
-    services, repo, heard = request.services, request.thread.repo, request.memory.head
+    services, repo, heard = request.services, request.thread.repo, request.record.head
     found = open_checks(services, repo, heard.commit) if heard else None
     head = request.pull().head
     return found if heard and heard.commit == head else open_checks(services, repo, head)

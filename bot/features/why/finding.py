@@ -19,7 +19,7 @@ from bot.features.why.noting import Whose, note
 from bot.github import Priority, Pull
 from bot.model import DAY, HOUR, MINUTE, Refused, Thread
 from bot.state.explanations import PULLS_LISTED, PullsListed
-from bot.state.thread import recall
+from bot.state.thread import load_record
 from bot.store.builds import BuildRow
 from bot.store.listings import Kind, Listing, PullRow
 
@@ -156,7 +156,7 @@ class Finder:
         return rows
 
     def _whose(self, number: int, pull: PullRow | None) -> Whose:
-        head = recall(self.services.store, Thread(self.ci.repo, number)).head
+        head = load_record(self.services.store, Thread(self.ci.repo, number)).head
         branch = pull.branch if pull else head.branch if head else None
         return Whose(number, branch, head.retargeted if head else 0)
 
