@@ -21,6 +21,10 @@ _WORDS = {
         "**I cannot tell whether this change is the cause.**",
         "Read the log. If the error has nothing to do with your change, comment {rerun}.",
     ),
+    Conclusion.BASE_UNTRIED: (
+        "**I cannot tell yet:** {base} has no result for the commit that this was based on, and may be broken.",
+        "A finished build of {base} would settle it. If that passes, comment {rerun}.",
+    ),
     Conclusion.BASE_BROKEN: (
         "**Not your change:** the failure comes from {base}.",
         "A rerun will not help until it is fixed there.",

@@ -19,6 +19,7 @@ class Conclusion(Enum):
     THIS_CHANGE = auto()
     PROBABLY_THIS_CHANGE = auto()
     UNCLEAR = auto()
+    BASE_UNTRIED = auto()  # Only a build of the base can tell whose failure it is.
     BASE_BROKEN = auto()
     BASE_FIXED_REBASE = auto()  # The job builds the branch alone, so a rerun would not get the fix.
     WORTH_A_RERUN = auto()  # Nothing is proven, but the build was stopped, or this commit has passed before.
@@ -129,6 +130,8 @@ def _conclusion_of(finding: FailureFinding) -> Conclusion:
         return Conclusion.BASE_FIXED_RERUN if build.merged else Conclusion.BASE_FIXED_REBASE
     if finding.reason in (Reason.ABORTED, Reason.PASSED_ON_HEAD) and not build.timed_out:
         return Conclusion.WORTH_A_RERUN
+    if finding.reason is Reason.BASE_UNTRIED:
+        return Conclusion.BASE_UNTRIED
     if finding.persists:
         return Conclusion.UNCLEAR
     if finding.reason is Reason.FLIPPED_HERE and not (finding.on_base and finding.on_base.failures):

@@ -40,6 +40,12 @@ class TrackRecord:
         """Like `latest`, among the builds of one commit."""
         return next((entry for entry in self._evidence if commit and entry[0].commit == commit), (None, Seen.NOTHING))
 
+    def has_tried(self, commit: str) -> bool:
+        """Whether a build of this commit got far enough to show the failure, had it been there."""
+        return any(
+            build.commit == commit and (build.green or seen is not Seen.NOT_RUN) for build, seen in self._evidence
+        )
+
     def streak(self, last: Summary) -> list[Summary]:
         """The unbroken run of failures that leads up to a build."""
         from_there = dropwhile(lambda entry: entry[0] is not last, self._evidence)

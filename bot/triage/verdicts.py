@@ -60,6 +60,7 @@ class Reason(Enum):
     MACHINE_SUSPECTED = auto()
     FAILED_AGAIN = auto()
     FLAKE_REPEATS = auto()
+    BASE_UNTRIED = auto()
 
 
 _VERDICTS = {
@@ -184,6 +185,8 @@ def _compare(failure: BuildFailure, history: BuildHistory) -> FailureFinding:
     )
     if repeats:
         finding = _after_a_rerun(finding, base, repeats, shared=bool(elsewhere))
+    if finding.verdict is Verdict.NEW:
+        finding = _base_untried(finding, base, elsewhere) or finding
     pulls = max(len(elsewhere), history.pulls_hit.get(failure.key, 0))
     return replace(finding, on_base=base, in_a_row=len(own.streak(failure.build)), pulls=pulls)
 
@@ -210,6 +213,18 @@ def _after_a_rerun(
     if finding.reason is Reason.NOT_RUN_ON_BASE and green and not tolerated and not _doubt_about_blame(failure):
         return FailureFinding(failure, Reason.FAILED_AGAIN, repeats, (green[0],))
     return finding
+
+
+def _base_untried(blame: FailureFinding, base: TrackRecord, elsewhere: list[Summary]) -> FailureFinding | None:
+    """Withdraws the blame if the failure is shared, and only by builds on base commits that have no result for it.
+
+    The base's pass is then of another commit. A broken base fails again on a rerun, just as a faulty change does.
+    """
+    build, passed = blame.failure.build, blame.passed[0]
+    lately = [one for one in elsewhere if one.base == build.base or one.started > passed.started]
+    if lately and all(one.base and not base.has_tried(one.base) for one in (build, *lately)):
+        return FailureFinding(blame.failure, Reason.BASE_UNTRIED, tuple(lately), (passed,))
+    return None
 
 
 def _broken_on_base(failure: BuildFailure, base: TrackRecord) -> FailureFinding | None:

@@ -209,3 +209,35 @@ def test_a_result_for_a_former_base_is_not_compared_with_the_new_one(stage):
     stage.pr.retarget("v1.x")
     reply = stage.why()
     assert (verdicts(reply), "against a former base branch" in reply) == ([UNKNOWN], True)
+
+
+@pytest.mark.parametrize("failure", [F, breaks()], ids=["test", "compiler"])
+@pytest.mark.parametrize("on_base", [LOST, GREEN | {"result": None}], ids=["agent lost", "running"])
+def test_a_shared_failure_is_not_blamed_on_a_base_commit_that_has_no_result(stage, failure, on_base):
+    stage.base(P, on_base)
+    stage.others(failure, "bo")
+    stage.build(failure), stage.build(failure)
+    reply = stage.why()
+    assert verdicts(reply) == [UNKNOWN]
+    assert ("A finished build of `master` would settle it" in reply, "Fix" in reply) == (True, False)
+
+
+@pytest.mark.parametrize(("result", "verdict"), [(P, NEW), (F, BROKEN)])
+def test_a_build_of_that_base_commit_settles_it(stage, result, verdict):
+    stage.base(P)
+    stage.base(breaks(), commit="tip")  # It never gets to the test.
+    stage.others(F, "bo")
+    stage.build(F), stage.build(F)
+    assert verdicts(stage.why()) == [UNKNOWN]
+    stage.base(result, commit="tip")
+    assert verdicts(stage.why()) == [verdict]
+
+
+def test_a_failure_that_others_had_on_a_good_base_is_still_new_after_a_rerun(stage):
+    stage.base(P)
+    stage.others(F, "bo")
+    stage.base(LOST)
+    stage.build(F), stage.build(F)
+    reply = stage.why()
+    assert verdicts(reply) == [NEW]
+    assert "1 other pull request had it too" in reply
