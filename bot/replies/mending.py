@@ -28,7 +28,7 @@ def notice(
         step = f"Comment {rerun}: Jenkins merges your branch with {base}, so a rerun gets the fix.{who_reruns(ci)}"
     else:
         step = f"Rebase on {base} and push. A rerun will not help, since Jenkins builds your branch alone."
-    said = f"**{base} passes again,** in {first_few(list(proofs))}. This pull request is still red from its failure."
+    said = f"**{base} passes again,** in {first_few(list(proofs))}. Your builds are still red from when it was broken."
     others = list({job.status.job: None for job in jobs if fails_otherwise(job, breakages[job.status.job])})
     also = f"Something else failed in {names(others)} too. {command(handle, Verb.WHY)} says what." if others else ""
     return "\n\n".join(filter(None, [said, step, also]))

@@ -138,8 +138,9 @@ class _ReplyWriter:
                 builds.table(statuses, self.link, revision),
                 builds.to_build_head(self.handle, self.ci, idle, revision),
             ]
-            if statuses and self.explanation.checks:  # Markdown would join the jobs to the list of checks above.
-                parts.insert(0, "In Jenkins:")
+            below_a_list = self.explanation.checks or any(job.findings for job in jobs)
+            if statuses and below_a_list:  # Markdown would join the two lists.
+                parts.insert(0, "In Jenkins now:")
             return "\n\n".join(filter(None, parts))
         unreadable = [status for status in statuses if status.state is State.UNKNOWN]
         counts = Counter(self._state(job) for job in rest if job.status.state is not State.UNKNOWN)

@@ -155,7 +155,9 @@ def test_old_commits_and_running_builds_are_called_so(stage):
     assert "To build the pull request as it is now" in reply
 
     stage.build({"result": None})
-    assert "A new build is on its way" in stage.why()
+    reply = stage.why()
+    assert "A new build is on its way" in reply
+    assert Page(reply.partition("<details>")[0]).elements.count("/ul") == 2
 
 
 class Page(HTMLParser):
