@@ -1,7 +1,7 @@
 """Why a well-formed command was not carried out."""
 
 from collections.abc import Sequence
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 from bot.comments import Verb, listed_job
 from bot.config import RepoSettings
@@ -31,8 +31,8 @@ TOO_MANY_RUNS = (
 )
 
 
-class Denial(Enum):
-    """Why a job of a command was left alone."""
+class Denial(StrEnum):
+    """Why a job of a command was left alone. These are stored by name."""
 
     COMMITTERS_ONLY = auto()
     NEEDS_APPROVAL = auto()

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from bot.ci import BuildStatus, Ticket
 from bot.events import PullChanged
+from bot.replies.refusals import Denial
 from bot.worker import Attempts
 
 
@@ -40,6 +41,7 @@ class JobRun:
     phase: Phase = Phase.UNREAD
     starts: list[Start] = field(default_factory=list)
     notice: BuildStatus | None = None  # Shown while the job has no build, or instead of one.
+    denials: list[Denial] = field(default_factory=list)  # Stored with the phase, so that a crash cannot silence them.
     stopped: list[int] = field(default_factory=list)  # The builds that were stopped to make way.
     missing_since: float = 0
     appeared: float = 0

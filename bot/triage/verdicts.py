@@ -145,14 +145,6 @@ def judge(build: Summary, history: BuildHistory) -> list[FailureFinding]:
     return [_compare(failure, history) for failure in failures_of(build)]
 
 
-def with_bases(builds: Sequence[Summary], base: Sequence[Summary]) -> list[Summary]:
-    """Fills in the base commits that Jenkins does not name: the one that the base branch had last begun to build."""
-    return [
-        one if one.base else replace(one, base=next((it.commit for it in base if it.started <= one.started), None))
-        for one in builds
-    ]
-
-
 def judge_alone(build: Summary, own: Sequence[Summary]) -> FailureFinding | None:
     """The finding, if this pull request's own builds settle it and no others need to be read."""
     failure = BuildFailure(build)

@@ -2,7 +2,10 @@
 
 import pytest
 
+from bot.features.builds.start import Starter
+from bot.model import LeaseLost
 from tests.plain.staging import MOVING, builds, end, say, state, status
+from tests.process import until
 
 
 def test_a_strangers_pull_request_waits_for_each_commits_approval(plain):
@@ -137,3 +140,21 @@ def test_an_approval_holds_where_catch_up_found_the_pull_request_before_its_webh
     pr.head_repo.pushed_at = world.github.clock.now()  # A push to another branch of the fork.
     say(pr, "carla", "ok to test")
     assert len(builds(world, pr)) == 1
+
+
+def test_a_refusal_is_still_told_after_a_crash(plain, monkeypatch):
+    """Its first attempt waits for GitHub. The second saves its progress, and dies before it has replied."""
+    world, refund, crashes = plain(), Starter._refund, [LeaseLost]
+
+    def refund_and_die(self):
+        refund(self)
+        if self._turn.task.row.attempts > 1 and crashes:
+            raise crashes.pop()
+
+    pr = world.repo.open_pr("sam")
+    monkeypatch.setattr(Starter, "_refund", refund_and_die)
+    world.github.fail("GET .*/pulls/1$", times=2)
+    pr.comment("sam", "@mxnet-bot run ci [check]", deliver=False).delivery.send()
+    until(lambda: world.clock.shift(1) or world.bot.worker.wake() or world.replies(pr))
+    assert not crashes
+    assert "needs approval" in world.reply(pr)

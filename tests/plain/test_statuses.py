@@ -251,3 +251,16 @@ def test_a_later_push_whose_webhook_is_lost_casts_no_doubt_on_a_success(plain):
     pr.push(deliver=False)
     world.wait(150)
     assert [state(world, commit) for commit in pr.shas] == ["success", "pending"]
+
+
+def test_a_success_whose_answer_was_lost_outlasts_a_push_that_is_found_late(plain):
+    world = plain(checkouts=[])
+    pr = world.repo.open_pr("carla")
+    world.wait(10)
+    fault = world.github.fail(f"POST .*/statuses/{pr.sha}", when="after", times=1000)
+    end(world, builds(world, pr)[0], "SUCCESS")
+    pr.push(deliver=False)
+    world.wait(150)
+    fault.times = 0
+    world.wait(60)
+    assert state(world, pr.shas[0]) == "success"

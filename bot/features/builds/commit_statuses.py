@@ -58,7 +58,14 @@ def post(services: Services, task: Task) -> None:
             began = (last.state, new.state) == (State.QUEUED, State.RUNNING)
             if replace(last, pendings=0) == new or (began and last.pendings >= MOST_PENDINGS):
                 return
-        posted[context] = replace(last or new, unsure=True)
+        if colour == "success" and status.commit not in status.fetched:
+            # After a later push the head cannot be checked again, so this must outlast a lost answer or a crash.
+            posted[context] = replace(new, unsure=True)
+            task.stage(POSTED.put(store, key, posted))
+            task.save()
+            task.stage(POSTED.put(store, key, posted))  # For what is noted after the write.
+        else:
+            posted[context] = replace(last or new, unsure=True)
         pendings = (last.pendings if last else 0) + 1 if colour == "pending" else 0
         words = builds.status_description(services.handle, status, until_end=pendings >= MOST_PENDINGS)
         link = ci.link(status.path, status.number)

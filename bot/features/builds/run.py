@@ -1,7 +1,5 @@
 """`run ci`: chooses the jobs and the runs of each, and says what was not started."""
 
-from collections import defaultdict
-
 from bot import parallel
 from bot.ci import FAILURES, Arguments, BuildStatus, Job, JobState, State, counted, latest
 from bot.comments import Command, Verb
@@ -41,8 +39,9 @@ def run_ci(request: Request, command: Command) -> Outcome:
         step.complain(refusals.too_many_builds(cap.wanted, cap.most, partly=bool(step.statuses)))
         return "limited"
     finally:
-        for denial, jobs in planner.denied.items():
-            step.complain(refusals.denied(request.services.handle, denial, sorted(jobs)))
+        for denial in Denial:
+            if jobs := sorted(name for name, run in step.runs.items() if denial in run.denials):
+                step.complain(refusals.denied(request.services.handle, denial, jobs))
     planner.gate.note_vouching()
     return _outcome(request, command, step.runs)
 
@@ -78,10 +77,9 @@ class _Planner:
     def __init__(self, request: Request, command: Command) -> None:
         self._request, self._command = request, command
         self.gate = Gate(request)
-        self.denied: dict[Denial, set[str]] = defaultdict(set)
 
     def plan(self, job: Job, run: JobRun) -> list[Plan]:
-        request, plans = self._request, []
+        request, plans, run.denials = self._request, [], []
         for state in job.driver.read(request.ref) if run.only_if_needed else await_job(request, job, run):
             typed = arguments.of_command(self.gate, self._command, job, state)
             for wanted in self._needed(job, run, state) if run.only_if_needed else [typed]:
@@ -91,7 +89,7 @@ class _Planner:
                         raise Denied(Denial.OTHERS_ARGUMENTS)
                     plans.append(plan(request, job, run, state, typed or wanted, approved))
                 except Denied as error:
-                    self.denied[error.denial].add(job.name)
+                    run.denials.append(error.denial)
         return plans[:1] if run.only_if_needed and self._command.arguments else plans
 
     def _needed(self, job: Job, run: JobRun, state: JobState) -> list[Arguments]:
@@ -103,7 +101,7 @@ class _Planner:
             hiding = {build.number for build in state.builds if not build.repeatable and not self._command.arguments}
             repeatable = [one for one in failed if one.outdated(revision) or one.number not in hiding]
             if repeatable != failed:
-                self.denied[Denial.HIDDEN_VALUES].add(job.name)
+                run.denials.append(Denial.HIDDEN_VALUES)
             return list(dict.fromkeys(() if one.outdated(revision) else one.arguments for one in repeatable))
         unbuilt = any(one.state is State.NEVER or one.outdated(revision) for one in newest)
         return [()] if unbuilt and job.options.start != "command" and job.name in _every(self._request) else []
