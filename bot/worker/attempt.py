@@ -16,7 +16,7 @@ def attempt(task: Task, handler: Handler | None) -> Retry | None:
     row = task.row
     if handler is None:  # The task is for a newer release, or for a server with the other setting of --dry-run.
         return Retry(retries.LONGEST_PAUSE / 2, True, 0, row.cut) if task.age < DAY else None
-    if row.crashes >= retries.MAX_CRASHES:
+    if row.crashes >= retries.MAX_DEATHS:
         return _give_up(task, handler, "I kept being interrupted while working on it")
     if retry := retries.spread_out(row):
         return retry
@@ -41,7 +41,8 @@ def _give_up(task: Task, handler: Handler, reason: str) -> Retry | None:
     metrics.ABANDONED.labels(task.row.kind).inc()
     if handler.endless:
         return Retry(retries.LONGEST_PAUSE, True, 0, task.row.cut)
-    if handler.give_up and task.row.crashes <= retries.MAX_CRASHES:  # Any more, and `give_up` itself has crashed.
+    # Telling the commenter gets tries of its own, because the next kill can cut that short too.
+    if handler.give_up and task.row.crashes < retries.MAX_DEATHS + retries.MAX_CRASHES:
         try:
             handler.give_up(task, reason)
         except (LeaseLost, StoreDown):

@@ -8,7 +8,8 @@ from bot.store.inbox import ALWAYS
 
 HOLD = 60  # Seconds for which a waiting task keeps the later ones of its lane waiting.
 LONGEST_PAUSE = 30  # Seconds between tries in a long outage, so that work resumes soon after it.
-MAX_CRASHES = 6
+MAX_CRASHES = 6  # Tries of a handler that raises an unexpected error.
+MAX_DEATHS = 12  # Tries of a task that ends with its process. It gets more, since a kill is seldom the task's doing.
 
 
 def after(error: Exception, row: Claimed, now: float, patience: float) -> Retry | None:

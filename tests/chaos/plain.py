@@ -150,7 +150,15 @@ class Contributor:
         return value
 
     def await_the_rest(self):
-        self._until("an older commit's status", lambda: not self._untrue(self.pr.shas))
+        try:
+            self._until("an older commit's status", lambda: not self._untrue(self.pr.shas))
+        except Wrong:
+            found = [
+                (self.world.repo.statuses[commit][f"ci/{name}"], [one.result for one in self._builds(name, commit)])
+                for name, commit, state in self._untrue(self.pr.shas)
+                if state
+            ]
+            raise Wrong(f"lost: the statuses {self._untrue(self.pr.shas)}. With their builds: {found}") from None
 
     def audit(self):
         asked = [
