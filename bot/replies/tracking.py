@@ -9,7 +9,7 @@ from bot.comments import Verb
 from bot.replies import why_evidence
 from bot.replies.builds import Link
 from bot.replies.text import as_name, as_text, command, defused, login
-from bot.replies.why_tests import first_few, named_tests, plural, without_parameters
+from bot.replies.why_tests import first_few, named_tests, plural, shown_name
 from bot.triage.explanation import Explanation
 from bot.triage.trackable import MOST_ISSUES, Occurrence, Trackable
 from bot.triage.verdicts import Verdict
@@ -90,7 +90,7 @@ def unusable(handle: str, number: int, *, exists: bool, is_pull: bool) -> str:
 def title(failure: Trackable, *, logs: bool) -> str:
     identity, build = failure.identity, failure.finding.failure.build
     if identity.test:
-        what = identity.test if logs else without_parameters(identity.test)
+        what = shown_name(identity.test, logs=logs)
     elif identity.machine:
         what = why_evidence.machine_fault(build)
     else:

@@ -11,15 +11,18 @@ NAMES = 3
 NAME_WIDTH = 160
 
 _CLOSERS = {"[": "]", "(": ")", "{": "}", "<": ">", '"': '"', "'": "'"}
+# Runners set parameters off with all sorts of marks. So the first line lists what a name may hold, and any other
+# character ends it. The other lines are for the few runners that use a name's own characters.
 _PARAMETERS_BEGIN = re.compile(
-    r"""\[(?!\]) | \((?!\)) | \{(?!\}) | <(?![>\ ]) | " | (?<=[\s=])'  # A bracket or a quotation that is not empty.
-      | (?:^|\.)Test\w*+(?P<subtest>/)(?!.*::)                         # Go names a table's row after its values.
-      | \w=(?=\S) | :// | \ --\ @                                     # A setting, a URL, or a row in behave.
-      | \w/\w++\.\w++/(?=\w++$)                                       # GoogleTest's Prefix/Suite.Test/Value.
-      | (?:^|[.:])(?:test\w*?|case)_\d{1,3}_(?=[a-z_]*+[A-Z\d]\w*+$)  # A numbered row, and then its values.
+    r"""(?! [\w\ ./\\$+] | :: | (?<=:): | (?<=\S)- | (?<=\w)'\w | \#test | (?<=\ )[<>]\  | \(\)$ | \)$ ) .
+      | \btest[_A-Z]\w*+\ (?![(\[])                                  # More words after a function's name.
+      | (?:^(?:Test|Fuzz|Benchmark|Example)(?![a-z])|\.[A-Z])\w*+/   # Go's Test/value,
+      | \.\w++/(?=[^.]*+$)                                           # and GoogleTest's Suite.test/value.
+      | \b(?:[A-Z]|(?!\w*+[./]))\w*?_\d++_                           # test_0_value, but not in a file's name.
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.DOTALL,
 )
+_BAZEL_TARGET = re.compile(r"@*+\w*+//[\w./-]*+:")  # Its colon sets off no parameter.
 _LEADING_TAG = re.compile(r"\[[A-Za-z][\w .:-]*+\] (?=[^\]]*+(?:\[|$))")  # As in `[chromium] logs in`.
 
 
@@ -28,20 +31,23 @@ def shows_logs(settings: RepoSettings, repo: Repo) -> bool:
     return settings.show_logs == "always" or (settings.show_logs == "if-private" and repo.private)
 
 
-def without_parameters(name: str) -> str:
-    """`test_login[admin-1]` becomes `test_login[…]`.
+def shown_name(name: str, *, logs: bool) -> str:
+    """A test's name as it may be posted. `logs` is the answer of `shows_logs`.
 
-    All that follows the first bracket goes, since parameters can hold brackets, and JUnit puts them after `[1]`.
+    Without it, `test_login[admin-1]` becomes `test_login[…]`. All that follows the first bracket goes, since parameters
+    can hold brackets, and JUnit puts them after `[1]`.
     """
+    if logs:
+        return name
     if tag := _LEADING_TAG.match(name):
-        return f"[…] {without_parameters(name[tag.end() :])}"
-    found = _PARAMETERS_BEGIN.search(name)
+        return f"[…] {shown_name(name[tag.end() :], logs=False)}"
+    found = _PARAMETERS_BEGIN.search(name, name.find(":") + 1 if _BAZEL_TARGET.match(name) else 0)
     return f"{name[: found.end()]}…{_CLOSERS.get(found[0][-1], '')}" if found else name
 
 
 def named_tests(names: Iterable[str], *, logs: bool) -> str:
-    """The first few names, as inert text. `logs` is the answer of `shows_logs`."""
-    shown = dict.fromkeys(name if logs else without_parameters(name) for name in names)
+    """The first few names, as inert text."""
+    shown = dict.fromkeys(shown_name(name, logs=logs) for name in names)
     return first_few([as_text(name, NAME_WIDTH) for name in shown])
 
 

@@ -11,6 +11,7 @@ _GO = r"(?P<name>\S++) \((?P<seconds>\d++\.\d++) ?s"
 _GTEST = r"(?P<name>[\w/]++\.[\w/]++)(?:, where .*?)?(?: \((?P<millis>\d++) ms\))"
 _CTEST = r"(?:\d++/\d++ +)?Test +#\d++: (?P<name>\S++) \.*+ *+"
 _MAVEN = r"(?:\[(?:ERROR|INFO|WARNING)\] ++)?+"
+_JAVA_CLASS = r"(?=[\w.]*?(?:\.[A-Z]|Test|IT\b))(?P<suite>[\w.$]++)"  # Any other word in brackets is a parameter.
 _GRADLE = r"(?P<suite>[\w.$]++) > (?P<name>.+?)"
 _MOCHA_TIME = r"(?: \((?:(?P<millis>\d++) ?ms|(?P<seconds>\d++(?:\.\d++)?) ?s)\))?$"
 _XCTEST = r"Test [Cc]ase '(?:-\[)?(?P<suite>[\w.]+)[ .](?P<name>\w++)(?:\]|\(\))?'"
@@ -120,7 +121,7 @@ RUNNERS = (
     ),
     Tool(
         "Maven Surefire",
-        failed("<<< ", rf"{_MAVEN}(?P<name>[^\s(]++)\((?P<suite>[\w.$]++)\) +Time elapsed.*<<< [FE]", until=r"$|\["),
+        failed("<<< ", rf"{_MAVEN}(?P<name>[^\s(]++)\({_JAVA_CLASS}\) +Time elapsed.*<<< [FE]", until=r"$|\["),
         failed("<<< ", rf"{_MAVEN}(?!Tests run)(?P<name>\S.*?) (?:--)? ?Time elapsed.*<<< [FE]", until=r"$|\["),
         error(
             "failures:|errors:|failed tests:|tests in error:",
