@@ -191,11 +191,14 @@ class Inbox:
         """Wakes the tasks that wait in a lane. The write returns whether there were any."""
         return lambda tx: bool(tx.run(_NUDGE, its_lane=lane, at=tx.now).rowcount)
 
-    def claim(self, now: float, room: Callable[[str, bool], int]) -> list[Claimed]:
+    def claim(
+        self, now: float, room: Callable[[str, bool], int], put_off: Callable[[Claimed], Retry | None]
+    ) -> list[Claimed]:
         """Leases the tasks that may start, those that have been due longest first.
 
         `room(kind, background)` says how many of that sort are wanted. Each sort is looked up by itself, so that no
-        number of tasks of one sort can hide another.
+        number of tasks of one sort can hide another. A task that `put_off` reschedules is released in the same commit,
+        so that a kill just then does not count against it.
         """
         ids = []
         for due in self._database.read(_DUE_KINDS, {"now": now}):
@@ -204,8 +207,13 @@ class Inbox:
                 ids += [row.id for row in self._database.read(_LONGEST_DUE, wanted)]
 
         def lease(tx: Transaction) -> list[Claimed]:
-            rows = tx.run(_CLAIM, ids=ids, me=self._database.owner, now=tx.now, at=tx.now + LEASE)
-            return [Claimed(*row) for row in rows]
+            leased = []
+            for row in tx.run(_CLAIM, ids=ids, me=self._database.owner, now=tx.now, at=tx.now + LEASE).all():
+                if retry := put_off(claimed := Claimed(*row)):
+                    self.release(tx, claimed, claimed.progress, retry)
+                else:
+                    leased.append(claimed)
+            return leased
 
         return self._database.write(lease) if ids else []
 

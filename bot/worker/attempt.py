@@ -18,8 +18,6 @@ def attempt(task: Task, handler: Handler | None) -> Retry | None:
         return Retry(retries.LONGEST_PAUSE / 2, True, 0, row.cut) if task.age < DAY else None
     if row.crashes >= retries.MAX_DEATHS:
         return _give_up(task, handler, "I kept being interrupted while working on it")
-    if retry := retries.spread_out(row):
-        return retry
     try:
         handler.run(task)
     except (LeaseLost, StoreDown):

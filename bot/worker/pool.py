@@ -14,6 +14,7 @@ import structlog
 from bot.model import LeaseLost, fence
 from bot.store import Claimed, NewTask, Retry, Store, StoreDown, Write
 from bot.store.database import Transaction
+from bot.worker import retries
 from bot.worker.attempt import attempt
 from bot.worker.task import SHARE, Handler, Task
 
@@ -186,7 +187,7 @@ class Worker:
 
         self._no_deliveries.wait(GIVE_WAY_FOR)
         began, now = time.monotonic(), self._look_at_the_clock()
-        claimed = self._store.inbox.claim(now, room)
+        claimed = self._store.inbox.claim(now, room, put_off=retries.spread_out)
         taken = Counter((row.kind, row.background) for row in claimed)
         self._backlog = {sort for sort, free in rooms.items() if taken[sort] >= free}
         self._launch(claimed, began)

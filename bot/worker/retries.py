@@ -42,12 +42,13 @@ def after(error: Exception, row: Claimed, now: float, patience: float) -> Retry 
 
 
 def spread_out(row: Claimed) -> Retry | None:
-    """Delays a task that keeps dying with the process, by a random time.
+    """Delays a task that keeps dying with the process, by a random time that grows with each death.
 
-    Tasks that died together then start apart, so that the one which kills the process takes no other with it.
+    Tasks that died together then start apart, so that the one which kills the process takes no other with it. A run of
+    kills from outside has time to pass before the task's tries are used up.
     """
     if row.crashes >= 3 and row.cut == row.attempts - 1:
-        delay = random.uniform(0, row.crashes)
+        delay = _back_off(2**row.crashes)
         return Retry(delay, row.background, row.holds_until, row.cut, row.crashes, row.failing_since)
     return None
 

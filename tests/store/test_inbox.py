@@ -10,7 +10,7 @@ from sqlalchemy import text
 from bot.model import Later, LeaseLost
 from bot.store import NewTask
 from bot.store.codec import decode, encode
-from bot.worker import Attempts, Handler, Task, Worker
+from bot.worker import Attempts, Handler, Task, Worker, retries
 from tests.process import until
 
 
@@ -19,7 +19,7 @@ def add(store, key, lane="thread", claim=False):
 
 
 def claim(store):
-    return store.inbox.claim(store.database.now(), lambda *_: 10)
+    return store.inbox.claim(store.database.now(), lambda *_: 10, retries.spread_out)
 
 
 def expire_leases(store):
@@ -62,6 +62,22 @@ def test_a_lease_keeps_the_thread_from_others_until_it_runs_out(store, connect):
     expire_leases(store)
     (taken,) = claim(other)
     assert (taken.key, taken.cut, taken.crashes) == ("first", first.attempts, 1)
+
+
+def test_a_task_that_keeps_dying_pauses_ever_longer_and_kills_in_a_pause_do_not_count(store):
+    add(store, "task", claim=True)
+    pauses = []
+    for deaths in range(1, retries.MAX_DEATHS):
+        expire_leases(store)
+        if not (taken := claim(store)):
+            pauses.append(store.inbox.next_timer(now := store.database.now()) - now)
+            expire_leases(store)  # Another kill.
+            assert claim(store) == []
+            store.write(store.inbox.nudge("thread"))
+            taken = claim(store)
+        assert [one.crashes for one in taken] == [deaths]
+    assert pauses[0] < 5 < pauses[-1] <= retries.LONGEST_PAUSE
+    assert sum(pauses) > 60
 
 
 def test_a_replica_whose_task_was_taken_can_neither_write_nor_record(store, connect):
