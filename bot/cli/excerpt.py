@@ -36,6 +36,12 @@ def excerpt(context: click.Context, files: tuple[str, ...], as_json: bool) -> No
         context.exit(1)
 
 
+def _fault_name(reading: "Reading") -> str | None:
+    from bot.replies.why_words import FAULTS
+
+    return FAULTS[reading.infrastructure].name if reading.infrastructure else None
+
+
 def _as_json(file: str, reading: "Reading") -> str:
     return json.dumps(
         {
@@ -44,7 +50,7 @@ def _as_json(file: str, reading: "Reading") -> str:
             "text": reading.text,
             "signature": reading.signature,
             "tests": [failure.name for failure in reading.failures],
-            "infrastructure": reading.infrastructure,
+            "infrastructure": _fault_name(reading),
             "machine_suspected": reading.machine_suspected,
             "running_test": reading.running_test,
             "has_error": reading.has_error,
@@ -71,8 +77,8 @@ def _for_people(file: str, reading: "Reading") -> str:
         rows.append(f"and {len(reading.failures) - _TESTS_SHOWN} more, which --json lists")
     if reading.merge_conflict:
         rows.append(click.style("Jenkins could not merge the pull request.", fg="yellow"))
-    if reading.infrastructure:
-        rows.append(f"{click.style('Infrastructure:', fg='yellow')} {reading.infrastructure}")
+    if fault := _fault_name(reading):
+        rows.append(f"{click.style('Infrastructure:', fg='yellow')} {fault}")
     if reading.machine_suspected:
         rows.append(click.style("There are signs of a fault of the machine or network.", fg="yellow"))
     if reading.running_test:

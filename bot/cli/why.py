@@ -64,12 +64,14 @@ def why(pull: str, config: Path, as_json: bool) -> None:
 
 
 def _as_data(explanation: "Explanation", link: "Link") -> dict[str, object]:
+    from bot.replies.why_words import VERDICTS
+
     failures = [
         {
             "job": job.status.job,
             "build": build.number,
             "test": finding.failure.test_name,
-            "verdict": finding.verdict.value,
+            "verdict": VERDICTS[finding.verdict],
             "tentative": finding.tentative,
             "issue": explanation.issue_of(finding),
             "evidence": [link(one.path, one.number) for one in finding.evidence],

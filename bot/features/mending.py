@@ -15,6 +15,7 @@ from bot.features.why.evidence import explain
 from bot.github import Place, Priority
 from bot.model import MINUTE, Later, Thread, digest
 from bot.replies.mending import notice
+from bot.replies.why_words import VERDICTS
 from bot.state import tasks
 from bot.state.mending import AFTERCARE, WAITING, Aftercare, RetryOrder, Waiting, wait_for_base
 from bot.state.tasks import Reply
@@ -62,7 +63,8 @@ def _judge(services: Services, task: Task, thread: Thread, names: set[str]) -> N
     if (archive.gaps or archive.provisional) and task.age < READ_FOR:  # A verdict may change once all is read.
         raise Later(max(2, task.age), hold=False)
     done = AFTERCARE.get(store, thread.key) or Aftercare()
-    steps = next_steps(jobs, pull.head, waiting, done.retried, ci.settings.retry)
+    retry_on = [verdict for verdict, words in VERDICTS.items() if words in ci.settings.retry]
+    steps = next_steps(jobs, pull.head, waiting, done.retried, retry_on)
     now = Waiting(thread, pull.head, pull.base, stored.since if stored and waiting else time.time(), steps.waiting)
     task.stage(wait_for_base(store, now, instead_of=stored))
     if steps.retry:

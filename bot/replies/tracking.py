@@ -10,6 +10,7 @@ from bot.replies import why_evidence
 from bot.replies.builds import Link
 from bot.replies.text import as_name, as_text, command, defused, login
 from bot.replies.why_tests import first_few, named_tests, plural, shown_name
+from bot.replies.why_words import VERDICTS
 from bot.triage.explanation import Explanation
 from bot.triage.trackable import MOST_ISSUES, Occurrence, Trackable
 from bot.triage.verdicts import Verdict
@@ -103,7 +104,7 @@ def description(failure: Trackable, explanation: Explanation, pull: int, asker: 
     base = as_text(explanation.revision.branch or "")
     parts = [
         f"{login(asker)} asked me to track {_named(failure, logs=logs)}. "
-        f"In #{pull}, my verdict on it was **{failure.finding.verdict}**.",
+        f"In #{pull}, my verdict on it was **{VERDICTS[failure.finding.verdict]}**.",
         why_evidence.section(failure.jobs, base, link, logs=logs, folded=False),
         "While this issue is open, I cite it when I explain the same failure, and my comment below lists the pull "
         "requests that it hits.",

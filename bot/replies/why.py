@@ -15,6 +15,7 @@ from bot.replies.text import as_name, as_text, command, duration
 from bot.replies.why_advice import RERUN_MAY_CLEAR, advice, rerun_command, shared_rerun, without_step
 from bot.replies.why_evidence import by_verdict, job_title
 from bot.replies.why_tests import already_failed, first_few, named_tests, plural
+from bot.replies.why_words import VERDICTS
 from bot.triage.explanation import Conclusion, Doubt, Explanation, JobFindings
 from bot.triage.verdicts import FailureFinding, Verdict
 
@@ -187,7 +188,7 @@ class _ReplyWriter:
         old = f", {self._outdated_note(jobs[0])}" if jobs[0].outdated else ""
         issues = [f"#{issue}" for issue in dict.fromkeys(map(self.explanation.issue_of, findings)) if issue]
         cited = f" (tracked in {first_few(issues)})" if issues else ""
-        return f"- **{findings[0].verdict}**{count}: {what}{self._job_links(jobs)}{old}{cited}"
+        return f"- **{VERDICTS[findings[0].verdict]}**{count}: {what}{self._job_links(jobs)}{old}{cited}"
 
     def _doubts(self, jobs: Sequence[JobFindings]) -> list[str]:
         said: dict[str, list[str]] = {}

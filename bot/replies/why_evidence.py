@@ -9,6 +9,7 @@ from bot.replies import builds, why_excerpt
 from bot.replies.builds import Link
 from bot.replies.text import as_text, series
 from bot.replies.why_tests import first_few, named_tests, plural
+from bot.replies.why_words import FAULTS
 from bot.triage.explanation import JobFindings
 from bot.triage.summaries import Seen, Summary
 from bot.triage.verdicts import FailureFinding, Reason, Verdict
@@ -19,17 +20,6 @@ LINKS = 3  # In one sentence.
 SHARERS = 30  # Jobs that are linked under another's paragraph.
 STRIP = 10
 LOG_ROOM = 18_000  # Characters, for all the excerpts of a comment.
-
-_MACHINE = {
-    "agent lost": "Jenkins losing its agent",
-    "shell step lost": "Jenkins losing track of a shell step",
-    "disk full or broken": "a full or broken disk",
-    "out of memory": "the machine running out of memory",
-    "stale workspace": "a workspace that an earlier build left unusable",
-    "checkout failed": "a failed checkout",
-    "network": "a network error",
-    "registry or mirror": "a failed download from a registry or mirror",
-}
 
 
 def section(jobs: Sequence[JobFindings], base: str, link: Link, *, logs: bool, folded: bool) -> str:
@@ -75,11 +65,7 @@ def job_title(job: JobFindings) -> str:
 
 
 def machine_fault(build: Summary) -> str:
-    return fault_name(build.infrastructure or "")
-
-
-def fault_name(kind: str) -> str:
-    return _MACHINE.get(kind, "a fault of the machine")
+    return FAULTS[build.infrastructure].phrase if build.infrastructure else "a fault of the machine"
 
 
 def times(count: int) -> str:

@@ -142,7 +142,7 @@ failures = Table(
     Column("started", Double, nullable=False),
     Column("test", Text),  # Its name, which is the same in every shard. Null for an error outside any test.
     Column("signature", Text),  # Null if there is no message to compare.
-    Column("fault", Text),  # "merge conflict", or the kind of machine's fault that ended the build.
+    Column("fault", Text),  # "conflict", or the id of the machine's fault that ended the build.
     # It repeats another row as the log spells it, for comparing with builds that have no report. Never count these.
     Column("alias", Boolean, nullable=False),
     Index("failures_by_signature", "repo", "job", "signature", "started"),

@@ -8,13 +8,13 @@ import re
 from itertools import pairwise
 
 from bot.triage.consequences import unexplained
-from bot.triage.faults import SEEN_BY_JENKINS, TRANSIENT, has_weak_sign, names_a_fault, reported
+from bot.triage.faults import SEEN_BY_JENKINS, TRANSIENT, Fault, has_weak_sign, names_a_fault, reported
 from bot.triage.passages import Passage
 from bot.triage.signatures import statement_of
 from bot.triage.tools import FINDINGS
 from bot.triage.tools.servers import CLEANING_COMMAND, COMMAND, SCRIPT_FAILED, SHELL_STEP
 
-_REMOTE = ("network", "registry or mirror", "checkout failed")
+_REMOTE = (Fault.NETWORK, Fault.REGISTRY, Fault.CHECKOUT)
 
 _WRONG_NAME = re.compile(
     r"(?i)couldn't find (?:remote ref|any revision)|repository .{0,200}not found|not our ref|could not find artifact"
@@ -55,11 +55,10 @@ _NAMES_A_PROBLEM_OR_CHECK = re.compile(rf"{_NAMES_A_PROBLEM.pattern}|test|lint|c
 _EXIT_TRAP = re.compile(rf"\++ (?:\w*clean_?up\w*+(?: |$)|(?!set |\S*clean){CLEANING_COMMAND})")
 _FAILS_ON_PURPOSE = re.compile(r"\++ (?:exit|echo)\b")
 _NINJA_PROGRESS = re.compile(r"\[\d++/\d++\] ")
-_DISK = "disk full or broken"
 _NEAR_THE_END = 60  # Lines.
 
 
-def infrastructure(tail: list[str], causes: list[Passage], *, after: int = 0) -> str | None:
+def infrastructure(tail: list[str], causes: list[Passage], *, after: int = 0) -> Fault | None:
     """The kind of fault in which these last lines of a log end. Nothing before index `after` can have ended it."""
     if not names_a_fault(tail[after:]) or any(map(_blames_the_code, causes)):
         return None
@@ -80,12 +79,12 @@ def infrastructure(tail: list[str], causes: list[Passage], *, after: int = 0) ->
     ended = _first(_STEP_ENDS, tail, last if _TOOL_GAVE_UP.match(tail[last]) else last + 1)
     if during:
         ended = min(ended, over)
-    disk_reports = [index for index in during if faults[index] == _DISK]
+    disk_reports = [index for index in during if faults[index] == Fault.DISK]
     certain = (
         not _something_gave_up(tail[: min(faults)])
         and (
             _ends_its_step(tail, last, ended, kind)
-            or (kind == _DISK and _disk_stayed_full(tail, disk_reports, ended, causes))
+            or (kind == Fault.DISK and _disk_stayed_full(tail, disk_reports, ended, causes))
         )
         and _only_clean_up_follows(tail, ended, over)
         and _explains_the_verdicts(tail, faults)
@@ -106,7 +105,7 @@ def machine_suspected(tail: list[str], shown: list[str], *, after: int = 0) -> b
     over = _end_of_work(tail)
     came_back = any("is back online" in line for line in tail[max(faults) :])
     return any(
-        over - _NEAR_THE_END <= index <= over if kind in TRANSIENT else kind != "agent lost" or not came_back
+        over - _NEAR_THE_END <= index <= over if kind in TRANSIENT else kind != Fault.AGENT or not came_back
         for index, kind in faults.items()
     )
 
@@ -141,12 +140,12 @@ def _something_gave_up(lines: list[str]) -> bool:
     return any(_TOOL_GAVE_UP.match(line) or SCRIPT_FAILED.match(line) for line in lines)
 
 
-def _ends_its_step(tail: list[str], fault: int, ended: int, kind: str) -> bool:
+def _ends_its_step(tail: list[str], fault: int, ended: int, kind: Fault) -> bool:
     """Nothing but the fault's consequences stands between it and the end of its step."""
     step = _without_exit_trap(tail[fault + 1 : ended])
     if any(COMMAND.match(line) or SHELL_STEP.match(line) for line in step):
         return False
-    if kind == "checkout failed":
+    if kind == Fault.CHECKOUT:
         return not any(line.startswith((" > git ", "Checking out ", "Retrying")) for line in step)
     if kind not in SEEN_BY_JENKINS and ended == len(tail):
         return False  # The log stops without a verdict, so the build may be going on.
@@ -212,7 +211,7 @@ def _only_clean_up_follows(tail: list[str], ended: int, over: int) -> bool:
     return True
 
 
-def _explains_the_verdicts(tail: list[str], faults: dict[int, str]) -> bool:
+def _explains_the_verdicts(tail: list[str], faults: dict[int, Fault]) -> bool:
     """Each failed branch has a fault of its own, and the pipeline's last word is no other error."""
     branches = [index for index, line in enumerate(tail) if line.startswith("Failed in branch ")]
     if len(branches) > 1 and not all(any(a < fault < b for fault in faults) for a, b in pairwise([-1, *branches])):

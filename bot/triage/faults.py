@@ -4,12 +4,27 @@ The same words in an echoed command, a warning or a test's assertion are no repo
 """
 
 import re
+from enum import StrEnum, auto
 from itertools import pairwise, takewhile
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from bot.triage.passages import FRAME
 from bot.triage.tools.servers import COMMAND, SHELL_STEP
+
+
+class Fault(StrEnum):
+    """A kind of fault. Its value is a stored id, and `bot.replies.why_words` has the words for it."""
+
+    AGENT = auto()
+    SHELL_STEP = auto()
+    DISK = auto()
+    MEMORY = auto()
+    WORKSPACE = auto()
+    CHECKOUT = auto()
+    NETWORK = auto()
+    REGISTRY = auto()
+
 
 _SERVER_ANSWERED = (
     "returned error: {}",  # curl, git
@@ -23,7 +38,7 @@ _SERVER_ANSWERED = (
 )
 
 FAULTS = {
-    "agent lost": (
+    Fault.AGENT: (
         "channelclosedexception",
         "requestabortedexception",
         "unexpected termination of the channel",
@@ -40,12 +55,12 @@ FAULTS = {
         "the runner has received a shutdown signal",
         "lost communication with the server",
     ),
-    "shell step lost": (
+    Fault.SHELL_STEP: (
         "wrapper script does not seem to be touching the log file",
         "process apparently never started",
         "failed to exec spawn helper",
     ),
-    "disk full or broken": (
+    Fault.DISK: (
         "no space left on device",
         "there is not enough space on the disk",
         "failed to create a temp file on",
@@ -55,7 +70,7 @@ FAULTS = {
         "you don't have enough free space in",
         "read-only file system",
     ),
-    "out of memory": (
+    Fault.MEMORY: (
         "oomkilled",
         "killed signal terminated program",
         "internal compiler error: killed",
@@ -65,18 +80,18 @@ FAULTS = {
         "insufficient memory for the java runtime",
         "the paging file is too small",
     ),
-    "stale workspace": (
+    Fault.WORKSPACE: (
         ".lock': file exists",
         "detected dubious ownership",
         "ebusy: resource busy or locked",
         "could not get lock /var/",
     ),
-    "checkout failed": (
+    Fault.CHECKOUT: (
         "error fetching remote repo",
         "error cloning remote repo",
         "maximum checkout retry attempts reached",
     ),
-    "network": (
+    Fault.NETWORK: (
         "could not resolve host",
         "temporary failure in name resolution",
         "temporary failure resolving",
@@ -115,7 +130,7 @@ FAULTS = {
         "request canceled while waiting for connection",  # Docker
         "; internal_error; received from peer",  # Go
     ),
-    "registry or mirror": (
+    Fault.REGISTRY: (
         "toomanyrequests",
         "hash sum mismatch",
         "bad gateway",
@@ -131,10 +146,10 @@ FAULTS = {
 }
 """Each kind of fault, with the lower-case words that tell it."""
 
-SEEN_BY_JENKINS = ("agent lost", "shell step lost", "checkout failed")
+SEEN_BY_JENKINS = (Fault.AGENT, Fault.SHELL_STEP, Fault.CHECKOUT)
 """The kinds that Jenkins reports itself. For the others there may be only a script's word."""
 
-TRANSIENT = ("network", "registry or mirror")
+TRANSIENT = (Fault.NETWORK, Fault.REGISTRY)
 """The kinds that often pass by themselves, so that a second try works."""
 
 _KINDS = {words: kind for kind, wordings in FAULTS.items() for words in wordings}
@@ -187,7 +202,7 @@ def names_a_fault(lines: list[str]) -> bool:
     return bool(_wordings_by_line(lines))
 
 
-def reported(tail: list[str], after: int = 0) -> dict[int, str]:
+def reported(tail: list[str], after: int = 0) -> dict[int, Fault]:
     """The kind of each line from `after` on that reports a fault, by index."""
     if not (named := _wordings_by_line(tail[after:])):
         return {}
@@ -223,7 +238,7 @@ def _script(tail: list[str]) -> list[str]:
     ]
 
 
-def _is_a_report(tail: list[str], index: int, kind: str) -> bool:
+def _is_a_report(tail: list[str], index: int, kind: Fault) -> bool:
     line = tail[index]
     if FRAME.match(line):
         return False

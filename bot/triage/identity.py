@@ -6,7 +6,7 @@ from typing import Self
 from bot.model import digest
 from bot.triage.summaries import BuildFailure
 
-CONFLICT = "merge conflict"
+CONFLICT = "conflict"
 
 
 @dataclass(frozen=True)
@@ -15,9 +15,7 @@ class FailureIdentity:
 
     test: str | None = None
     signature: str | None = None
-    machine: str | None = (
-        None  # The kind of machine's fault, or `CONFLICT`. Their wording varies, so it is not compared.
-    )
+    machine: str | None = None  # The value of a `Fault`, or `CONFLICT`. The log's own words vary too much to compare.
 
     @classmethod
     def of(cls, failure: BuildFailure) -> Self:
@@ -29,7 +27,7 @@ class FailureIdentity:
     @classmethod
     def of_row(cls, test: str | None, signature: str | None, fault: str | None) -> Self:
         """From the columns of the table of failures."""
-        return cls(machine=fault) if fault else cls(test, signature)
+        return cls(machine=str(fault)) if fault else cls(test, signature)
 
     @property
     def key(self) -> str:

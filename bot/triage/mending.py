@@ -54,7 +54,7 @@ def next_steps(
     commit: str,
     waiting: Mapping[str, Breakage],
     retried: Sequence[Retried],
-    retry_on: Collection[str],
+    retry_on: Collection[Verdict],
 ) -> NextSteps:
     """`jobs` are those that are red or building on the head `commit`.
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from bot.triage.conflicts import merge_conflict
 from bot.triage.downloads import survived_downloads
 from bot.triage.ending import infrastructure, machine_suspected
+from bot.triage.faults import Fault
 from bot.triage.interruptions import Interruption, interruption, running_test
 from bot.triage.masking import presentable
 from bot.triage.names import PassedTests
@@ -56,7 +57,7 @@ class Reading:
     """More tests passed than are kept, so one that is missing from `passed` may still have run."""
     durations: dict[str, float] = field(default_factory=dict)
     """The slowest tests' seconds."""
-    infrastructure: str | None = None
+    infrastructure: Fault | None = None
     """The kind of machine or network fault that ended the build."""
     merge_conflict: bool = False
     """Jenkins could not merge the pull request."""

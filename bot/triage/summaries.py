@@ -10,6 +10,7 @@ from enum import Enum, auto
 from hashlib import blake2b
 
 from bot.ci.records import ChildLink
+from bot.triage.faults import Fault
 
 EDITION = 3  # Raise it when a change reads builds differently. Stored ones are then read again when next needed.
 
@@ -99,7 +100,7 @@ class Summary:
     report: Tests | None = None
     signature: str | None = None
     excerpt: str = ""
-    infrastructure: str | None = None  # The kind of machine's fault that ended it.
+    infrastructure: Fault | None = None  # The kind of machine's fault that ended it.
     machine_suspected: bool = False  # The log shows a machine's fault, which may or may not have ended it.
     has_error: bool = True  # The log states an error, and not only an exit code.
     children: tuple[ChildLink, ...] = ()  # The failed builds that it started. What was read of them is folded in.

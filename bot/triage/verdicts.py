@@ -5,7 +5,7 @@ A wrong "not your fault" is the worst answer, and a wrong "fix it" the next wors
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 from itertools import takewhile
 
 from bot.model import DAY
@@ -18,15 +18,15 @@ RECENT = 3 * DAY  # How long before a build the other pull requests can show tha
 SUSPICIOUS = 3  # Failures in a row that chance hardly explains.
 
 
-class Verdict(StrEnum):
-    """In the order in which people should read them."""
+class Verdict(Enum):
+    """In the order in which people should read them. A value is a stored id, and `bot.replies.why_words` has words."""
 
-    CONFLICT = "merge conflict"
-    NEW = "new in this PR"
+    CONFLICT = "conflict"
+    NEW = "new"
     UNKNOWN = "unknown"
-    BROKEN = "broken on base"
+    BROKEN = "broken"
     FLAKY = "flaky"
-    INFRASTRUCTURE = "infrastructure"
+    INFRASTRUCTURE = "machine"
 
 
 class Reason(Enum):

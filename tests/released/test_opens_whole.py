@@ -9,8 +9,10 @@ from sqlalchemy import text
 
 from bot.cli import main
 from bot.features.why.memory import BuildMemory
+from bot.replies.why_words import FAULTS
 from bot.store import Store
 from bot.store.codec import decode, encode
+from bot.triage.faults import Fault
 from tests.released import dump
 from tests.released.stored_types import FACTS, TASKS
 
@@ -102,6 +104,20 @@ def test_stored_summaries_become_the_memory_of_the_repository_that_has_their_job
     hits = store.builds.hits(500001, "clang", ["76d56fb5eeccf7c8"], 0, failed.started)
     assert [(hit.test, hit.pull) for hit in hits] == [("tests.test_io.test_read", 1)]
     assert not BuildMemory(store, 500002).find()
+    store.database.close()
+
+
+@pytest.mark.parametrize("fault", Fault)
+def test_the_words_for_a_machines_fault_become_its_id(tmp_path, fault):
+    dump.load(url := f"sqlite:///{tmp_path}/prbot.db")
+    store, lost = Store(url), {"result": "FAILURE", "infrastructure": FAULTS[fault].name}
+    patch = text("UPDATE facts SET value = json_patch(value, :lost) WHERE key LIKE 'build:%/sanity/%'")
+    store.database.write_slowly(lambda tx: tx.connection.execute(patch, {"lost": json.dumps(lost)}))
+    store.migrate()
+    memory = BuildMemory(store, 500001)
+    memory.claim({"sanity": "mxnet-validation/sanity"})
+    assert [one.infrastructure for one in memory.load(memory.find(job="sanity"))] == [fault]
+    assert [row.fault for row in store.surveys.failures(500001)] == [fault.value]
     store.database.close()
 
 

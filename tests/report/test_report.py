@@ -153,6 +153,17 @@ def test_a_verdict_is_not_confirmed_by_what_it_rested_on_and_counts_only_if_post
     assert (flaky["verdict"], flaky["confirmed"], flaky["cannot_tell"]) == ("flaky", 0, 1)
 
 
+def test_verdicts_and_faults_are_stored_as_ids_and_shown_as_words(stage, tmp_path):
+    stage.base(passes())
+    for build in (AGENT_LOST, breaks()):
+        stage.build(build), stage.why()
+    shown = report(stage.world, "--html", tmp_path / "report.html"), (tmp_path / "report.html").read_text("utf-8")
+    assert all(text.count("new in this PR") == 2 and "Jenkins losing its agent" in text for text in shown)
+    store, repo = stage.world.bot.store, stage.world.repo.id
+    assert [(row.verdict, row.machine) for row in store.verdicts.find(repo)] == [("machine", "agent"), ("new", None)]
+    assert {row.fault for row in store.surveys.failures(repo)} == {"agent", None}
+
+
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()

@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 from bot.features.why.history import base_rows, find_elsewhere, load_history, own_rows
 from bot.features.why.memory import BuildMemory
 from bot.model import DAY
+from bot.replies.why_words import VERDICTS
 from bot.store import schema
 from bot.triage.summaries import failures_of, keys_of_failures
 from bot.triage.verdicts import judge
@@ -24,7 +25,7 @@ def verdicts(memory, row):
     [build] = memory.load([row])
     elsewhere = find_elsewhere(memory, build, failures_of(build))
     history = load_history(memory, own_rows(memory, row), base_rows(memory, row), elsewhere, keys_of_failures([build]))
-    return [finding.verdict for finding in judge(history.own[0], history)]
+    return [VERDICTS[finding.verdict] for finding in judge(history.own[0], history)]
 
 
 def test_builds_that_ran_the_same_tests_share_one_list_and_keep_their_own_passes(store):

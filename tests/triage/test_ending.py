@@ -1,5 +1,6 @@
 import pytest
 
+from bot.triage.faults import Fault
 from tests.triage.logs import chatter, dressed, pipeline, read
 
 DISK = "cp: error writing 'out/app.tar': No space left on device"
@@ -63,7 +64,7 @@ GRADLE = (
     "BUILD FAILED in 9s\n2 actionable tasks: 2 executed"
 )
 WITH_CLOSING_WORDS = {
-    "registry or mirror": [
+    Fault.REGISTRY: [
         maven("Could not transfer artifact org.mockito:mockito-core:jar:5.1 from x: 503 Service Unavailable"),
         maven("Could not transfer artifact org.assertj:assertj-core:jar:3 from x: 502") + "\nERROR: packaging failed",
         GRADLE,
@@ -74,7 +75,7 @@ WITH_CLOSING_WORDS = {
         "docker: Error response from daemon: received unexpected HTTP status: 500 Internal Server Error.\n"
         "Run 'docker run --help' for more information",
     ],
-    "network": [
+    Fault.NETWORK: [
         "error: RPC failed; curl 18 transfer closed\nerror: 411 bytes of body are still expected\n"
         "fetch-pack: unexpected disconnect while reading sideband packet\nfatal: early EOF\nfatal: index-pack failed",
         "ssh: connect to host git.example port 22: Connection timed out\nfatal: Could not read from remote repository."
@@ -89,13 +90,13 @@ WITH_CLOSING_WORDS = {
         "error Error: https://npm.example/a.tgz: ESOCKETTIMEDOUT\ninfo Visit https://docs.example for documentation.",
         f"{CHAINED}\n+ cleanup\n+ rm -rf out",
     ],
-    "out of memory": [
+    Fault.MEMORY: [
         "c++: fatal error: Killed signal terminated program cc1plus\n[8/9] Building b.o\n[9/9] Building c.o\n"
         "ninja: build stopped: subcommand failed.",
         "# There is insufficient memory for the Java Runtime Environment to continue.\n"
         "# Native memory allocation (mmap) failed to map 12 bytes.\n# /ws/hs_err_pid1.log",
     ],
-    "disk full or broken": [
+    Fault.DISK: [
         maven("/ws/target/a.lst (No space left on device)"),
         f"{WRITES}\n[INFO] copying resources\n{maven('Error creating output directory')}",
         f"{WRITES}\n{chatter(50)}\nERROR: the report was not made",
@@ -109,28 +110,28 @@ FAULTS = [
         for output in outputs
         for server in (pipeline, freestyle, action)
     ),
-    ("network", action(DNS, end=f"##[error]The download failed\n##[group]Run upload\n{chatter(2000)}")),
-    ("agent lost", action("compiling", end="##[error]The runner has received a shutdown signal.")),
-    ("disk full or broken", pipeline(DISK)),
-    ("disk full or broken", pipeline(f"{DISK}\nmake: *** [Makefile:9: dist] Error 1\n+ ./report.sh")),
-    ("disk full or broken", pipeline("a.cc:9:1: fatal error: error writing to /tmp/cc1.s: No space left on device")),
-    ("disk full or broken", scripted(f"{DISK}\n[Pipeline] }}\n[Pipeline] sh\n+ rm -rf out")),
-    ("disk full or broken", f"+ make\n{DISK}\nBuild step 'Execute shell' marked build as failure\nFinished: FAILURE"),
-    ("disk full or broken", pipeline(traceback("out.write(data)"))),
-    ("disk full or broken", pipeline(f"Simulating 900 circuits\n+ cp app.tar out\n{DISK}")),
-    ("network", pipeline(DNS)),
+    (Fault.NETWORK, action(DNS, end=f"##[error]The download failed\n##[group]Run upload\n{chatter(2000)}")),
+    (Fault.AGENT, action("compiling", end="##[error]The runner has received a shutdown signal.")),
+    (Fault.DISK, pipeline(DISK)),
+    (Fault.DISK, pipeline(f"{DISK}\nmake: *** [Makefile:9: dist] Error 1\n+ ./report.sh")),
+    (Fault.DISK, pipeline("a.cc:9:1: fatal error: error writing to /tmp/cc1.s: No space left on device")),
+    (Fault.DISK, scripted(f"{DISK}\n[Pipeline] }}\n[Pipeline] sh\n+ rm -rf out")),
+    (Fault.DISK, f"+ make\n{DISK}\nBuild step 'Execute shell' marked build as failure\nFinished: FAILURE"),
+    (Fault.DISK, pipeline(traceback("out.write(data)"))),
+    (Fault.DISK, pipeline(f"Simulating 900 circuits\n+ cp app.tar out\n{DISK}")),
+    (Fault.NETWORK, pipeline(DNS)),
     (
-        "network",
+        Fault.NETWORK,
         pipeline(traceback('raise Late("Read timed out")', "/site-packages/a.py", error="Late: Read timed out")),
     ),
-    ("network", pipeline(f"{DNS}\nRetrying in 5 s\n{DNS}")),
-    ("network", pipeline(f"{PIP_RETRY}\nERROR: No matching distribution found for numpy")),
-    ("network", pipeline("npm error code ECONNRESET\nnpm error network aborted")),
-    ("registry or mirror", pipeline("docker: Error response from daemon: toomanyrequests: pull limit\nSee 'docker'.")),
-    ("out of memory", pipeline("c++: fatal error: Killed signal terminated program cc1plus\ncompilation terminated.")),
-    ("agent lost", thrown(CHANNEL)),
+    (Fault.NETWORK, pipeline(f"{DNS}\nRetrying in 5 s\n{DNS}")),
+    (Fault.NETWORK, pipeline(f"{PIP_RETRY}\nERROR: No matching distribution found for numpy")),
+    (Fault.NETWORK, pipeline("npm error code ECONNRESET\nnpm error network aborted")),
+    (Fault.REGISTRY, pipeline("docker: Error response from daemon: toomanyrequests: pull limit\nSee 'docker'.")),
+    (Fault.MEMORY, pipeline("c++: fatal error: Killed signal terminated program cc1plus\ncompilation terminated.")),
+    (Fault.AGENT, thrown(CHANNEL)),
     (
-        "agent lost",
+        Fault.AGENT,
         thrown(
             "Timeout waiting for agent to come back",
             f"Cannot contact a-1: {CHANNEL}\nPod ci/a-1 was evicted\n"
@@ -138,24 +139,27 @@ FAULTS = [
         ),
     ),
     (
-        "agent lost",
+        Fault.AGENT,
         thrown(
             "Agent was removed",
             "ci/a-1 Container jnlp was terminated (Exit Code: 137, Reason: OOMKilled)\n"
             "Agent a-1 was deleted; cancelling node body\nCould not connect to a-1 to send interrupt signal to process",
         ),
     ),
-    ("agent lost", thrown(CHANNEL, f"--- PASS: TestAdd (0.00s)\nCannot contact agent-3: {CHANNEL}")),
-    ("agent lost", f"FATAL: command execution failed\n{CHANNEL}\n{FRAMES}Build step 'Shell' marked build as failure"),
+    (Fault.AGENT, thrown(CHANNEL, f"--- PASS: TestAdd (0.00s)\nCannot contact agent-3: {CHANNEL}")),
+    (Fault.AGENT, f"FATAL: command execution failed\n{CHANNEL}\n{FRAMES}Build step 'Shell' marked build as failure"),
     (
-        "shell step lost",
+        Fault.SHELL_STEP,
         pipeline(
             "wrapper script does not seem to be touching the log file in /ws@tmp/durable-1",
             end="ERROR: script returned exit code -1\nFinished: FAILURE",
         ),
     ),
-    ("network", f"{FETCH}fatal: unable to access 'https://git.example/': Could not resolve host\nFinished: FAILURE"),
-    ("checkout failed", f"{FETCH}fatal: index-pack failed\n{FRAMES}Finished: FAILURE"),
+    (
+        Fault.NETWORK,
+        f"{FETCH}fatal: unable to access 'https://git.example/': Could not resolve host\nFinished: FAILURE",
+    ),
+    (Fault.CHECKOUT, f"{FETCH}fatal: index-pack failed\n{FRAMES}Finished: FAILURE"),
 ]
 
 LOOK_ALIKES = {

@@ -143,7 +143,7 @@ def test_a_log_that_cannot_be_read_is_noted_and_given_up(stage):
     world.jenkins.fail("PR-1/2/consoleText", status=500, times=1000)
     for _ in range(8):
         world.jump(HOUR)
-    assert [(row.problem, row.detail) for row in remembered(world)] == [("not sent", 0), (None, 2)]
+    assert [(row.problem, row.detail) for row in remembered(world)] == [("not_sent", 0), (None, 2)]
     assert 3 <= sum("PR-1/2/consoleText" in call for call in downloads(world)) <= 6  # A read is sent twice.
     assert sum(line["event"] == "a build could not be read" for line in world.logs) == 1
     world.jump(DAY)

@@ -1,6 +1,7 @@
 """The report as the values of `--json`."""
 
 from bot.github.values import timestamp
+from bot.replies.why_words import VERDICTS
 from bot.triage.audit import Standing
 from bot.triage.report import PeriodReport
 
@@ -21,7 +22,7 @@ def as_data(report: PeriodReport) -> dict[str, list[dict[str, object]]]:
             {
                 "job": failure.job,
                 "test": failure.identity.test,
-                "verdict": failure.verdict.value,
+                "verdict": VERDICTS[failure.verdict],
                 "pulls": len(failure.pulls),
                 "builds": len(failure.builds),
                 "last": timestamp(failure.last.started),
@@ -31,7 +32,7 @@ def as_data(report: PeriodReport) -> dict[str, list[dict[str, object]]]:
         ],
         "verdicts": [
             {
-                "verdict": verdict.value,
+                "verdict": VERDICTS[verdict],
                 "given": standings.total(),
                 "confirmed": standings[Standing.CONFIRMED],
                 "contradicted": standings[Standing.CONTRADICTED],

@@ -10,6 +10,7 @@ from bot.cli.common import printable
 from bot.cli.reporting import words
 from bot.features.report import QUOTED
 from bot.replies.builds import Link
+from bot.replies.why_words import VERDICTS
 from bot.triage.audit import Standing
 from bot.triage.report import FailureTotals, PeriodReport
 
@@ -44,6 +45,7 @@ def as_page(report: PeriodReport, repo: str, link: Link) -> str:
         report=report,
         repo=repo,
         words=words,
+        verdict_words=VERDICTS,
         link=link,
         stack=_stack,
         wastes=lambda totals: [(waste.name, totals.wasted[waste]) for waste in words.WASTES],

@@ -9,6 +9,7 @@ from rich.cells import cell_len, set_cell_size
 from bot.cli.common import printable
 from bot.cli.reporting import words
 from bot.replies.why_tests import plural
+from bot.replies.why_words import VERDICTS
 from bot.triage.audit import Standing
 from bot.triage.hindsight import Waste
 from bot.triage.report import FailureTotals, PeriodReport
@@ -59,7 +60,7 @@ def _failure(failure: FailureTotals, *, compared: bool) -> Iterator[str]:
     indent, room = " " * len(numbers), WIDTH - len(numbers)
     yield numbers + click.style(_fit(words.name(failure), room, keep_end=bool(failure.identity.test)), bold=True)
     facts = f", last {words.day(failure.last.started)}" + (f", #{failure.issue}" if failure.issue else "")
-    lead = f"{failure.verdict}, in "
+    lead = f"{VERDICTS[failure.verdict]}, in "
     yield indent + lead + _fit(printable(failure.job), room - len(lead + facts)) + facts
     if error := words.error(failure):
         yield indent + _dim(_fit(error, room))
@@ -89,7 +90,7 @@ def _verdicts(report: PeriodReport) -> Iterator[str]:
         return
     yield _dim(f"{'verdict':16}{'given':>8}{'confirmed':>14}{'contradicted':>14}{'cannot tell':>14}")
     for verdict, counts in report.verdicts.items():
-        yield f"{verdict:16}{counts.total():>8,}" + "".join(f"{counts[standing]:>14,}" for standing in Standing)
+        yield f"{VERDICTS[verdict]:16}{counts.total():>8,}" + "".join(f"{counts[one]:>14,}" for one in Standing)
 
 
 def _fit(text: str, room: int, *, keep_end: bool = False) -> str:

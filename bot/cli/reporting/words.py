@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 from bot.cli.common import printable
 from bot.model import DAY, HOUR
-from bot.replies.why_evidence import fault_name
 from bot.replies.why_tests import plural
+from bot.replies.why_words import FAULTS
 from bot.triage.hindsight import Waste
 from bot.triage.identity import CONFLICT
 from bot.triage.report import FailureTotals, PeriodReport
@@ -68,7 +68,7 @@ def trend(report: PeriodReport) -> tuple[str, str]:
 def name(failure: FailureTotals) -> str:
     identity = failure.identity
     if identity.machine:
-        return "merge conflicts" if identity.machine == CONFLICT else fault_name(identity.machine)
+        return "merge conflicts" if identity.machine == CONFLICT else FAULTS[identity.machine].phrase
     if identity.test:
         return printable(identity.test)
     return printable(failure.error) or "an error outside any test" if identity.signature else "no error to recognise"

@@ -30,10 +30,10 @@ PAUSES = (2 * MINUTE, HOUR)  # Before each further try at a build that could not
 # The values of `BuildRow.problem`.
 GONE = "gone"
 REFUSED = "refused"
-NOT_SENT = "not sent"
-REPORT_NOT_SENT = "report not sent"
-LOG_UNFINISHED = "log unfinished"
-CUT_SHORT = "cut short"
+NOT_SENT = "not_sent"
+REPORT_NOT_SENT = "report_not_sent"
+LOG_UNFINISHED = "log_unfinished"
+CUT_SHORT = "cut_short"
 
 log = structlog.get_logger()
 

@@ -18,6 +18,16 @@ down_revision = "0003"
 
 _STORED = sa.text("SELECT value, expires FROM facts WHERE key = :key")
 _DAY = 24 * 3600
+_FAULT_IDS = {  # Format 0001 stored these words.
+    "agent lost": "agent",
+    "shell step lost": "shell_step",
+    "disk full or broken": "disk",
+    "out of memory": "memory",
+    "stale workspace": "workspace",
+    "checkout failed": "checkout",
+    "network": "network",
+    "registry or mirror": "registry",
+}
 
 
 def upgrade() -> None:
@@ -32,6 +42,7 @@ def upgrade() -> None:
     for key in connection.execute(sa.text("SELECT key FROM facts WHERE key LIKE 'build:%'")).scalars().all():
         stored = connection.execute(_STORED, {"key": key}).one()  # One at a time, since each can take megabytes.
         summary = json.loads(stored.value)
+        summary["infrastructure"] = _FAULT_IDS.get(summary["infrastructure"])
         row = _build(summary, bases, stored.expires)
         if (identity := (row["path"], row["number"], row["started"])) in moved:
             continue
@@ -74,7 +85,7 @@ def _failures(summary: Any) -> list[dict[str, Any]]:
     ]
     if any(not one["alias"] for one in found):
         return found
-    fault = "merge conflict" if summary["merge_conflict"] else summary["infrastructure"]
+    fault = "conflict" if summary["merge_conflict"] else summary["infrastructure"]
     return [*found, {"test": None, "signature": summary["signature"], "fault": fault, "alias": False}]
 
 
