@@ -12,12 +12,12 @@ from bot.triage.faults import Fault
 from bot.triage.interruptions import Interruption, interruption, running_test
 from bot.triage.masking import presentable
 from bot.triage.names import PassedTests
-from bot.triage.passages import Passage
+from bot.triage.passages import NOISE, Passage
 from bot.triage.ranking import Candidates
 from bot.triage.results import Failure, Results
 from bot.triage.rules import LineRole
 from bot.triage.scanning import Window, scan
-from bot.triage.signatures import digest, essence_of
+from bot.triage.signatures import digest, essence, essence_of
 from bot.triage.tallies import Tally
 from bot.triage.tools import BUILD_ERRORS, RULES, TEST_RULES
 from bot.triage.tools.servers import OTHER_BUILD_FAILED, OTHER_BUILD_PASSED, OTHER_BUILD_STARTED, SCRIPT_FAILED
@@ -29,6 +29,7 @@ _STEP_FAILED = re.compile(
     rf"{SCRIPT_FAILED.pattern}|Build step '.*' marked build as failure|\S*make\S*: \*\*\* "
     r"|\S*? ?Process completed with exit code [1-9]|The command .* exited with [1-9]"
 )
+_ENDS_A_SCRIPT = re.compile(rf"{_STEP_FAILED.pattern}|{NOISE.pattern}")
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Reading:
     errors: tuple[str, ...] = ()
     """A signature for each of the chief errors of compilers, linters and the like."""
     has_error: bool = False
-    """There is an error to point at: a failed test, a tool's error or a failed script. False if the build just died."""
+    """There is an error to point at: a failed test, or a line that says what went wrong. An exit code is none."""
     machine_suspected: bool = False
     """There is some sign of a machine's fault, but too little for `infrastructure`."""
     downstream: tuple[DownstreamBuild, ...] = ()
@@ -165,7 +166,7 @@ class _Reader:
             fault = infrastructure(tail, causes, after=after_last_pass)
         errors = [digest([essence_of(cause)]) for cause in causes if cause.rule in BUILD_ERRORS]
         ran_out_of_time = cut_short is not None and cut_short.kind == "timeout"
-        own_error = not passes_on and not ran_out_of_time and (script_failed or any(map(_is_an_error, causes)))
+        own_error = not (passes_on or ran_out_of_time) and any(_is_an_error(one, script_failed) for one in causes)
         killed = cut_short is not None and cut_short.kind == "kill"
         # A fault after which tests passed did no harm, unless it is in the error of one that failed.
         unsettled = {number: line for number, line in excerpt.lines.items() if failures or number > results.last_pass}
@@ -215,6 +216,12 @@ def _signature(
     return digest([*parts, running_test(tail) or ""]) if any(parts) else None
 
 
-def _is_an_error(cause: Passage) -> bool:
-    """Healthy builds print hints too, such as `could not`, so one of those is nothing to point at."""
-    return not cause.rule.is_hint and bool(essence_of(cause))
+def _is_an_error(cause: Passage, script_failed: bool) -> bool:
+    """Healthy builds print hints too. So one counts only in a script that failed.
+
+    The faintest, such as `could not`, must also be that script's last word.
+    """
+    if not essence_of(cause) or (cause.rule.is_hint and not script_failed):
+        return False
+    following = next(filter(None, cause.nearby[cause.index + 1 + len(cause.below) :]), "")
+    return cause.rule.weight >= 3 or bool(_ENDS_A_SCRIPT.match(following)) or not essence([following])

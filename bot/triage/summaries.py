@@ -12,7 +12,7 @@ from hashlib import blake2b
 from bot.ci.records import ChildLink
 from bot.triage.faults import Fault
 
-EDITION = 3  # Raise it when a change reads builds differently. Stored ones are then read again when next needed.
+EDITION = 4  # Raise it when a change reads builds differently. Stored ones are then read again when next needed.
 
 NO_TEST = "!" * 8  # As the only key in `Tests.passed`: some tests passed, but none of those that matter.
 

@@ -155,7 +155,7 @@ def test_other_pull_requests_blame_the_base_only_when_three_other_authors_agree(
         "the base passed last": ("asha:F master:P ben:F ben:F chen:F dara:F", UNKNOWN),
         "someone gets past it": ("master:P ben:F ben:F chen:F dara:F emil:P asha:F", UNKNOWN),
         "other errors": ("master:P ben:O chen:O dara:O asha:F", NEW),
-        "bare exit codes": ("master:P ben:B chen:B dara:B asha:B", NEW),
+        "bare exit codes": ("master:P ben:B chen:B dara:B asha:B", UNKNOWN),
         "a flip elsewhere": ("master:P ben:F ben:P asha:F", FLAKY),
         "a flip in the author's other pull request": ("master:P asha2:F asha2:P asha:F", UNKNOWN),
     }

@@ -241,3 +241,12 @@ def test_a_failure_that_others_had_on_a_good_base_is_still_new_after_a_rerun(sta
     reply = stage.why()
     assert verdicts(reply) == [NEW]
     assert "1 other pull request had it too" in reply
+
+
+@pytest.mark.parametrize("output", ["", "compiling\n+ exit 1", "make: *** [Makefile:3: all] Error 2"])
+def test_a_script_that_only_exits_is_not_blamed_on_the_change_even_after_a_rerun(stage, output):
+    stage.base(passes())
+    for _ in range(2):
+        stage.build(breaks(output))
+        assert verdicts(reply := stage.why()) == ["unknown"]
+        assert "no error that I can point at" in reply
