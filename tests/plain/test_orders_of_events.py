@@ -6,6 +6,7 @@ from itertools import permutations
 
 import pytest
 
+from bot.sandbox.server import Fault
 from tests.plain.staging import MOVING, PARAMETERS, builds, end, say, state
 from tests.world import REPO
 
@@ -242,3 +243,43 @@ def test_a_pass_is_no_success_if_a_pull_request_that_seems_closed_was_reopened_a
     end(world, builds(world, pr)[0], "SUCCESS")
     world.wait(120)
     assert state(world, pr.shas[0]) == "error"
+
+
+def lag_behind(world, pr):
+    """The API shows the pull request as it is now, whatever happens to it, until `world.github.faults.clear()`."""
+    say(pr, "carla", "status")
+    read = next(one for one in reversed(world.github.requests) if one.path.endswith(f"/pulls/{pr.number}"))
+    del read.headers["If-None-Match"]
+    world.github.faults.append(Fault(f"GET .*/pulls/{pr.number}$", response=world.github.handle(read), times=math.inf))
+    world.wait(5)
+
+
+@pytest.mark.parametrize("author", ["carla", "sam"])
+@pytest.mark.parametrize("command", ["run ci [check]", "run ci [failed]", "ok to test"])
+def test_a_command_is_for_the_newest_push_although_the_api_still_shows_the_one_before(plain, author, command):
+    world = plain()
+    pr = world.repo.open_pr(author)
+    world.wait(5)
+    say(pr, "carla", "ok to test")
+    end(world, builds(world, pr)[0], "FAILURE")
+    lag_behind(world, pr)
+    pr.push()
+    world.wait(2)
+    say(pr, "carla", command)
+    world.wait(3)
+    world.github.faults.clear()
+    world.wait(15)
+    assert [(one.parameters["PRBOT_COMMIT"], one.building) for one in builds(world, pr)[1:]] == [(pr.sha, True)]
+    assert state(world, pr.sha) == "pending"
+
+
+def test_an_approval_is_refused_if_the_api_never_shows_the_newest_push(plain):
+    world = plain()
+    pr = world.repo.open_pr("sam")
+    lag_behind(world, pr)
+    pr.push()
+    world.wait(2)
+    say(pr, "carla", "ok to test")
+    world.wait(30)
+    assert "I did not approve it" in world.reply(pr)
+    assert builds(world, pr) == []

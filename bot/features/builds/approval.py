@@ -7,9 +7,9 @@ from bot.cache import Once
 from bot.ci import Job, JobState, Origin
 from bot.context.request import Request
 from bot.events import Said
-from bot.features.builds import trust
+from bot.features.builds import heads, trust
 from bot.github import Pull
-from bot.model import Refused, Role, Unavailable
+from bot.model import Later, Refused, Role, Unavailable
 from bot.replies.refusals import Denial
 from bot.state.thread import Head
 
@@ -74,15 +74,15 @@ class Gate:
 
         Call it after the builds are started, so that they do not wait for GitHub.
         """
-        with suppress(Denied, Refused, Unavailable):
+        with suppress(Denied, Later, Refused, Unavailable):
             if self._held_back and self.is_committer():
                 self._request.record.vouched |= dict.fromkeys(self._held_back, self.seen_commit())
 
     def _current_pull(self) -> Pull:
-        """Raises `Denied` if a webhook has told of a newer head than GitHub's API shows yet."""
+        """Waits while GitHub's API shows an older head than a webhook has told of. Raises `Denied` if that lasts."""
         pull, known = self._request.pull(), self._request.record.head
         if known and known.commit != pull.head and known.at > pull.updated:
-            raise Denied(Denial.HEAD_MOVED)
+            raise Later(2) if self._request.task.age < heads.API_LAG else Denied(Denial.HEAD_MOVED)
         return pull
 
     def _within_servers_rule(self, job: Job, state: JobState) -> str | None:

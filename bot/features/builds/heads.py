@@ -5,6 +5,7 @@ from dataclasses import replace
 from bot.events import PullChanged
 from bot.state.thread import Head, ThreadRecord
 
+API_LAG = 20  # Seconds to wait for the API to show a change that a webhook has told of.
 UNSEEN = ""  # In `ThreadRecord.heads`, stands for a commit whose push the bot never heard of.
 _ANNOUNCING = ("opened", "synchronize")  # The actions that say that a head is new. Others only mention it.
 

@@ -127,7 +127,7 @@ def _close(turn: Turn, change: PullChanged) -> None:
     if not (ci := turn.settings.ci) or not ci.cancel_on_close or change.merged:
         return
     if (pull := turn.pull()).open:  # It was reopened, unless the API lags.
-        if task.age < (2 if pull.updated >= change.at else 20):
+        if task.age < (2 if pull.updated >= change.at else heads.API_LAG):
             raise Later(2)
         record.head = record.head and replace(record.head, open=True)
         return
