@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 
-from bot.cache import Once
-from bot.ci import Build, PullRef, Revision
+from bot.cache import Once, lazy_property
+from bot.ci import Build, BuildStatus, JobState, PullRef, Revision
 from bot.config import RepoSettings
 from bot.context.jobs import RepoJobs
 from bot.context.repository import Repository
@@ -15,7 +15,7 @@ from bot.model import HOUR, PullInfo, Role, Thread, User
 from bot.state import tasks
 from bot.state.spending import SPENT, Spend
 from bot.state.thread import Head, Stamp, ThreadRecord, link_commit, load_record
-from bot.state.watch import SNAPSHOT
+from bot.state.watch import SNAPSHOT, Snapshot
 from bot.store import Entry
 from bot.worker import Task
 
@@ -98,6 +98,14 @@ class Turn:
 
     def revision(self) -> Revision:
         return self.record.revision_of(self.pull())
+
+    def newest_builds(self, job: str, state: JobState) -> list[BuildStatus]:
+        """What a fresh reading of a job amounts to, together with what the watcher knows of builds that are gone."""
+        return self._snapshot.latest(job, state, self.revision())
+
+    @lazy_property
+    def _snapshot(self) -> Snapshot:
+        return SNAPSHOT.get(self.services.store, self.thread.key) or Snapshot()
 
     def has(self, role: Role) -> bool:
         return self.user is not None and self.repository.has(self.user, role)

@@ -152,11 +152,15 @@ def remember(settings: RepoSettings, key: str, delay: float = 30) -> list[NewTas
     return [task] if settings.ci and settings.ci.remember_days else []
 
 
+def commit_status(repo: Repo, commit: str) -> NewTask:
+    key = f"commit-status:{repo.id}:{commit}"
+    return NewTask("commit-status", key, key, OfCommit(repo, commit), once=False, background=True)
+
+
 def commit_statuses(settings: RepoSettings, repo: Repo, commits: Iterable[str]) -> list[NewTask]:
     """Has the statuses of these commits worked out again, where the bot may post any."""
-    keys = {f"commit-status:{repo.id}:{commit}": OfCommit(repo, commit) for commit in commits}
-    made = [NewTask("commit-status", key, key, payload, once=False, background=True) for key, payload in keys.items()]
-    return made if settings.ci and settings.ci.may_have_plain_jobs else []
+    may_post = settings.ci and settings.ci.may_have_plain_jobs
+    return [commit_status(repo, commit) for commit in dict.fromkeys(commits)] if may_post else []
 
 
 def listeners(settings: RepoSettings, thread: Thread) -> list[NewTask]:

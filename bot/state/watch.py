@@ -62,12 +62,28 @@ class Snapshot:
 
     def of_job(self, name: str, revision: Revision | None) -> list[BuildStatus]:
         view = (self.jobs or {}).get(name) or JobView()
-        shown = [status for state in view.states for status in latest(name, state, revision)]
+        shown = [status for state in view.states for status in self.latest(name, state, revision)]
         unseen = {
             (one.path, one.arguments): one for one in self._queued(name) if not (revision and one.outdated(revision))
         }
         shown = [status for status in shown if (status.path, status.arguments) not in unseen] + list(unseen.values())
         return shown or [BuildStatus(name, "", State.NO_JOB if view.read_at else State.UNKNOWN)]
+
+    def latest(self, name: str, state: JobState, revision: Revision | None) -> list[BuildStatus]:
+        """The newest build of each run in `state`, or a newer one that Jenkins discarded before its result was seen."""
+        discarded = [
+            replace(status, started=status.started or one.since)
+            for one in self.followed.values()
+            if (status := one.status).cause is Cause.DISCARDED
+            and status.path == state.path
+            and not (revision and status.outdated(revision))
+        ]
+
+        def newest(listed: BuildStatus) -> BuildStatus:
+            others = [one for one in discarded if one.arguments == listed.arguments and one.queue_id != listed.queue_id]
+            return max([listed, *others], key=lambda status: status.recency)
+
+        return [newest(status) for status in latest(name, state, revision)]
 
     def runs(self, name: str) -> list[BuildStatus]:
         """Every build of the job that is known, newest first.

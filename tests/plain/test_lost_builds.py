@@ -89,6 +89,24 @@ def test_an_older_pass_does_not_stand_in_for_a_discarded_build(plain, by):
     assert state(world, pr.sha) == "error"
 
 
+def test_status_and_the_label_do_not_fall_back_on_an_older_pass_either(plain):
+    world, pr = passed_once(plain, world={"repo": {"status_labels": True}})
+    assert pr.labels == ["pr-awaiting-review"]
+    say(pr, "carla", "run ci [check]")
+    world.wait(30)
+    (rerun := builds(world, pr)[1]).finish("FAILURE")
+    rerun.discard()
+    world.wait(60)
+    say(pr, "carla", "status")
+    assert "no longer has this build" in world.reply(pr)
+    assert "passed" not in world.reply(pr)
+    assert pr.labels == ["pr-awaiting-testing"]
+    say(pr, "carla", "run ci [failed]")
+    world.wait(10)
+    end(world, builds(world, pr)[1], "SUCCESS")
+    assert (pr.labels, state(world, pr.sha)) == (["pr-awaiting-review"], "success")
+
+
 def test_a_build_that_left_the_list_before_it_was_ever_seen_still_decides(plain):
     world, pr = passed_once(plain, freestyle=True)
     world.plain["check"].hold()
@@ -152,6 +170,17 @@ def test_a_new_configuration_leaves_no_status_pending(plain, change, expected):
     world.wait(30)
     assert state(world, pr.sha) == expected
     assert bool(status(world, pr.sha, "Checks")) == (change == "renamed")
+
+
+def test_going_over_to_a_multibranch_project_leaves_no_status_pending(plain):
+    world = plain()
+    pr = world.repo.open_pr("carla")
+    world.wait(10)
+    world.jenkins.add_project("app", repo=REPO)
+    world.config["repos"][REPO]["ci"] = {"project": "app"}
+    world.reload()
+    world.wait(60)
+    assert state(world, pr.sha) == "error"
 
 
 @pytest.mark.parametrize("when", ["before", "after"])

@@ -1,7 +1,7 @@
 """`run ci`: chooses the jobs and the runs of each, and says what was not started."""
 
 from bot import parallel
-from bot.ci import FAILURES, Arguments, BuildStatus, Job, JobState, State, counted, latest
+from bot.ci import FAILURES, Arguments, BuildStatus, Job, JobState, State, counted
 from bot.comments import Command, Verb
 from bot.config import JobOptions
 from bot.context.request import Request
@@ -95,7 +95,7 @@ class _Planner:
     def _needed(self, job: Job, run: JobRun, state: JobState) -> list[Arguments]:
         """For `[failed]`: each run that failed, or else one with no arguments if the head should have a build."""
         revision = self._request.revision()
-        newest = counted(job.options, latest(job.name, state, revision), revision, None)
+        newest = counted(job.options, self._request.newest_builds(job.name, state), revision, None)
         if failed := [one for one in newest if one.state in FAILURES]:
             run.failed_on = [one.commit for one in failed if one.commit]
             hiding = {build.number for build in state.builds if not build.repeatable and not self._command.arguments}
@@ -103,7 +103,7 @@ class _Planner:
             if repeatable != failed:
                 run.denials.append(Denial.HIDDEN_VALUES)
             return list(dict.fromkeys(() if one.outdated(revision) else one.arguments for one in repeatable))
-        unbuilt = any(one.state is State.NEVER or one.outdated(revision) for one in newest)
+        unbuilt = any(one.state in (State.NEVER, State.UNKNOWN) or one.outdated(revision) for one in newest)
         return [()] if unbuilt and job.options.start != "command" and job.name in _every(self._request) else []
 
 

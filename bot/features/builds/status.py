@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot import parallel
-from bot.ci import BuildStatus, Cause, State, counted, latest
+from bot.ci import BuildStatus, Cause, State, counted
 from bot.comments import Command
 from bot.context.checks import open_checks
 from bot.context.request import Request
@@ -36,7 +36,7 @@ def report(request: Request, names: Sequence[str]) -> str:
             states = job.driver.read(request.ref)
         except Refused as error:
             return [BuildStatus(name, job.path, State.UNKNOWN, cause=Cause.REFUSED, detail=str(error))]
-        found = [status for state in states for status in latest(name, state, request.revision())]
+        found = [status for state in states for status in request.newest_builds(name, state)]
         found = found or [BuildStatus(name, job.path, State.NO_JOB)]
         if counting := counted(job.options, found, request.revision(), request.record.notices.get(name)):
             return counting

@@ -70,7 +70,7 @@ class _Watcher:
         if self._results() != old_results:
             self._task.stage(*tasks.note_builds(self._repository.settings, self._thread))
         changed = {commit for commit, *_ in old_by_commit ^ self._by_commit()}
-        self._task.stage(*tasks.commit_statuses(self._repository.settings, self._thread.repo, changed))
+        self._task.stage(*(tasks.commit_status(self._thread.repo, commit) for commit in changed))
 
     def _forget_old_builds(self) -> None:
         """A plain job's builds of the head are kept, since one that Jenkins has lost may still be the newest."""
