@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from bot.triage.hindsight import Hindsight, PastBuild
 from bot.triage.identity import FailureIdentity
-from bot.triage.verdicts import Verdict
+from bot.triage.verdicts import SUSPICIOUS, Verdict
 
 
 class Standing(Enum):
@@ -46,27 +46,28 @@ def _evidence(claim: Claim, build: PastBuild, past: Hindsight) -> tuple[object, 
     pushes = [one for one in later if one.commit and one.commit != build.commit]
     passed = [one for one in reruns if one.green]
     stuck = any(map(has_it, reruns)) and not any(one.green for one in past.reruns(build))
+    # Chance often strikes twice, so a second failure does not speak against a verdict that puts it down to chance.
+    beyond_chance = stuck and sum(map(has_it, past.reruns(build))) >= SUSPICIOUS
+    in_hindsight = past.verdict(build, failure)
     match claim.verdict:
         case Verdict.FLAKY:
-            return stuck or past.verdict(build, failure) is Verdict.BROKEN, passed
+            return beyond_chance or in_hindsight is Verdict.BROKEN, passed
         case Verdict.INFRASTRUCTURE:  # An outage can outlast a rerun, but then it hits other builds too.
             until = max((one.started for one in reruns), default=0)
-            return stuck and not any(
-                one.pull != build.pull and build.started <= one.started <= until for one in seen
-            ), passed
+            outage = any(one.pull != build.pull and build.started <= one.started <= until for one in seen)
+            return beyond_chance and not outage, passed
         case Verdict.BROKEN:
             unchanged = any(not build.merged or past.same_base(one, build) for one in passed)
             outlasts = any(one.merged and has_it(one) and _base_passes(one, claim, past) for one in later)
             base_again = any(one.pull is None and one.started > claim.known_base for one in seen)
-            return unchanged or outlasts, passed or base_again
+            # A flake too passes on a rerun, and comes back on the base.
+            return unchanged or outlasts, (passed or base_again) and in_hindsight is not Verdict.FLAKY
         case Verdict.NEW:
-            base = past.based_on(build)
-            on_base = base is not None and base.commit == build.base and has_it(base)
             # A flake too is gone after a push, so that proves nothing about a single failure of a test.
             fixed = (
                 not claim.tentative and any(one.green for one in pushes) and all(one.pull == build.pull for one in seen)
             )
-            return passed or on_base, stuck or fixed
+            return passed or in_hindsight is Verdict.BROKEN, stuck or fixed
         case Verdict.CONFLICT:
             merges = any(one.conclusive and past.same_base(one, build) for one in reruns)
             return merges, stuck or any(one.conclusive for one in later)

@@ -5,6 +5,7 @@ No server runs, and Jenkins holds no build before its time, so a verdict cannot 
 
 import json
 import random
+import time
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -30,6 +31,8 @@ class Answer:
     build: Build
     verdict: str
     tentative: bool
+    number: int | None  # The build's, in Jenkins.
+    asked: float
 
 
 @contextmanager
@@ -53,7 +56,7 @@ def replay(month, world):
         world.clock.move_to(START + event.at)
         if event.at >= month.begins and not caught_up:
             caught_up = True
-            _run(world, "flaky", REPO)  # It reads the history that Jenkins holds, as a new server would.
+            run(world, "flaky", REPO)  # It reads the history that Jenkins holds, as a new server would.
         build, pull = event.build, event.build.pull
         if event.kind == "merge":
             pulls[pull.number].merge("carla")
@@ -73,13 +76,13 @@ def replay(month, world):
 
 def _ask(world, build):
     world.clock.shift(5)
-    said = {_dotted(one["test"]): one for one in _run(world, "why", f"{REPO}#{build.pull.number}")["failures"]}
+    said = {dotted(one["test"]): one for one in run(world, "why", f"{REPO}#{build.pull.number}")["failures"]}
     for failure in build.failures:
         one = said.get(failure.test, {"verdict": NO_ANSWER, "tentative": False})
-        yield Answer(failure, build, one["verdict"], one["tentative"])
+        yield Answer(failure, build, one["verdict"], one["tentative"], one.get("build"), time.time())
 
 
-def _run(world, *arguments):
+def run(world, *arguments):
     result = prbot(world, *arguments, "--json")
     assert (result.exit_code, result.stderr) == (0, ""), (result.stderr, result.exception)
     for service in (world.github, world.jenkins):
@@ -87,6 +90,6 @@ def _run(world, *arguments):
     return json.loads(result.stdout)
 
 
-def _dotted(test):
+def dotted(test):
     """A test's name as a report spells it, even if it came from a log."""
     return test and test.replace(".py::", ".").replace("/", ".")

@@ -2,16 +2,20 @@
 
 from collections import defaultdict
 
+from bot.triage.audit import Standing
 from tests.accuracy.causes import Cause
 from tests.accuracy.month import Plan, generate
 from tests.accuracy.replay import NO_ANSWER, replay, staged
 from tests.accuracy.scores import BROKEN, MACHINE, score
+from tests.accuracy.standings import standings
 
 
 def test_a_few_days_get_no_wrong_excuse_and_no_firm_blame_for_a_flake(tmp_path):
     plan = Plan(days=2, days_before=8, pulls_a_day=5, flaky_tests=40, spells_a_month=15, machine_faults=0.08, asked=1)
     with staged(tmp_path) as world:
         answers = list(replay(generate(1, plan), world))
+        checked = standings(answers, world)
+    assert checked[True, Standing.CONFIRMED] > checked[True, Standing.CONTRADICTED] == 0
     scores = score(answers)
     assert scores.other_faults_excused.count == scores.flakes_blamed.count == 0
     assert scores.flakes_recognised.count > 0

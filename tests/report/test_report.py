@@ -100,8 +100,13 @@ def test_since_limits_what_is_shown_and_not_the_evidence(stage):
     assert "No build started" in report(stage.world, "--since", "2h")
 
 
-def rerun(build):
-    return lambda stage: stage.build(build)
+def rerun(*builds):
+    return lambda stage: [stage.build(build) for build in builds]
+
+
+def everyone_fails_alike(stage):
+    stage.build(fails())
+    stage.others(fails(), "ben", "chen")
 
 
 def push(build):
@@ -119,7 +124,12 @@ FLAKY_BASE, GREEN_BASE, RED_BASE = [fails(), passes(), fails(), passes()], [pass
     ("base", "build", "verdict", "later", "standing"),
     [
         (FLAKY_BASE, fails(), "flaky", rerun(passes()), "confirmed"),
-        (FLAKY_BASE, fails(), "flaky", rerun(fails()), "contradicted"),
+        (FLAKY_BASE, fails(), "flaky", rerun(fails()), "cannot_tell"),
+        (FLAKY_BASE, fails(), "flaky", rerun(fails(), fails()), "contradicted"),
+        (GREEN_BASE, AGENT_LOST, "infrastructure", rerun(AGENT_LOST), "cannot_tell"),
+        (GREEN_BASE, AGENT_LOST, "infrastructure", rerun(AGENT_LOST, AGENT_LOST), "contradicted"),
+        (GREEN_BASE, fails(), "new in this PR", everyone_fails_alike, "contradicted"),
+        (RED_BASE, fails(), "broken on base", lambda stage: stage.base(passes(), fails(), passes()), "cannot_tell"),
         (FLAKY_BASE, fails(), "flaky", push(passes()), "cannot_tell"),
         (GREEN_BASE, fails(), "new in this PR", rerun(fails()), "confirmed"),
         (GREEN_BASE, fails(), "new in this PR", rerun(passes()), "contradicted"),
