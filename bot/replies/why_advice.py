@@ -17,6 +17,10 @@ _WORDS = {
     ),
     Conclusion.THIS_CHANGE: ("**Caused by this change:** {base} passes.", "Fix what fails, and push."),
     Conclusion.PROBABLY_THIS_CHANGE: ("**Probably this change,** but I have seen the failure only once.", _SETTLE),
+    Conclusion.THIS_CHANGE_OR_OUTSIDE: (
+        "**This change, or something outside the repository:** others have failed alike since {base} last passed.",
+        "Ask for a new build of {base}. If that passes, fix what fails and push.",
+    ),
     Conclusion.UNCLEAR: (
         "**I cannot tell whether this change is the cause.**",
         "Read the log. If the error has nothing to do with your change, comment {rerun}.",

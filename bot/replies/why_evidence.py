@@ -184,10 +184,13 @@ class _Proofs:
                 return (
                     f"It has failed {times(len(finding.failed))} on this commit, in {failed}, and never passed. "
                     f"{base} does not have it in {passed}, nor in any other build that I know."
-                ) + (
-                    f" {plural(finding.pulls, 'other pull request')} had it too. If you suspect something outside the "
-                    f"repository, such as a dependency, a new build of {base} would show that."
-                ) * bool(finding.pulls)
+                ) + f" {plural(finding.pulls, 'other pull request')} had it too." * bool(finding.pulls)
+            case Reason.SPREADING:
+                return (
+                    f"It has failed again on a rerun, and {base} does not have it in {passed}. But since then "
+                    f"{plural(finding.pulls, 'other pull request')} had it too, in {failed}. "
+                    "A dependency may have changed."
+                )
             case Reason.BASE_UNTRIED:
                 return (
                     f"{base} does not have it in {passed}, but has no result for the commit that this was based on. "

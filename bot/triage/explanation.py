@@ -18,6 +18,7 @@ class Conclusion(Enum):
     CONFLICT = auto()
     THIS_CHANGE = auto()
     PROBABLY_THIS_CHANGE = auto()
+    THIS_CHANGE_OR_OUTSIDE = auto()  # Something outside the repository may have broken the base since it passed.
     UNCLEAR = auto()
     BASE_UNTRIED = auto()  # Only a build of the base can tell whose failure it is.
     BASE_BROKEN = auto()
@@ -132,6 +133,8 @@ def _conclusion_of(finding: FailureFinding) -> Conclusion:
         return Conclusion.WORTH_A_RERUN
     if finding.reason is Reason.BASE_UNTRIED:
         return Conclusion.BASE_UNTRIED
+    if finding.reason is Reason.SPREADING:
+        return Conclusion.THIS_CHANGE_OR_OUTSIDE
     if finding.persists:
         return Conclusion.UNCLEAR
     if finding.reason is Reason.FLIPPED_HERE and not (finding.on_base and finding.on_base.failures):

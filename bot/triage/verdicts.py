@@ -59,6 +59,7 @@ class Reason(Enum):
     NO_ERROR = auto()
     MACHINE_SUSPECTED = auto()
     FAILED_AGAIN = auto()
+    SPREADING = auto()
     FLAKE_REPEATS = auto()
     BASE_UNTRIED = auto()
 
@@ -75,6 +76,7 @@ _VERDICTS = {
     Reason.FLIPPED_HERE: Verdict.FLAKY,
     Reason.BASE_PASSES: Verdict.NEW,
     Reason.FAILED_AGAIN: Verdict.NEW,
+    Reason.SPREADING: Verdict.NEW,
 }
 
 
@@ -178,7 +180,7 @@ def _compare(failure: BuildFailure, history: BuildHistory) -> FailureFinding:
     if repeats:
         finding = _after_a_rerun(finding, base, repeats, shared=bool(elsewhere))
     if finding.verdict is Verdict.NEW:
-        finding = _base_untried(finding, base, elsewhere) or finding
+        finding = _doubt_about_base(finding, base, elsewhere) or finding
     pulls = max(len(elsewhere), history.pulls_hit.get(failure.key, 0))
     return replace(finding, on_base=base, in_a_row=len(own.streak(failure.build)), pulls=pulls)
 
@@ -207,15 +209,19 @@ def _after_a_rerun(
     return finding
 
 
-def _base_untried(blame: FailureFinding, base: TrackRecord, elsewhere: list[Summary]) -> FailureFinding | None:
-    """Withdraws the blame if the failure is shared, and only by builds on base commits that have no result for it.
+def _doubt_about_base(blame: FailureFinding, base: TrackRecord, elsewhere: list[Summary]) -> FailureFinding | None:
+    """Whether the base may have broken since its pass. A broken base fails again on a rerun, as a faulty change does.
 
-    The base's pass is then of another commit. A broken base fails again on a rerun, just as a faulty change does.
+    The blame is withdrawn if the failure is shared only by builds on base commits that have no result for it. If the
+    commit did pass, and others have had the failure only since, the blame stands with a warning.
     """
     build, passed = blame.failure.build, blame.passed[0]
     lately = [one for one in elsewhere if one.base == build.base or one.started > passed.started]
     if lately and all(one.base and not base.has_tried(one.base) for one in (build, *lately)):
         return FailureFinding(blame.failure, Reason.BASE_UNTRIED, tuple(lately), (passed,))
+    newest = max(one.started for one, _ in base.entries if one is passed or one.green)
+    if elsewhere and all(one.started > newest for one in (build, *elsewhere)):
+        return FailureFinding(blame.failure, Reason.SPREADING, tuple(elsewhere), (passed,))
     return None
 
 

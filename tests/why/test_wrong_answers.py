@@ -233,13 +233,19 @@ def test_a_build_of_that_base_commit_settles_it(stage, result, verdict):
     assert verdicts(stage.why()) == [verdict]
 
 
-def test_a_failure_that_others_had_on_a_good_base_is_still_new_after_a_rerun(stage):
+@pytest.mark.parametrize(
+    ("since", "said"),
+    [(P, "**Caused by this change:**"), (LOST, "Ask for a new build of `master`")],
+    ids=["the base has passed since", "it may have been broken from outside"],
+)
+def test_a_failure_that_others_had_on_a_good_base_is_still_new_after_a_rerun(stage, since, said):
     stage.base(P)
     stage.others(F, "bo")
-    stage.base(LOST)
+    stage.base(since)
     stage.build(F), stage.build(F)
     reply = stage.why()
     assert verdicts(reply) == [NEW]
+    assert said in reply.partition("\n")[0]
     assert "1 other pull request had it too" in reply
 
 
