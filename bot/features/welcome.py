@@ -72,4 +72,5 @@ def _outlook(turn: Turn, change: PullChanged) -> Outlook:
         some_start_now=len(held) < len(due),
         needs_approval=needs_approval,
         reserved=reserved,
+        all_is_some=any(job.name not in turn.ci.every for job in jobs),
     )

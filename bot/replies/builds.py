@@ -79,7 +79,10 @@ def next_step(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Re
     if any(one.cause is Cause.AWAITING_APPROVAL for one in statuses):
         return f"**This commit waits for approval.** A committer can give it with {command(handle, Verb.APPROVE)}."
     if lost := [one for one in statuses if one in failed or one.cause in (Cause.FORGOTTEN, Cause.NO_JOB_CAME)]:
-        return f"To try again, comment {_run(handle, lost)}.{who_reruns(ci)}"
+        # `[failed]` is shorter than a long list, and only it repeats a build's arguments.
+        as_failed = all(one in failed for one in lost) and (len(lost) > 3 or any(one.arguments for one in lost))
+        again = command(handle, Verb.RUN, ["failed"]) if as_failed else _run(handle, lost)
+        return f"To try again, comment {again}.{who_reruns(ci)}"
     return ""
 
 
@@ -139,12 +142,12 @@ def status_description(handle: str, status: BuildStatus, *, until_end: bool) -> 
 
 
 def approved(commit: str, *, lasting: bool, started: bool, skipped: bool) -> str:
-    what = f"Approved {as_text(commit[:7])}" + (
-        " and later pushes." if lasting else ". A later push needs approval again."
-    )
+    # Where nothing waited, the next push may need no approval either.
+    scope = " and later pushes." if lasting else ". A later push needs approval again." if started else " alone."
+    what = f"Approved {as_text(commit[:7])}{scope}"
     if skipped:
         return f"{what} I started nothing, since the title asks to leave CI out."
-    return what if started else f"{what} No job was waiting for that."
+    return what if started else f"{what} No job was waiting for that; `run ci` starts one."
 
 
 def job_title(status: BuildStatus) -> str:
@@ -168,7 +171,7 @@ def _description(status: BuildStatus, revision: Revision | None) -> tuple[str, s
     if status.state is State.RUNNING and waiting_for:
         icon, words = "⏳", "waiting for an agent"
     details = "; ".join(filter(None, [note(status), as_text(waiting_for, 120) if waiting_for else ""]))
-    return icon, words, (f", {outdated}" if outdated else "") + _in_brackets(details)
+    return icon, words, _in_brackets(details) + (f", {outdated}" if outdated else "")
 
 
 def _line(icon: str, words: str, remarks: str, statuses: Sequence[BuildStatus], link: Link) -> str:

@@ -1,13 +1,14 @@
 """`help`, and the examples that other replies borrow."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.comments import VERBS, Known, Takes, Verb, listed_job
 from bot.config import RepoSettings
 from bot.model import Role
 from bot.permissions import role_needed
 from bot.protected_labels import is_protected
-from bot.replies.text import as_name, command, names
+from bot.replies.text import as_name, command, names, series
 
 _FOR_ONE_JOB = {Verb.RUN: "Start the build again.", Verb.CANCEL: "Stop it.", Verb.STATUS: "Show its state and link."}
 
@@ -30,9 +31,9 @@ def who_may(verb: Verb, repo: RepoSettings) -> str:
     others, author = (role_needed(verb, repo, is_author=is_author) for is_author in (False, True))
     if others is Role.NONE:
         return "anyone"
-    if others is Role.TRIAGE:
-        return f"{'the author, ' if author is Role.NONE else ''}committers and people with the triage role"
-    return "the author and committers" if author is Role.NONE else "committers"
+    trusted = bool(VERBS[verb].needs_ci and repo.ci and repo.ci.trusted)
+    as_author = ["the author", *["trusted contributors"] * trusted] if author is Role.NONE else []
+    return series([*as_author, "committers", *["people with the triage role"] * (others is Role.TRIAGE)])
 
 
 def job_list(jobs: Sequence[str]) -> str:
@@ -47,12 +48,15 @@ def help_text(
     `reserved` has the jobs that only committers may start.
     """
     lines = ["Write any of these in a comment, as plain text:", ""]
+    open_first = replace(known, jobs=tuple(sorted(known.jobs, key=reserved.__contains__)))  # Examples take the first.
     for verb, usage in VERBS.items():
         summary = _FOR_ONE_JOB.get(verb, usage.summary) if len(known.jobs) == 1 else usage.summary
         if (repo.ci or not usage.needs_ci) and (approvals or verb is not Verb.APPROVE):
-            lines.append(f"- {example(handle, verb, known)}: {summary}")
+            lines.append(f"- {example(handle, verb, open_first)}: {summary}")
         if repo.ci and verb is Verb.RUN and len(known.jobs) != 1:
-            lines.append(f"- {command(handle, verb, ['all'])}: Start every job again.")
+            usual = repo.ci.expand(repo.ci.all, known.jobs)
+            every = names(usual) if 0 < len(usual) < len(known.jobs) else "every job"
+            lines.append(f"- {command(handle, verb, ['all'])}: Start {every} again.")
             lines.append(f"- {command(handle, verb, ['failed'])}: Start only the jobs that failed.")
     rules = [f"Labels: {who_may(Verb.ADD, repo)}; protected ones, such as those about merging, only committers."]
     if repo.ci:

@@ -50,8 +50,8 @@ def denied(handle: str, denial: Denial, jobs: Sequence[str]) -> str:
             return f"Only committers may start or cancel {which}. Please ask one of them."
         case Denial.NEEDS_APPROVAL:
             return (
-                f"I did not start {which}: this commit needs approval first. Ask a committer to read it, and comment "
-                f"{command(handle, Verb.APPROVE)}."
+                f"I did not start {which}: this commit needs approval first. A committer who has read it can give "
+                f"that with {command(handle, Verb.APPROVE)}."
             )
         case Denial.OTHER_BASE:
             return f"I did not start {which}: {'it is' if len(jobs) == 1 else 'they are'} for other base branches."

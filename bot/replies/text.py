@@ -79,8 +79,10 @@ def _without_phrases(text: str, phrases: Iterable[str]) -> str:
     """Puts a gap after the first letter of each phrase. In a link's address, it percent-encodes that letter instead."""
     sources = [r"\W+".join(phrase.split()) for phrase in _OBEYED_ANYWHERE]
     for phrase in phrases:
-        if parts := re.findall(r"\w+", phrase):  # Only as words of their own, so that a mention or a tag stays whole.
-            sources.append(r"(?<![\w@<-])(?<!</)" + r"\W+".join(parts))
+        # Only as words of their own, so that a mention or a tag stays whole. `/test` leaves the word "test" whole too.
+        if parts := re.findall(r"\w+", phrase):
+            slash = "(?<=/)" if re.match(r"/\w", phrase) else ""
+            sources.append(slash + r"(?<![\w@<-])(?<!</)" + r"\W+".join(parts))
     addresses = [range(*url.span()) for url in _URL.finditer(text)]
 
     def broken(letter: re.Match[str]) -> str:

@@ -32,6 +32,7 @@ class Outlook:
     some_start_now: bool = False  # Some job starts by itself, and is not held.
     needs_approval: bool = False  # Some job is held, or the author may start it only once the commit is approved.
     reserved: Sequence[str] = ()  # The jobs that this author may never start.
+    all_is_some: bool = False  # `ci.all` leaves some job out of `[all]`.
 
 
 def welcome(handle: str, author: str, known: Known, ci: Outlook, *, may_label: bool) -> str:
@@ -57,7 +58,7 @@ def _about_ci(handle: str, ci: Outlook) -> list[str]:
         state = "CI starts by itself, now and after each push."
         state += " If Jenkins holds back the first build, ask a committer to start it." * ci.may_be_held_back
     elif ci.needs_approval:
-        state = f"CI starts only on command. Ask {approval}, and then comment {run}."
+        state = f"CI starts only on command. Wait for {approval}. Then comment {run}."
     else:
         state = f"CI starts only on command: {'' if ci.may_run else 'ask a committer to '}comment {run}."
     lines = [f"- {command(handle, Verb.WHY)} says whether your change caused it."]
@@ -67,7 +68,8 @@ def _about_ci(handle: str, ci: Outlook) -> list[str]:
         )
         lines.append(f"- {again}")
     if ci.may_run and not one:
-        lines.append(f"- {run} starts just what you name, and {command(handle, Verb.RUN, ['all'])} every job.")
+        every = "the usual jobs" if ci.all_is_some else "every job"
+        lines.append(f"- {run} starts just what you name, and {command(handle, Verb.RUN, ['all'])} {every}.")
     barred = names(ci.reserved) if ci.may_run else "builds here"
     who = f" Only committers may start {barred}." if barred else ""
     return [state, "If a build fails, comment:", "\n".join(lines), job_list(ci.jobs) + who]

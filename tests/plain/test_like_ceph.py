@@ -92,7 +92,7 @@ def test_a_strangers_pull_request_waits_at_each_push(world):
     assert "CI waits for a committer" in last_reply(world, pr)
     assert "needs approval" in answer(world, pr, "sam", "jenkins test make check")
     assert "only committers" in answer(world, pr, "mia", "ok to test")
-    assert "only the author and committers" in answer(world, pr, "passer-by", "jenkins test api")
+    assert "author, trusted contributors and committers" in answer(world, pr, "passer-by", "jenkins test api")
     report = answer(world, pr, "sam", "@ceph-bot status")
     (waiting,) = (line for line in report.splitlines() if "a committer must approve" in line)
     assert set(re.findall("`(.*?)`", waiting)) == ON_MAIN

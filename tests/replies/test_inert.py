@@ -86,6 +86,7 @@ def test_a_projects_own_phrases_are_broken_up():
     safe = fitted("Jenkins  test it.\n`/test unit`, `@ci-jenkins test`", [], ["jenkins test *", "/test *"])
     assert not re.search(r"(?i)(?<!-)jenkins\s+test|/test", safe)
     assert "@ci-jenkins " in safe
+    assert fitted("`test.py` has a test", [], ["/test *"]) == "`test.py` has a test"
 
 
 def test_a_comment_fits_github_and_holds_no_secret():

@@ -50,3 +50,29 @@ def test_status_names_another_services_red_check(world):
     world.repo.set_status(pr.sha, "licence", "failure", "https://cla.example.org/1")
     pr.comment("asha", "@mxnet-bot status")
     assert "`licence`: [failed](https://cla.example.org/1)" in world.reply(pr)
+
+
+def test_a_long_list_of_cancelled_jobs_is_not_repeated_in_the_advice(make_world):
+    world = make_world(jobs=["a", "b", "c", "d"])
+    pr = world.open_pr()
+    pr.comment("asha", "@mxnet-bot run ci [all]")
+    pr.comment("asha", "@mxnet-bot cancel ci")
+    world.wait(30)
+    assert world.replies(pr)[0].startswith("To try again, comment `@mxnet-bot run ci [failed]`")
+    pr.comment("asha", "@mxnet-bot run ci [failed]")
+    assert world.started(pr) == sorted("abcd" * 2)
+
+
+def test_help_and_the_welcome_teach_what_works_here(make_world):
+    ci = {"all": ["sanity"], "jobs": {"clang": {"allow": "committer"}}}
+    world = make_world(ci=ci, repo={"welcome": "always"})
+    pr = world.open_pr()
+    assert "[all]` the usual jobs" in world.reply(pr)
+    pr.comment("asha", "@mxnet-bot help")
+    assert "[all]`: Start `sanity` again" in world.reply(pr) and "[clang]" not in world.reply(pr)
+
+
+def test_an_approval_that_nothing_waited_for_threatens_no_wait(world):
+    pr = world.open_pr()
+    pr.comment("carla", "@mxnet-bot ok to test")
+    assert f"Approved `{pr.sha[:7]}` alone. No job was waiting" in world.reply(pr)
