@@ -34,10 +34,11 @@ def place(text: str) -> tuple[str | None, int | None]:
 
 def load(config: Path, *, serving: bool = False) -> tuple["Settings", "Secrets"]:
     from bot.config import load_secrets, load_settings
+    from bot.config.secrets import where_secrets_go
 
     settings, secrets = load_settings(config), load_secrets(config.parent)
     if problems := secrets.problems(settings, serving=serving):
-        raise SetupError("\n".join(problems))
+        raise SetupError("\n".join([*problems, where_secrets_go(config.parent)]))
     return settings, secrets
 
 

@@ -7,7 +7,7 @@
 from .edits import added, essence
 from .meaning import resolve
 from .mentions import Begins, holds_command, may_concern, scan
-from .phrases import phrase_errors
+from .phrases import phrase_commands, phrase_errors
 from .values import Clause, Command, Known, Mistake, Problem, Unknown
 from .verbs import VERBS, Takes, Usage, Verb, listed_job
 
@@ -28,6 +28,7 @@ __all__ = [
     "holds_command",
     "listed_job",
     "may_concern",
+    "phrase_commands",
     "phrase_errors",
     "resolve",
     "scan",

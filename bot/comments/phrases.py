@@ -84,6 +84,12 @@ def phrase_lines(prose: str, phrases: Mapping[str, str]) -> Iterator[PhraseLine]
             yield PhraseLine(line.start(), line.end(), plain(command).replace(STAR, rest), unused)
 
 
+def phrase_commands(command: str, known: Known) -> list[Command]:
+    """What a phrase's command comes to in a repository, for `doctor`. One with a `*` depends on what is typed."""
+    clauses = [] if STAR in command else Parser(plain(command).strip(), "").clauses()
+    return [one for clause in clauses if isinstance(one := resolve(clause, known), Command)]
+
+
 def phrase_errors(phrases: Mapping[str, str]) -> list[str]:
     """What is wrong with a `ci.phrases` mapping, as one sentence for each entry at fault. Names are not checked."""
     errors = []

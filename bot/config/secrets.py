@@ -60,7 +60,16 @@ class Secrets(BaseModel):
             found.append("Set PRBOT_GITHUB_TOKEN, or PRBOT_GITHUB_APP_ID with PRBOT_GITHUB_PRIVATE_KEY.")
         if not re.fullmatch(r"[!-~]*", self.github_token):
             found.append("PRBOT_GITHUB_TOKEN holds a space or a character that no token has. Copy it again.")
+        if self.github_private_key and "PRIVATE KEY" not in self.github_private_key:
+            found.append(
+                "PRBOT_GITHUB_PRIVATE_KEY is not the whole text of the App's .pem file, from -----BEGIN on. To give "
+                "the file's path, set PRBOT_GITHUB_PRIVATE_KEY_FILE in its place."
+            )
         return found
+
+
+def where_secrets_go(folder: Path) -> str:
+    return f"Secrets come from the environment, or from {folder / ENV_FILE}. No other file is read."
 
 
 def variable(field: str) -> str:
@@ -77,7 +86,7 @@ def load_secrets(folder: Path) -> Secrets:
             value, file = source.get(name), source.get(f"{name}_FILE")
             if value and file:
                 raise SetupError(f"Both {name} and {name}_FILE are set. Keep one of them.")
-            if value := (_read(name, base / file) if file else value or "").strip():
+            if value := (_read(name, base / os.path.expanduser(file)) if file else value or "").strip():
                 values[field] = _checked(name, value)
                 break
             if file:  # Or a database's URL that failed to arrive would mean a new SQLite file.
@@ -116,8 +125,9 @@ def _saved(path: Path) -> dict[str, str]:
         if line.key in known:
             saved[line.key] = line.value or ""
         elif line.key and "PRBOT" in line.key.upper():  # Other programs may share the file.
-            nearest = get_close_matches(line.key.upper(), known, 1, 0)[0]
-            raise SetupError(f"{place}: unknown variable. Did you mean {nearest}?")
+            nearest = [f"Did you mean {name}?" for name in get_close_matches(line.key.upper(), known, 1, 0.8)]
+            advice = "".join(nearest) or f"The bot reads only {', '.join(map(variable, Secrets.model_fields))}."
+            raise SetupError(f"{place}: unknown variable. {advice}")
     return saved
 
 

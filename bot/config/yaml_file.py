@@ -1,5 +1,6 @@
 """Reads `prbot.yml`, and names each mistake with its place in the file."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
@@ -59,7 +60,9 @@ def load_settings(path: Path) -> Settings:
         with path.open("rb") as file:
             source = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise SetupError(f"Cannot read {path}: {error.strerror}. `prbot init` writes one.") from None
+        alike = [other for other in (path.with_suffix(".yaml"), Path(f"{path}.txt")) if os.path.isfile(other)]
+        advice = f"Rename {alike[0]}, or give it as --config." if alike and path not in alike else ""
+        raise SetupError(f"Cannot read {path}: {error.strerror}. {advice or '`prbot init` writes one.'}") from None
     if len(source) > MAX_BYTES:
         raise SetupError(f"{path} is larger than 4 MB.")
     return parse_settings(source, path)
@@ -135,6 +138,15 @@ def _keys(place: Sequence[str | int]) -> list[str]:
     return list(_fields(section))
 
 
+def _homes(key: str, section: type[Section] = Settings, above: tuple[str, ...] = ()) -> Iterator[str]:
+    """Each section that takes this key, such as repos.NAME.ci."""
+    for name, field in _fields(section).items():
+        if name == key:
+            yield ".".join(above) or "the top level"
+        for inner in _sections_in(field.annotation):
+            yield from _homes(key, inner, (*above, name, *["NAME"] * (get_origin(field.annotation) is dict)))
+
+
 def _fields(section: type[Section]) -> dict[str, FieldInfo]:
     return {field.alias or name: field for name, field in section.model_fields.items()}
 
@@ -150,7 +162,9 @@ def _explain(error: ErrorDetails) -> str:
     place = _place(error)
     where = ".".join(map(str, place)) or "the file"
     if error["type"] == "extra_forbidden":
-        return f"{where}: unknown key. {_suggest(str(place[-1]), _keys(place[:-1]))}"
+        homes = " or ".join(dict.fromkeys(_homes(key := str(place[-1]))))
+        misplaced = f" It belongs in {homes}, so check its indentation." if homes else ""
+        return f"{where}: unknown key. {_suggest(key, _keys(place[:-1]))}{misplaced}"
     if error["type"] == "literal_error" and isinstance(error["input"], str):
         choices = re.findall("'(.*?)'", error["ctx"]["expected"])
         return f"{where}: {error['input']!r:.60} is not a choice. {_suggest(error['input'], choices)}"

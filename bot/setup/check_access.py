@@ -24,7 +24,7 @@ def check_repository(key: str, me: Profile, found: RepoInfo | None) -> Iterator[
     if found is None:
         yield fail(
             f"GitHub shows {me.login} no repository {key}.",
-            "Check the name under repos. For a private one, the account must have accepted its invitation, and the "
+            "Check its name. For a private one, the account must have accepted its invitation, and the "
             "token must cover it: with the repo scope, and single sign-on if the organization uses that.",
         )
         return

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bot.app import check_disk
 from bot.config import Secrets, Settings
-from bot.config.secrets import ENV_FILE
+from bot.config.secrets import ENV_FILE, where_secrets_go
 from bot.setup.findings import Finding, fail, ok, warn
 from bot.store import Store
 from bot.store.migrate import REVISIONS
@@ -18,7 +18,9 @@ CLOCK_TOLERANCE = 30  # Seconds.
 
 
 def check_secrets(folder: Path, settings: Settings | None, secrets: Secrets) -> Iterator[Finding]:
-    yield from list(map(fail, secrets.problems(settings, serving=True))) or [ok("Every secret is set.")]
+    problems = secrets.problems(settings, serving=True)
+    yield from map(fail, problems[:-1])
+    yield fail(problems[-1], where_secrets_go(folder)) if problems else ok("Every secret is set.")
     if 0 < len(secrets.webhook_secret) < SHORT_SECRET:
         yield warn(
             "PRBOT_WEBHOOK_SECRET is short enough to guess, and whoever has it can give commands in any name.",

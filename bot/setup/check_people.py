@@ -31,6 +31,11 @@ def check_handle(github: GitHubInspector, me: Profile, found: RepoInfo, handle: 
         )
     elif owner.login.lower() == found.owner.login.lower():
         yield ok(f"@{handle} is the owner of {found.name}.")
+    elif github.is_app:  # An App has no account to mention, so its handle is always another's.
+        yield unknown(
+            f"Every command mentions @{handle}, and that account's own comments are never commands.",
+            "See that the project owns it, and that it is no person's.",
+        )
     else:
         yield warn(
             f"@{handle} belongs to {'an organization' if owner.organization else 'an account'} that is not the bot's. "

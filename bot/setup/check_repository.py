@@ -11,6 +11,7 @@ from bot.obstacles import ReadFailed
 from bot.setup import check_access, check_people, check_webhook
 from bot.setup.check_jenkins import JobSearch, check_names
 from bot.setup.check_labels import check_labels
+from bot.setup.check_phrases import check_phrases
 from bot.setup.findings import Check, Finding, fail, failed, optional, run, unknown
 from bot.setup.needs import FeaturesInUse
 
@@ -59,6 +60,7 @@ class RepositoryCheck:
         yield from search.check_each(self.found.branch if self.found else None)
         if search.jobs and self.key in self.settings.repos:  # A pattern's names need match in only some repository.
             yield from check_names(ci, list(ci.named | search.jobs))
+            yield from check_phrases(ci, search.jobs)
         if self.thorough:
             yield from optional("which jobs start others", search.check_siblings)()
 

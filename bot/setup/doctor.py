@@ -12,10 +12,11 @@ from bot.config.patterns import covering
 from bot.github.inspect import GitHubInspector, Profile
 from bot.jenkins.inspect import JenkinsInspector
 from bot.model import SetupError
+from bot.obstacles import Obstacle, ReadFailed
 from bot.setup import check_jenkins, check_local, check_people
 from bot.setup.check_pattern import check_pattern
 from bot.setup.check_repository import RepositoryCheck
-from bot.setup.findings import Check, Finding, ok, optional, run, unknown, warn
+from bot.setup.findings import Check, Finding, fail, ok, optional, run, unknown, warn
 
 # So many repositories get the checks that cost requests, about three each. That is an eighth of an hour's quota.
 THOROUGH = 200
@@ -88,7 +89,18 @@ class Examination:
             yield unknown("Not checked, for want of credentials.")
             return
         github = GitHubInspector(settings.github, secrets)
-        self._github = github, (me := github.me())
+        try:
+            self._github = github, (me := github.me())
+        except ReadFailed as error:
+            if not github.is_app or error.obstacle is not Obstacle.NO_API:
+                raise
+            # GitHub answers an unknown App as it does a wrong URL, and the id is the likelier mistake.
+            yield fail(
+                f"GitHub at {settings.github.api_url} knows no App with the id in PRBOT_GITHUB_APP_ID.",
+                "Copy the App ID from the App's settings: it is not the App's name, nor the installation's number. "
+                "On Enterprise Server, github.api_url ends in /api/v3.",
+            )
+            return
         yield ok(f"GitHub accepts the {'key' if github.is_app else 'token'} of {me.login}.")
         yield from check_local.check_clock(github.clock_lead)
         if not self.only:

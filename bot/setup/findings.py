@@ -18,7 +18,7 @@ _ADVICE = {
     Obstacle.RATE_LIMIT: "Wait until the rate limit ends, and see what else uses this account.",
 }
 _ADVICE_BY_SERVICE = {
-    ("GitHub", Obstacle.NO_API): "Check {url} (on Enterprise Server it ends in /api/v3), and an App's id.",
+    ("GitHub", Obstacle.NO_API): "Check {url} (on Enterprise Server it ends in /api/v3).",
     ("GitHub", Obstacle.CREDENTIALS): (
         "Set PRBOT_GITHUB_TOKEN to a token that has not expired. For an App, PRBOT_GITHUB_PRIVATE_KEY must be a key "
         "of the App in PRBOT_GITHUB_APP_ID."

@@ -20,13 +20,14 @@ from bot.setup.check_access import check_repository, looks_personal
 from bot.setup.choose_jobs import ChosenJobs, choose_jobs
 from bot.setup.findings import advice, listed
 from bot.setup.needs import WEBHOOK_PATH
-from bot.setup.questions import agreed, answer, at_terminal, checked, object_to, secret
+from bot.setup.questions import agreed, answer, at_terminal, checked, object_to, secret, tell
 
 _APP_FIELDS = ("github_token", "github_app_id", "github_private_key", "webhook_secret")
 _GITHUB_TOKEN = "GitHub token (not shown)"
 _DEFAULTS = {"labels": {"allow": "author", "protected": []}, "welcome": "always", "status_labels": False}
-# People paste what their browser shows.
-_Repo = Annotated[RepoName, BeforeValidator(lambda text: re.sub(r"^https://github\.com/|\.git$", "", text))]
+# People paste what their browser or `git remote` shows.
+_PASTED = re.compile(r"^(?:https?://|git@)?(?:www\.)?github\.com[:/]([^/]+/[^/?#]+).*")
+_Repo = Annotated[RepoName, BeforeValidator(lambda text: _PASTED.sub(r"\1", text).removesuffix(".git"))]
 _Jenkins = Annotated[Url, AfterValidator(lambda url: re.sub(r"(?<!/)/(?:job|view)/.*", "", url))]
 _Webhook = Annotated[Url, AfterValidator(lambda url: url.removesuffix(WEBHOOK_PATH) + WEBHOOK_PATH)]
 
@@ -81,7 +82,7 @@ class Interview:
         repo, found, handle, organization = self._look_at_github(hub_settings, repo)
         names, webhook_url = [], ""
         if flags.name or not existing:
-            question = "Handle for commands (an account that the project owns)"
+            question = "Handle for commands, as in `@HANDLE run ci` (a GitHub account that the project owns)"
             names = [answer(Handle, flags.name, "--name", question, handle)]
         if flags.url or create_app or not existing:
             question = "URL where GitHub will reach the bot" + ("" if create_app else " (Enter for later)")
@@ -139,12 +140,14 @@ class Interview:
                 found = github.repository(repo)
                 owner = found.owner if found else github.profile(repo, repo.partition("/")[0])
             except ReadFailed as error:
-                object_to(f"{error}. {advice(error, flags=True)}")
+                _object_to_read(error)
                 if error.obstacle is Obstacle.CREDENTIALS:
                     self._ask_secret("github_token", _GITHUB_TOKEN)
                 else:
                     click.confirm("Try again?", default=True, abort=True)
                 continue
+            if not found and not me:
+                tell(f"GitHub shows no public repository {repo}. Unless it is private, stop and check its name.")
             if found or not me:
                 # The bot ignores comments by its own handles, so a person's login would shut that person out.
                 handle = me.login if me and found and not looks_personal(me, found) else None
@@ -171,7 +174,7 @@ class Interview:
                 jenkins.user()
                 return server, choose_jobs(jenkins, repo, (*flags.project, *flags.job))
             except ReadFailed as error:
-                object_to(f"{error}. {advice(error, flags=True)}")
+                _object_to_read(error)
                 if error.obstacle in (Obstacle.CREDENTIALS, Obstacle.PERMISSION):
                     self._ask_secret("jenkins_user", f"Jenkins user in place of {self.secrets.jenkins_user}", echo=True)
                     self._ask_secret("jenkins_token", "Its API token (not shown)")
@@ -188,6 +191,12 @@ class Interview:
             return known.url
         question, default = "Jenkins URL (Enter for labels only)", "" if at_terminal() or self.existing else None
         return str(answer(_Jenkins, flags.jenkins, "--jenkins or --no-jenkins", question, default))
+
+
+def _object_to_read(error: ReadFailed) -> None:
+    """At a terminal wrong credentials are asked for again, so advice about variables would mislead."""
+    asks_again = at_terminal() and error.obstacle is Obstacle.CREDENTIALS
+    object_to(f"{error}." if asks_again else f"{error}. {advice(error, flags=True)}")
 
 
 def _present(**values: object) -> dict[str, Any]:

@@ -188,6 +188,7 @@ def test_at_a_terminal_it_asks_again_only_for_what_was_wrong_and_echoes_no_secre
         process.kill()
         os.close(ours)
         os.close(theirs)
+    assert "Set PRBOT_" not in screen
     assert token not in screen and "a-jenkins-token" not in screen
     repo = load_settings(tmp_path / "prbot.yml").repos[REPO]
     assert (repo.ci.folder, repo.show_logs) == (FOLDER, "always")
