@@ -13,14 +13,15 @@ LINE_BYTES = 2000
 _NOTE = re.compile(rb"\x1b\[8mha:[A-Za-z0-9+/=]*+(?:\x1b\[0m)?")
 _ESCAPE = re.compile(rb"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\a\x1b\n]*+(?:\a|\x1b\\)|[()][0-B]|[=>78M])")
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r")) + b"\x7f"
+# Each part is optional. An empty alternative says so faster than `?`, and this runs on every line of every log.
 _PREFIX = re.compile(
     rb"""\n(?=[\[\d#n])(?:
         \[\d{4}-\d\d-\d\d[T ][\d:.]++[Z\d:+-]*+\]\ ?       # Timestamper, in a pipeline
       | \d{4}-\d\d-\d\dT[\d:.]++Z(?:\ |(?=\n))             # GitHub Actions, Azure Pipelines
       | \d\d:\d\d:\d\d(?:\.\d{3})?(?:\ |(?=\n))            # Timestamper, in a freestyle job
       | nl(?=[\sA-Z\x80-\xff])                             # Travis CI, on macOS
-    )?(?:\d{4}/\d\d/\d\d\ \d\d:\d\d:\d\d(?:\ |(?=\n)))?    # Go's logger
-    (?:\#\d++\ \d++\.\d++(?:\ |(?=\n)))?(?<!\n)            # BuildKit
+    |)(?:\d{4}/\d\d/\d\d\ \d\d:\d\d:\d\d(?:\ |(?=\n))|)    # Go's logger
+    (?:\#\d++\ \d++\.\d++(?:\ |(?=\n))|)(?<!\n)            # BuildKit
     """,
     re.VERBOSE,
 )
@@ -65,7 +66,8 @@ def clean(raw: bytes) -> bytes:
         data = b"\n".join([line.rpartition(b"\r")[2] for line in lines])
     if b"\t" in data and _TAB_AND_DATE.search(data):
         data = _JOB_AND_STEP.sub(b"\n", data)
-    return _LONG_LINE.sub(_shorten, _PREFIX.sub(b"\n", data))[1:]
+    data = _PREFIX.sub(b"\n", data)
+    return (_LONG_LINE.sub(_shorten, data) if max(map(len, lines)) > LINE_BYTES else data)[1:]
 
 
 def _shorten(line: re.Match[bytes]) -> bytes:

@@ -4,7 +4,6 @@ import re
 from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from heapq import nlargest
 
 from bot.ci.records import CaseResult, SuiteEnd
 from bot.triage.masking import presentable
@@ -21,6 +20,7 @@ MAX_PLACES = 200
 _BYTES_A_CASE = 150  # About what a passing test takes in Jenkins' JSON.
 
 Hide = Callable[[str], str]  # Masks the bot's own secrets.
+Durations = dict[int, tuple[float, str]]  # Each test's seconds and name, by the hash of that name.
 
 
 def tests_in_log(reading: Reading, hide: Hide) -> Tests:
@@ -35,7 +35,7 @@ def tests_in_log(reading: Reading, hide: Hide) -> Tests:
         skipped=reading.skipped,
         overflowed=reading.passed_incomplete,
     )
-    return _with_times(tests, reading.durations, hide)
+    return _with_times(tests, {hash_of(name): (seconds, name) for name, seconds in reading.durations.items()}, hide)
 
 
 def tests_in_report(results: Iterable[CaseResult | SuiteEnd], hide: Hide) -> tuple[Tests | None, int]:
@@ -78,21 +78,22 @@ class _ReportCollector:
         self._failed: dict[int, _FailedRuns] = {}
         self._failed_in_suite: set[int] = set()
         self._unlisted: set[int] = set()
-        self._durations: dict[str, float] = {}
+        self._durations: Durations = {}
         self._shortest_kept = -1.0
         self._places: dict[str, int] = {}
 
     def add_pass(self, case: CaseResult) -> None:
         self.size += _BYTES_A_CASE
+        name = hash_of(case.name)
         if len(self._passed_names) < MAX_PASSED:
-            self._passed_names.append(hash_of(case.name))
+            self._passed_names.append(name)
         else:
             self._overflowed = True
-        if case.seconds > self._durations.get(case.name, self._shortest_kept):
-            self._durations[case.name] = case.seconds
+        if case.seconds > self._shortest_kept and case.seconds > self._durations.get(name, (-1, ""))[0]:
+            self._durations[name] = case.seconds, case.name
             if len(self._durations) > 2 * MAX_DURATIONS:
-                self._durations = dict(nlargest(MAX_DURATIONS, self._durations.items(), key=lambda item: item[1]))
-                self._shortest_kept = min(self._durations.values())
+                self._durations = dict(slowest := _slowest(self._durations))
+                self._shortest_kept = slowest[-1][1][0]
 
     def add_failure(self, case: CaseResult) -> None:
         self.size += _BYTES_A_CASE + len(case.message) + len(case.trace)
@@ -135,7 +136,7 @@ class _ReportCollector:
             for name, test in self._failed.items()
         }
         tests = Tests(failed, len(self._unlisted), passed, overflowed=self._overflowed, shards=self._shards())
-        durations = {name: seconds for name, seconds in self._durations.items() if hash_of(name) not in failing}
+        durations = {name: timed for name, timed in self._durations.items() if name not in failing}
         return _with_times(tests, durations, self._hide)
 
     def _shards(self) -> tuple[tuple[int, ...], ...]:
@@ -149,11 +150,14 @@ def _signature(case: CaseResult) -> str | None:
     return digest(signature_of(text) or "" for text in (case.message, case.trace) if text)
 
 
-def _with_times(tests: Tests, durations: dict[str, float], hide: Hide) -> Tests:
-    slowest = nlargest(MAX_DURATIONS, durations, key=durations.__getitem__)
-    named = [name for name in slowest[:SLOW_NAMES] if durations[name] >= NOTICEABLE]
+def _slowest(durations: Durations) -> list[tuple[int, tuple[float, str]]]:
+    return sorted(durations.items(), key=lambda item: -item[1][0])[:MAX_DURATIONS]
+
+
+def _with_times(tests: Tests, durations: Durations, hide: Hide) -> Tests:
+    slowest = [(key_of(hashed), seconds, name) for hashed, (seconds, name) in _slowest(durations)]
     return replace(
         tests,
-        seconds={key_of(hash_of(name)): round(durations[name], 2) for name in slowest},
-        slow={key_of(hash_of(name)): printable(hide(name)) for name in named},
+        seconds={key: round(seconds, 2) for key, seconds, _ in slowest},
+        slow={key: printable(hide(name)) for key, seconds, name in slowest[:SLOW_NAMES] if seconds >= NOTICEABLE},
     )
