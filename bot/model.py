@@ -103,6 +103,14 @@ def pull_info(data: Any) -> PullInfo:
     )
 
 
+@dataclass(frozen=True)
+class Push:
+    """A branch moved to this commit."""
+
+    commit: str
+    at: float  # By GitHub's clock, rounded down to a whole second.
+
+
 class SetupError(Exception):
     """The operator must change something. The message says what, and is shown without a traceback."""
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from bot.ci.status import BuildStatus, Cause, Outdated, Revision
+from bot.ci.status import CLOCKS_DIFFER, BuildStatus, Cause, Outdated, Revision
 from bot.ci.values import State
+from bot.model import Push
 
 Colour = Literal["pending", "success", "failure", "error"]
 
@@ -30,6 +31,15 @@ def of_pull(commit: str, newest_first: Iterable[BuildStatus], revision: Revision
     if newest.state is State.PASSED and newest.outdated(as_it_was):
         return replace(newest, state=State.UNKNOWN, cause=Cause.COMMIT_UNSURE)
     return newest
+
+
+def was_head_throughout(build: BuildStatus, pushes: Sequence[Push]) -> bool:
+    """Whether a branch stood at the build's commit from its start to its end. `pushes` has the newest first."""
+    last = next((one for one in pushes if one.at + 1 < build.started + build.seconds), None)
+    fetched_another = any(one.commit in build.fetched for one in pushes if one.commit != build.commit)
+    return (
+        bool(last and last.commit == build.commit and last.at <= build.started + CLOCKS_DIFFER) and not fetched_another
+    )
 
 
 def worst(statuses: Sequence[BuildStatus]) -> BuildStatus | None:

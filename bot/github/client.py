@@ -21,7 +21,7 @@ from bot.github.pacing import Priority, SharedBudget
 from bot.github.people import People
 from bot.github.rest import WHOLE_PAGES, Rest, may_lag
 from bot.github.values import Pull, Review
-from bot.model import HOUR, MINUTE, Refused, Repo, Thread
+from bot.model import HOUR, MINUTE, Push, Refused, Repo, Thread
 
 T = TypeVar("T")
 
@@ -98,6 +98,20 @@ class GitHub:
         turn = self._pull_readers.setdefault(thread.key, threading.Lock())
         with turn if priority is Priority.LOW else nullcontext(), may_lag(thread):
             return self.rest.get(repo, f"/repos/{repo}/pulls/{thread.number}", values.pull, priority)
+
+    def pushes(self, repo: Repo, pull: Pull) -> tuple[Push, ...]:
+        """The last hundred pushes to the pull request's branch, newest first.
+
+        There are none if GitHub does not show them to the bot, or if its record does not reach the head yet.
+        """
+        path, query = f"/repos/{pull.source}/activity", WHOLE_PAGES | {"ref": f"refs/heads/{pull.info.branch}"}
+        try:
+            found = (
+                next(self.rest.pages(repo.name, path, values.pushes, whole=False, query=query)) if pull.source else ()
+            )
+        except Refused:
+            return ()
+        return found if any(one.commit == pull.head for one in found) else ()
 
     def open_pulls(self, repo: Repo) -> list[Pull]:
         return self._all(repo, "pulls", values.pulls, state="open")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from bot.model import PullInfo, User, pull_info
+from bot.model import PullInfo, Push, User, pull_info
 
 DELETED = User(0, "ghost")  # Any deleted account. GitHub shows one as null, or under this login.
 
@@ -41,6 +41,7 @@ class Pull:
     mergeable: bool | None = None  # False for a conflict. None in lists, and while GitHub works it out.
     requested: tuple[str, ...] = ()  # The people and teams who were asked for a review, and have not given it.
     author: int = 0  # By id. Deleted accounts are all 0.
+    source: str = ""  # The owner/name of the head's repository, unless that was deleted.
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ class Review:
 
 
 def pull(data: Any) -> Pull:
-    pushed_at = (data["head"].get("repo") or {}).get("pushed_at")
+    source = data["head"].get("repo") or {}
+    pushed_at = source.get("pushed_at")
     asked = [*(data.get("requested_reviewers") or ()), *(data.get("requested_teams") or ())]
     return Pull(
         number=data["number"],
@@ -69,11 +71,16 @@ def pull(data: Any) -> Pull:
         mergeable=data.get("mergeable"),
         requested=tuple(reviewer(one) for one in asked if one),
         author=user(data.get("user")).id,
+        source=source.get("full_name") or "",
     )
 
 
 def pulls(data: Any) -> tuple[Pull, ...]:
     return tuple(map(pull, data))
+
+
+def pushes(data: Any) -> tuple[Push, ...]:
+    return tuple(Push(one["after"], moment(one["timestamp"])) for one in data)
 
 
 def label_names(data: Any) -> tuple[str, ...]:

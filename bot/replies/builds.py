@@ -41,7 +41,7 @@ _CAUSES = {
     Cause.OVER_CAP: "the author has reached the hourly limit on builds",
     Cause.BASE_CHANGED: "the base branch has changed, so it must run again",
     Cause.NOT_DUE: "with this base branch and these labels, the job does not start by itself",
-    Cause.COMMIT_UNSURE: "the head moved while it ran, and Jenkins does not show which commit it built",
+    Cause.COMMIT_UNSURE: "the head may have moved while it ran, and Jenkins does not show which commit it built",
     Cause.JOB_REMOVED: "this is no longer one of the repository's plain jobs",
 }
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.contract.openapi import request_problems, response_problems
 from tests.plain.staging import MOVING, PARAMETERS, builds, end, say, state, status
 from tests.world import REPO
 
@@ -264,3 +265,44 @@ def test_a_success_whose_answer_was_lost_outlasts_a_push_that_is_found_late(plai
     fault.times = 0
     world.wait(60)
     assert state(world, pr.shas[0]) == "success"
+
+
+@pytest.mark.parametrize("author", ["carla", "sam"])
+@pytest.mark.parametrize(
+    ("pushed", "shown", "expected"), [("after", True, "success"), ("during", True, "error"), ("after", False, "error")]
+)
+def test_githubs_record_dates_a_push_whose_webhook_is_lost_before_the_pass_is_seen(
+    plain, author, pushed, shown, expected
+):
+    world = plain(checkouts=[])
+    if not shown:
+        world.github.fail("GET .*/activity", status=404, times=1000)
+    pr = world.repo.open_pr(author)
+    world.wait(2)
+    say(pr, "carla", "ok to test")
+    world.wait(10)
+    world.stop()
+    steps = [lambda: builds(world, pr)[0].finish("SUCCESS"), lambda: pr.push(deliver=False)]
+    for step in steps if pushed == "after" else reversed(steps):
+        step()
+        world.jump(3)
+    world.start().wait(90)
+    assert [state(world, commit) for commit in pr.shas] == [expected, "pending"]
+    asked = [one for one in world.github.requests if one.path.endswith("/activity") and shown]
+    assert len(asked) >= shown
+    assert request_problems(asked) == response_problems(asked) == []
+
+
+@pytest.mark.parametrize(("branch", "expected"), [("its own", "error"), ("another", "success")])
+def test_a_push_and_back_that_sends_no_webhook_is_no_success(plain, branch, expected):
+    world = plain(checkouts=[])
+    pr, other = world.repo.open_pr("carla"), world.repo.open_pr("carla")
+    pushed = pr if branch == "its own" else other
+    world.wait(10)
+    pushed.push(deliver=False)
+    world.jump(10)
+    pushed.push(sha=pushed.shas[0], deliver=False)
+    pr.comment("sam", "Nice")
+    world.jump(10)
+    end(world, builds(world, pr)[0], "SUCCESS")
+    assert state(world, pr.sha) == expected

@@ -150,14 +150,24 @@ def _newest_builds(
 
 
 def _verified(services: Services, status: BuildStatus, pull: _Pull, last: Posted | None) -> BuildStatus:
-    """Lets a pass stand only if it was of the commit that the build was asked for."""
+    """Lets a pass stand only if it was of the commit that the build was asked for.
+
+    Where Jenkins does not show that, only the head's standing still vouches for it. A push's webhook can be late or
+    lost, so GitHub is asked, and its own record of the pushes settles any doubt.
+    """
+    passed = replace(status, state=State.PASSED, cause=None)
+    unsure = replace(status, state=State.UNKNOWN, cause=Cause.COMMIT_UNSURE)
     if last and last.state is State.PASSED and (last.number, last.started) == (status.number, status.started):
-        return replace(status, state=State.PASSED, cause=None)  # It was checked then. A push since casts no doubt.
-    if status.state is not State.PASSED or status.commit in status.fetched:
+        return passed  # It was checked then. A push since casts no doubt.
+    in_doubt = status.cause is Cause.COMMIT_UNSURE
+    if not (in_doubt or status.state is State.PASSED) or status.commit in status.fetched:
         return status
-    # Only the head's standing still vouches for what was built, and a push's webhook can be late or lost.
-    if services.github.pull(pull.thread).head == pull.revision.commit:
+    now = services.github.pull(pull.thread)
+    may_have_moved = in_doubt or now.head != status.commit or min(now.pushed_at or 0, now.updated) > status.started
+    if may_have_moved and (pushes := services.github.pushes(pull.thread.repo, now)):
+        return passed if commit_status.was_head_throughout(status, pushes) else unsure
+    if in_doubt or now.head == pull.revision.commit:
         return status
     if time.time() < status.started + status.seconds + AWAIT_PUSH:
         raise Later(10, hold=False)
-    return replace(status, state=State.UNKNOWN, cause=Cause.COMMIT_UNSURE)
+    return unsure

@@ -162,6 +162,9 @@ class PullRequest(Issue):
         if self not in (pulls := self.repo.pulls_at.setdefault(self.sha, [])):
             pulls.append(self)
         if self.head_repo:
+            self.head_repo.pushes.append(
+                (self.branch, self.head_repo.branches.get(self.branch, "0" * 40), self.sha, at)
+            )
             self.head_repo.branches[self.branch], self.head_repo.pushed_at = self.sha, at
 
     def _set_state(self, state: str, closed_at: int | None) -> None:

@@ -37,6 +37,7 @@ class Repo:
         self.has_issues = True
         self.default_branch = default_branch
         self.branches = {default_branch: secrets.token_hex(20)}
+        self.pushes: list[tuple[str, str, str, int]] = []  # To pull requests' branches: name, before, after and time.
         self.created_at = self.pushed_at = self.gh.clock.now()
         self.listeners: list[Callable[[str, PullRequest], object]] = []
         self.grants: dict[User, Role] = {}

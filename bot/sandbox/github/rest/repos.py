@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from bot.sandbox.github import shapes
 from bot.sandbox.github.accounts import NO_ROLE
+from bot.sandbox.github.clock import stamp
 from bot.sandbox.github.errors import ApiError, not_found
 from bot.sandbox.github.repos import Repo
 from bot.sandbox.github.rest.call import Call
@@ -69,6 +70,22 @@ def permission(call: Call) -> object:
     role = NO_ROLE if user.type == "Bot" else call.repo.role_of(user)
     shape = shapes.user(call.site, user) | {"permissions": shapes.permissions(role), "role_name": role.name}
     return {"permission": role.permission, "role_name": role.name, "user": shape}
+
+
+@route("GET R/activity")
+def activity(call: Call) -> object:
+    """The pushes to pull requests' branches, newest first. Its pages are numbered, where GitHub has cursors."""
+    if call.repo.private:
+        call.need("contents")
+    wanted = call.request.arg("ref").removeprefix("refs/heads/")
+    pushes = [
+        shapes.identity("PSH", number)
+        | {"ref": f"refs/heads/{branch}", "before": before, "after": after, "timestamp": stamp(at)}
+        | {"activity_type": "push" if before.strip("0") else "branch_creation", "actor": None}
+        for number, (branch, before, after, at) in enumerate(call.repo.pushes, 1)
+        if wanted in ("", branch)
+    ]
+    return page(call, pushes[::-1], lambda _, push: push)
 
 
 @route("GET R/hooks")
