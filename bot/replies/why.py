@@ -1,7 +1,7 @@
 """The answer to `why`. Each paragraph gives a conclusion and the next step, and the evidence is folded below."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.ci import FAILURES, Outdated, State
@@ -12,11 +12,11 @@ from bot.replies import builds, why_evidence
 from bot.replies.builds import Link
 from bot.replies.checks import list_other_checks
 from bot.replies.text import as_name, as_text, command, duration
-from bot.replies.why_advice import RERUN_MAY_CLEAR, advice, rerun_command, shared_rerun, without_step
+from bot.replies.why_advice import RERUN_MAY_CLEAR, advice, rerun_command, shared_rerun
 from bot.replies.why_evidence import by_verdict, job_title
 from bot.replies.why_tests import already_failed, first_few, named_tests, plural
 from bot.replies.why_words import VERDICTS
-from bot.triage.explanation import Conclusion, Doubt, Explanation, JobFindings
+from bot.triage.explanation import Conclusion, Doubt, Explanation, JobFindings, conclusion_of
 from bot.triage.verdicts import FailureFinding, Verdict
 
 LINES = 5  # In one paragraph. With more, each verdict gets a single line.
@@ -43,17 +43,19 @@ def reply(
     explained = sorted((job for job in explanation.jobs if job.findings), key=lambda job: job.conclusion.value)
     again = "" if unasked else f" Comment {command(handle, Verb.WHY)} to let me try again."
     gaps = f"I could not read {plural(explanation.gaps, 'build')}, so I may have missed something.{again}"
+    failing = writer.paragraphs([job for job in explained if job.failing])
+    past = writer.paragraphs([job for job in explained if not job.failing])
     parts = [
         writer.all_clear(),
-        *writer.paragraphs([job for job in explained if job.failing]),
+        *failing,
         writer.failing_while_running(),
         writer.cancelled(),
         writer.other_checks(),
-        *writer.paragraphs([job for job in explained if not job.failing]),
+        *([] if failing else past),  # Beside failures that count, these are folded with the evidence.
         writer.other_jobs(),
         writer.slower(),
         gaps if explanation.gaps else "",
-        why_evidence.section(explained, writer.base, link, logs=logs, folded=folded),
+        why_evidence.section(explained, writer.base, link, logs=logs, folded=folded, preface=past if failing else ()),
         "<sub>I keep this comment up to date as builds end.</sub>" if unasked else "",
     ]
     return "\n\n".join(filter(None, parts))
@@ -87,7 +89,7 @@ class _ReplyWriter:
         return f"{which} is failing{'' if settled else ' so far'}."
 
     def paragraphs(self, jobs: Sequence[JobFindings]) -> list[str]:
-        """One for each conclusion. If several only need a rerun, they come last, under one command."""
+        """One for each conclusion. If several only need a rerun, they share the last one."""
         groups: dict[tuple[Conclusion, bool], list[JobFindings]] = {}
         for job in jobs:
             groups.setdefault((job.conclusion, job.status.live), []).append(job)
@@ -96,8 +98,9 @@ class _ReplyWriter:
         parts = [self._paragraph(self._advice(key[0], group, key[1]), group) for key, group in groups.items()]
         if together := [job for group in shared.values() for job in group]:
             rerun = rerun_command(self.handle, self.explanation, together)
-            parts.append(shared_rerun(len(together), rerun, builds.who_reruns(self.ci)))
-        return parts + [self._paragraph(without_step(one, self.base), group) for one, group in shared.items()]
+            lines = [line for group in shared.values() for line in self._findings(group, RERUN_MAY_CLEAR)]
+            parts.append("\n".join([shared_rerun(shared, rerun, builds.who_reruns(self.ci)), *lines]))
+        return parts
 
     def failing_while_running(self) -> str:
         lines = [
@@ -130,7 +133,9 @@ class _ReplyWriter:
     def other_jobs(self) -> str:
         """The jobs that no paragraph covers: a line for each if nothing fails, and else only their number."""
         jobs = self.explanation.jobs
-        rest = [job for job in jobs if not (self._is_red(job) or (job.outdated and not job.status.live))]
+        rest = [job for job in jobs if not self._is_red(job)]
+        if not any(job.failing for job in jobs):  # Past failures then have paragraphs in full view.
+            rest = [job for job in rest if job.status.live or not job.findings]
         statuses = [replace(job.status, waiting_for="") for job in rest]
         if not any(map(self._is_red, jobs)):
             revision = self.explanation.revision
@@ -162,13 +167,13 @@ class _ReplyWriter:
         return "\n".join([f"🐢 **Much slower than on {self.base}**", *lines]) if lines else ""
 
     def _paragraph(self, lead: str, jobs: Sequence[JobFindings]) -> str:
-        return "\n".join([lead, *self._findings(jobs), *self._doubts(jobs)])
+        return "\n".join([lead, *self._findings(jobs, {}), *self._doubts(jobs)])
 
     def _advice(self, conclusion: Conclusion, jobs: Sequence[JobFindings], rebuilding: bool) -> str:
         rerun = rerun_command(self.handle, self.explanation, jobs)
         return advice(conclusion, self.base, rerun, builds.who_reruns(self.ci), rebuilding=rebuilding)
 
-    def _findings(self, jobs: Sequence[JobFindings]) -> list[str]:
+    def _findings(self, jobs: Sequence[JobFindings], endings: Mapping[Conclusion, str]) -> list[str]:
         """A line for each verdict and set of tests, shared by the jobs that have it."""
         found = [(verdict, job, group) for job in jobs for verdict, group in by_verdict(job.findings).items()]
         found.sort(key=lambda one: list(Verdict).index(one[0]))
@@ -176,19 +181,24 @@ class _ReplyWriter:
         lines: dict[tuple[object, ...], list[tuple[JobFindings, list[FailureFinding]]]] = {}
         for verdict, job, group in found:
             lines.setdefault((verdict, job.outdated, few and _test_names(group)), []).append((job, group))
-        return [self._line(shared) for shared in lines.values()]
+        return [self._line(shared, endings) for shared in lines.values()]
 
-    def _line(self, shared: Sequence[tuple[JobFindings, list[FailureFinding]]]) -> str:
+    def _line(
+        self, shared: Sequence[tuple[JobFindings, list[FailureFinding]]], endings: Mapping[Conclusion, str]
+    ) -> str:
         jobs, findings = [job for job, _ in shared], [finding for _, group in shared for finding in group]
         names = _test_names(findings)
         count = f" ({len(names):,} tests)" if len(names) > 1 else ""
         what = f"{named_tests(names, logs=self.logs)} in " if names else ""
+        if not names and all(one.failure.build.timed_out for one in findings):
+            what = "a timeout in "
         if findings[0].verdict is Verdict.INFRASTRUCTURE:
             what = f"{first_few(list({why_evidence.machine_fault(one.failure.build): None for one in findings}))} in "
         old = f", {self._outdated_note(jobs[0])}" if jobs[0].outdated else ""
+        ending = endings.get(min(map(conclusion_of, findings), key=lambda one: one.value), "")
         issues = [f"#{issue}" for issue in dict.fromkeys(map(self.explanation.issue_of, findings)) if issue]
         cited = f" (tracked in {first_few(issues)})" if issues else ""
-        return f"- **{VERDICTS[findings[0].verdict]}**{count}: {what}{self._job_links(jobs)}{old}{cited}"
+        return f"- **{VERDICTS[findings[0].verdict]}**{count}: {what}{self._job_links(jobs)}{old}{ending}{cited}"
 
     def _doubts(self, jobs: Sequence[JobFindings]) -> list[str]:
         said: dict[str, list[str]] = {}

@@ -1,6 +1,6 @@
 """The sentence that leads each paragraph of `why`: the conclusion, and then the next step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from bot.comments import Verb, listed_job
 from bot.replies.text import command
@@ -50,15 +50,16 @@ _WORDS = {
     Conclusion.RERUN_PASSED: ("**A rerun has passed,** after a failure that comes and goes.", ""),
 }
 
-# These only need a rerun. A reply that has several of them gives one command for all.
+# These only need a rerun, so several of them share a paragraph. Each line there ends with what its verdict leaves out.
 RERUN_MAY_CLEAR = {
-    Conclusion.WORTH_A_RERUN,
-    Conclusion.FLAKY_HERE,
-    Conclusion.PROBABLY_MACHINE,
-    Conclusion.BASE_FIXED_RERUN,
-    Conclusion.FLAKY,
-    Conclusion.MACHINE,
+    Conclusion.WORTH_A_RERUN: "",
+    Conclusion.FLAKY_HERE: ", seen only in this pull request",
+    Conclusion.PROBABLY_MACHINE: ", though a script could print that",
+    Conclusion.BASE_FIXED_RERUN: ", now fixed",
+    Conclusion.FLAKY: "",
+    Conclusion.MACHINE: "",
 }
+_CLEARS_THE_CHANGE = {Conclusion.BASE_FIXED_RERUN, Conclusion.FLAKY, Conclusion.MACHINE}
 
 
 def advice(conclusion: Conclusion, base: str, rerun: str, who_may: str, *, rebuilding: bool) -> str:
@@ -69,13 +70,11 @@ def advice(conclusion: Conclusion, base: str, rerun: str, who_may: str, *, rebui
     return f"{said} {step}".format(base=base, rerun=rerun).strip()
 
 
-def without_step(conclusion: Conclusion, base: str) -> str:
-    """For a paragraph whose next step `shared_rerun` has given."""
-    return _WORDS[conclusion][0].format(base=base)
-
-
-def shared_rerun(builds: int, rerun: str, who_may: str) -> str:
-    return f"**A rerun may clear the {builds} failed builds below.** Comment {rerun}.{who_may}"
+def shared_rerun(conclusions: Iterable[Conclusion], rerun: str, who_may: str) -> str:
+    """The lead of the paragraph that several of `RERUN_MAY_CLEAR` share."""
+    if _CLEARS_THE_CHANGE.issuperset(conclusions):
+        return f"**Not your change,** and a rerun should clear these. Comment {rerun}.{who_may}"
+    return f"**These may not be your change.** {_SETTLE.format(rerun=rerun)}{who_may}"
 
 
 def rerun_command(handle: str, explanation: Explanation, jobs: Sequence[JobFindings]) -> str:

@@ -22,7 +22,9 @@ STRIP = 10
 LOG_ROOM = 18_000  # Characters, for all the excerpts of a comment.
 
 
-def section(jobs: Sequence[JobFindings], base: str, link: Link, *, logs: bool, folded: bool) -> str:
+def section(
+    jobs: Sequence[JobFindings], base: str, link: Link, *, logs: bool, folded: bool, preface: Sequence[str] = ()
+) -> str:
     """Jobs with the same findings share a paragraph, which tells of the first and links to the others."""
     groups: dict[object, list[tuple[JobFindings, Summary]]] = {}
     for job in jobs:
@@ -32,7 +34,7 @@ def section(jobs: Sequence[JobFindings], base: str, link: Link, *, logs: bool, f
             unsigned = job.build.excerpt if not all(one.failure.signature for one in job.findings) else None
             groups.setdefault((found, unsigned, job.outdated, job.rerun_passed), []).append((job, job.build))
     proofs, shown = _Proofs(base, link), list(groups.values())[:PARAGRAPHS]
-    parts, excerpts = [], []
+    parts, excerpts = list(preface), []
     for (job, build), *sharers in shown:
         lines = [_heading(job, build, base, link), *_proof_lines(job, proofs, len(shown), logs=logs)]
         if sharers:

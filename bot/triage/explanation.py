@@ -69,7 +69,7 @@ class JobFindings:
     def conclusion(self) -> Conclusion:
         if not self.failing:
             return Conclusion.OUTDATED if self.outdated else Conclusion.RERUN_PASSED
-        found = [*map(_conclusion_of, self.findings), *([Conclusion.UNCLEAR] if self.doubt else [])]
+        found = [*map(conclusion_of, self.findings), *([Conclusion.UNCLEAR] if self.doubt else [])]
         return min(found, key=lambda conclusion: conclusion.value)
 
     @property
@@ -125,7 +125,7 @@ class Explanation:
         ]
 
 
-def _conclusion_of(finding: FailureFinding) -> Conclusion:
+def conclusion_of(finding: FailureFinding) -> Conclusion:
     build = finding.failure.build
     if finding.reason is Reason.BASE_FIXED:
         return Conclusion.BASE_FIXED_RERUN if build.merged else Conclusion.BASE_FIXED_REBASE

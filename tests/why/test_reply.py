@@ -109,7 +109,25 @@ def test_failures_that_only_need_a_rerun_share_one_command(make_stage):
     assert reply.startswith("**Caused by this change:**")
     assert verdicts(reply) == ["new in this PR", "infrastructure", "flaky"]
     assert re.findall(r"run ci \[(.*?)\]", reply) == ["sanity, edge"]
-    assert reply.index("run ci") < reply.index("**Probably not your change,**")
+    lead, *lines = reply.split("\n\n")[1].splitlines()
+    assert lead.startswith("**These may not be your change.** One rerun would settle it")
+    assert [line.endswith("though a script could print that") for line in lines] == [True, False]
+
+
+def test_failures_that_only_need_a_rerun_share_a_paragraph_and_past_ones_are_folded(make_stage):
+    stage = make_stage(jobs=["clang", "edge", "sanity"])
+    edge, sanity = (Stage(stage.world, job, pr=stage.pr) for job in ("edge", "sanity"))
+    stage.base(passes(), fails())
+    stage.build(fails())
+    stage.base(passes())
+    edge.base(fails(), passes(), fails(), passes())
+    edge.build(fails())
+    sanity.build(breaks(), commit=sha("old"))
+    in_view, _, folded = stage.why().partition("<details>")
+    assert in_view.count("Not your change") == in_view.count("run ci") == 1
+    assert (verdicts(in_view), "now fixed" in in_view) == (["broken on base", "flaky"], True)
+    assert "Other jobs: 1 with a result that no longer counts." in in_view
+    assert "run ci [sanity]" in folded
 
 
 def test_jobs_are_not_listed_among_the_checks_of_other_services(stage):
