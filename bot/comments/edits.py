@@ -7,7 +7,7 @@ from . import limits, words
 from .values import Clause, Command, Mistake
 from .verbs import VERBS
 
-# After a list, these may go on with it, or change what it means.
+# Words after a list that may add to it or change its meaning, so that an edit to them is an edit to the command.
 _MATTERS = words.pattern(
     r"[ *_,;(]*+(?:[&+]|\s*+\[|\S+="
     r"|(?:and|also|plus|or|but|except|excluding|without|not|only|if|when|once|after|unless|until|on|with)\b)"
@@ -18,11 +18,11 @@ def added(
     before: Sequence[Command | Mistake], after: Sequence[Command | Mistake], jobs: Sequence[str] = ()
 ) -> list[Command | Mistake]:
     """What `after` asks for or gets wrong, and `before` did not. `jobs` are the repository's."""
-    mistakes = {_gist(item) for item in before if isinstance(item, Mistake)}
+    mistakes = {_ignoring_case(item) for item in before if isinstance(item, Mistake)}
     result: list[Command | Mistake] = []
     for item in after:
         if isinstance(item, Mistake):
-            if _gist(item) not in mistakes:
+            if _ignoring_case(item) not in mistakes:
                 result.append(item)
             continue
         earlier = [old for old in before if isinstance(old, Command) and _kind(old) == _kind(item)]
@@ -31,7 +31,7 @@ def added(
     return result
 
 
-def _gist(mistake: Mistake) -> Mistake:
+def _ignoring_case(mistake: Mistake) -> Mistake:
     return replace(mistake, typed=mistake.typed.casefold())
 
 
@@ -45,16 +45,21 @@ def _unknown(command: Command) -> set[str]:
 
 
 def _whole(command: Command) -> tuple[Sequence[str], set[str]]:
-    """A list that only has meaning as a whole. Its order matters only in a pair."""
+    """What to compare of a list that has meaning only as a whole. Its order matters only in a pair."""
     return command.names if VERBS[command.verb].takes_pair else sorted(command.names), _unknown(command)
 
 
-def _left_out(commands: Sequence[Command], named: Iterable[str]) -> set[str]:
-    """The jobs that each of these `[all]` or `[failed]` commands left out, and that none has named."""
-    return set(commands[0].but).intersection(*(old.but for old in commands)).difference(named)
+def _named(commands: Sequence[Command]) -> list[str]:
+    return [name for command in commands for name in command.names]
+
+
+def _left_out(broad: Sequence[Command], named: Iterable[str]) -> set[str]:
+    """The jobs that every one of these `[all]` or `[failed]` commands left out, less those in `named`."""
+    return set(broad[0].but).intersection(*(old.but for old in broad)).difference(named)
 
 
 def _new_part(command: Command, earlier: Sequence[Command], jobs: Sequence[str]) -> Command | None:
+    """The part of a command that is new, if any. `earlier` has the commands of its kind from before the edit."""
     if not earlier:
         return command
     usage = VERBS[command.verb]
@@ -62,40 +67,63 @@ def _new_part(command: Command, earlier: Sequence[Command], jobs: Sequence[str])
         return None
     if usage.all_or_nothing:
         return None if _whole(command) in map(_whole, earlier) else command
-    named = dict.fromkeys(name for old in earlier for name in old.names)
-    had_all = [old for old in earlier if old.all]
-    if command.all and not had_all:
-        return replace(command, but=tuple(dict.fromkeys([*command.but, *named])))
     if command.all:
-        left = tuple(sorted(_left_out(had_all, named).difference(command.but)))
-        return replace(command, all=False, but=(), names=left, grouped=left) if left else None
-
-    names = tuple(
-        name for name in command.names if name not in named and (not had_all or name in _left_out(had_all, named))
-    )
-    failed, but = command.failed, tuple(dict.fromkeys([*command.but, *named]))
-    if failed and (broad := [old for old in earlier if old.all or old.failed]):
-        still_open = _left_out(broad, but)
-        failed, but = bool(still_open), tuple(job for job in jobs if job not in still_open and job not in names)
-    reported = set[str]().union(*map(_unknown, earlier))
-    new = replace(
-        command,
-        names=names,
-        grouped=tuple(name for name in command.grouped if name in names),
-        unknown=tuple(unknown for unknown in command.unknown if unknown.typed.casefold() not in reported),
-        failed=failed,
-        but=but if failed else (),
-        outside=tuple(name for name in command.outside if not any(name in old.outside for old in earlier)),
-    )
+        return _new_part_of_all(command, earlier)
+    new = _with_new_names(command, earlier)
+    new = _with_new_part_of_failed(new, earlier, jobs) if new.failed else replace(new, but=())
     return new if new.names or new.unknown or new.failed or new.outside else None
 
 
+def _new_part_of_all(command: Command, earlier: Sequence[Command]) -> Command | None:
+    """A first `[all]` skips the jobs named before. A repeated one is only the jobs that it no longer leaves out."""
+    skipped = tuple(dict.fromkeys([*command.but, *_named(earlier)]))
+    earlier_all = [old for old in earlier if old.all]
+    if not earlier_all:
+        return replace(command, but=skipped)
+    names = tuple(sorted(_left_out(earlier_all, skipped)))
+    return replace(command, all=False, but=(), names=names, grouped=names) if names else None
+
+
+def _with_new_names(command: Command, earlier: Sequence[Command]) -> Command:
+    """The command without the names that were asked for, or complained about, before the edit."""
+    named = _named(earlier)
+    if earlier_all := [old for old in earlier if old.all]:
+        new_names = _left_out(earlier_all, named).intersection(command.names)
+    else:
+        new_names = set(command.names).difference(named)
+    old_unknown = set[str]().union(*map(_unknown, earlier))
+    old_outside = set[str]().union(*(old.outside for old in earlier))
+    return replace(
+        command,
+        names=tuple(name for name in command.names if name in new_names),
+        grouped=tuple(name for name in command.grouped if name in new_names),
+        unknown=tuple(unknown for unknown in command.unknown if unknown.typed.casefold() not in old_unknown),
+        outside=tuple(name for name in command.outside if name not in old_outside),
+    )
+
+
+def _with_new_part_of_failed(command: Command, earlier: Sequence[Command], jobs: Sequence[str]) -> Command:
+    """Narrows `[failed]` to the jobs that no earlier command covered, and drops it if there are none."""
+    skipped = tuple(dict.fromkeys([*command.but, *_named(earlier)]))
+    broad = [old for old in earlier if old.all or old.failed]
+    if not broad:
+        return replace(command, but=skipped)
+    uncovered = _left_out(broad, skipped)
+    if not uncovered:
+        return replace(command, failed=False, but=())
+    return replace(command, but=tuple(job for job in jobs if job not in uncovered and job not in command.names))
+
+
 def essence(clauses: Iterable[Clause]) -> str:
-    """The same for versions of a comment that differ only in their prose. It needs no names. Its digest is stored."""
+    """A text that is the same for versions of a comment that differ only in their prose.
 
-    def rest(one: Clause) -> str:
-        after = one.after.strip().partition("\n")[0][: limits.CONTEXT] if _MATTERS.match(one.after) else ""
-        details = (one.excepted, one.arguments, one.issue, one.phrase_line)
-        return one.loose + after + (repr(details) if any(details) else "")
+    It needs none of the repository's names. Its digest is stored, so its form must not change.
+    """
 
-    return repr([(one.verb, one.listed, rest(one)) for one in clauses if one.verb or one.listed or one.typed])
+    def beyond_list(clause: Clause) -> str:
+        after = clause.after.strip().partition("\n")[0][: limits.CONTEXT] if _MATTERS.match(clause.after) else ""
+        details = (clause.excepted, clause.arguments, clause.issue, clause.phrase_line)
+        return clause.loose + after + (repr(details) if any(details) else "")
+
+    commands = [clause for clause in clauses if clause.verb or clause.listed or clause.typed]
+    return repr([(clause.verb, clause.listed, beyond_list(clause)) for clause in commands])
