@@ -5,6 +5,7 @@ In the prose, a blank line separates blocks, the marks in `characters` stand for
 
 import html
 import re
+from collections.abc import Iterator
 
 import pyromark
 
@@ -61,26 +62,31 @@ def sole_code(body: str, page: str) -> str | None:
 
 def prose(page: str) -> str:
     """What the writer says in their own voice."""
+    text = _unescape(_without_tags(page))
+    if "~~" in text:
+        text = _STRUCK.sub(GONE, text)
+    if "|" in text:
+        text = _without_tables(text)
+    return _STILL_QUOTED.sub(f"\n{QUOTE}\n", text) if ">" in text or "＞" in text else text
+
+
+def _without_tags(page: str) -> str:
+    """The page's text, with a mark in place of each quote or code block, and marks around inline code and links."""
     parts: list[str] = []
-    hidden, depth = "", 0  # The element being skipped, and how many of it are open.
-    span, span_start = "", 0  # The code or link being read, and where in `parts` it starts.
+    span, span_start = "", 0  # The tag of the inline code or link being read, and where in `parts` it starts.
     position = 0
-    for tag in _TAG.finditer(page):
-        if not depth:
-            parts.append(page[position : tag.start()])
+    tags = _TAG.finditer(page)
+    for tag in tags:
+        parts.append(page[position : tag.start()])
         position = tag.end()
-        closing, name = tag[1], (tag[2] or "").lower()
-        if depth:
-            if name == hidden:
-                depth += -1 if closing else 1
-            continue
-        if span and ((closing and name == span) or (span == "a" and _TAG_TEXT.get(name) == "\n\n")):
+        closing, name = bool(tag[1]), (tag[2] or "").lower()  # An HTML comment has no name.
+        if span and _ends_span(span, name, closing=closing):
             parts[span_start:] = [_inert("".join(parts[span_start:]), _SPANS[span])]
             span = ""
         if name in _HIDDEN:
             if not closing:
-                hidden, depth = name, 1
                 parts.append(f"\n\n{_HIDDEN[name]}\n\n")
+                position = _skip_element(name, tags) or len(page)
         elif name in _SPANS:
             if not closing and not span:
                 span, span_start = name, len(parts)
@@ -88,16 +94,25 @@ def prose(page: str) -> str:
             parts.append(_TAG_TEXT.get(name, tag[0].rstrip("\n")))
         if name != "br" and tag[0].endswith("\n"):
             parts.append("\n")
-    if span:
-        del parts[span_start:]
-    elif not depth:
-        parts.append(page[position:])
-    text = _unescape("".join(parts))
-    if "~~" in text:
-        text = _STRUCK.sub(GONE, text)
-    if "|" in text:
-        text = _without_tables(text)
-    return _STILL_QUOTED.sub(f"\n{QUOTE}\n", text) if ">" in text or "＞" in text else text
+    if span:  # It is never closed, so nothing after its start is prose.
+        return "".join(parts[:span_start])
+    return "".join(parts) + page[position:]
+
+
+def _ends_span(span: str, name: str, *, closing: bool) -> bool:
+    """Whether this tag ends the inline code or link. A link also ends with its block."""
+    return (closing and name == span) or (span == "a" and _TAG_TEXT.get(name) == "\n\n")
+
+
+def _skip_element(name: str, tags: Iterator[re.Match[str]]) -> int | None:
+    """Uses up `tags` as far as the one that closes the element just opened. Returns where that ends, if it exists."""
+    depth = 1
+    for tag in tags:
+        if (tag[2] or "").lower() == name:
+            depth += -1 if tag[1] else 1
+            if not depth:
+                return tag.end()
+    return None
 
 
 def _without_tables(text: str) -> str:
@@ -113,6 +128,7 @@ def _without_tables(text: str) -> str:
 
 
 def _inert(text: str, mark: str) -> str:
+    """The text of inline code or a link, between its marks, changed so that no mention in it counts."""
     if mark == LINK and _PROFILE_LINK.fullmatch(text):  # A mention copied from a rendered page.
         return text
     return mark + text.replace("@", INERT_AT).replace("＠", INERT_AT) + mark
