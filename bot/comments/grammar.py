@@ -8,12 +8,13 @@ command   = [ verb ] lists [ "except" lists ] { NAME=value }  |  verb rest-of-li
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from . import limits, words
 from .characters import CODE, ETC, GONE, LINK, unmarked
 from .questions import asks_about_failure
 from .values import Clause, Problem
-from .verbs import VERBS, Takes, Verb
+from .verbs import VERBS, Takes, Usage, Verb
 from .words import pattern
 
 
@@ -93,6 +94,16 @@ def _acts_on_all(verb: Verb | None) -> bool:
     return verb is not None and VERBS[verb].optional and VERBS[verb].takes_list and not VERBS[verb].only_reads
 
 
+def _with_context(clauses: list[Clause], sentence: str) -> list[Clause]:
+    """Fills in `shared` and `sentence` for the clauses of one mention."""
+    joined = [clause for clause in clauses if clause.problem is not Problem.NO_MENTION]
+    for index in range(len(joined) - 1):
+        clauses[index] = replace(clauses[index], shared=joined[-1].loose + joined[-1].after)
+    if sentence and len(joined) > 1:
+        sentence = clauses[0].typed + clauses[0].loose
+    return [replace(clauses[0], sentence=sentence), *clauses[1:]]
+
+
 class Parser:
     """Reads the text from one mention to the next, or to the end of its paragraph."""
 
@@ -102,33 +113,34 @@ class Parser:
         self.cut_short = cut_short  # The paragraph goes on beyond `text`.
         self.below = below  # The start of the next paragraphs.
         self.sentence_before = words.SENTENCE_END.split(before)[-1]
-        self.opens_line = words.is_greeting(self.sentence_before)
+        self.opens_line = words.is_greeting(self.sentence_before)  # As in `Clause`.
         self.begins_sentence = self.opens_line and not words.thanks_or_copies(self.sentence_before)
-        self.follows_prose = not words.is_greeting(before)
-        self.talked_about = words.introduces_talk(before)
+        self.follows_prose = not words.is_greeting(before)  # In any sentence of the mention's line.
+        self.talked_about = words.introduces_talk(before)  # As in "Can @bot help?"
 
     def clauses(self) -> list[Clause]:
         self._take(_PROFILE)
         self._take(_LEAD)
-        is_signed = self.text.endswith(" -", 0, self.position)  # The lead took the sign of `@bot -Bug` for a dash.
         line = self._rest_of_line()
-        if not self.follows_prose and line.startswith(CODE) and not line.startswith("[", 1):
-            return in_backticks(line.replace(CODE, ""))
-        if not line and not self.follows_prose:  # The mention has a line to itself.
-            line = self.text[self.position + 1 :].partition("\n")[0]
-        sentence = words.first_sentence(line[: limits.MAX_LOOSE_LENGTH]) if self.begins_sentence else ""
-        sentence = f"-{sentence}" if is_signed and sentence else sentence
-        clauses = limits.within(self._commands())
-        if not clauses:
-            if not self.talked_about and _ORDER.match(self.sentence_before) and not words.without_courtesy(line):
-                sentence = self.sentence_before  # The mention comes last: `run ci [a] @bot`.
-            return [Clause(None, problem=Problem.NOT_A_COMMAND, sentence=sentence)] if words.words(sentence) else []
-        joined = [clause for clause in clauses if clause.problem is not Problem.NO_MENTION]
-        for index in range(len(joined) - 1):
-            clauses[index] = replace(clauses[index], shared=joined[-1].loose + joined[-1].after)
-        if sentence and len(joined) > 1:
-            sentence = clauses[0].typed + clauses[0].loose
-        return [replace(clauses[0], sentence=sentence), *clauses[1:]]
+        if not self.follows_prose:
+            if line.startswith(CODE) and not line.startswith("[", 1):
+                return in_backticks(line.replace(CODE, ""))
+            if not line:  # The mention has a line to itself.
+                line = self.text[self.position + 1 :].partition("\n")[0]
+        sentence = self._own_sentence(line)
+        if clauses := limits.within(self._commands()):
+            return _with_context(clauses, sentence)
+        if not self.talked_about and _ORDER.match(self.sentence_before) and not words.without_courtesy(line):
+            sentence = self.sentence_before  # The mention comes last: `run ci [a] @bot`.
+        return [Clause(None, problem=Problem.NOT_A_COMMAND, sentence=sentence)] if words.words(sentence) else []
+
+    def _own_sentence(self, line: str) -> str:
+        """The sentence that the mention begins, or "" if it stands inside one. `line` is what follows the mention."""
+        if not self.begins_sentence:
+            return ""
+        sentence = words.first_sentence(line[: limits.MAX_LOOSE_LENGTH])
+        is_signed = self.text.endswith(" -", 0, self.position)  # `_LEAD` took the sign of `@bot -Bug` for a dash.
+        return f"-{sentence}" if is_signed and sentence else sentence
 
     def _commands(self) -> Iterator[Clause]:
         clause = self._below_mention() if self.text.startswith("\n", self.position) else self._first()
@@ -167,6 +179,7 @@ class Parser:
         return not words.without_courtesy(self._rest_of_line()[: limits.CONTEXT].lstrip(CODE))
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        """Moves past the pattern, if it matches here."""
         if match := pattern.match(self.text, self.position):
             self.position = match.end()
         return match
@@ -195,25 +208,32 @@ class Parser:
             return None
         new_sentence = connective["apart"] and (connective["apart"] != "\n" or not connective["joined"])
         if new_sentence:
-            clause = self._command()
-            whole = clause and clause.listed is not None and self.at_line_end()
-            return replace(clause, problem=clause.problem or Problem.NO_MENTION) if clause and whole else None
-        if not connective["joined"]:
-            return self._after_a_comma()
-        if clause := self._command():
-            if clause.verb and VERBS[clause.verb].clears_others and clause.listed is None:  # "and update docs"
-                clause = replace(clause, problem=Problem.NEAR_MISS)
-            # One word after the verb is an attempt at a name. More may be a plan: "and update the docs".
-            return replace(
-                clause, opens_line=len(words.without_courtesy(clause.loose).split()) == 1 or not clause.loose
-            )
-        return self._misspelt()
+            return self._in_new_sentence()
+        return self._after_and() if connective["joined"] else self._after_a_comma()
+
+    def _in_new_sentence(self) -> Clause | None:
+        """A command with a list that ends its line. It lacks a mention, so it only gets a reply."""
+        clause = self._command()
+        if not clause or clause.listed is None or not self.at_line_end():
+            return None
+        return replace(clause, problem=clause.problem or Problem.NO_MENTION)
+
+    def _after_and(self) -> Clause | None:
+        """A command after "and", "then", "also" or "&"."""
+        if not (clause := self._command()):
+            return self._misspelt()
+        if clause.verb and VERBS[clause.verb].clears_others and clause.listed is None:  # "and update docs"
+            clause = replace(clause, problem=Problem.NEAR_MISS)
+        # One word after the verb is an attempt at a name. More may be a plan: "and update the docs".
+        is_attempt = not clause.loose or len(words.without_courtesy(clause.loose).split()) == 1
+        return replace(clause, opens_line=is_attempt)
 
     def _after_a_comma(self) -> Clause | None:
         """A command after a comma or `but`. Without a list it is a remark, and after `but` it must end the line."""
         but = self._take(_BUT)
         if not (clause := self._command()):
-            return misspelt if (misspelt := self._misspelt()) and self.at_line_end() else None
+            misspelt = self._misspelt()
+            return misspelt if misspelt and self.at_line_end() else None
         if clause.listed is None:
             return clause if clause.verb and VERBS[clause.verb].only_reads and not clause.loose else None
         return clause if not but or self.at_line_end() else None
@@ -224,6 +244,7 @@ class Parser:
         return self._unknown_verb() if first and words.likely_verb(first[0]) else None
 
     def _command(self) -> Clause | None:
+        """A shorthand, or one of our verbs with whatever belongs to it."""
         start = self.position
         if shorthand := self._shorthand():
             return shorthand
@@ -236,15 +257,19 @@ class Parser:
             return self._with_details(Clause(verb, _needs(verb), typed=typed, opens_line=self.opens_line))
         if opening := self._take(_TO_LIST):
             clause = self._lists(verb, typed)
-            rest = self._rest_of_line()
-            if not opening["below"] or self.at_line_end() or _QUALIFIED.match(rest) or _REASON.match(rest):
-                return clause  # Otherwise the next line is something else, such as a log.
+            if not opening["below"] or self._command_may_end_here():
+                return clause  # Otherwise the next line is something else that opens with `[`, such as a log.
         self.position = start
         chained = self._connective_in(self._rest_of_line().partition("[")[0])
         if VERBS[verb].takes_list and not chained and (garbled := self._unknown_verb()):
             return garbled
         self.position = match.end()
         return self._loose(verb, typed)
+
+    def _command_may_end_here(self) -> bool:
+        """Whether the line ends here, or goes on with a qualifier or a reason."""
+        rest = self._rest_of_line()
+        return self.at_line_end() or bool(_QUALIFIED.match(rest) or _REASON.match(rest))
 
     def _shorthand(self) -> Clause | None:
         """`retest this please` and the like, where no list and no other object follows."""
@@ -314,10 +339,7 @@ class Parser:
         """A verb with no brackets, and the rest of its line. Only the repository's names can tell what that is."""
         line = self._rest_of_line()
         usage = VERBS[verb]
-        may_ask = (usage.only_reads and usage.takes_list) or (usage.optional_with_one_job and self.opens_line)
-        asks = self.follows_prose and line.rstrip(" *_)").endswith("?") and not may_ask
-        says_ci = typed.lower().endswith("ci")
-        if asks or (self.talked_about and not (says_ci and words.without_courtesy(line[: limits.CONTEXT]))):
+        if self._is_only_talk(usage, typed, line):
             self.position = len(self.text)
             return None
         line = line[: self._connective_in(line)]
@@ -334,6 +356,14 @@ class Parser:
         if usage.optional and not words.without_courtesy(line):
             return Clause(verb, typed=typed, opens_line=self.opens_line)
         return Clause(verb, _needs(verb), loose=line, typed=typed, opens_line=self.opens_line)
+
+    def _is_only_talk(self, usage: Usage, typed: str, line: str) -> bool:
+        """Whether a verb with no brackets is part of a question or a statement about the bot. `line` follows it."""
+        may_be_asked = (usage.only_reads and usage.takes_list) or (usage.optional_with_one_job and self.opens_line)
+        if self.follows_prose and line.rstrip(" *_)").endswith("?") and not may_be_asked:
+            return True
+        says_ci = typed.lower().endswith("ci")
+        return self.talked_about and not (says_ci and words.without_courtesy(line[: limits.CONTEXT]))
 
     def _lists(self, verb: Verb | None, typed: str) -> Clause:
         """Reads from just inside an opening bracket to the end of the command."""
@@ -381,20 +411,9 @@ class Parser:
         if self.talked_about or not (match := self._take(_UNKNOWN_WORDS)):
             return None
         typed = match[1].strip(words.PUNCTUATION)
-        said = words.words(typed)
-        spelt = [verb for word in said if word not in ("ci", "label") and (verb := words.spelt_verb(word))]
-        verb = spelt[0] if spelt else next(filter(None, map(words.likely_verb, said)), None)
+        verb = _resembled_verb(words.words(typed))
         clause = self._lists(verb, typed)
-        whole_line = not self.follows_prose and self.at_line_end()
-        asks = verb is not None and VERBS[verb].explains_failures
-        if words.continues_talk(typed):
-            meant = whole_line and said[0] == "just"
-        elif len(said) == 1:
-            meant = whole_line or not said[0].endswith(("ed", "s"))
-        else:
-            ordered = words.spelt_verb(said[0]) and (len(said) <= 3 or whole_line) and not asks
-            meant = bool(ordered) or words.is_request(typed) or (whole_line and len(said) <= 3)
-        if not meant:
+        if not _is_meant_as_command(typed, verb, fills_line=not self.follows_prose and self.at_line_end()):
             self.position = start
             return None
         return replace(clause, problem=Problem.UNKNOWN_VERB)
@@ -415,6 +434,26 @@ class Parser:
         needs = _needs(verb) if rest else frozenset()
         typed = unmarked(first).strip(words.PUNCTUATION)
         return Clause(verb, needs, loose=rest, problem=Problem.NEAR_MISS, typed=typed, opens_line=True)
+
+
+def _resembled_verb(said: list[str]) -> Verb | None:
+    """The verb that these words were most likely meant for. A word that is spelt right wins over a misspelt one."""
+    spelt = [words.spelt_verb(word) for word in said if word not in ("ci", "label")]
+    return next(filter(None, chain(spelt, map(words.likely_verb, said))), None)
+
+
+def _is_meant_as_command(typed: str, verb: Verb | None, *, fills_line: bool) -> bool:
+    """Whether unknown words before a list try to give a command, and are not a statement such as "added [a]"."""
+    said = words.words(typed)
+    if words.continues_talk(typed):
+        return fills_line and said[0] == "just"
+    if len(said) == 1:
+        return fills_line or not said[0].endswith(("ed", "s"))
+    is_short = len(said) <= 3
+    if words.is_request(typed) or (fills_line and is_short):
+        return True
+    is_question = verb is not None and VERBS[verb].explains_failures
+    return bool(words.spelt_verb(said[0])) and (is_short or fills_line) and not is_question
 
 
 def _start_of(text: str) -> str:

@@ -1,7 +1,6 @@
 """Guesses which command a sentence was after, so that the reply can show its form. A guess never takes effect."""
 
 import re
-from dataclasses import replace
 
 from . import limits, words
 from .characters import unmarked
@@ -36,19 +35,37 @@ def guess(sentence: str, known: Known) -> Mistake | None:
         return None
     text = re.sub(r"https?://\S+|@[\w/-]+", " ", sentence)
     typed = unmarked(sentence).strip(words.PUNCTUATION)[: limits.MAX_NAME_LENGTH]
-    labels, jobs = _names(text, Verb.ADD, known), _names(text, Verb.RUN, known)
-    jobs = jobs or ListReader(Verb.RUN, known).described(text)  # "gpu again"
-    only_labels = ListReader(Verb.ADD, known).described(_SIGNED.sub("", text)) and not _ABOUT_BUILDS.search(text)
-    if _ABOUT_LABELS.search(text) or (not jobs and (only_labels or (labels and _LABEL_VERB.search(text)))):
-        verb = Verb.REMOVE if _REMOVES.search(text) else Verb.ADD
-        clear = verb is Verb.ADD or len(labels) == 1  # In "drop a and add b" the names go different ways.
-        return signed(text, known) or Mistake(Problem.NOT_A_COMMAND, verb, typed, labels if clear else ())
-    if not (jobs or _ABOUT_BUILDS.search(text) or _ASKS_ONLY_STATUS.match(text)):
-        return Mistake(Problem.NOT_A_COMMAND, Verb.HELP, typed) if _ASKS_FOR_HELP.match(text) else None
-    verb = Verb.CANCEL if _CANCELS.search(text) else Verb.STATUS if _ASKS_STATUS.search(text) else Verb.RUN
-    if verb is Verb.RUN and not jobs and re.search(r"(?i)\bfail(?:ed|ing)\b", text):
+    labels = _names(text, Verb.ADD, known)
+    jobs = _names(text, Verb.RUN, known) or ListReader(Verb.RUN, known).described(text)  # "gpu again"
+    if _ABOUT_LABELS.search(text) or (not jobs and _asks_for_labels(text, labels, known)):
+        return signed(text, known) or _label_guess(text, typed, labels)
+    if jobs or _ABOUT_BUILDS.search(text) or _ASKS_ONLY_STATUS.match(text):
+        return _job_guess(text, typed, jobs)
+    return Mistake(Problem.NOT_A_COMMAND, Verb.HELP, typed) if _ASKS_FOR_HELP.match(text) else None
+
+
+def _asks_for_labels(text: str, labels: tuple[str, ...], known: Known) -> bool:
+    """Whether the text has a label and a verb such as "add", or is nothing but labels."""
+    if labels and _LABEL_VERB.search(text):
+        return True
+    return bool(ListReader(Verb.ADD, known).described(_SIGNED.sub("", text))) and not _ABOUT_BUILDS.search(text)
+
+
+def _label_guess(text: str, typed: str, labels: tuple[str, ...]) -> Mistake:
+    if not _REMOVES.search(text):
+        return Mistake(Problem.NOT_A_COMMAND, Verb.ADD, typed, labels)
+    # Several names may go different ways, as in "drop a and add b".
+    return Mistake(Problem.NOT_A_COMMAND, Verb.REMOVE, typed, labels if len(labels) == 1 else ())
+
+
+def _job_guess(text: str, typed: str, jobs: tuple[str, ...]) -> Mistake:
+    if _CANCELS.search(text):
+        return Mistake(Problem.NOT_A_COMMAND, Verb.CANCEL, typed, jobs)
+    if _ASKS_STATUS.search(text):
+        return Mistake(Problem.NOT_A_COMMAND, Verb.STATUS, typed, jobs)
+    if not jobs and re.search(r"(?i)\bfail(?:ed|ing)\b", text):
         jobs = (FAILED,)
-    return Mistake(Problem.NOT_A_COMMAND, verb, typed, jobs)
+    return Mistake(Problem.NOT_A_COMMAND, Verb.RUN, typed, jobs)
 
 
 def signed(text: str, known: Known) -> Mistake | None:
@@ -58,16 +75,18 @@ def signed(text: str, known: Known) -> Mistake | None:
     if not pieces:
         return None
     names = {"+": list(_names(unsigned, Verb.ADD, known)), "-": []}
-    found = False
+    has_sign = False
     for sign, piece in zip(pieces[::2], pieces[1::2], strict=True):
-        if first := reader.own.leading(re.split(r"[]!?]|\.(?!\w)", piece)[0][: limits.CONTEXT])[0][:1]:
-            labels = reader.command(first).names
-            found = found or not labels[0].startswith(sign)  # A label's own name may begin with the sign.
+        items, _ = reader.own.leading(re.split(r"[]!?]|\.(?!\w)", piece)[0][: limits.CONTEXT])
+        if items:
+            labels = reader.command(items[:1]).names
+            has_sign = has_sign or not labels[0].startswith(sign)  # A label's own name may begin with the sign.
             names[sign] += labels
-    mistake = Mistake(Problem.SIGNS, Verb.ADD, names=tuple(names["+"]), remove=tuple(names["-"]))
-    if not found:
+    if not has_sign:
         return None
-    return mistake if mistake.names else replace(mistake, verb=Verb.REMOVE, names=mistake.remove, remove=())
+    if not names["+"]:
+        return Mistake(Problem.SIGNS, Verb.REMOVE, names=tuple(names["-"]))
+    return Mistake(Problem.SIGNS, Verb.ADD, names=tuple(names["+"]), remove=tuple(names["-"]))
 
 
 def _names(text: str, verb: Verb, known: Known) -> tuple[str, ...]:

@@ -20,12 +20,13 @@ FEW_ITEMS = 12
 def meant(command: Command) -> tuple[str, ...]:
     """The list to show in a reply, with each misspelling replaced by its nearest name."""
     spelt = map(listed_job, command.names) if VERBS[command.verb].takes is Takes.JOBS else command.names
-    nearest = [name for unknown in command.unknown if (name := unknown.nearest or next(iter(unknown.ambiguous), None))]
-    return tuple(dict.fromkeys([*[ALL] * command.all, *[FAILED] * command.failed, *spelt, *nearest]))
+    keywords = [word for word, is_given in ((ALL, command.all), (FAILED, command.failed)) if is_given]
+    nearest = [unknown.nearest or next(iter(unknown.ambiguous), None) for unknown in command.unknown]
+    return tuple(dict.fromkeys([*keywords, *spelt, *filter(None, nearest)]))
 
 
 class ListReader:
-    """Reads names for one verb."""
+    """Reads names for one verb. `own` finds those of the kind that the verb takes: jobs and groups, or labels."""
 
     def __init__(self, verb: Verb, known: Known) -> None:
         self.verb = verb

@@ -31,25 +31,32 @@ def resolve(clause: Clause, known: Known) -> Command | Mistake | None:
 
 def _meaning(clause: Clause, known: Known) -> Command | Mistake | None:
     reader = ListReader(clause.verb or _verb_for(clause.listed or "", known), known)
-    result = None if clause.problem is Problem.NOT_A_COMMAND else _literal(clause, reader)
+    literal = None if clause.problem is Problem.NOT_A_COMMAND else _literal(clause, reader)
     if clause.stance is Stance.EXAMPLE:  # Not run, but an example that would fail for everyone is worth correcting.
-        return result if isinstance(result, Command) and result.unknown and not _has_effect(result) else None
-    if result is None:
-        if not (result := guesses.guess(clause.sentence, known)) or not result.verb:
-            return None
-        reader = ListReader(result.verb, known)
-        clause = Clause(result.verb, after=clause.sentence, problem=Problem.NOT_A_COMMAND)
-    if isinstance(result, Mistake) and result.problem is Problem.SIGNS:
-        return result
-    if isinstance(result, Mistake) and clause.stance is Stance.UNCLEAR and clause.listed is None:
+        only_unknown_names = isinstance(literal, Command) and literal.unknown and not _has_effect(literal)
+        return literal if only_unknown_names else None
+    if literal:
+        return _in_context(literal, clause, reader)
+    guess = guesses.guess(clause.sentence, known)
+    if not guess or not guess.verb:
         return None
-    if objection := _objection(clause, reader, result):
+    whole_sentence = Clause(guess.verb, after=clause.sentence, problem=Problem.NOT_A_COMMAND)
+    return _in_context(guess, whole_sentence, ListReader(guess.verb, known))
+
+
+def _in_context(meaning: Command | Mistake, clause: Clause, reader: ListReader) -> Command | Mistake | None:
+    """What becomes of a meaning once the words around it are read too."""
+    if isinstance(meaning, Mistake):
+        if meaning.problem is Problem.SIGNS:
+            return meaning
+        if clause.stance is Stance.UNCLEAR and clause.listed is None:
+            return None
+        return _objection(clause, reader, meaning) or meaning
+    if objection := _objection(clause, reader, meaning):
         return objection
-    if isinstance(result, Mistake):
-        return result
     if clause.stance is Stance.UNCLEAR or qualifiers.is_mid_sentence(clause.before, clause.after):
-        return _mistake(Problem.MAYBE_TALK, result)
-    return _completed(result, clause, reader)
+        return _mistake(Problem.MAYBE_TALK, meaning)
+    return _completed(meaning, clause, reader)
 
 
 def _has_effect(command: Command) -> bool:
@@ -68,24 +75,13 @@ def _literal(clause: Clause, reader: ListReader) -> Command | Mistake | None:
     if usage.takes is Takes.LABELS and (signs := guesses.signed(clause.listed or clause.loose, reader.known)):
         return signs
     if not usage.takes_list and not usage.only_reads:
-        typed = unmarked(clause.typed + clause.loose)
-        return (
-            Mistake(clause.problem, reader.verb, typed) if clause.problem else Command(reader.verb, issue=clause.issue)
-        )
-    result: Command | Mistake | None
-    if clause.shorthand:
-        every = usage.only_reads or len(reader.known.jobs) <= 1
-        result = Command(reader.verb, all=every, failed=not every)
-    elif clause.listed is None:
-        result = _bracketless(clause, reader)
-    else:
-        result = _bracketed(clause, reader)
-    if result and clause.problem and clause.listed is None:
-        result = _mistake(clause.problem, result, clause.typed)
-        result = result if clause.loose or clause.shorthand else replace(result, names=())
-    if isinstance(result, Mistake) and result.problem is Problem.NO_MENTION and clause.listed and not result.names:
-        return None  # "... and update [1]" names nothing of ours.
-    return _less_excepted(result, clause.excepted, reader) if result and clause.excepted is not None else result
+        if clause.problem:
+            return Mistake(clause.problem, reader.verb, unmarked(clause.typed + clause.loose))
+        return Command(reader.verb, issue=clause.issue)
+    meaning = _bracketless(clause, reader) if clause.listed is None else _bracketed(clause, reader)
+    if meaning is None or clause.excepted is None:
+        return meaning
+    return _less_excepted(meaning, clause.excepted, reader)
 
 
 def _less_excepted(meaning: Command | Mistake, excepted: str, reader: ListReader) -> Command | Mistake:
@@ -93,10 +89,11 @@ def _less_excepted(meaning: Command | Mistake, excepted: str, reader: ListReader
     spared = reader.command(reader.items(excepted))
     if isinstance(meaning, Mistake):
         return replace(meaning, but=meant(spared))
-    if spared.unknown or spared.all or spared.failed or not excepted.strip(" ,"):
-        sound = not (spared.all or spared.failed) and all(one.nearest for one in spared.unknown)
+    has_keyword = spared.all or spared.failed
+    if spared.unknown or has_keyword or not excepted.strip(" ,"):
+        can_suggest = not has_keyword and all(unknown.nearest for unknown in spared.unknown)
         mistake = _mistake(Problem.EXCEPTION, meaning, unmarked(f"except [{excepted}]"))
-        return replace(mistake, but=meant(spared) if sound else ())
+        return replace(mistake, but=meant(spared) if can_suggest else ())
     return replace(meaning, but=spared.names)
 
 
@@ -129,6 +126,7 @@ def _explains(qualifier: Qualifier, clause: Clause, reader: ListReader) -> bool:
 
 
 def _qualifiers(clause: Clause, reader: ListReader, meaning: Command | Mistake) -> Iterator[Qualifier]:
+    """Every qualifier that bears on the command: after it, inside its list, and before it."""
     if clause.shorthand and reader.usage.explains_failures:
         yield from qualifiers.in_question(clause.typed, reader)
         return
@@ -153,22 +151,28 @@ def _inside_list(listed: str, reader: ListReader) -> Iterator[Qualifier]:
 
 
 def _exception(qualifier: Qualifier, reader: ListReader, meaning: Command | Mistake) -> Mistake | None:
-    """The mistake for an exception, unless the command leaves those names alone anyway."""
+    """The mistake for an exception in prose, such as "but not docs". None if the command spares those names anyway."""
     usage, spared = reader.usage, qualifier.names
     mistake = _mistake(Problem.EXCEPTION, meaning, qualifier.typed)
     if usage.clears_others and spared:
-        kept = tuple(dict.fromkeys(mistake.names + spared))
-        return (
-            None if re.match(r"(?i)(?:but )?no", qualifier.typed) else Mistake(Problem.OUTSIDE, reader.verb, names=kept)
-        )
-    broad = not mistake.names or (usage.takes is Takes.JOBS and not {ALL, FAILED}.isdisjoint(mistake.names))
+        if re.match(r"(?i)(?:but )?no", qualifier.typed):  # `update [a], not b` takes b off, as the writer wants.
+            return None
+        return Mistake(Problem.OUTSIDE, reader.verb, names=tuple(dict.fromkeys(mistake.names + spared)))
     if usage.takes is Takes.LABELS:
         overlaps = usage.clears_others or not set(spared).isdisjoint(mistake.names)
         return replace(mistake, names=()) if overlaps else None
-    if spared and not broad and set(spared).isdisjoint(mistake.names):
-        return None
-    if not usage.takes_list or not (broad or spared):  # "without the cache" takes no job out of a list of names.
+    if not usage.takes_list:
         return replace(mistake, problem=Problem.ARGUMENT)
+    return _sparing_jobs(mistake, spared)
+
+
+def _sparing_jobs(mistake: Mistake, spared: tuple[str, ...]) -> Mistake | None:
+    """Makes the mistake suggest a line with `except [...]`. None if its list holds none of the spared jobs."""
+    lists_each_job = bool(mistake.names) and {ALL, FAILED}.isdisjoint(mistake.names)
+    if lists_each_job and not spared:  # "without the cache" takes no job out of a list of names.
+        return replace(mistake, problem=Problem.ARGUMENT)
+    if lists_each_job and set(spared).isdisjoint(mistake.names):
+        return None
     but = tuple(dict.fromkeys([*mistake.but, *map(listed_job, spared)])) if spared else ()
     return replace(mistake, names=tuple(name for name in mistake.names if name not in but) or (ALL,), but=but)
 
@@ -190,7 +194,7 @@ def _completed(command: Command, clause: Clause, reader: ListReader) -> Command 
     )
     if reader.usage.takes_list and not (_has_effect(result) or result.unknown):
         return Mistake(Problem.NOTHING_LEFT, reader.verb)
-    return _counted(result)
+    return _checked_for_pair(result)
 
 
 def _verb_for(listed: str, known: Known) -> Verb:
@@ -199,16 +203,21 @@ def _verb_for(listed: str, known: Known) -> Verb:
     return Verb.RUN if bare(first).lower() in (ALL, FAILED) or ListReader(Verb.RUN, known).own.find(first) else Verb.ADD
 
 
-def _bracketed(clause: Clause, reader: ListReader) -> Command | Mistake:
+def _bracketed(clause: Clause, reader: ListReader) -> Command | Mistake | None:
+    """The meaning of a verb with a list in brackets."""
     verb = reader.verb
+    items = reader.items(clause.listed or "") if reader.usage.takes_list else []
+    if not clause.problem:
+        if not reader.usage.takes_list:
+            return Command(verb)
+        return _checked_for_pair(reader.command(items)) if items else Mistake(Problem.EMPTY_LIST, verb, "[]")
+    names = _likely(reader, items)
+    if clause.problem is Problem.NO_MENTION and clause.listed and not names:
+        return None  # "... and update [1]" names nothing of ours.
     if not reader.usage.takes_list:
-        return Mistake(clause.problem, verb, clause.typed) if clause.problem else Command(verb)
-    items = reader.items(clause.listed or "")
-    if clause.problem:
-        names = _likely(reader, items)
-        typed = unmarked(f"[{clause.listed}") if clause.problem is Problem.UNCLOSED_LIST else clause.typed
-        return Mistake(clause.problem, verb if clause.verb or names else None, typed, names)
-    return _counted(reader.command(items)) if items else Mistake(Problem.EMPTY_LIST, verb, "[]")
+        return Mistake(clause.problem, verb, clause.typed)
+    typed = unmarked(f"[{clause.listed}") if clause.problem is Problem.UNCLOSED_LIST else clause.typed
+    return Mistake(clause.problem, verb if clause.verb or names else None, typed, names)
 
 
 def _likely(reader: ListReader, items: list[str]) -> tuple[str, ...]:
@@ -216,7 +225,7 @@ def _likely(reader: ListReader, items: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for item in items for name in meant(reader.command([item]))))
 
 
-def _counted(command: Command) -> Command | Mistake:
+def _checked_for_pair(command: Command) -> Command | Mistake:
     """The command, unless it must have a pair of names and does not."""
     if VERBS[command.verb].takes_pair and len(command.names) + len(command.unknown) != 2:
         typed = ", ".join([*command.names, *(unknown.typed for unknown in command.unknown)])
@@ -225,6 +234,20 @@ def _counted(command: Command) -> Command | Mistake:
 
 
 def _bracketless(clause: Clause, reader: ListReader) -> Command | Mistake | None:
+    """The meaning of a shorthand, or of a verb with no brackets."""
+    meaning: Command | Mistake | None
+    if clause.shorthand:
+        means_all = reader.usage.only_reads or len(reader.known.jobs) <= 1
+        meaning = Command(reader.verb, all=means_all, failed=not means_all)
+    else:
+        meaning = _from_rest_of_line(clause, reader)
+    if meaning is None or not clause.problem:
+        return meaning
+    mistake = _mistake(clause.problem, meaning, clause.typed)
+    return mistake if clause.loose or clause.shorthand else replace(mistake, names=())
+
+
+def _from_rest_of_line(clause: Clause, reader: ListReader) -> Command | Mistake | None:
     """A verb without brackets is a command only if the rest of its line is known names, or a remark."""
     line = clause.loose
     if reader.usage.takes_pair:
@@ -237,16 +260,24 @@ def _bracketless(clause: Clause, reader: ListReader) -> Command | Mistake | None
     readings = [line.strip(" :,"), trimmed]
     if reader.usage.takes is Takes.JOBS or "label" in trimmed.lower():  # "update the docs" names no label.
         readings.append(text)
-    for reading in dict.fromkeys(readings) if LINK not in line else ():
-        items, rest = reader.own.leading(reading, reader.usage.keywords)
-        if items and not rest:
-            return _counted(reader.command(items))
+    if LINK not in line and (items := _only_names(readings, reader)):
+        return _checked_for_pair(reader.command(items))
     if not text or (reader.usage.takes is Takes.JOBS and _THIS_THREAD.fullmatch(text)):
         return _without_list(clause, reader)
     return _among_prose(clause, reader, _THIS_AS.sub("", text))
 
 
+def _only_names(readings: list[str], reader: ListReader) -> list[str]:
+    """The names in the first of these texts that holds known names and nothing else."""
+    for reading in dict.fromkeys(readings):
+        items, rest = reader.own.leading(reading, reader.usage.keywords)
+        if items and not rest:
+            return items
+    return []
+
+
 def _without_list(clause: Clause, reader: ListReader) -> Command | Mistake | None:
+    """The meaning of a verb that takes a list and was given none."""
     verb = reader.verb
     if verb.value.endswith(" ci") and not _says_ci(clause):
         return Mistake(Problem.NEAR_MISS, verb, clause.typed) if clause.opens_line else None
@@ -261,39 +292,56 @@ def _says_ci(clause: Clause) -> bool:
 
 def _among_prose(clause: Clause, reader: ListReader, text: str) -> Command | Mistake | None:
     """Tells a command with a remark after it, and a failed attempt at one, from a sentence about the bot."""
-    said = words.words(text)
     items, rest = reader.own.leading(text.replace(LINK, ""), reader.usage.keywords)
-    pieces = [piece for piece in rest.split(",", FEW_ITEMS) if piece.strip()]
-    brief = all(len(piece.split()) <= _FEW_WORDS for piece in pieces)
-    may_stand_alone = reader.usage.optional or reader.usage.optional_with_one_job
-    new_part = words.NEW_PART.match(clause.loose)
-    if may_stand_alone and not items and new_part and _is_remark(clause, reader, text):
+    if not items and _is_command_with_remark(clause, reader, text):
         return _without_list(replace(clause, loose=""), reader)
-
-    goes_on = not items and words.continues_talk(text) and not (new_part and _says_ci(clause))
-    if goes_on or not (clause.opens_line or _says_ci(clause)):
+    if _is_talk(clause, text, after_names=rest if items else None):
         return None
-    likely = _likely(reader, pieces) if len(said) <= FEW_ITEMS or brief else ()
-    if items:
-        attempt = brief or _says_ci(clause) or bool(words.NEW_PART.match(rest) or _THIS_THREAD.fullmatch(rest))
-    else:
-        is_question = reader.usage.explains_failures or clause.loose.rstrip().endswith("?")
-        attempt = bool(likely) or (clause.opens_line and (_says_ci(clause) or (brief and not is_question)))
-    if not attempt:
+    may_hold_misspelt_names = len(words.words(text)) <= FEW_ITEMS or _looks_like_list(rest)
+    names = _likely(reader, [*items, *_pieces(rest)] if may_hold_misspelt_names else items)
+    if not (items or names or _sounds_like_order(clause, reader, rest)):
         return None
-    names = tuple(dict.fromkeys([*_likely(reader, items), *likely]))
     lacks_list = reader.usage.optional_with_one_job and not names and len(reader.known.jobs) != 1
     problem = Problem.NO_LIST if lacks_list else Problem.NEAR_MISS
     return Mistake(problem, reader.verb, unmarked(text)[: limits.MAX_NAME_LENGTH], names)
 
 
-def _is_remark(clause: Clause, reader: ListReader, text: str) -> bool:
-    """Whether the remark after a verb leaves its meaning alone. In "cancel ci, but only clang" it does not."""
+def _is_talk(clause: Clause, text: str, after_names: str | None) -> bool:
+    """Whether the verb is just a word of a sentence. If `text` opens with known names, `after_names` is the rest."""
+    says_ci = _says_ci(clause)
+    if not (clause.opens_line or says_ci):
+        return True
+    if after_names is None:
+        return words.continues_talk(text) and not (says_ci and words.NEW_PART.match(clause.loose))
+    list_ends = words.NEW_PART.match(after_names) or _THIS_THREAD.fullmatch(after_names)
+    return not (says_ci or list_ends or _looks_like_list(after_names))
+
+
+def _sounds_like_order(clause: Clause, reader: ListReader, rest: str) -> bool:
+    """Whether a verb was meant as a command, though nothing after it resembles a name."""
+    is_question = reader.usage.explains_failures or clause.loose.rstrip().endswith("?")
+    return clause.opens_line and (_says_ci(clause) or (_looks_like_list(rest) and not is_question))
+
+
+def _pieces(text: str) -> list[str]:
+    return [piece for piece in text.split(",", FEW_ITEMS) if piece.strip()]
+
+
+def _looks_like_list(text: str) -> bool:
+    return all(len(piece.split()) <= _FEW_WORDS for piece in _pieces(text))
+
+
+def _is_command_with_remark(clause: Clause, reader: ListReader, text: str) -> bool:
+    """Whether the verb needs no list, and `text` leaves its meaning alone. "cancel ci, but only clang" does not."""
+    may_stand_alone = reader.usage.optional or reader.usage.optional_with_one_job
+    if not (may_stand_alone and words.NEW_PART.match(clause.loose)):
+        return False
     if reader.usage.only_reads:
         asks_something_else = reader.usage.explains_failures and clause.loose.rstrip().endswith("?")
         return not asks_something_else or clause.loose.lstrip(" *_")[:1] in ".!?"
     said = words.words(text)
-    if len(said) <= _FEW_WORDS and (len(said) < _FEW_WORDS or reader.own.nearest(text)):
+    may_be_name = len(said) < _FEW_WORDS or (len(said) == _FEW_WORDS and reader.own.nearest(text))
+    if may_be_name:
         return False
     if not reader.usage.optional:
         return _says_ci(clause)

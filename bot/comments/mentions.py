@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from types import MappingProxyType
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from . import limits, mail, markdown, words
 from .characters import ETC, INVISIBLE, plain
@@ -22,6 +22,14 @@ _NO_PHRASES: Mapping[str, str] = MappingProxyType({})
 _MARKS = " \n*_"  # Emphasis and spacing, which may stand before a mention that begins a line.
 _ENUMERATES = words.pattern(r"(?:(?:\]|^@\S+ \w+(?: ci)?)[ *_]*[,/]|\b(?:or|and|then))[ *_]*$")
 _CHANGES_COURSE = words.pattern(r"(?:\b(?:so|but|now|anyway|please)|;)[ ,:*_]*$")
+
+
+class _Place(NamedTuple):
+    """Where a mention or a phrase stands in the prose."""
+
+    start: int
+    end: int
+    phrase: PhraseLine | None = None
 
 
 @lru_cache(maxsize=16)
@@ -53,7 +61,8 @@ def scan(
     mention, up_to_last = _mention(tuple(handles))
     phrases = _NO_PHRASES if begins == "comment" else phrases
     last_mention = up_to_last.match(body)
-    if not (last := max(last_mention.end() if last_mention else 0, last_phrase(body, phrases) or 0)):
+    last = max(last_mention.end() if last_mention else 0, last_phrase(body, phrases) or 0)
+    if not last:
         return []
     try:
         page = markdown.render(body, last)
@@ -68,41 +77,42 @@ def scan(
         return [Clause(None, problem=Problem.LIMIT, typed=str(error))]
 
 
-def _places(prose: str, mention: re.Pattern[str], phrases: Mapping[str, str]) -> list[tuple[int, int | PhraseLine]]:
-    """Where each phrase and each mention starts, in order, with the phrase or with the mention's end."""
-    places: list[tuple[int, int | PhraseLine]] = []
+def _places(prose: str, mention: re.Pattern[str], phrases: Mapping[str, str]) -> list[_Place]:
+    """Each phrase, and each mention that is not in a phrase's line, in order."""
+    of_phrases: list[_Place] = []
     for line in phrase_lines(prose, phrases):
-        places.append((line.start, line))
-        limits.check(len(places), limits.MAX_COMMANDS, "commands")
-    lines = [line for _, line in places if isinstance(line, PhraseLine)]
+        of_phrases.append(_Place(line.start, line.end, line))
+        limits.check(len(of_phrases), limits.MAX_COMMANDS, "commands")
+    places = of_phrases.copy()
     for count, match in enumerate(mention.finditer(prose), 1):
         limits.check(count, limits.MAX_MENTIONS, "mentions")
-        if not any(line.start <= match.start() < line.end for line in lines):
-            places.append((match.start(), match.end()))
-    return sorted(places, key=lambda place: place[0])
+        if not any(phrase.start <= match.start() < phrase.end for phrase in of_phrases):
+            places.append(_Place(match.start(), match.end()))
+    return sorted(places, key=lambda place: place.start)
 
 
-def _clauses(prose: str, places: list[tuple[int, int | PhraseLine]], begins: Begins) -> Iterator[Clause]:
-    previous_start, previous_stance, line_is_open = 0, Stance.ORDER, False
-    for index, (start, place) in enumerate(places):
-        before = plain(prose[max(0, start - limits.CONTEXT) : start])
-        since_previous = plain(prose[max(previous_start, start - limits.CONTEXT) : start])
-        own_line = before.rpartition("\n")[2]
-        line_is_open = not own_line.strip(_MARKS) or (line_is_open and "\n" not in prose[previous_start:start])
+def _clauses(prose: str, places: list[_Place], begins: Begins) -> Iterator[Clause]:
+    """The clauses at each place that is more than talk, and that stands where `begins` allows."""
+    previous_start, previous_stance = 0, Stance.ORDER
+    line_is_addressed = False  # The line begins with a mention or a phrase: this one, or an earlier one.
+    for index, (start, end, phrase) in enumerate(places):
         if begins == "comment" and (index or prose[:start].strip(_MARKS)):
             return
+        before = plain(prose[max(0, start - limits.CONTEXT) : start])
+        own_line = before.rpartition("\n")[2]
+        line_is_addressed = not own_line.strip(_MARKS) or (
+            line_is_addressed and "\n" not in prose[previous_start:start]
+        )
         meant = stance(before, plain(prose[start : start + limits.MAX_LOOSE_LENGTH].partition("\n\n")[0]))
         if previous_stance is not Stance.ORDER and meant is not Stance.TALK:
+            since_previous = plain(prose[max(previous_start, start - limits.CONTEXT) : start])
             meant = _carried_over(previous_stance, since_previous) or meant
         previous_start, previous_stance = start, meant
-        if meant is Stance.TALK or (begins == "line" and not line_is_open):
+        if meant is Stance.TALK or (begins == "line" and not line_is_addressed):
             continue
-        if isinstance(place, PhraseLine):
-            clauses = place.clauses()
-        else:
-            stop = places[index + 1][0] if index + 1 < len(places) else len(prose)
-            clauses = _after_mention(prose, place, stop, own_line)
-        yield from (replace(clause, stance=meant, before=sentence_before(before)) for clause in clauses)
+        stop = places[index + 1].start if index + 1 < len(places) else len(prose)
+        for clause in phrase.clauses() if phrase else _after_mention(prose, end, stop, own_line):
+            yield replace(clause, stance=meant, before=sentence_before(before))
 
 
 def _carried_over(earlier: Stance, between: str) -> Stance | None:

@@ -19,8 +19,8 @@ _OPENING = words.pattern(
     r"(?P<hedges>(?:or|only|just|maybe|perhaps|probably)\b)?"
 )
 _AFTER_NAMES = words.pattern(rf" (?:{words.REASON}|to|too|also|as well|while)\b.*")
-_OTHER_WORK = words.pattern(r"(?:close|merge|rebase|review|assign|approve|wait|see)$")  # In "and close", no slip.
-_MOST_LINES = 60  # Below a command. A longer list is in doubt.
+_OTHER_WORK = words.pattern(r"(?:close|merge|rebase|review|assign|approve|wait|see)$")  # Never a misspelt name.
+_MOST_LINES = 60  # Lines of names that are read below a command. If there are more, none joins its list.
 _TASK_BOX = words.pattern(r"\[[ x]\]")
 _LIST = re.compile(r"\[[^][]*+\]")
 _INSTEAD = words.pattern(r"[ ,]*+(?:instead of|in place of|rather than)\b(.*)")
@@ -41,20 +41,33 @@ def with_nearby_names(command: Command, clause: Clause, reader: ListReader) -> C
         return command
     lines = _name_lines(clause.after, reader, after_failed=command.failed)
     if clause.excepted is not None and lines and lines[0].joins:  # They may belong to either list.
-        spared = reader.command([name for line in lines for name in line.names]).names
+        spared = reader.command(_names_in(lines)).names
         return Mistake(Problem.EXCEPTION, command.verb, names=meant(command), but=command.but + spared)
-    no_list = clause.listed is None and (clause.shorthand or (command.all and ALL not in words.words(clause.loose)))
-    if command.all and not no_list:
-        narrowed = _narrowed(clause.after, reader)
-        return Mistake(Problem.OUTSIDE, command.verb, names=narrowed) if narrowed else command
-    if not lines or (command.failed and not no_list and clause.after.lstrip().startswith("(")):
-        return command  # In `[failed] (lint)`, the name only says what failed.
+    if not _list_is_implied(command, clause):
+        if command.all:
+            narrowed = _narrowed(clause.after, reader)
+            return Mistake(Problem.OUTSIDE, command.verb, names=narrowed) if narrowed else command
+        if command.failed and clause.after.lstrip().startswith("("):
+            return command  # In `[failed] (lint)`, the name only says what failed.
+    return _with_lines(command, clause, lines, reader) if lines else command
+
+
+def _list_is_implied(command: Command, clause: Clause) -> bool:
+    """Whether the command's `all` or `failed` is only a default, as in `cancel ci` or `retest`."""
+    if clause.listed is not None:
+        return False
+    return clause.shorthand or (command.all and ALL not in words.words(clause.loose))
+
+
+def _with_lines(command: Command, clause: Clause, lines: list[_NameLine], reader: ListReader) -> Command | Mistake:
+    """Adds the first lines, for as long as they go on with the list. The names in the rest go into `outside`."""
+    implied = _list_is_implied(command, clause)
     joining = list(takewhile(lambda line: line.joins and (line.bracketed or clause.listed is None), lines))
-    joined = _joined(command, joining, reader, no_list=no_list)
-    everything = _joined(command, lines, reader, no_list=no_list)
-    outside = tuple(name for name in meant(everything) if name not in meant(joined))
-    if outside and (no_list or reader.usage.all_or_nothing):  # Part of it would do something else, not something less.
-        return Mistake(Problem.OUTSIDE, command.verb, names=meant(everything))
+    joined = _joined(command, joining, reader, list_is_implied=implied)
+    every_name = meant(_joined(command, lines, reader, list_is_implied=implied))
+    outside = tuple(name for name in every_name if name not in meant(joined))
+    if outside and (implied or reader.usage.all_or_nothing):  # Without them it would do something else, not just less.
+        return Mistake(Problem.OUTSIDE, command.verb, names=every_name)
     return replace(joined, outside=outside)
 
 
@@ -71,17 +84,38 @@ def _narrowed(after: str, reader: ListReader) -> tuple[str, ...]:
 
 
 def _name_lines(after: str, reader: ListReader, *, after_failed: bool) -> list[_NameLine]:
-    own, *rest = after.split("\n")
-    if len(rest) > _MOST_LINES:
-        rest[_MOST_LINES:] = [ETC]
+    """The names on the rest of the command's own line, and on the lines below unless other words come between."""
+    own, *below = after.split("\n")
     first = _read(own, reader, below=False) or _read_start(own, reader)
     if words.without_courtesy(own) and not first:
         return []
-    below = list(takewhile(lambda line: not _signs_off(line), filter(_says_something, rest)))
-    lower = [line for line in takewhile(bool, (_read(text, reader, below=True) for text in below)) if line]
-    if len(lower) < len(below) or after_failed:  # They may be captions of what follows, or say what failed.
-        lower = [replace(line, joins=False) for line in lower]
+    lower = _lines_below(below, reader)
+    if after_failed:  # They may only say what failed.
+        lower = _not_joining(lower)
     return [first, *lower] if first else lower
+
+
+def _lines_below(texts: list[str], reader: ListReader) -> list[_NameLine]:
+    """The lines of names with which `texts` begins."""
+    if len(texts) > _MOST_LINES:
+        texts = [*texts[:_MOST_LINES], ETC]
+    lines: list[_NameLine] = []
+    for text in filter(_says_something, texts):
+        if _signs_off(text):
+            break
+        line = _read(text, reader, below=True)
+        if not line:  # The names may be captions of what follows.
+            return _not_joining(lines)
+        lines.append(line)
+    return lines
+
+
+def _not_joining(lines: list[_NameLine]) -> list[_NameLine]:
+    return [replace(line, joins=False) for line in lines]
+
+
+def _names_in(lines: list[_NameLine]) -> list[str]:
+    return [name for line in lines for name in line.names]
 
 
 def _says_something(line: str) -> bool:
@@ -92,14 +126,15 @@ def _signs_off(line: str) -> bool:
     return bool(words.words(line)) and not words.without_courtesy(line)
 
 
-def _joined(command: Command, lines: list[_NameLine], reader: ListReader, *, no_list: bool) -> Command:
+def _joined(command: Command, lines: list[_NameLine], reader: ListReader, *, list_is_implied: bool) -> Command:
+    """The command with these lines' names added. They take the place of an implied `all` or `failed`."""
     if not lines:
         return command
-    more = reader.command([name for line in lines for name in line.names])
+    more = reader.command(_names_in(lines))
     names = tuple(dict.fromkeys(command.names + more.names))
-    named = {name for one in (command, more) for name in one.names if name not in one.grouped}
-    grouped = tuple(name for name in names if name not in named)
-    failed = more.failed or (command.failed and not no_list)
+    named_outright = {name for part in (command, more) for name in part.names if name not in part.grouped}
+    grouped = tuple(name for name in names if name not in named_outright)
+    failed = more.failed or (command.failed and not list_is_implied)
     return replace(command, names=names, grouped=grouped, all=more.all, failed=failed)
 
 
@@ -127,10 +162,18 @@ def _read_start(text: str, reader: ListReader) -> _NameLine | None:
     names: list[str] = []
     for part in re.split(r"[,;(]| [-–—] ", said):
         word = words.without_filler(words.without_courtesy(part)).removesuffix(" ones")
-        if not (found := list(reader.described(part)) or [word] * bool(word and reader.keyword(word))):
-            may_be_name = not names and word and " " not in word and not _OTHER_WORK.match(word)
-            misspelt = reader.own.nearest(word) if may_be_name else None
-            names += [misspelt] if misspelt else []
+        if described := reader.described(part):
+            names += described
+        elif word and reader.keyword(word):
+            names.append(word)
+        else:
+            names = names or _corrected(word, reader)
             break
-        names += found
     return _NameLine(names, joins=False, bracketed=False) if names else None
+
+
+def _corrected(word: str, reader: ListReader) -> list[str]:
+    """The name that a single word misspells, as a list of one or none."""
+    may_be_name = word and " " not in word and not _OTHER_WORK.match(word)
+    nearest = reader.own.nearest(word) if may_be_name else None
+    return [nearest] if nearest else []

@@ -193,25 +193,33 @@ def in_question(text: str, reader: ListReader) -> Iterator[Qualifier]:
 
 
 def _in_sentence(sentence: str, reader: ListReader, *, in_remark: bool = False) -> Iterator[Qualifier]:
-    pieces = _PART_END.split(sentence, limits.MAX_LOOSE_WORDS)
+    """Reads each part of a sentence, in the way that the mark before it calls for."""
+    pieces = _PART_END.split(sentence, limits.MAX_LOOSE_WORDS)  # Parts, with the marks between them at odd places.
     for index in range(0, len(pieces), 2):
-        mark, part = pieces[index - 1] if index else "", _first_words(_trimmed(pieces[index]), _LONGEST_PART)
+        mark = pieces[index - 1] if index else ""
+        part = _first_words(_trimmed(pieces[index]), _LONGEST_PART)
         if not part:
             continue
-        found: Qualifier | None
         if in_remark:
-            found = _turning_back(part, reader)
+            qualifier = _turning_back(part, reader)
         elif mark in ("", ")"):
-            found = _attached(part, reader)
-        elif index == 2 and mark.strip() == "-" and not pieces[0].strip(" *_") and reader.own.find(part):
-            found = _exception(f"-{part}", reader)  # Before a bare name, a dash may well be a minus.
-        elif index == 2 and mark != "," and not pieces[0].strip(" *_") and _DESCRIBES.match(part):
-            found = Qualifier(Problem.MAYBE_TALK, unmarked(part))
+            qualifier = _attached(part, reader)
+        elif index == 2 and not pieces[0].strip(" *_"):
+            qualifier = _after_first_mark(mark, part, "".join(pieces[index:]), reader)
         else:
-            found = _set_apart(part, "".join(pieces[index:]).strip(), reader)
-        if found:
-            yield _with_more_names(found, pieces[index + 2 :: 2], reader)
+            qualifier = _set_apart(part, "".join(pieces[index:]), reader)
+        if qualifier:
+            yield _with_more_names(qualifier, pieces[index + 2 :: 2], reader)
         in_remark = in_remark or (mark != "(" and bool(_REMARK.match(part) or _HAS_VERB.search(part)))
+
+
+def _after_first_mark(mark: str, part: str, to_the_end: str, reader: ListReader) -> Qualifier | None:
+    """Reads a part that only a mark separates from the command, as in `[all] - docs` or `[all]: starts every job`."""
+    if mark.strip() == "-" and reader.own.find(part):  # Before a bare name, a dash may well be a minus.
+        return _exception(f"-{part}", reader)
+    if mark != "," and _DESCRIBES.match(part):
+        return Qualifier(Problem.MAYBE_TALK, unmarked(part))
+    return _set_apart(part, to_the_end, reader)
 
 
 def _first_words(text: str, count: int) -> str:
@@ -225,7 +233,7 @@ def _trimmed(part: str) -> str:
 
 
 def _attached(part: str, reader: ListReader) -> Qualifier | None:
-    """Reads words that follow the command with no comma. A qualifier may begin at any of them, until a remark does."""
+    """Reads words that follow the command with no comma."""
     is_name = _begins_with_name(part, reader) or reader.own.with_word(part.partition(" ")[0])
     if _ABOUT_THE_COMMAND.match(part) or (_PRESENT_TENSE.match(part) and not is_name):
         return Qualifier(Problem.MAYBE_TALK, unmarked(part))
@@ -233,15 +241,21 @@ def _attached(part: str, reader: ListReader) -> Qualifier | None:
         return Qualifier(Problem.TARGET, unmarked(part))
     if reader.usage.takes is Takes.JOBS and (_LOOSE_SETTING.fullmatch(part) or _NARROWS.match(part)):
         return Qualifier(Problem.ARGUMENT, unmarked(part))
-    is_first = True
+    return _at_any_word(part, reader)
+
+
+def _at_any_word(part: str, reader: ListReader) -> Qualifier | None:
+    """The first qualifier that begins at any word of the part, before a remark does."""
+    follows_command = True  # Only names have come between the command and this word.
     for _ in range(_LONGEST_PART):
         if _CONDITION.match(part):
             return Qualifier(Problem.CONDITION, unmarked(part))
-        found = _other_than_condition(part, reader)
-        # After other words, "on" and "with" belong to those: "network error on the agent".
-        if found and (is_first or found.problem not in (Problem.TARGET, Problem.ARGUMENT) or "=" in part.split()[0]):
-            return found
-        is_first = is_first and (_begins_with_name(part, reader) or part.startswith("set "))
+        if qualifier := _other_than_condition(part, reader):
+            # After other words, "on" and "with" belong to those: "network error on the agent".
+            must_follow_command = qualifier.problem in (Problem.TARGET, Problem.ARGUMENT) and "=" not in part.split()[0]
+            if follows_command or not must_follow_command:
+                return qualifier
+        follows_command = follows_command and (_begins_with_name(part, reader) or part.startswith("set "))
         if not part or _REMARK.match(part):
             break
         part = _trimmed(part.partition(" ")[2])
@@ -258,10 +272,11 @@ def _set_apart(part: str, to_the_end: str, reader: ListReader) -> Qualifier | No
     if re.fullmatch(r"(?i)for (?:example|instance)", part):
         return Qualifier(Problem.MAYBE_TALK, part)
     if _CONDITION.match(part):
-        is_remark = _MAIN_CLAUSE.match(to_the_end) and not _TURNS_BACK.match(part)
+        is_remark = _MAIN_CLAUSE.match(to_the_end.strip()) and not _TURNS_BACK.match(part)
         return None if is_remark else Qualifier(Problem.CONDITION, unmarked(part))
     head = re.split(rf"(?i) (?:{words.REASON}|which|to)\b", part)[0]
-    if _HAS_VERB.search(head) and not (_SURE_EXCEPTION.match(head) and not re.match("(?i)without|except for", head)):
+    is_exception = _SURE_EXCEPTION.match(head) and not re.match("(?i)without|except for", head)
+    if _HAS_VERB.search(head) and not is_exception:
         return None
     return _other_than_condition(head, reader) or (None if _REMARK.match(part) else _late_condition(head))
 
@@ -273,32 +288,32 @@ def _late_condition(part: str) -> Qualifier | None:
 
 
 def _turning_back(part: str, reader: ListReader) -> Qualifier | None:
+    """Reads a part inside a remark. It counts only if it plainly returns to the command: "but only if", "not docs"."""
     if _TURNS_BACK.match(part) and _CONDITION.match(part):
         return Qualifier(Problem.CONDITION, unmarked(part))
-    found = _exception(part, reader) or _restriction(part, reader)
-    return found if found and found.names and not re.search(r"(?i)^for|\bon\b", part) else None
+    qualifier = _exception(part, reader) or _restriction(part, reader)
+    return qualifier if qualifier and qualifier.names and not re.search(r"(?i)^for|\bon\b", part) else None
 
 
 def _other_than_condition(part: str, reader: ListReader) -> Qualifier | None:
     about_jobs = reader.usage.takes is not Takes.LABELS
     if _TIME.match(part):
         return Qualifier(Problem.CONDITION, unmarked(part))
-    if found := _exception(part, reader) or _restriction(part, reader):
-        return found
+    if qualifier := _exception(part, reader) or _restriction(part, reader):
+        return qualifier
     if _THREAD.match(part):
         return Qualifier(Problem.TARGET, unmarked(part)) if _names_another_thread(part, reader) else None
     if about_jobs and _ELSEWHERE.match(part):
         return Qualifier(Problem.TARGET, unmarked(part))
-    if _ARGUMENT.match(part) if about_jobs else _ONLY_SETTINGS.fullmatch(part):
-        return Qualifier(Problem.ARGUMENT, unmarked(part))
-    return None
+    is_argument = _ARGUMENT.match(part) if about_jobs else _ONLY_SETTINGS.fullmatch(part)
+    return Qualifier(Problem.ARGUMENT, unmarked(part)) if is_argument else None
 
 
 def _names_another_thread(part: str, reader: ListReader) -> bool:
     if not _THREAD.match(part):
         return False
     references = list(_ANY_REFERENCE.finditer(part))
-    return not references or any("/" in one[0] or int(one[1][:12]) != reader.known.thread for one in references)
+    return not references or any("/" in ref[0] or int(ref[1][:12]) != reader.known.thread for ref in references)
 
 
 def _exception(part: str, reader: ListReader) -> Qualifier | None:
@@ -315,10 +330,12 @@ def _restriction(part: str, reader: ListReader) -> Qualifier | None:
     return Qualifier(Problem.OUTSIDE, unmarked(part), kept) if kept else None
 
 
-def _with_more_names(found: Qualifier, later_parts: list[str], reader: ListReader) -> Qualifier:
+def _with_more_names(qualifier: Qualifier, later_parts: list[str], reader: ListReader) -> Qualifier:
     """Goes on through the commas of "except a, b and c"."""
-    for part in later_parts[: limits.MAX_LOOSE_WORDS] if found.names else ():
+    if not qualifier.names:
+        return qualifier
+    for part in later_parts[: limits.MAX_LOOSE_WORDS]:
         if not (more := reader.described(part)):
             break
-        found = replace(found, names=tuple(dict.fromkeys(found.names + more)))
-    return found
+        qualifier = replace(qualifier, names=tuple(dict.fromkeys(qualifier.names + more)))
+    return qualifier

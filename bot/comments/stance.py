@@ -84,6 +84,7 @@ def _is_quoted(before: str, after: str) -> bool:
 
 
 def _of_sentence(sentence: str, *, is_question: bool) -> Stance:
+    """Judges by the words that lead up to the mention, and mostly by those since the last comma or dash."""
     sentence = _LIST.sub("[]", sentence).replace("*", "").strip(" _/")
     colon = sentence.endswith(":")
     part = _PART_END.split(sentence.rstrip(":( "))[-1].strip(" _")
@@ -95,6 +96,12 @@ def _of_sentence(sentence: str, *, is_question: bool) -> Stance:
         return Stance.EXAMPLE if colon else Stance.TALK
     if _TAKES_AN_OBJECT.search(part):
         return Stance.UNCLEAR if colon else Stance.TALK
-    advises = _ADVISES.search(part) or (not part and _ADVISES.match(sentence) and sentence[:2].lower() == "to")
     asks = is_question and _ASKS.match(part)
-    return Stance.UNCLEAR if advises or asks or _OPEN_ENDED.search(part) else Stance.ORDER
+    return Stance.UNCLEAR if asks or _advises(sentence, part) or _OPEN_ENDED.search(part) else Stance.ORDER
+
+
+def _advises(sentence: str, last_part: str) -> bool:
+    """Whether it tells others what they could do: "you can now @bot ...", or "To rerun it, @bot ..."."""
+    if last_part:
+        return bool(_ADVISES.search(last_part))
+    return sentence[:2].lower() == "to" and bool(_ADVISES.match(sentence))
