@@ -92,6 +92,11 @@ def to_build_head(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision
     return f"To build the latest commit, comment {_run(handle, unbuilt)}.{who_reruns(ci)}" if unbuilt else ""
 
 
+def to_start_optional(handle: str, ci: CI, statuses: Sequence[BuildStatus]) -> str:
+    """Advice where every listed job waits to be asked for. The first stands as the example."""
+    return f"To start a job, comment {_run(handle, statuses[:1])}.{who_reruns(ci)}" if statuses else ""
+
+
 def summary(statuses: Sequence[BuildStatus]) -> str:
     """The builds and their states as one plain text, for `prbot history`."""
     return "; ".join(

@@ -84,3 +84,18 @@ def test_a_dry_run_starts_and_posts_nothing(plain):
     world.wait(30)
     assert (world.plain["check"].triggers, state(world, pr.sha), world.replies(pr)) == ([], None, [])
     assert [entry.command for entry in world.bot.store.history.latest(10)] == ["(pushed)", "run ci [check]"]
+
+
+@pytest.mark.parametrize("queued", [False, True])
+def test_cancel_ci_tells_runs_with_different_arguments_apart(plain, queued):
+    world = plain(
+        ci={"start": "command", "phrases": {"jenkins test *": "run ci [check]"}}, declared={"ghprbCommentBody": ""}
+    )
+    pr = world.repo.open_pr("carla")
+    if queued:
+        world.plain["check"].hold()
+    world.wait(2)
+    pr.comment("carla", "jenkins test sanity\njenkins test compile")
+    say(pr, "carla", "cancel ci")
+    reply = world.reply(pr).replace("\u200b", "")
+    assert "cancelled" in reply and "test sanity" in reply and "test compile" in reply

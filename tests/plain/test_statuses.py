@@ -306,3 +306,9 @@ def test_a_push_and_back_that_sends_no_webhook_is_no_success(plain, branch, expe
     world.jump(10)
     end(world, builds(world, pr)[0], "SUCCESS")
     assert state(world, pr.sha) == expected
+
+
+def test_status_says_what_to_type_where_no_job_starts_by_itself(plain):
+    world = plain(jobs={"check": {}, "docs": {}}, ci={"start": "command"})
+    say(pr := world.repo.open_pr("carla"), "carla", "status")
+    assert world.reply(pr).startswith("To start a job, comment `@mxnet-bot run ci [check]`.")

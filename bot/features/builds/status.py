@@ -45,10 +45,20 @@ def report(request: Request, names: Sequence[str]) -> str:
 
     statuses = [_with_progress(request, status) for found in parallel.each(read, names) for status in found]
     revision = request.revision()
-    about = request.services.handle, request.ci.settings, [one for one in statuses if one.job not in optional], revision
+    handle, ci, counting = (
+        request.services.handle,
+        request.ci.settings,
+        [one for one in statuses if one.job not in optional],
+    )
+    if counting:
+        advice = builds.next_step(handle, ci, counting, revision) or builds.to_build_head(
+            handle, ci, counting, revision
+        )
+    else:
+        advice = builds.to_start_optional(handle, ci, statuses)
     table = builds.table(statuses, request.ci.link, revision) or builds.NO_JOBS
     others = NOT_READ if (found := checks()) is None else list_other_checks(found)
-    return "\n\n".join(filter(None, [builds.next_step(*about) or builds.to_build_head(*about), table, others]))
+    return "\n\n".join(filter(None, [advice, table, others]))
 
 
 def _with_progress(request: Request, status: BuildStatus) -> BuildStatus:

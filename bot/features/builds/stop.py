@@ -44,9 +44,10 @@ def _plan(turn: Turn, job: Job, spare: Spare) -> Stop:
         going = [run for run in unfinished if not spare(job, states, run)]
         stop.spared |= len(going) < len(unfinished)
         stop.tickets += map(state.ticket, going)
-        stop.statuses += [replace(blank.showing(run), state=State.CANCELLED) for run in going if isinstance(run, Build)]
-        if any(isinstance(run, Queued) for run in going):
-            stop.statuses.append(replace(blank, cause=Cause.UNQUEUED))
+        for build in (run for run in going if isinstance(run, Build)):
+            stop.statuses.append(replace(blank.showing(build), state=State.CANCELLED, arguments=build.arguments))
+        for arguments in dict.fromkeys(run.arguments for run in going if isinstance(run, Queued)):
+            stop.statuses.append(replace(blank, cause=Cause.UNQUEUED, arguments=arguments))
         gone = {run.queue_id for run in going}
         for key in [key for key, one in _started_in(turn, state) if one in gone]:
             turn.record.started.pop(key, None)
