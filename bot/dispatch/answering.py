@@ -26,20 +26,30 @@ def final(said: Said, progress: Progress, record: ThreadRecord) -> list[NewTask]
     """The tasks that answer a comment once all its commands have ended: a reply, a thumbs-up, both or neither."""
     steps = progress.steps or []
     faultless = not any(step.complaints for step in steps)
-    capped = [step for step in steps if _is_refusal_or_help(step) and (step.complaints or step.answer)]
-    if capped and not progress.told and not use(record, f"refusals:{said.user.id}", permissions.MAX_REFUSALS):
-        steps = [step for step in steps if step not in capped]
+    if any(map(_is_capped, steps)) and not progress.told and not _within_cap(said, record):
+        steps = [step for step in steps if not _is_capped(step)]
     reply, work = _reply(said, steps), []
-    if faultless and any(step.labels and step.outcome == "done" for step in steps) and said.kind != "review":
-        rest = _reply(said, [step for step in steps if not step.labels])
-        instead = replace(reply, parts=[]) if rest.parts or rest.builds else reply
-        work.append(tasks.reaction(Reaction(reply.place, None if said.kind == "description" else said.id, instead)))
-        reply = rest
-    if reply.parts or reply.builds:
-        work.append(tasks.reply(replace(reply, refusal=not faultless and all(step in capped for step in steps))))
+    if faultless and said.kind != "review" and any(map(_changed_labels, steps)):  # A review takes no reaction.
+        whole, reply = reply, _reply(said, [step for step in steps if not step.labels])
+        work.append(_thumbs_up(said, instead=whole if reply.is_empty else replace(whole, parts=[])))
+    if not reply.is_empty:
+        work.append(tasks.reply(replace(reply, refusal=not faultless and all(map(_is_capped, steps)))))
     elif progress.told:
         work.append(tasks.reply(replace(reply, parts=[refusals.NO_LONGER_WAITING])))
     return work
+
+
+def _within_cap(said: Said, record: ThreadRecord) -> bool:
+    """Counts one refusal or `help` for this writer in this thread, unless they have had too many in the hour."""
+    return use(record, f"refusals:{said.user.id}", permissions.MAX_REFUSALS)
+
+
+def _changed_labels(step: Step) -> bool:
+    return step.labels is not None and step.outcome == "done"
+
+
+def _thumbs_up(said: Said, *, instead: Reply) -> NewTask:
+    return tasks.reaction(Reaction(instead.place, None if said.kind == "description" else said.id, instead))
 
 
 def interim(said: Said, progress: Progress, age: float, wait: Exception) -> list[NewTask]:
@@ -55,7 +65,7 @@ def interim(said: Said, progress: Progress, age: float, wait: Exception) -> list
     if not (stuck or awaits_job or some_started or progress.told) or told == progress.told:
         return []
     progress.told = told
-    return [tasks.reply(reply)] if reply.parts or reply.builds else []
+    return [] if reply.is_empty else [tasks.reply(reply)]
 
 
 def entry(said: Said, step: Step) -> Entry:
@@ -90,13 +100,11 @@ def _labels_text(step: Step) -> str:
     return labels.changed(plan.added, plan.removed) if plan.added or plan.removed or step.outcome == "done" else ""
 
 
-def _is_refusal_or_help(step: Step) -> bool:
-    is_help = step.command is not None and step.command.verb is Verb.HELP
-    return (
-        step.outcome in ("mistake", "refused")
-        or (is_help and step.outcome == "done")
-        or bool(step.labels and step.outcome == "partly")
-    )
+def _is_capped(step: Step) -> bool:
+    """Whether the step's answer is a refusal or `help`. Those are capped, so that nobody can make the bot flood."""
+    is_help = step.command is not None and step.command.verb is Verb.HELP and step.outcome == "done"
+    is_refusal = step.outcome in ("mistake", "refused") or (step.labels is not None and step.outcome == "partly")
+    return (is_help or is_refusal) and bool(step.complaints or step.answer)
 
 
 def _waits_for_ci(step: Step) -> bool:

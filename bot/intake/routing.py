@@ -5,7 +5,7 @@ import uuid
 from bot.comments import scan
 from bot.context.services import Services
 from bot.events import CommitChecked, Event, PullChanged, Said
-from bot.features.builds import watch
+from bot.features.builds import heads, watch
 from bot.features.labels import status as status_label
 from bot.intake import versions
 from bot.model import DAY, MINUTE, Repo, Thread, User
@@ -87,32 +87,46 @@ def _too_old(services: Services, said: Said) -> bool:
 
 def _pull(services: Services, change: PullChanged, delivery: str) -> list[NewTask | Write]:
     """The work for a change to a pull request: its welcome, its builds and the watcher's listeners."""
-    thread, settings = change.thread, services.open(change.thread.repo).settings
     if change.at < services.github.clock.earliest() - MAX_AGE:
-        return _refresh(services, thread)
-    work: list[NewTask | Write] = []
-    welcomed = settings.welcome == "always" or (settings.welcome == "first-time" and change.newcomer)
-    if welcomed and change.action == "opened" and thread.open and thread.author and not thread.author.bot:
-        work.append(tasks.welcome(change))
-    starts_a_job = _starts_a_job(services, change)
-    if starts_a_job or ((settings.ci or settings.status_labels) and change.action in _MOVES):
-        found = change.late and change.action != "closed"  # Catch-up finds the same state again and again.
-        work.append(tasks.pull(change, f"{change.at} {encode(change.info)}" if found else delivery))
-        if change.action == "closed" and change.merged and settings.ci and settings.ci.starts_itself:
-            work.append(tasks.base_build(change))
+        return _refresh(services, change.thread)
+    return [*_welcome(services, change), *_builds(services, change, delivery), *_listeners(services, change)]
+
+
+def _welcome(services: Services, change: PullChanged) -> list[NewTask]:
+    thread, welcome = change.thread, services.open(change.thread.repo).settings.welcome
+    wanted = welcome == "always" or (welcome == "first-time" and change.newcomer)
+    by_a_person = thread.author is not None and not thread.author.bot
+    return [tasks.welcome(change)] if wanted and change.action == "opened" and thread.open and by_a_person else []
+
+
+def _builds(services: Services, change: PullChanged, delivery: str) -> list[NewTask]:
+    """The tasks that note the change in the thread's record, and start or stop builds for it."""
+    settings, closed = services.open(change.thread.repo).settings, change.action == "closed"
+    keeps_a_record = settings.ci or settings.status_labels
+    if not (_starts_a_job(services, change) or (keeps_a_record and change.action in _MOVES)):
+        return []
+    # Catch-up finds the same state again and again, so there the state itself names the task.
+    work = [tasks.pull(change, f"{change.at} {encode(change.info)}" if change.late and not closed else delivery)]
+    if closed and change.merged and settings.ci and settings.ci.starts_itself:
+        work.append(tasks.base_build(change))
+    return work
+
+
+def _listeners(services: Services, change: PullChanged) -> list[NewTask | Write]:
+    """Wakes the status label and the other listeners. Jenkins is read first only where the builds may have changed."""
+    thread, settings = change.thread, services.open(change.thread.repo).settings
+    at_once: list[NewTask | Write] = [*tasks.listeners(settings, thread)]
     if settings.status_labels and change.action in ("closed", "review_requested", "review_request_removed"):
-        return work + status_label.wake(services, thread)
+        return [*status_label.wake(services, thread)]
     if change.action in ("labeled", "unlabeled"):
         if thread.open and settings.status_labels and settings.status_labels.has(change.label or ""):
-            work.append(tasks.status_label(thread, change.label if change.action == "labeled" else None, change.by))
-        elif starts_a_job:  # The job now counts, or no longer does.
-            work += tasks.listeners(settings, thread)
-        return work
-    if change.action == "synchronize":  # The old commit's results count for nothing, however slow Jenkins is to say so.
-        work += tasks.listeners(settings, thread)
+            return [tasks.status_label(thread, change.label if change.action == "labeled" else None, change.by)]
+        return at_once if _starts_a_job(services, change) else []  # The job now counts, or no longer does.
     if change.late and _builds_are_unaffected(services, change):
-        return [*work, *tasks.listeners(settings, thread)]
-    return work + _refresh(services, thread)
+        return at_once
+    if change.action == "synchronize":  # The old commit's results count for nothing, however slow Jenkins is to say so.
+        return at_once + _refresh(services, thread)
+    return _refresh(services, thread)
 
 
 def _builds_are_unaffected(services: Services, change: PullChanged) -> bool:
@@ -123,8 +137,7 @@ def _builds_are_unaffected(services: Services, change: PullChanged) -> bool:
     """
     if change.at <= services.github.from_local(services.started):
         return False
-    head = load_record(services.store, change.thread).head
-    return head is not None and (head.commit, head.branch, head.open) == (change.head, change.base, change.thread.open)
+    return heads.agrees(load_record(services.store, change.thread).head, change)
 
 
 def _refresh(services: Services, thread: Thread) -> list[NewTask | Write]:

@@ -70,6 +70,7 @@ def who_reruns(ci: CI) -> str:
 
 
 def next_step(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Revision | None) -> str:
+    """What to do about these builds: the line that leads a list of them. Empty if there is nothing to do."""
     failed = [one for one in statuses if one.state in FAILURES and not (revision and one.outdated(revision))]
     if broken := [one for one in failed if one.failed_tests or not one.cancelled]:
         rerun = command(handle, Verb.RUN, ["failed"])
@@ -78,12 +79,8 @@ def next_step(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Re
         return f"**{count} failed.** Comment {why}, or {rerun} to retry.{who_reruns(ci)}"
     if any(one.cause is Cause.AWAITING_APPROVAL for one in statuses):
         return f"**This commit waits for approval.** A committer can give it with {command(handle, Verb.APPROVE)}."
-    if lost := [one for one in statuses if one in failed or one.cause in (Cause.FORGOTTEN, Cause.NO_JOB_CAME)]:
-        # `[failed]` is shorter than a long list, and only it repeats a build's arguments.
-        as_failed = all(one in failed for one in lost) and (len(lost) > 3 or any(one.arguments for one in lost))
-        again = command(handle, Verb.RUN, ["failed"]) if as_failed else _run(handle, lost)
-        return f"To try again, comment {again}.{who_reruns(ci)}"
-    return ""
+    cut_short = [one for one in statuses if one in failed or one.cause in (Cause.FORGOTTEN, Cause.NO_JOB_CAME)]
+    return f"To try again, comment {_rerun(handle, cut_short)}.{who_reruns(ci)}" if cut_short else ""
 
 
 def to_build_head(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Revision) -> str:
@@ -162,6 +159,14 @@ def job_title(status: BuildStatus) -> str:
 
 def _run(handle: str, statuses: Sequence[BuildStatus]) -> str:
     return command(handle, Verb.RUN, dict.fromkeys(listed_job(one.job) for one in statuses))
+
+
+def _rerun(handle: str, statuses: Sequence[BuildStatus]) -> str:
+    """Prefers `[failed]` where it is shorter than the list, or where a build had arguments, which only it repeats."""
+    preferred = len(statuses) > 3 or any(status.arguments for status in statuses)
+    if preferred and all(status.state in FAILURES for status in statuses):
+        return command(handle, Verb.RUN, ["failed"])
+    return _run(handle, statuses)
 
 
 def _state_words(status: BuildStatus) -> str:

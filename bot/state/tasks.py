@@ -31,6 +31,10 @@ class Reply:
     refusal: bool = False
 
     @property
+    def is_empty(self) -> bool:
+        return not self.parts and not self.builds
+
+    @property
     def marker(self) -> str:
         """A hidden last line, by which the bot finds this comment again if GitHub's answer to the post was lost."""
         return f"{MARKER}{digest(self.key, 20)} -->"

@@ -27,28 +27,42 @@ class LaterPush:
 
 
 def cancel_ci(request: Request, command: Command) -> Outcome:
-    step, record = request.step, request.record
-    if not (named := request.named_jobs(command)) and command.unknown:
+    """Stops the builds of the named jobs, or of all, but none that a later command or push has started."""
+    named = request.named_jobs(command)
+    if not named and command.unknown:
         return "mistake"
-    barred = [name for name in named if request.ci.jobs[name].options.allow == "committer"]
-    if barred and not request.has(Role.COMMITTER):
-        step.complain(refusals.denied(request.services.handle, Denial.COMMITTERS_ONLY, barred))
-        if not (named := [name for name in named if name not in barred]):
-            return "refused"
-    names = [name for name in named if not request.stamp.older_than(record.ran.get(name))]
-    if named and not names:
-        step.answer = refusals.OVERTAKEN
+    permitted = _permitted(request, named)
+    if named and not permitted:
+        return "refused"
+    names = [name for name in permitted if not request.stamp.older_than(request.record.ran.get(name))]
+    if permitted and not names:
+        request.step.answer = refusals.OVERTAKEN
         return "overtaken"
     for name in names:
-        request.stamp.mark(record.cancelled, name)
+        request.stamp.mark(request.record.cancelled, name)
     push = _later_push(request)
-    stop_all(request, names, step.stops, push.owns if push else lambda *_: False)
-    statuses = [status for name in names for status in step.stops[name].statuses]
-    revision = request.revision() if any(status.commit for status in statuses) else None
-    spared = names != named or any(stop.spared for stop in step.stops.values())
-    parts = [builds.table(statuses, request.ci.link, revision), refusals.SPARED if spared else ""]
-    step.answer = "\n\n".join(filter(None, parts)) or builds.NOTHING_TO_CANCEL
+    stop_all(request, names, request.step.stops, push.owns if push else lambda *_: False)
+    request.step.answer = _answer(request, names, overtaken=names != permitted)
     return "done"
+
+
+def _permitted(request: Request, names: list[str]) -> list[str]:
+    """The jobs that the writer may stop. The reply names the others."""
+    barred = [name for name in names if request.ci.jobs[name].options.allow == "committer"]
+    if not barred or request.has(Role.COMMITTER):
+        return names
+    request.step.complain(refusals.denied(request.services.handle, Denial.COMMITTERS_ONLY, barred))
+    return [name for name in names if name not in barred]
+
+
+def _answer(request: Request, names: list[str], *, overtaken: bool) -> str:
+    """`overtaken`: some jobs were left alone, because a later command has started them."""
+    stops = request.step.stops
+    statuses = [status for name in names for status in stops[name].statuses]
+    revision = request.revision() if any(status.commit for status in statuses) else None
+    spared = overtaken or any(stop.spared for stop in stops.values())
+    parts = [builds.table(statuses, request.ci.link, revision), refusals.SPARED if spared else ""]
+    return "\n\n".join(filter(None, parts)) or builds.NOTHING_TO_CANCEL
 
 
 def _later_push(request: Request) -> LaterPush | None:

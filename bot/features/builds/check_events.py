@@ -30,11 +30,15 @@ def note_check(services: Services, task: Task) -> None:
         task.stage(*watch.status_posted(services, Thread(checked.repo, number), name, ended=checked.ended))
         if checked.ended and (reader := tasks.remember(repository.settings, checked.repo.key, delay=5)):
             task.stage(store.listings.hint(checked.repo.id, name, number), *reader)
-    if linked or not tasks.has_listeners(repository.settings):
-        return
+    if not linked and tasks.has_listeners(repository.settings):
+        for number in _pulls_of(services, task, checked):
+            task.stage(*tasks.listeners(repository.settings, Thread(checked.repo, number)))
+
+
+def _pulls_of(services: Services, task: Task, checked: CommitChecked) -> list[int]:
+    """The pull requests that have had this head. GitHub names none for a fork's commit, so the open ones are listed."""
     commit = f"{checked.repo.id}:{checked.commit}"
-    if (numbers := PULLS_OF.get(store, commit)) is None:  # For a fork, GitHub will not say whose commit it is.
+    if (numbers := PULLS_OF.get(services.store, commit)) is None:
         numbers = [pull.number for pull in services.github.open_pulls(checked.repo) if pull.head == checked.commit]
-        task.stage(replace(PULLS_OF, keep=10 * MINUTE).put(store, commit, numbers))
-    for number in numbers:
-        task.stage(*tasks.listeners(repository.settings, Thread(checked.repo, number)))
+        task.stage(replace(PULLS_OF, keep=10 * MINUTE).put(services.store, commit, numbers))
+    return numbers

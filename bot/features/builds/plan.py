@@ -21,26 +21,35 @@ RECENTLY = MINUTE  # A build that the bot started this recently is not started a
 
 def await_job(turn: Turn, job: Job, run: JobRun) -> list[JobState]:
     """The pull request's states in the job. Raises `Later` while Jenkins may yet create the job, or revive it."""
-    found, now = job.driver.read(turn.ref), time.time()
-    if any(state.buildable for state in found) or (found and not _may_revive(turn, job, run, now)):
+    states, now = job.driver.read(turn.ref), time.time()
+    if any(state.buildable for state in states) or (states and not _may_revive(turn, job, run, now)):
         run.appeared = run.appeared or now
         just_appeared = run.missing_since and now < run.appeared + WAIT_FOR_FIRST_BUILD
-        if just_appeared and not all(state.ever_queued for state in found):
+        if just_appeared and not all(state.ever_queued for state in states):
             raise Later(1)
         run.notice = None
-        return found
+        return states
     run.missing_since = run.missing_since or now
     if now > run.missing_since + WAIT_FOR_JOB:
         run.notice = BuildStatus(job.name, job.path, State.NOT_STARTED, cause=Cause.NO_JOB_CAME)
         return []
-    wants_scan = job.options.start != "jenkins" and not run.scanned
-    scan = wants_scan and not turn.services.store.budget.take(f"scan:{job.path}", {30: 1})  # A scan is heavy work.
-    if scan or run.phase is Phase.UNREAD:
-        job.driver.expect_pull(scan=scan)
-    run.phase, run.was_disabled, run.scanned = Phase.AWAITING_JOB, bool(found), run.scanned or scan
-    cause = Cause.AWAITING_REVIVAL if found else Cause.AWAITING_JOB
+    _ask_for_job(turn, job, run)
+    run.phase, run.was_disabled = Phase.AWAITING_JOB, bool(states)
+    cause = Cause.AWAITING_REVIVAL if states else Cause.AWAITING_JOB
     run.notice = BuildStatus(job.name, job.path, State.WAITING, cause=cause)
     raise Later(min(10, 1 + (now - run.missing_since) / 10))
+
+
+def _ask_for_job(turn: Turn, job: Job, run: JobRun) -> None:
+    """Tells the driver that a job is expected. Where Jenkins may not hear of pushes, it has the project scanned once.
+
+    A scan is heavy work, so a project gets at most one in 30 seconds.
+    """
+    wants_scan = job.options.start != "jenkins" and not run.scanned
+    scan = wants_scan and not turn.services.store.budget.take(f"scan:{job.path}", {30: 1})
+    if scan or run.phase is Phase.UNREAD:
+        job.driver.expect_pull(scan=scan)
+    run.scanned |= scan
 
 
 def _may_revive(turn: Turn, job: Job, run: JobRun, now: float) -> bool:
@@ -66,28 +75,41 @@ def intend(turn: Turn, job: Job, state: JobState, order: Order) -> Plan:
 
 def plan(turn: Turn, job: Job, run: JobRun, state: JobState, arguments: Arguments, approved: str | None) -> Plan:
     """One run of a job. Builds with other arguments are other runs, and are left alone."""
-    pull, login = turn.info() if job.options.plain else None, turn.user.login if turn.user else ""
+    pull = turn.info() if job.options.plain else None
+    login = turn.user.login if turn.user else ""
     hurry = not run.missing_since  # In the quiet period, Jenkins' own first build of a new job merges with this one.
     planned = intend(turn, job, state, Order(uuid.uuid4().hex, approved, arguments, hurry, pull, login))
     if (start := planned.start).phase is Phase.DONE:
         return planned
-    status = start.status
     if under_way := _under_way(turn, job, state, arguments):
-        status.cause = Cause.ALREADY_RUNNING
+        start.status.cause = Cause.ALREADY_RUNNING
         adopt(start, under_way)
-    elif run.missing_since and not run.was_disabled and state.builds and state.next_number == 2 and not arguments:
-        adopt(start, state.builds[0])  # Jenkins built the new job by itself.
+    elif not arguments and _was_built_on_creation(run, state):
+        adopt(start, state.builds[0])
     else:
-        queued = [item for item in state.queued if item.arguments == arguments]
-        # A queued build serves as well as a new one, unless it was asked for another commit or base.
-        alike = (one for one in queued if status.commit in (None, one.commit) and one.branch in (None, status.branch))
-        if usable := next(alike, None):
-            status.cause = None if run.missing_since else Cause.ALREADY_QUEUED
-            adopt(start, usable)
-        if not run.only_if_needed:
-            old: list[Build | Queued] = [build for build in state.running if build.arguments == arguments]
-            start.replaces = [state.ticket(one) for one in (*old, *queued) if one is not usable]
+        _take_over(start, run, state)
     return planned
+
+
+def _was_built_on_creation(run: JobRun, state: JobState) -> bool:
+    """Whether the bot waited for Jenkins to create the job, and Jenkins then started its first build by itself."""
+    return bool(run.missing_since and not run.was_disabled and state.builds and state.next_number == 2)
+
+
+def _take_over(start: Start, run: JobRun, state: JobState) -> None:
+    """Adopts a queued build that serves as well as a new one, and marks the run's other builds to be stopped."""
+    wanted = start.status
+
+    def serves(item: Queued) -> bool:
+        return wanted.commit in (None, item.commit) and item.branch in (None, wanted.branch)
+
+    queued = [item for item in state.queued if item.arguments == wanted.arguments]
+    if adopted := next(filter(serves, queued), None):
+        wanted.cause = None if run.missing_since else Cause.ALREADY_QUEUED
+        adopt(start, adopted)
+    if not run.only_if_needed:
+        running: list[Build | Queued] = [build for build in state.running if build.arguments == wanted.arguments]
+        start.replaces = [state.ticket(old) for old in (*running, *queued) if old is not adopted]
 
 
 def _under_way(turn: Turn, job: Job, state: JobState, arguments: Arguments) -> Build | Queued | None:

@@ -24,25 +24,11 @@ def note_change(services: Services, task: Task) -> None:
     progress, store = task.progress(PullProgress), services.store
     thread = task.payload(PullChanged).thread
     record = load_record(store, thread)
-    if progress.noted is None:
-        if (change := _up_to_date(services, task, record)) is None:
-            return
-        settings = services.open(thread.repo).settings
-        # After a close, only the watcher will stop what might fetch a new head.
-        closed_at_new_head = change.action == "closed" and record.newest_commit not in (None, change.head)
-        # After a reopening, the webhook's own hint may have found the pull request still noted as closed.
-        was_closed = record.head and not record.head.open and tasks.has_listeners(settings)
-        if settings.ci and (closed_at_new_head or was_closed):
-            task.stage(*watch.hint(services, thread))
-        # If GitHub has not told its time yet, a slow clock would date the change before it happened.
-        progress.renewed = heads.note(record, change, max(services.github.from_local(task.row.created), change.at))
-        progress.noted = change
-        if progress.renewed:  # A live reply may now show outdated results.
-            task.stage(store.inbox.nudge(tasks.reply_lane(thread)))
-        task.stage(link_commit(store, thread, change.head), *tasks.remember(settings, thread.repo.key))
-    change, head = progress.noted, record.head
-    if not head or (head.commit, head.branch, head.open) != (change.head, change.base, change.action != "closed"):
-        return  # While this task waited, a newer change passed it.
+    if progress.noted is None and (fresh := _up_to_date(services, task, record)):
+        _note(services, task, record, fresh)
+    change = progress.noted
+    if change is None or not _is_still_true(record, change):
+        return
     turn = Turn.after(services, task, change, record)
     task.stage(save_record(store, thread, record))
     try:
@@ -55,28 +41,43 @@ def note_change(services: Services, task: Task) -> None:
             task.stage(*watch.hint(services, thread))
         raise
     finally:
-        last_two = [one.commit for one in record.heads if one.commit != heads.UNSEEN][-2:]
-        commits = last_two if progress.renewed or not head.open else []
-        task.stage(save_record(store, thread, record), *tasks.commit_statuses(turn.settings, thread.repo, commits))
+        task.stage(save_record(store, thread, record))
+        if progress.renewed or change.action == "closed":
+            last_two = [head.commit for head in record.heads if head.commit != heads.UNSEEN][-2:]
+            task.stage(*tasks.commit_statuses(turn.settings, thread.repo, last_two))
+
+
+def _note(services: Services, task: Task, record: ThreadRecord, change: PullChanged) -> None:
+    """Puts the change in the thread's record and the task's progress, and wakes whatever shows the old state."""
+    progress, store, thread = task.progress(PullProgress), services.store, task.payload(PullChanged).thread
+    settings = services.open(thread.repo).settings
+    # After a close, only the watcher will stop what might fetch a new head.
+    closed_at_new_head = change.action == "closed" and record.newest_commit not in (None, change.head)
+    # After a reopening, the webhook's own hint may have found the pull request still noted as closed.
+    was_closed = record.head and not record.head.open and tasks.has_listeners(settings)
+    if settings.ci and (closed_at_new_head or was_closed):
+        task.stage(*watch.hint(services, thread))
+    # If GitHub has not told its time yet, a slow clock would date the change before it happened.
+    heard = max(services.github.from_local(task.row.created), change.at)
+    progress.renewed, progress.noted = heads.note(record, change, heard), change
+    if progress.renewed:  # A live reply may now show outdated results.
+        task.stage(store.inbox.nudge(tasks.reply_lane(thread)))
+    task.stage(link_commit(store, thread, change.head), *tasks.remember(settings, thread.repo.key))
+
+
+def _is_still_true(record: ThreadRecord, change: PullChanged) -> bool:
+    """False if a newer change has been noted while this one's task waited."""
+    noted = (change.head, change.base, change.action != "closed")
+    return record.head is not None and (record.head.commit, record.head.branch, record.head.open) == noted
 
 
 def _up_to_date(services: Services, task: Task, record: ThreadRecord) -> PullChanged | None:
-    """The change, or None if it is older than what is known.
-
-    GitHub's times are whole seconds, and events come in any order. So GitHub is asked about one that would move the
-    head in the same second as the last, that is too old to start builds by, or whose head a command has
-    already found replaced.
-    """
+    """The change, corrected by GitHub if it is in doubt. None if it is older than what is known."""
     change, known = task.payload(PullChanged), record.head
     if known and known.at > change.at:
         awaited = heads.is_awaited_announcement(known, change)
         return replace(change, at=known.at, base=known.branch or change.base, info=None) if awaited else None
-    ci, now = services.open(change.thread.repo).settings.ci, services.github.now()
-    moves = not known or (known.commit, known.branch, known.open) != (change.head, change.base, change.thread.open)
-    tied = known is not None and known.at == change.at and (change.late or bool(ci and ci.acts_on_push))
-    stale = bool(ci and ci.acts_on_push) and not change.late and now > change.at + STALE
-    overtaken = known is not None and record.newest_commit not in (known.commit, change.head)
-    if change.action == "closed" or not (overtaken or (moves and (tied or stale))):
+    if change.action == "closed" or not _is_in_doubt(services, record, change):
         return change
     if (pull := services.github.pull(change.thread)).updated < change.at:  # The API lags behind the webhook.
         return change
@@ -87,41 +88,74 @@ def _up_to_date(services: Services, task: Task, record: ThreadRecord) -> PullCha
     return replace(change, action="edited", at=pull.updated, head=pull.head, base=pull.base, info=pull.info, late=True)
 
 
+def _is_in_doubt(services: Services, record: ThreadRecord, change: PullChanged) -> bool:
+    """Whether the change may no longer be true, since events come in any order and their times are whole seconds."""
+    known, ci = record.head, services.open(change.thread.repo).settings.ci
+    if known and record.newest_commit not in (known.commit, change.head):
+        return True  # A command has already found a third commit at the head.
+    if heads.agrees(known, change):
+        return False
+    acts_on_push = ci is not None and ci.acts_on_push
+    in_the_same_second = known is not None and known.at == change.at
+    if change.late:  # Catch-up has only just read it from GitHub.
+        return in_the_same_second
+    return acts_on_push and (in_the_same_second or services.github.now() > change.at + STALE)
+
+
 def _push(turn: Turn, change: PullChanged, progress: PullProgress) -> None:
     """Starts the jobs that this head still waits for, or that a new label calls for, and stops outdated builds."""
-    record, jobs = turn.record, turn.ci.jobs
-    if change.info and record.head:  # The labels may have changed while this task waited.
+    record = turn.record
+    assert record.head
+    if change.info:  # The labels may have changed while this task waited.
         info = replace(change.info, labels=record.head.labels or ())
         turn.info = lambda: info
-    automatic = [name for name, job in jobs.items() if job.options.start == "push"]
-    if progress.renewed and not progress.listed:
-        record.to_start, progress.listed = automatic, True
-    label = (change.label or "").casefold() if change.action == "labeled" else None
-    names = [
-        name for name in automatic if name in record.to_start or (jobs[name].options.label or "").casefold() == label
-    ]
-    for name in [name for name in record.notices if name in jobs]:
-        if turn.info().skips_ci or not jobs[name].options.is_due(change.base, turn.info().labels):
-            del record.notices[name]
-            turn.task.stage(*tasks.commit_statuses(turn.settings, turn.thread.repo, [change.head]))
-    if not names and not progress.renewed and not progress.runs:
+    names = _jobs_to_start(turn, change, progress)
+    _drop_needless_notices(turn, change)
+    if not (names or progress.renewed or progress.runs):
         return
     push.read_ahead(turn, names)
-    gated = any(job.options.allow != "author" and job.options.start != "jenkins" for job in jobs.values())
-    cleared = gated and trust.is_cleared(turn, turn.info())
+    cleared = any(map(trust.is_gated, turn.ci.jobs.values())) and trust.is_cleared(turn, turn.info())
     if cleared and not trust.needs_no_approval(turn, turn.info()) and turn.pull().head != change.head:
         turn.note_head()
         return  # The approval is of this commit, and a build could already fetch a newer one.
     calls = [partial(push.start_by_itself, turn, progress.runs, names, cleared=cleared)]
-    if progress.renewed and (len(record.heads) > 1 or (record.head and record.head.retargeted)):
+    if progress.renewed and (len(record.heads) > 1 or record.head.retargeted):
         calls.append(partial(push.stop_replaced, turn, progress.stops))
     parallel.each(lambda call: call(), calls)
-    started = [one for run in progress.runs.values() for one in run.statuses]
-    if statuses := started + [one for stop in progress.stops.values() for one in stop.statuses]:
-        turn.add_to_history("(pushed)", builds.summary(statuses))
+    _add_to_history(turn, "(pushed)", progress)
+
+
+def _jobs_to_start(turn: Turn, change: PullChanged, progress: PullProgress) -> list[str]:
+    """Those that have yet to start on this head, and those whose label has just been added."""
+    automatic = {name: job for name, job in turn.ci.jobs.items() if job.options.start == "push"}
+    if progress.renewed and not progress.listed:
+        turn.record.to_start, progress.listed = list(automatic), True
+    added = (change.label or "").casefold() if change.action == "labeled" else None
+    return [
+        name
+        for name, job in automatic.items()
+        if name in turn.record.to_start or (job.options.label or "").casefold() == added
+    ]
+
+
+def _drop_needless_notices(turn: Turn, change: PullChanged) -> None:
+    """Forgets why a job has not started, once the title, base or labels no longer call for it."""
+    for job in filter(None, map(turn.ci.jobs.get, list(turn.record.notices))):
+        if turn.info().skips_ci or not job.options.is_due(change.base, turn.info().labels):
+            del turn.record.notices[job.name]
+            turn.task.stage(*tasks.commit_statuses(turn.settings, turn.thread.repo, [change.head]))
+
+
+def _add_to_history(turn: Turn, what: str, progress: PullProgress) -> None:
+    """Records the builds that were started or stopped, if there were any."""
+    started = [status for run in progress.runs.values() for status in run.statuses]
+    stopped = [status for stop in progress.stops.values() for status in stop.statuses]
+    if started or stopped:
+        turn.add_to_history(what, builds.summary(started + stopped))
 
 
 def _close(turn: Turn, change: PullChanged) -> None:
+    """Withdraws the commands that still wait, and stops the builds unless the pull request was merged."""
     record, task = turn.record, turn.task
     turn.stamp.mark(record.cancelled, EVERY)
     if not (ci := turn.settings.ci) or not ci.cancel_on_close or change.merged:
@@ -131,8 +165,6 @@ def _close(turn: Turn, change: PullChanged) -> None:
             raise Later(2)
         record.head = record.head and replace(record.head, open=True)
         return
-    stops = task.progress(PullProgress).stops
-    stop_all(turn, list(turn.ci.jobs), stops)
-    task.stage(save_record(turn.services.store, turn.thread, record))
-    if statuses := [status for stop in stops.values() for status in stop.statuses]:
-        turn.add_to_history("(closed)", builds.summary(statuses))
+    progress = task.progress(PullProgress)
+    stop_all(turn, list(turn.ci.jobs), progress.stops)
+    _add_to_history(turn, "(closed)", progress)

@@ -17,15 +17,23 @@ def start_by_itself(turn: Turn, runs: dict[str, JobRun], names: list[str], *, cl
     A job that is not started leaves a notice in the thread's record, which its commit status and `status` show.
     """
     record, info = turn.record, turn.info()
-    jobs = [job for job in map(turn.ci.jobs.get, names) if job]
-    due = [job for job in jobs if job.options.is_due(info.base, info.labels) and not info.skips_ci]
-    # Trust, labels and the configuration can change while a task waits, so each attempt decides afresh.
-    allowed = [job.name for job in due if cleared or job.options.allow == "author"]
+    jobs = [] if info.skips_ci else filter(None, map(turn.ci.jobs.get, names))
+    due = [job for job in jobs if job.options.is_due(info.base, info.labels)]
+    allowed = []  # Trust, labels and the configuration can change while a task waits, so each attempt decides afresh.
     for job in due:
-        if job.name in allowed:
+        if cleared or job.options.allow == "author":
+            allowed.append(job.name)
             runs.setdefault(job.name, JobRun(only_if_needed=True))
         elif job.name in record.to_start:
             record.notices[job.name] = _notice(turn, job, State.WAITING, Cause.AWAITING_APPROVAL)
+    _start(turn, runs, allowed)
+    # Someone else may have started these, or may yet, and then no `follow` makes the watcher look.
+    if unstarted := [job.name for job in due if job.options.plain and not runs.get(job.name, JobRun()).starts]:
+        turn.task.stage(*watch.hint(turn.services, turn.thread, unstarted))
+
+
+def _start(turn: Turn, runs: dict[str, JobRun], allowed: list[str]) -> None:
+    """Starts the allowed jobs, and records how each one went, even if others must wait."""
     try:
         Starter(turn, runs, lambda job, run: _plan(turn, job, run) if job.name in allowed else []).advance()
     except OverCap:
@@ -35,12 +43,9 @@ def start_by_itself(turn: Turn, runs: dict[str, JobRun], names: list[str], *, cl
         for name, run in list(runs.items()):
             if name in allowed or run.starts:
                 _note_outcome(turn, name, run)
-            elif run.phase is Phase.DONE:
+            elif run.phase is Phase.DONE:  # An earlier attempt allowed it, and it was never started.
                 del runs[name]
-        turn.task.stage(*tasks.commit_statuses(turn.settings, turn.thread.repo, [info.head]))
-    # Someone else may have started these, or may yet, and then no `follow` makes the watcher look.
-    if unstarted := [job.name for job in due if job.options.plain and not runs.get(job.name, JobRun()).starts]:
-        turn.task.stage(*watch.hint(turn.services, turn.thread, unstarted))
+        turn.task.stage(*tasks.commit_statuses(turn.settings, turn.thread.repo, [turn.info().head]))
 
 
 def _plan(turn: Turn, job: Job, run: JobRun) -> list[Plan]:

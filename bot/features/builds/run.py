@@ -5,15 +5,16 @@ from bot.ci import FAILURES, Arguments, BuildStatus, Job, JobState, State, count
 from bot.comments import Command, Verb
 from bot.config import JobOptions
 from bot.context.request import Request
-from bot.features.builds import arguments, push, status
+from bot.features.builds import arguments, push
 from bot.features.builds.approval import Denied, Gate
 from bot.features.builds.plan import await_job, plan
 from bot.features.builds.start import OverCap, Plan, Starter
+from bot.features.builds.status import report
 from bot.replies import builds, refusals
 from bot.replies.arguments import without_arguments
 from bot.replies.refusals import Denial
 from bot.state.builds import JobRun
-from bot.state.progress import Outcome
+from bot.state.progress import Outcome, Step
 
 
 def run_ci(request: Request, command: Command) -> Outcome:
@@ -43,7 +44,8 @@ def run_ci(request: Request, command: Command) -> Outcome:
             if jobs := sorted(name for name, run in step.runs.items() if denial in run.denials):
                 step.complain(refusals.denied(request.services.handle, denial, jobs))
     planner.gate.note_vouching()
-    return _outcome(request, command, step.runs)
+    _explain(request, command, step.runs)
+    return _outcome(step)
 
 
 def _chosen(request: Request, command: Command) -> dict[str, JobRun]:
@@ -93,32 +95,47 @@ class _Planner:
         return plans[:1] if run.only_if_needed and self._command.arguments else plans
 
     def _needed(self, job: Job, run: JobRun, state: JobState) -> list[Arguments]:
-        """For `[failed]`: each run that failed, or else one with no arguments if the head should have a build."""
+        """For `[failed]`: each run that failed, or else one with no arguments if the head should have a result."""
         revision = self._request.revision()
         newest = counted(job.options, self._request.newest_builds(job.name, state), revision, None)
-        if failed := [one for one in newest if one.state in FAILURES]:
-            run.failed_on = [one.commit for one in failed if one.commit]
-            hiding = {build.number for build in state.builds if not build.repeatable and not self._command.arguments}
-            repeatable = [one for one in failed if one.outdated(revision) or one.number not in hiding]
-            if repeatable != failed:
+        if failed := [status for status in newest if status.state in FAILURES]:
+            run.failed_on = [status.commit for status in failed if status.commit]
+            return self._to_repeat(run, state, failed)
+        no_result = any(status.state in (State.NEVER, State.UNKNOWN) or status.outdated(revision) for status in newest)
+        return [()] if no_result and job.options.start != "command" and job.name in _every(self._request) else []
+
+    def _to_repeat(self, run: JobRun, state: JobState, failed: list[BuildStatus]) -> list[Arguments]:
+        """The arguments of each failed build, once. One that was given a password or a file cannot be repeated."""
+        hiding_values = {build.number for build in state.builds if not build.repeatable}
+        wanted: list[Arguments] = []
+        for status in failed:
+            if status.outdated(self._request.revision()):  # Its arguments were chosen for other code.
+                wanted.append(())
+            elif status.number in hiding_values and not self._command.arguments:
                 run.denials.append(Denial.HIDDEN_VALUES)
-            return list(dict.fromkeys(() if one.outdated(revision) else one.arguments for one in repeatable))
-        unbuilt = any(one.state in (State.NEVER, State.UNKNOWN) or one.outdated(revision) for one in newest)
-        return [()] if unbuilt and job.options.start != "command" and job.name in _every(self._request) else []
+            else:
+                wanted.append(status.arguments)
+        return list(dict.fromkeys(wanted))
 
 
-def _outcome(request: Request, command: Command, runs: dict[str, JobRun]) -> Outcome:
+def _explain(request: Request, command: Command, runs: dict[str, JobRun]) -> None:
+    """Adds to the reply what its list of builds leaves unsaid, such as why that list is empty."""
     step = request.step
     if earlier := [name for name, run in runs.items() if run.starts and _failed_earlier(request, run)]:
         step.answer = builds.failed_earlier(earlier)
-    if command.failed and not step.statuses and not step.complaints:
+    if step.statuses or step.complaints:
+        return
+    if command.failed:
         nothing = builds.NOTHING_ELSE_FAILED if _started_earlier(request) else builds.NOTHING_FAILED
-        step.answer = "\n\n".join([nothing, *([status.report(request, list(runs))] if runs else [])])
-    elif not runs and not step.complaints and not _started_earlier(request):
+        step.answer = f"{nothing}\n\n{report(request, list(runs))}" if runs else nothing
+    elif not runs and not _started_earlier(request):
         step.complain(builds.NO_JOB_APPLIES if request.ci.every else builds.NO_JOBS)
-    if step.statuses and all(one.state is State.NOT_STARTED for one in step.statuses):
-        return "failed"
-    return "refused" if step.complaints and not step.statuses else "done"
+
+
+def _outcome(step: Step) -> Outcome:
+    if step.statuses:
+        return "failed" if all(status.state is State.NOT_STARTED for status in step.statuses) else "done"
+    return "refused" if step.complaints else "done"
 
 
 def _failed_earlier(request: Request, run: JobRun) -> bool:

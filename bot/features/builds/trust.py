@@ -26,11 +26,14 @@ def needs_no_approval(turn: Turn, info: PullInfo) -> bool:
     return turn.repository.trusts_code_of(author)
 
 
+def is_gated(job: Job) -> bool:
+    """Whether only the bot stands between a stranger's code and this job. Not so where Jenkins builds it anyway."""
+    return job.options.allow != "author" and job.options.start != "jenkins"
+
+
 def head_lacks_approval(job: Job, record: ThreadRecord) -> bool:
-    """Whether the bot must keep this job from building the present head. False where Jenkins builds it anyway."""
-    if job.options.allow == "author" or job.options.start == "jenkins" or record.newest_commit is None:
-        return False
-    return record.newest_commit not in (record.cleared, record.vouched.get(job.name))
+    """Whether the bot must keep this job from building the present head."""
+    return is_gated(job) and record.newest_commit not in (None, record.cleared, record.vouched.get(job.name))
 
 
 def is_safe_from(status: BuildStatus, head: str) -> bool:

@@ -37,11 +37,11 @@ class _Watcher:
         self._services, self._task, self._now = services, task, time.time()
         self._thread = thread = task.payload(Thread)
         self._repository = services.open(thread.repo)
-        self._memory = load_record(services.store, thread)
+        self._record = load_record(services.store, thread)
         self._asked = REQUESTS.get(services.store, thread.key) or Requests()
         self._snapshot = SNAPSHOT.get(services.store, thread.key) or Snapshot()
-        self._revision = self._memory.revision()
-        self._open = self._memory.head.open if self._memory.head else True
+        self._revision = self._record.revision()
+        self._open = self._record.head.open if self._record.head else True
         self._listened_to = self._open and tasks.has_listeners(self._repository.settings)
         self.looks = task.progress(Schedule).looks
         if self._snapshot.jobs and any(view.read_at > self._now for view in self._snapshot.jobs.values()):
@@ -76,7 +76,7 @@ class _Watcher:
         """A plain job's builds of the head are kept, since one that Jenkins has lost may still be the newest."""
         followed, jobs = self._snapshot.followed, self._snapshot.jobs or {}
         for request, one in list(followed.items()):
-            kept = jobs.get(one.status.job, JobView()).plain and one.status.commit == self._memory.newest_commit
+            kept = jobs.get(one.status.job, JobView()).plain and one.status.commit == self._record.newest_commit
             if not kept and not one.status.live and self._now > one.since + following.MAX_AGE + KEEP_ENDED:
                 del followed[request]
 
@@ -117,32 +117,53 @@ class _Watcher:
         return views
 
     def _read_what_is_due(self, jobs: Mapping[str, Job]) -> None:
-        snapshot, hints = self._snapshot, self._asked.hints
-        snapshot.jobs = self._views_of(jobs)
-        every = self.looks.pop(EVERY, None) or EVERY in hints
-        wanted = [name for name in jobs if self._listened_to or jobs[name].options.plain or self._live(name)]
-        hinted = [name for name in wanted if every or name in hints]
-        for one in self._asked.follow.values():
-            first = one.since + (pace.GATHER if one.status.approved else pace.FIRST_LOOK)
-            self.looks[one.status.job] = Look(
-                first, first - pace.head_start(snapshot.jobs.get(one.status.job) or JobView())
-            )
-        unread = [name for name in wanted if not snapshot.jobs[name].read_at and name not in self.looks]
-        for name in (*hinted, *unread):
-            ended = name in hints and hints[name].ended
-            self.looks[name] = Look(self._now, self._now - (0 if ended else pace.head_start(snapshot.jobs[name])))
+        """Brings the schedule up to date with the requests, and reads the jobs whose time has come."""
+        self._snapshot.jobs = views = self._views_of(jobs)
+        hints = self._asked.hints
+        all_hinted = self.looks.pop(EVERY, None) is not None or EVERY in hints
+        wanted = [name for name, job in jobs.items() if self._is_wanted(job) or self._live(name)]
+        hinted = [name for name in wanted if all_hinted or name in hints]
+        self._schedule_new_builds(views)
+        unread = [name for name in wanted if not views[name].read_at and name not in self.looks]
+        self._schedule_for_now([*hinted, *unread], views)
         for name in set(self.looks) - set(wanted):
             del self.looks[name]
-        due = [name for name, look in self.looks.items() if look.due <= self._now + pace.slack(look, self._now)]
-        urgent = {name for name in due if name in hinted or jobs[name].options.plain or self._guarding(jobs[name])}
-        put_off = self._book([name for name in due if name not in urgent and not self.looks[name].booked])
-        parallel.each(self._read, [jobs[name] for name in due if name not in put_off])
-        first_reading = any(jobs[name].options.plain for name in unread)
-        if (every or self._asked.follow or first_reading) and any(job.options.plain for job in jobs.values()):
+        parallel.each(self._read, self._due(jobs, hinted))
+        # The task that reads the plain jobs for all pull requests may have slowed down, or not have begun.
+        plain = {name for name, view in views.items() if view.plain}
+        if plain and (all_hinted or self._asked.follow or plain.intersection(unread)):
             self._task.stage(tasks.watch_jobs(self._thread.repo, pace.FIRST_LOOK))
 
+    def _is_wanted(self, job: Job) -> bool:
+        """Whether anything needs all of the job's results, and not only those of the builds that are followed."""
+        return self._listened_to or job.options.plain
+
+    def _schedule_new_builds(self, views: Mapping[str, JobView]) -> None:
+        """Plans a first look at each build that is newly to be followed. One that needed approval is read sooner."""
+        for followed in self._asked.follow.values():
+            name = followed.status.job
+            first = followed.since + (pace.GATHER if followed.status.approved else pace.FIRST_LOOK)
+            self.looks[name] = Look(first, first - pace.head_start(views.get(name) or JobView()))
+
+    def _schedule_for_now(self, names: list[str], views: Mapping[str, JobView]) -> None:
+        """Makes the jobs due. After word that a build has ended, the next looks follow quickly."""
+        for name in names:
+            ended = name in self._asked.hints and self._asked.hints[name].ended
+            self.looks[name] = Look(self._now, self._now - (0 if ended else pace.head_start(views[name])))
+
+    def _due(self, jobs: Mapping[str, Job], hinted: list[str]) -> list[Job]:
+        """The jobs to read now. A routine look must first get a turn in the timetable."""
+
+        def needs_turn(job: Job) -> bool:
+            urgent = job.name in hinted or job.options.plain or self._guarding(job)
+            return not urgent and not self.looks[job.name].booked
+
+        due = [jobs[name] for name, look in self.looks.items() if look.due <= self._now + pace.slack(look, self._now)]
+        put_off = self._book([job.name for job in due if needs_turn(job)])
+        return [job for job in due if job.name not in put_off]
+
     def _guarding(self, job: Job) -> bool:
-        return any(guard.needs_close_watch(job, self._memory, one.status) for one in self._live(job.name))
+        return any(guard.needs_close_watch(job, self._record, one.status) for one in self._live(job.name))
 
     def _book(self, names: list[str]) -> list[str]:
         """Takes a turn in the timetable that keeps Jenkins' load even. Returns the jobs that must wait for it."""
@@ -154,33 +175,40 @@ class _Watcher:
         return names
 
     def _read(self, job: Job) -> None:
-        name, snapshot, view = job.name, self._snapshot, (self._snapshot.jobs or {})[job.name]
-        before, ended_before = self._ended(name), view.ended_builds()
-        since = self._since(job, view)
-        pull, read = pull_ref(self._services, self._thread, since, self._memory), False
-        pull = replace(pull, awaiting_end=not self._guarding(job))
+        """Reads one job into the snapshot, and plans the next look at it."""
+        name, view = job.name, (self._snapshot.jobs or {})[job.name]
+        results_before, ended_before = self._ended(name), view.ended_builds()
+        read = self._update(job, view)
+        if view.ended_builds() - ended_before:
+            view.last_end = self._now
+        # An end that has been seen needs no hurry. It may be that of an older build, which a rerun has stopped.
+        saw_an_end = results_before != self._ended(name) or 0 <= self._now - view.last_end < pace.SAME_END
+        quiet_since = self._now - pace.head_start(view) if saw_an_end else self.looks[name].quiet_since
+        if (pause := self._pause(job, self._now - quiet_since, read=read)) is None:
+            del self.looks[name]
+        else:
+            self.looks[name] = Look(self._now + pause, quiet_since)
+
+    def _update(self, job: Job, view: JobView) -> bool:
+        """Updates the job's view and its followed builds from Jenkins. Returns whether the job could be read."""
+        name, since, read = job.name, self._since(job, view), False
+        pull = replace(
+            pull_ref(self._services, self._thread, since, self._record), awaiting_end=not self._guarding(job)
+        )
         try:
             states = job.driver.read(pull, builds=BUILDS)
             if job.options.plain and self._revision:
                 states = [following.with_base_asked(one, self._live(name), self._revision.branch) for one in states]
             view.states, view.read_at, read = [replace(state, parameters={}) for state in states], since, True
             for one in self._live(name):
-                following.update(job, pull, self._memory, one, states)
+                following.update(job, pull, self._record, one, states)
                 one.status = following.with_wait_for_agent(self._repository.ci.server, one.status, self._now - MINUTE)
             if job.options.plain:
-                snapshot.followed |= following.started_by_others(job, states, self._live(name))
+                self._snapshot.followed |= following.started_by_others(job, states, self._live(name))
         except (Refused, Unavailable) as error:  # Credentials can be mended too, and the next look is not far off.
             if isinstance(error, Refused) and error.status == 404:
                 following.lose_job(view, self._live(name))
-        if view.ended_builds() - ended_before:
-            view.last_end = self._now
-        # An end that has been seen needs no hurry. It may be that of an older build, which a rerun has stopped.
-        seen = before != self._ended(name) or 0 <= self._now - view.last_end < pace.SAME_END
-        quiet_since = self._now - pace.head_start(view) if seen else self.looks[name].quiet_since
-        if (pause := self._pause(job, self._now - quiet_since, read=read)) is None:
-            del self.looks[name]
-        else:
-            self.looks[name] = Look(self._now + pause, quiet_since)
+        return read
 
     def _ended(self, job: str) -> list[tuple[State, int | None]]:
         return [(one.state, one.number) for one in self._snapshot.of_job(job, self._revision) if not one.live]
@@ -196,10 +224,10 @@ class _Watcher:
     def _pause(self, job: Job, quiet: float, *, read: bool) -> float | None:
         """The seconds until the job's next look, or None if it needs none."""
         statuses, followed = self._snapshot.of_job(job.name, self._revision), bool(self._live(job.name))
-        wanted = self._listened_to or job.options.plain
         if self._guarding(job):
             return pace.GUARDING
-        if followed or (wanted and (not read or any(one.live for one in self._snapshot.runs(job.name)))):
+        may_be_live = not read or any(status.live for status in self._snapshot.runs(job.name))
+        if followed or (self._is_wanted(job) and may_be_live):
             return pace.while_live(quiet, followed=followed, shared=job.options.plain)
         if not self._listened_to or job.options.plain:
             return None
