@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.cache import lazy_property
-from bot.comments import Command, Verb
+from bot.comments import VERBS, Command, Verb
 from bot.context.request import Request
 from bot.features.labels import setters
 from bot.github.labels import HistoryEntry
@@ -57,7 +57,7 @@ class LabelAccess:
         barred += self._refuse_others([name for name in named_for_removal(command) if name not in barred])
         if not barred:
             return command
-        if command.verb in (Verb.UPDATE, Verb.REPLACE):
+        if VERBS[command.verb].all_or_nothing:
             self.request.step.complain(mistakes.all_or_nothing(command.verb))
             return None
         names = tuple(name for name in command.names if name not in barred)
@@ -98,37 +98,39 @@ class LabelAccess:
         # The role of anyone but the author was just looked up, so asking now costs nothing and spares the history.
         if not request.by_author and request.has(Role.TRIAGE):
             return []
-        found = {name: self._setters(name) for name in labels if not self.is_status(name)}
-        others = [name for name, users in found.items() if any(user.id != writer.id for user in users)]
+        ordinary = [name for name in dict.fromkeys(labels) if not self.is_status(name)]
+        others = [name for name in ordinary if any(user.id != writer.id for user in self._setters(name))]
         if not others or request.has(Role.TRIAGE):
             return []
         request.step.complain(wording.set_by_others(others))
         return others
 
     def _setters(self, label: str) -> list[User]:
-        """Who may have set a label: nobody if the thread does not have it, or its setter is not on record.
-
-        Records name a label as it was called then. So one that has no record may have been renamed, and may be any of
-        those that were put on the thread under a name that the repository no longer has.
-        """
+        """Who may have set a label: nobody if the thread does not have it, or its setter is not on record."""
         services = self.request.services
         record = COMMANDED.get(services.store, self.request.thread.key) or CommandedLabels()
-        names = {name.casefold() for name in self.request.repository.labels().names}
-        entries = setters.standing(self.history)
-        own = entries.get(label.casefold())
-        former = [entry for name, entry in entries.items() if name not in names]
-        candidates = [own] if own else []
-        if not own and former and label in self.current:
-            candidates = former
-        found: list[User | None] = []
-        for entry in candidates:
+        existing = {name.casefold() for name in self.request.repository.labels().names}
+        users: list[User | None] = []
+        for entry in self._entries_that_added(label, existing):
             if not entry.user or not services.github.people.is_me(entry.user):
-                found.append(entry.user)
-            elif user := setters.commanded_by(entry.subject, self.history, record):
-                found.append(user)
-            else:
-                found += [setters.commanded_by(name, self.history, record) for name in record.added.keys() - names]
-        return [user for user in found if user]
+                users.append(entry.user)
+            elif writer := setters.commanded_by(entry.subject, self.history, record):
+                users.append(writer)
+            else:  # The bot added it, perhaps for a command that used a former name.
+                users += [setters.commanded_by(name, self.history, record) for name in record.added.keys() - existing]
+        return [user for user in users if user]
+
+    def _entries_that_added(self, label: str, existing: set[str]) -> list[HistoryEntry]:
+        """The entries of the history that may have put this label on the thread.
+
+        An entry names a label as it was called then. So a label with no entry may have been renamed, and may be any
+        of those that were added under a name that is not in `existing`, the repository's names of today.
+        """
+        entries = setters.standing(self.history)
+        if own := entries.get(label.casefold()):
+            return [own]
+        under_former_names = [entry for name, entry in entries.items() if name not in existing]
+        return under_former_names if under_former_names and label in self.current else []
 
 
 def named_for_removal(command: Command) -> list[str]:

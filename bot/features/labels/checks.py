@@ -35,23 +35,32 @@ def certain(
     """
     if builds is CheckState.FAILED:
         return builds
-    known, touched = {check.name for check in read.checks}, {check.name for check in news if check.name}
+    known = {check.name for check in read.checks}
+    reported = {check.name for check in news if check.name}
     if failed := {check.name for check in read.checks if check.state is CheckState.FAILED}:
         # A check that is new may belong to a run which replaces the failed one.
-        return CheckState.FAILED if failed - touched and touched <= known else None
+        still_failed = failed - reported and reported <= known
+        return CheckState.FAILED if still_failed else None
     if any(check.state is CheckState.FAILED for check in news):
         return None
+    if builds is CheckState.PENDING or _surely_unfinished(read, news, some_ignored=some_ignored):
+        return CheckState.PENDING
+    return None
+
+
+def _surely_unfinished(read: ChecksRead, news: Sequence[CommitCheck], *, some_ignored: bool) -> bool:
+    """Whether some check that counts for the label has yet to finish."""
+    was_unfinished = [check for check in read.checks if not check.state.finished]
+    reported = {check.name for check in news if check.name}
+    if any(not check.whole_workflow and check.name not in reported for check in was_unfinished):
+        return True
 
     def surely_counts(check: CommitCheck) -> bool:
         """A repeat may have been set off by a label, and a webhook does not name the workflow that a glob may match."""
-        if check.name in read.results or some_ignored:
-            return any(one.name == check.name and not one.state.finished for one in read.checks)
-        return True
+        in_doubt = check.name in read.results or some_ignored
+        return not in_doubt or any(old.name == check.name for old in was_unfinished)
 
-    unfinished = [check for check in read.checks if not check.whole_workflow and check.name not in touched]
-    unfinished += filter(surely_counts, news)
-    pending = builds is CheckState.PENDING or any(not check.state.finished for check in unfinished)
-    return CheckState.PENDING if pending else None
+    return any(not check.state.finished and surely_counts(check) for check in news)
 
 
 def after_reading(

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from bot import parallel
-from bot.comments import Command, Verb
+from bot.comments import VERBS, Command, Verb
 from bot.context.request import Request
 from bot.context.services import Services
 from bot.features.labels import setters
@@ -21,47 +21,36 @@ from bot.worker import Task
 
 
 def change_labels(request: Request, asked: Command) -> Outcome:
-    """Makes a plan, or resumes the stored one, and carries out what is still allowed and not overtaken."""
+    """Makes a plan, or resumes the stored one. Carries out what is still allowed, and no newer command has decided."""
     access, step = LabelAccess(request), request.step
     if not (command := access.permitted(asked)):
         return "refused"
-    add, remove = _named_for_adding(access, command), named_for_removal(command)
-    if gone := _gone(request, step.labels.add if step.labels else add):
-        step.complain(wording.gone(gone))
-        add = [name for name in add if name not in gone]
-        step.labels = None  # Nothing is removed before the labels are added, so it can be planned anew.
-    if is_new := step.labels is None:
-        archived = [name for name in add if name in request.repository.labels().archived]
-        if archived := [name for name in archived if name not in access.current]:
-            step.complain(mistakes.archived(archived))
-            add = [name for name in add if name not in archived]
-        if step.complaints and command.verb in (Verb.UPDATE, Verb.REPLACE):
+    add = _without_gone(request, _named_for_adding(access, command))
+    remove = named_for_removal(command)
+    if step.labels is None:
+        add = _without_archived(access, add)
+        if step.complaints and VERBS[command.verb].all_or_nothing:
             step.complain(mistakes.all_or_nothing(command.verb))
             return "mistake"
         if not add and not remove:
             return "mistake"
+
     plan = step.labels or _plan(access, command, add, remove)
     access.restrict(plan, add)
-    wanted = len(plan.add) + len(plan.remove)
-    plan.add = [name for name in plan.add if not _overtaken(access, name)]
-    plan.remove = [name for name in plan.remove if not _overtaken(access, name)]
-    changes = len(plan.add) + len(plan.remove)
-    if is_new and changes and not request.spend("labels", changes, MAX_LABEL_CHANGES):
-        step.complain(wording.too_many(changes, MAX_LABEL_CHANGES))
-        return "limited"
-    step.labels = plan
-    if is_new and command.verb is Verb.UPDATE and plan.remove:
-        # Stored first, since a plan that was made again after a crash would remove labels added in between.
-        plan.attempts.clear_after = request.task.row.cut
-        request.task.save()
-    if plan.add or plan.remove:
-        _carry_out(request, plan)
+    had_changes = bool(plan.add or plan.remove)
+    _drop_overtaken(access, plan)
+    if step.labels is None:
+        if not _within_limit(request, plan):
+            return "limited"
+        _keep_plan(request, command, plan)
+
+    _carry_out(request, plan)
     if plan.created:
         _take_back(request, command, plan)
         if not plan.added:
             return "mistake"
     _stamp_labels(access, command, [*add, *remove], plan)
-    return "overtaken" if wanted and not plan.added and not plan.removed else "done"
+    return "done" if plan.added or plan.removed or not had_changes else "overtaken"
 
 
 def reread(services: Services, task: Task) -> None:
@@ -70,12 +59,27 @@ def reread(services: Services, task: Task) -> None:
         services.open(task.payload(Repo)).labels()
 
 
-def _gone(request: Request, names: list[str]) -> list[str]:
-    """Those that were renamed or deleted while the command waited. Adding one would create it."""
-    if not names or request.task.row.attempts == 1:
-        return []
+def _without_gone(request: Request, add: list[str]) -> list[str]:
+    """Leaves out the labels that were renamed or deleted while the command waited. Adding one would create it."""
+    step = request.step
+    pending = step.labels.add if step.labels else add
+    if not pending or request.task.row.attempts == 1:
+        return add
     known = {name.casefold() for name in request.repository.labels().names}
-    return [name for name in names if name.casefold() not in known]
+    gone = [name for name in pending if name.casefold() not in known]
+    if gone:
+        step.complain(wording.gone(gone))
+        step.labels = None  # Nothing is removed before the labels are added, so it can be planned anew.
+    return [name for name in add if name not in gone]
+
+
+def _without_archived(access: LabelAccess, add: list[str]) -> list[str]:
+    """Leaves out the archived labels that the thread does not have already, and says so."""
+    request = access.request
+    archived = [name for name in add if name in request.repository.labels().archived and name not in access.current]
+    if archived:
+        request.step.complain(mistakes.archived(archived))
+    return [name for name in add if name not in archived]
 
 
 def _named_for_adding(access: LabelAccess, command: Command) -> list[str]:
@@ -93,7 +97,7 @@ def _plan(access: LabelAccess, command: Command, add: list[str], remove: list[st
     if command.verb in (Verb.ADD, Verb.REMOVE) and not new_status:
         return LabelPlan(add, remove)
 
-    def goes(name: str) -> bool:
+    def should_remove(name: str) -> bool:
         if name in add or name in remove:
             return name in remove
         if access.is_status(name):
@@ -107,7 +111,13 @@ def _plan(access: LabelAccess, command: Command, add: list[str], remove: list[st
             return False
         return not (entry.user and request.services.github.people.is_me(entry.user))
 
-    return LabelPlan([name for name in add if name not in access.current], list(filter(goes, access.current)))
+    missing = [name for name in add if name not in access.current]
+    return LabelPlan(missing, [name for name in access.current if should_remove(name)])
+
+
+def _drop_overtaken(access: LabelAccess, plan: LabelPlan) -> None:
+    plan.add = [name for name in plan.add if not _overtaken(access, name)]
+    plan.remove = [name for name in plan.remove if not _overtaken(access, name)]
 
 
 def _overtaken(access: LabelAccess, name: str) -> bool:
@@ -123,8 +133,28 @@ def _overtaken(access: LabelAccess, name: str) -> bool:
     return not access.is_protected(name) or request.repository.has(record.updater, Role.COMMITTER)
 
 
+def _within_limit(request: Request, plan: LabelPlan) -> bool:
+    """Counts the plan's changes against the limit on them, or says that they are too many."""
+    changes = len(plan.add) + len(plan.remove)
+    if changes and not request.spend("labels", changes, MAX_LABEL_CHANGES):
+        request.step.complain(wording.too_many(changes, MAX_LABEL_CHANGES))
+        return False
+    return True
+
+
+def _keep_plan(request: Request, command: Command, plan: LabelPlan) -> None:
+    """Makes a new plan the one that a later attempt resumes."""
+    request.step.labels = plan
+    if command.verb is Verb.UPDATE and plan.remove:
+        # Stored at once, since a plan that was made again after a crash would remove labels added in between.
+        plan.attempts.clear_after = request.task.row.cut
+        request.task.save()
+
+
 def _carry_out(request: Request, plan: LabelPlan) -> None:
     """Moves each label from what is left to do to what is done, and records whose command it was."""
+    if not plan.add and not plan.remove:
+        return
     labels, thread = request.services.github.labels, request.thread
 
     def note_writer(added: list[str], removed: list[str]) -> None:
@@ -160,6 +190,7 @@ def _carry_out(request: Request, plan: LabelPlan) -> None:
         return True
 
     def find() -> bool | None:
+        """After a lost answer, notes what did take effect. None if something is left to send."""
         current = labels.on(thread)
         added([name for name in plan.add if name in current])
         for name in [name for name in plan.remove if name not in current]:
@@ -171,15 +202,15 @@ def _carry_out(request: Request, plan: LabelPlan) -> None:
 
 def _take_back(request: Request, command: Command, plan: LabelPlan) -> None:
     """Undoes the creation of labels that had been renamed or deleted with no webhook to say so."""
-    labels, whole = request.services.github.labels, command.verb in (Verb.UPDATE, Verb.REPLACE)
+    labels, all_or_nothing = request.services.github.labels, VERBS[command.verb].all_or_nothing
     for name in plan.created:
         labels.take_back(request.thread, name)
-    while whole and plan.added:
+    while all_or_nothing and plan.added:
         labels.remove(request.thread, plan.added[-1])
         plan.added.pop()
     request.task.stage(request.repository.new_label_edition())
     request.step.complain(wording.gone(plan.created))
-    if whole:
+    if all_or_nothing:
         request.step.complain(mistakes.all_or_nothing(command.verb))
 
 

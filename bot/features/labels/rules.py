@@ -81,14 +81,14 @@ def approval_reopened(head: str, reviews: Sequence[Review], history: Sequence[Hi
     It is owed until that reviewer approves or asks for changes, or the request is withdrawn. GitHub's own list cannot
     tell, since it drops a request even after a mere comment. `reviews` has everyone's, not only committers'.
     """
-    approved = max(one.at for one in reviews if one.state == "APPROVED" and one.commit == head)
-    last = {one.subject: one for one in history if one.kind.startswith("review_request")}
-    return any(
-        asked.kind == "review_requested"
-        and asked.at > approved
-        and not any(one.user.login == reviewer and one.at >= asked.at for one in reviews)
-        for reviewer, asked in last.items()
-    )
+    approved_at = max(review.at for review in reviews if review.state == "APPROVED" and review.commit == head)
+    by_reviewer = {entry.subject: entry for entry in history if entry.kind.startswith("review_request")}
+
+    def is_answered(asked: HistoryEntry) -> bool:
+        return any(review.user.login == asked.subject and review.at >= asked.at for review in reviews)
+
+    requests = [entry for entry in by_reviewer.values() if entry.kind == "review_requested"]
+    return any(asked.at > approved_at and not is_answered(asked) for asked in requests)
 
 
 def recheck_after(quiet: float, running_for: float, *, unsettled: bool, pressing: bool) -> float:

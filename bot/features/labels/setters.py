@@ -30,7 +30,9 @@ def commanded_by(label: str, history: Sequence[HistoryEntry], record: CommandedL
     since, additions = removal.at if removal else 0, record.added.get(label.casefold(), [])
     later = [one for one in additions if one.at > since]
     # Times are whole seconds. If no command is clearly later than the removal, the very last one must have been.
-    return later[0].user if later else additions[-1].user if additions else None
+    if later:
+        return later[0].user
+    return additions[-1].user if additions else None
 
 
 def note(record: CommandedLabels, addition: Addition, added: Sequence[str], removed: Sequence[str]) -> CommandedLabels:

@@ -32,8 +32,10 @@ from bot.store import NewTask, Write
 from bot.worker import Task
 
 MAX_ROUNDS = 3  # How often a label that another bot takes off is put back, for one commit.
-MAX_SWINGS = 10  # After so many changes that other services' checks alone have caused, there is one an hour.
+# A swing is a change of label that other services' checks alone have caused. After so many, there is one an hour.
+MAX_SWINGS = 10
 NEXT_JOB_WITHIN = 3  # Seconds from the end of a workflow's job until the next one shows.
+NO_LABEL = ""  # In place of a status label: the pull request is to have none.
 
 
 @dataclass
@@ -106,7 +108,10 @@ def _still_right(services: Services, task: Task, thread: Thread) -> StatusRecord
     if (statuses := watch.watched(services, task, thread, revision)) is None:
         return None
     builds = overall(rules.state_of(status, revision) for status in statuses)
-    return record if record.ci and record.ci is _certain(services, thread.repo, record, builds)[0] else None
+    if not record.ci:
+        return None
+    ci, _ = _certain(services, thread.repo, record, builds)
+    return record if ci is record.ci else None
 
 
 def _certain(
@@ -151,7 +156,7 @@ class _LabelUpdate:
         pull, record = self.pull, self.record
         if not pull.open:
             if not record.closed:
-                self._apply("")
+                self._apply(NO_LABEL)
             record.closed = True
             self._store()
             return None
@@ -164,12 +169,11 @@ class _LabelUpdate:
         builds = overall(rules.state_of(status, revision) for status in statuses)
         reviews = self._committers_reviews()
         set_by_others = self._what_others_did(revision)
-        record.conflict = record.conflict if pull.mergeable is None else not pull.mergeable
-        history = self.history if record.requests and any(one.commit == pull.head for one in reviews) else []
-        reviewed = rules.reviewed(pull.head, reviews, record.requests, history)
-        if reviewed is rules.Reviewed.APPROVED and rules.approval_reopened(pull.head, self.all_reviews, self.history):
-            reviewed = rules.Reviewed.AWAITED
-        facts = pull.base, pull.draft, pull.title, record.conflict, builds, *(one.id for one in reviews), reviewed
+        if pull.mergeable is not None:
+            record.conflict = not pull.mergeable
+        reviewed = self._reviewed(reviews)
+        # All that the label rests on, apart from other services' checks.
+        facts = pull.base, pull.draft, pull.title, record.conflict, builds, *(review.id for review in reviews), reviewed
         basis = digest(" ".join(map(str, facts)))
         # If only other services' checks can now stand before a merge, a lost webhook must not delay it.
         nearly_done = basis != record.basis and reviewed is rules.Reviewed.APPROVED and builds is CheckState.PASSED
@@ -204,6 +208,15 @@ class _LabelUpdate:
             if self.repository.has(review.user, Role.COMMITTER)
         ]
 
+    def _reviewed(self, reviews: list[Review]) -> rules.Reviewed:
+        """Where these committers' reviews stand. The history costs a request, so it is read only if it matters."""
+        head, requests = self.pull.head, self.record.requests
+        needs_history = requests and any(review.commit == head for review in reviews)
+        reviewed = rules.reviewed(head, reviews, requests, self.history if needs_history else [])
+        if reviewed is rules.Reviewed.APPROVED and rules.approval_reopened(head, self.all_reviews, self.history):
+            return rules.Reviewed.AWAITED
+        return reviewed
+
     def _ci(self, builds: CheckState, *, read_anyway: bool) -> CheckState:
         """The state of Jenkins' builds and other services' checks together."""
         services, repo, record = self.services, self.thread.repo, self.record
@@ -222,7 +235,7 @@ class _LabelUpdate:
         return any(self.repository.ci.server.links_to(check.url, path) for path in jobs)
 
     def _what_others_did(self, revision: Revision) -> str | None:
-        """The status label that someone has added since the last look, "" if a committer took it off, or else None."""
+        """The status label that someone has added since the last look, `NO_LABEL` if a committer took ours off."""
         record = self.record
         ours = {name.casefold() for name in (record.applied, *record.adding)}
         added = [name for name in self.present if name.casefold() not in ours]
@@ -230,11 +243,15 @@ class _LabelUpdate:
             added = [name for name in added if self._added_after(name, revision.pushed)]
         if added:
             return self._newest_of(added)
-        if self.present or not record.applied or not self.same_head:
-            return None
+        ours_is_gone = self.same_head and record.applied and not self.present
+        return NO_LABEL if ours_is_gone and self._taken_off_by_committer() else None
+
+    def _taken_off_by_committer(self) -> bool:
+        """Whether a committer took the bot's label off. If anyone else did so directly, that counts as a round."""
+        record = self.record
         entry = setters.latest(self.history, record.applied, "labeled", "unlabeled")
         if not entry or entry.kind != "unlabeled" or not entry.user:
-            return None
+            return False
         self._note_relabelling(entry.at)
         if by_command := self.github.people.is_me(entry.user):
             commanded = COMMANDED.get(self.services.store, self.thread.key) or CommandedLabels()
@@ -242,9 +259,10 @@ class _LabelUpdate:
         else:
             user = entry.user
         if user and not user.bot and self.repository.has(user, Role.COMMITTER):
-            return ""
-        record.rounds += not by_command
-        return None
+            return True
+        if not by_command:
+            record.rounds += 1
+        return False
 
     def _added_after(self, label: str, pushed: float) -> bool:
         if label.casefold() == (self.chosen or "").casefold():
@@ -264,22 +282,31 @@ class _LabelUpdate:
         return next(iter(names.values()), None)
 
     def _decide(self, basis: str, worked_out: str, set_by_others: str | None) -> None:
-        """Applies the right label. One that a person set or took off stays so until the pull request changes."""
+        """Applies the right label, unless it has swung too often, and records what it rests on."""
         record = self.record
-        if record.basis != basis:
+        basis_changed = record.basis != basis
+        swing = not basis_changed and record.worked_out != worked_out
+        if basis_changed:
             record.swings = 0
-        swing = record.basis == basis and record.worked_out != worked_out
         if swing and self.present and not set_by_others and self._must_rest():
             return
-        if set_by_others or (set_by_others == "" and record.basis == basis and not swing):
-            label = set_by_others
-        elif record.basis != basis or swing or record.adding or (record.applied and not self.present):
-            label = worked_out
-        else:
-            label = record.applied
         if record.rounds <= MAX_ROUNDS:
-            self._apply(label)
-        record.basis, record.worked_out, record.swings = basis, worked_out, record.swings + swing
+            self._apply(self._right_label(worked_out, set_by_others, changed=basis_changed or swing))
+        record.basis, record.worked_out = basis, worked_out
+        if swing:
+            record.swings += 1
+
+    def _right_label(self, worked_out: str, set_by_others: str | None, *, changed: bool) -> str:
+        """A label that a person set or took off stays so, until the pull request or its CI has `changed`."""
+        if set_by_others:
+            return set_by_others
+        if changed:
+            return worked_out
+        if set_by_others == NO_LABEL:
+            return NO_LABEL
+        record = self.record
+        needs_putting_back = record.adding or (record.applied and not self.present)
+        return worked_out if needs_putting_back else record.applied
 
     def _must_rest(self) -> bool:
         """Whether to skip a change because checks keep flipping the label, which may itself be what starts them.
@@ -291,7 +318,7 @@ class _LabelUpdate:
         return record.swings >= MAX_SWINGS and recent and record.worked_out != self.names.awaiting_merge
 
     def _apply(self, label: str) -> None:
-        """Makes this the only status label. With "", there is none."""
+        """Makes this the only status label. With `NO_LABEL`, there is none."""
         record, labels = self.record, self.github.labels
         others = [name for name in self.present if name.casefold() != label.casefold()]
         missing = label and len(others) == len(self.present)
@@ -299,7 +326,9 @@ class _LabelUpdate:
             self._note_relabelling(self.github.now())
         if missing:
             # Stored first: if the change is cut short, the next look must not take it for a person's doing.
-            record.adding, record.applied = sorted({*record.adding, label}), record.applied if others else ""
+            record.adding = sorted({*record.adding, label})
+            if not others:
+                record.applied = NO_LABEL
             self._store()
             self.task.save()
             labels.add(self.thread, [label], Priority.LOW)
