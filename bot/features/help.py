@@ -17,7 +17,8 @@ def show_help(request: Request, command: Command) -> Outcome:
     """Answers at once. Whatever GitHub or Jenkins cannot tell just now is left out."""
     settings = request.settings
     with suppress(Refused, Unavailable):
-        settings = settings if request.repository.has_ci() else settings.model_copy(update={"ci": None})
+        if not request.repository.has_ci():
+            settings = settings.model_copy(update={"ci": None})
     known = request.repository.known_if_possible()
     jobs = list(request.ci.at_hand.values()) if settings.ci else []
     with suppress(Refused, Unavailable):

@@ -2,14 +2,14 @@
 
 import structlog
 
-from bot.cache import Once
 from bot.comments import Verb
+from bot.config import JobOptions
 from bot.context.services import Services
 from bot.context.turn import Turn
 from bot.events import PullChanged
 from bot.features.builds import trust
 from bot.github import Place
-from bot.model import Role, User
+from bot.model import PullInfo, Role, User
 from bot.permissions import role_needed
 from bot.replies.welcome import BadTemplate, Outlook, from_template, welcome
 from bot.state import tasks
@@ -54,23 +54,42 @@ def _text(services: Services, task: Task, change: PullChanged, author: User) -> 
 
 
 def _outlook(turn: Turn, change: PullChanged) -> Outlook:
-    info, committer = change.info or turn.info(), Once(lambda: turn.has(Role.COMMITTER))
+    info = change.info or turn.info()
     jobs = [job.options for job in turn.ci.jobs.values() if job.options.is_for(info.base)]
-    due = [job for job in jobs if job.start != "command" and job.is_due(info.base, info.labels)]
-    due = [job for job in due if job.start == "jenkins" or not info.skips_ci]
-    gated = [job.name for job in due if job.start == "push" and job.allow != "author"]
-    gated_on_command = any(job.allow == "approved" and job.start == "command" for job in jobs)
-    needs_approval = bool(gated or gated_on_command) and not trust.needs_no_approval(turn, info)
-    held = gated if needs_approval else []
-    reserved = [job.name for job in jobs if job.allow == "committer" and not committer()]
+    automatic = [job for job in jobs if _starts_by_itself(job, info)]
+    needs_approval = _some_wait_for_approval(jobs, automatic) and not trust.needs_no_approval(turn, info)
+    held = [job.name for job in automatic if needs_approval and _push_waits_for_approval(job)]
+    reserved = _reserved(turn, jobs)
     return Outlook(
         jobs=[job.name for job in jobs],
-        automatic=bool(due),
+        automatic=bool(automatic),
         held=held,
         may_run=len(reserved) < len(jobs),
-        may_be_held_back=any(job.start == "jenkins" for job in due) and change.newcomer,
-        some_start_now=len(held) < len(due),
+        may_be_held_back=change.newcomer and any(job.start == "jenkins" for job in automatic),
+        some_start_now=len(held) < len(automatic),
         needs_approval=needs_approval,
         reserved=reserved,
         all_is_some=any(job.name not in turn.ci.every for job in jobs),
     )
+
+
+def _starts_by_itself(job: JobOptions, info: PullInfo) -> bool:
+    if job.start == "command" or not job.is_due(info.base, info.labels):
+        return False
+    return job.start == "jenkins" or not info.skips_ci
+
+
+def _push_waits_for_approval(job: JobOptions) -> bool:
+    return job.start == "push" and job.allow != "author"
+
+
+def _some_wait_for_approval(jobs: list[JobOptions], automatic: list[JobOptions]) -> bool:
+    """Whether a job would wait until the commit is approved: to start by itself, or for the author to start it."""
+    on_command = any(job.start == "command" and job.allow == "approved" for job in jobs)
+    return on_command or any(map(_push_waits_for_approval, automatic))
+
+
+def _reserved(turn: Turn, jobs: list[JobOptions]) -> list[str]:
+    """The jobs that the author may never start. Their role is looked up only if it matters."""
+    committers_only = [job.name for job in jobs if job.allow == "committer"]
+    return committers_only if committers_only and not turn.has(Role.COMMITTER) else []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.comments import VERBS, Known, Takes, Verb, listed_job
-from bot.config import RepoSettings
+from bot.config import CI, RepoSettings
 from bot.model import Role
 from bot.permissions import role_needed
 from bot.protected_labels import is_protected
@@ -31,9 +31,15 @@ def who_may(verb: Verb, repo: RepoSettings) -> str:
     others, author = (role_needed(verb, repo, is_author=is_author) for is_author in (False, True))
     if others is Role.NONE:
         return "anyone"
-    trusted = bool(VERBS[verb].needs_ci and repo.ci and repo.ci.trusted)
-    as_author = ["the author", *["trusted contributors"] * trusted] if author is Role.NONE else []
-    return series([*as_author, "committers", *["people with the triage role"] * (others is Role.TRIAGE)])
+    people = []
+    if author is Role.NONE:
+        people.append("the author")
+        if VERBS[verb].needs_ci and repo.ci and repo.ci.trusted:
+            people.append("trusted contributors")
+    people.append("committers")
+    if others is Role.TRIAGE:
+        people.append("people with the triage role")
+    return series(people)
 
 
 def job_list(jobs: Sequence[str]) -> str:
@@ -47,27 +53,53 @@ def help_text(
 
     `reserved` has the jobs that only committers may start.
     """
-    lines = ["Write any of these in a comment, as plain text:", ""]
     open_first = replace(known, jobs=tuple(sorted(known.jobs, key=reserved.__contains__)))  # Examples take the first.
+    commands = []
     for verb, usage in VERBS.items():
+        if (usage.needs_ci and not repo.ci) or (verb is Verb.APPROVE and not approvals):
+            continue
         summary = _FOR_ONE_JOB.get(verb, usage.summary) if len(known.jobs) == 1 else usage.summary
-        if (repo.ci or not usage.needs_ci) and (approvals or verb is not Verb.APPROVE):
-            lines.append(f"- {example(handle, verb, open_first)}: {summary}")
+        commands.append(f"{example(handle, verb, open_first)}: {summary}")
         if repo.ci and verb is Verb.RUN and len(known.jobs) != 1:
-            usual = repo.ci.expand(repo.ci.all, known.jobs)
-            every = names(usual) if 0 < len(usual) < len(known.jobs) else "every job"
-            lines.append(f"- {command(handle, verb, ['all'])}: Start {every} again.")
-            lines.append(f"- {command(handle, verb, ['failed'])}: Start only the jobs that failed.")
-    rules = [f"Labels: {who_may(Verb.ADD, repo)}; protected ones, such as those about merging, only committers."]
+            commands += _all_and_failed(handle, repo.ci, known)
+    paragraphs = ["Write any of these in a comment, as plain text:", _bullets(commands)]
+    rules = []
     if repo.ci:
-        groups = [f"{as_name(group)} stands for {names(jobs)}." for group, jobs in known.groups.items() if jobs]
-        lines += ["", " ".join([job_list(known.jobs) if known.jobs else "I cannot list the jobs just now.", *groups])]
-        lines += ["", " ".join([*details, "Write `NAME=value` after the list."])] if details else []
-        if phrases := [f"- {as_name(phrase)}: {as_name(line)}" for phrase, line in repo.ci.phrases.items()]:
-            lines += ["", "These lines work too, with no mention:", "", *phrases]
-        unless = f" For {names(reserved)}, only committers." if 0 < len(reserved) < len(known.jobs) else ""
-        unless += " Some jobs first need `ok to test`, which only committers may give." * approvals
-        rules.insert(0, f"`run ci` and `cancel ci`: {who_may(Verb.RUN, repo)}.{unless}")
-        rules.insert(1, f"`status` and `why`: {who_may(Verb.STATUS, repo)}.")
-        rules.insert(2, f"`track`: {who_may(Verb.TRACK, repo)}.")
-    return "\n".join([*lines, "", "Who may:", "", *(f"- {rule}" for rule in rules)])
+        paragraphs += _about_jobs(repo.ci, known, details)
+        rules += _rules_for_ci(repo, known, reserved, approvals=approvals)
+    rules.append(f"Labels: {who_may(Verb.ADD, repo)}; protected ones, such as those about merging, only committers.")
+    return "\n\n".join([*paragraphs, "Who may:", _bullets(rules)])
+
+
+def _all_and_failed(handle: str, ci: CI, known: Known) -> list[str]:
+    usual = ci.expand(ci.all, known.jobs)
+    every = names(usual) if 0 < len(usual) < len(known.jobs) else "every job"
+    return [
+        f"{command(handle, Verb.RUN, ['all'])}: Start {every} again.",
+        f"{command(handle, Verb.RUN, ['failed'])}: Start only the jobs that failed.",
+    ]
+
+
+def _about_jobs(ci: CI, known: Known, details: Sequence[str]) -> list[str]:
+    """The paragraphs about the jobs and groups, their arguments, and the project's phrases."""
+    groups = [f"{as_name(group)} stands for {names(jobs)}." for group, jobs in known.groups.items() if jobs]
+    paragraphs = [" ".join([job_list(known.jobs) if known.jobs else "I cannot list the jobs just now.", *groups])]
+    if details:
+        paragraphs.append(" ".join([*details, "Write `NAME=value` after the list."]))
+    if ci.phrases:
+        phrases = [f"{as_name(phrase)}: {as_name(line)}" for phrase, line in ci.phrases.items()]
+        paragraphs += ["These lines work too, with no mention:", _bullets(phrases)]
+    return paragraphs
+
+
+def _rules_for_ci(repo: RepoSettings, known: Known, reserved: Sequence[str], *, approvals: bool) -> list[str]:
+    to_run = f"`run ci` and `cancel ci`: {who_may(Verb.RUN, repo)}."
+    if 0 < len(reserved) < len(known.jobs):
+        to_run += f" For {names(reserved)}, only committers."
+    if approvals:
+        to_run += " Some jobs first need `ok to test`, which only committers may give."
+    return [to_run, f"`status` and `why`: {who_may(Verb.STATUS, repo)}.", f"`track`: {who_may(Verb.TRACK, repo)}."]
+
+
+def _bullets(lines: Sequence[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)

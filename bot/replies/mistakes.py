@@ -64,9 +64,7 @@ def _next_step(handle: str, verb: Verb, wrong: Mistake, known: Known) -> str:
             return "Name just the labels that you mean, with `add` or `remove`."
         return f"Write it as {command(handle, verb, wrong.names or ['all'], then='except [JOB]')}. {jobs}"
     if wrong.names and wrong.problem is not Problem.NEEDS_TWO:
-        then = f"and {Verb.REMOVE.value} {bracketed(wrong.remove)}" if wrong.remove else _details(wrong)
-        needs_no_list = usage.optional and wrong.names == ("all",) and not then
-        line = command(handle, verb, () if needs_no_list else wrong.names, then=then)
+        line = _likely_line(handle, verb, wrong)
         return _NEXT_STEPS.get(wrong.problem, "Did you mean {line}?").format(line=line)
     if usage.optional_with_one_job and len(known.jobs) > 1:
         lines = [example(handle, verb, known), *(command(handle, verb, [word]) for word in usage.keywords)]
@@ -75,10 +73,18 @@ def _next_step(handle: str, verb: Verb, wrong: Mistake, known: Known) -> str:
     return _NEXT_STEPS.get(wrong.problem, "Try {line}.").format(line=line)
 
 
+def _likely_line(handle: str, verb: Verb, wrong: Mistake) -> str:
+    """The command that the writer most likely meant."""
+    then = f"and {Verb.REMOVE.value} {bracketed(wrong.remove)}" if wrong.remove else _details(wrong)
+    needs_no_list = VERBS[verb].optional and wrong.names == ("all",) and not then
+    return command(handle, verb, () if needs_no_list else wrong.names, then=then)
+
+
 def _details(asked: Command | Mistake) -> str:
     """What follows the list in a line to type: its exception and its arguments."""
     arguments = [f'{name}="{value}"' if " " in value else f"{name}={value}" for name, value in asked.arguments]
-    return " ".join([f"except {bracketed(asked.but)}"] * bool(asked.but) + arguments)
+    exception = [f"except {bracketed(asked.but)}"] if asked.but else []
+    return " ".join(exception + arguments)
 
 
 def outside(handle: str, asked: Command) -> str:
@@ -88,29 +94,30 @@ def outside(handle: str, asked: Command) -> str:
 
 
 def unknown_names(handle: str, asked: Command, known: Known) -> list[str]:
-    whole = VERBS[asked.verb].all_or_nothing
-    notes = [_unknown(handle, asked, one, whole=whole) for one in asked.unknown[:MOST]]
+    notes = [_unknown(handle, asked.verb, unknown) for unknown in asked.unknown[:MOST]]
     if rest := asked.unknown[MOST:]:
-        notes.append(f"I do not know these either: {', '.join(as_text(one.typed, 50) for one in rest)}.")
-    if VERBS[asked.verb].takes is Takes.JOBS and any(not one.nearest and not one.other_kind for one in asked.unknown):
+        notes.append(f"I do not know these either: {', '.join(as_text(unknown.typed, 50) for unknown in rest)}.")
+    some_have_no_hint = any(not unknown.nearest and not unknown.other_kind for unknown in asked.unknown)
+    if VERBS[asked.verb].takes is Takes.JOBS and some_have_no_hint:
         notes.append(job_list(known.jobs) if known.jobs else "I see no jobs in Jenkins.")
     return notes
 
 
-def _unknown(handle: str, asked: Command, one: Unknown, *, whole: bool) -> str:
-    jobs = VERBS[asked.verb].takes is Takes.JOBS
-    kind, typed = "job" if jobs else "label", as_text(one.typed)
-    if one.ambiguous:
-        return f"{typed} could mean {names(one.ambiguous, 'or')}. Please spell the {kind} exactly."
-    if one.other_kind:
-        line = command(handle, Verb.ADD if jobs else Verb.RUN, [one.other_kind if jobs else listed_job(one.other_kind)])
-        return f"{typed} is a {'label' if jobs else 'job'}, not a {kind}. Did you mean {line}?"
+def _unknown(handle: str, verb: Verb, unknown: Unknown) -> str:
+    takes_jobs = VERBS[verb].takes is Takes.JOBS
+    kind, typed = "job" if takes_jobs else "label", as_text(unknown.typed)
+    if unknown.ambiguous:
+        return f"{typed} could mean {names(unknown.ambiguous, 'or')}. Please spell the {kind} exactly."
+    if other := unknown.other_kind:
+        if takes_jobs:
+            return f"{typed} is a label, not a job. Did you mean {command(handle, Verb.ADD, [other])}?"
+        return f"{typed} is a job, not a label. Did you mean {command(handle, Verb.RUN, [listed_job(other)])}?"
     cause = f"This repository has no {kind} {typed}."
-    if not one.nearest:
-        return cause if jobs else f"{cause} I never create labels; the repository's Labels page lists them."
-    if whole:
-        return f"{cause} Did you mean {as_name(one.nearest)}? Comment again with the whole list."
-    return f"{cause} If you meant {as_name(one.nearest)}, comment {command(handle, asked.verb, [one.nearest])}."
+    if not unknown.nearest:
+        return cause if takes_jobs else f"{cause} I never create labels; the repository's Labels page lists them."
+    if VERBS[verb].all_or_nothing:
+        return f"{cause} Did you mean {as_name(unknown.nearest)}? Comment again with the whole list."
+    return f"{cause} If you meant {as_name(unknown.nearest)}, comment {command(handle, verb, [unknown.nearest])}."
 
 
 def archived(labels: Sequence[str]) -> str:

@@ -46,33 +46,41 @@ def welcome(handle: str, author: str, known: Known, ci: Outlook, *, may_label: b
 
 
 def _about_ci(handle: str, ci: Outlook) -> list[str]:
-    """What happens next comes first. Then come the commands, from the cheapest to the dearest."""
-    one = len(ci.jobs) == 1
+    """The paragraphs on what happens next, what to do if a build fails, and which jobs there are."""
     sample = next((job for job in ci.jobs if job not in ci.reserved), ci.jobs[0])
-    run = command(handle, Verb.RUN, [] if one else [listed_job(sample)])
+    run = command(handle, Verb.RUN, [] if len(ci.jobs) == 1 else [listed_job(sample)])
+    barred = names(ci.reserved) if ci.may_run else "builds here"
+    who = f" Only committers may start {barred}." if barred else ""
+    commands = "\n".join(f"- {line}" for line in _after_a_failure(handle, ci, run))
+    return [_how_ci_starts(handle, ci, run), "If a build fails, comment:", commands, job_list(ci.jobs) + who]
+
+
+def _how_ci_starts(handle: str, ci: Outlook, run: str) -> str:
     approval = f"a committer to read your change and comment {command(handle, Verb.APPROVE)}"
     if ci.held:
         what = f"CI starts by itself, but {names(ci.held)} will wait" if ci.some_start_now else "CI waits"
-        state = f"{what} for {approval}."
-    elif ci.automatic:
-        state = "CI starts by itself, now and after each push."
-        state += " If Jenkins holds back the first build, ask a committer to start it." * ci.may_be_held_back
-    elif ci.needs_approval:
-        state = f"CI starts only on command. Wait for {approval}. Then comment {run}."
-    else:
-        state = f"CI starts only on command: {'' if ci.may_run else 'ask a committer to '}comment {run}."
-    lines = [f"- {command(handle, Verb.WHY)} says whether your change caused it."]
-    if ci.may_run:
-        again = (
-            f"{run} starts it again." if one else f"{command(handle, Verb.RUN, ['failed'])} starts what failed again."
-        )
-        lines.append(f"- {again}")
-    if ci.may_run and not one:
-        every = "the usual jobs" if ci.all_is_some else "every job"
-        lines.append(f"- {run} starts just what you name, and {command(handle, Verb.RUN, ['all'])} {every}.")
-    barred = names(ci.reserved) if ci.may_run else "builds here"
-    who = f" Only committers may start {barred}." if barred else ""
-    return [state, "If a build fails, comment:", "\n".join(lines), job_list(ci.jobs) + who]
+        return f"{what} for {approval}."
+    if ci.automatic:
+        hint = " If Jenkins holds back the first build, ask a committer to start it." if ci.may_be_held_back else ""
+        return f"CI starts by itself, now and after each push.{hint}"
+    if ci.needs_approval:
+        return f"CI starts only on command. Wait for {approval}. Then comment {run}."
+    return f"CI starts only on command: {'' if ci.may_run else 'ask a committer to '}comment {run}."
+
+
+def _after_a_failure(handle: str, ci: Outlook, run: str) -> list[str]:
+    """The commands that the author may give, beginning with the one that costs the least build time."""
+    why = f"{command(handle, Verb.WHY)} says whether your change caused it."
+    if not ci.may_run:
+        return [why]
+    if len(ci.jobs) == 1:
+        return [why, f"{run} starts it again."]
+    every = "the usual jobs" if ci.all_is_some else "every job"
+    return [
+        why,
+        f"{command(handle, Verb.RUN, ['failed'])} starts what failed again.",
+        f"{run} starts just what you name, and {command(handle, Verb.RUN, ['all'])} {every}.",
+    ]
 
 
 def from_template(handles: Sequence[str], repo: RepoSettings, author: str, ci: Outlook) -> str:
@@ -101,9 +109,14 @@ def from_template(handles: Sequence[str], repo: RepoSettings, author: str, ci: O
 
 def check_template(handles: Sequence[str], repo: RepoSettings) -> None:
     """Renders the template for each kind of pull request, and raises `BadTemplate` if any of them fails."""
-    jobs = [list(repo.ci.named)] if repo.ci and not repo.ci.folder else [["a"], ["a", "b", "c"]] if repo.ci else [[]]
+    job_lists: list[list[str]]
+    if not repo.ci:
+        job_lists = [[]]
+    elif repo.ci.folder:  # Only Jenkins knows the jobs, so both one and several are tried.
+        job_lists = [["a"], ["a", "b", "c"]]
+    else:
+        job_lists = [list(repo.ci.named)]
     automatic = bool(repo.ci and repo.ci.start != "command")
-    for some, may_run, held in product(jobs, (True, False), (True, False)):
-        from_template(
-            handles, repo, "octocat", Outlook(some, automatic, some if held else (), may_run, needs_approval=held)
-        )
+    for jobs, may_run, held in product(job_lists, (True, False), (True, False)):
+        outlook = Outlook(jobs, automatic, held=jobs if held else (), may_run=may_run, needs_approval=held)
+        from_template(handles, repo, "octocat", outlook)
