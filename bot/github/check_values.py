@@ -90,38 +90,47 @@ def standing(
     runs: Sequence[ListedRun], suites: Sequence[ListedSuite], workflows: Sequence[ListedSuite]
 ) -> list[CommitCheck]:
     """The checks that no later run has replaced. Any list may be empty because the token cannot read it."""
-    named = {workflow.id: workflow for workflow in workflows}
-    # The list of workflow runs can be stale, so a suite's own state is preferred.
-    by_id = named | {
-        suite.id: replace(named[suite.id], state=suite.state) if suite.id in named else suite for suite in suites
-    }
-    jobs: defaultdict[int, list[ListedRun]] = defaultdict(list)
+    by_id = _suites_by_id(suites, workflows)
+    runs_by_suite: defaultdict[int, list[ListedRun]] = defaultdict(list)
     for run in runs:
-        jobs[run.check.suite].append(run)
-    newest = {suite.trigger: suite.id for suite in sorted(workflows, key=lambda suite: suite.id)}
+        runs_by_suite[run.check.suite].append(run)
+    newest = {workflow.trigger: workflow.id for workflow in sorted(workflows, key=lambda workflow: workflow.id)}
     checks: list[CommitCheck] = []
-    for number in sorted({*by_id, *jobs}):
-        suite, own = by_id.get(number), jobs[number]
+    for suite_id in sorted({*by_id, *runs_by_suite}):
+        suite, jobs = by_id.get(suite_id), runs_by_suite[suite_id]
         if suite and suite.trigger:
-            if newest[suite.trigger] != number:
-                continue
-        elif own and not (own := _not_repeated(own, runs, by_id)):
-            continue
-        elif not own and suite and suite.cancelled and any(s.of_actions and s.id > number for s in suites):
-            continue  # It was cancelled before any job began, presumably in favour of the later run.
-        if suite and suite.of_actions:
-            checks += _workflow(suite, [run.check for run in own])
-        else:  # Other Apps get a suite for every commit, which stays queued if they never use it.
-            checks += [run.check for run in own]
+            is_replaced = newest[suite.trigger] != suite_id
+        elif jobs:
+            jobs = _not_repeated(jobs, runs, by_id)
+            is_replaced = not jobs
+        else:
+            is_replaced = suite is not None and _cancelled_for_later_run(suite, suites)
+        if not is_replaced:
+            checks += _checks_of(suite, [run.check for run in jobs])
     return checks
 
 
-def _workflow(suite: ListedSuite, jobs: list[CommitCheck]) -> list[CommitCheck]:
-    """A workflow's jobs, and the workflow itself where they do not show how it stands.
+def _suites_by_id(suites: Sequence[ListedSuite], workflows: Sequence[ListedSuite]) -> dict[int, ListedSuite]:
+    """Each suite with what its workflow run says of it. The list of those can be stale, so its own state is kept."""
+    named = {workflow.id: workflow for workflow in workflows}
+    return named | {
+        suite.id: replace(named[suite.id], state=suite.state) if suite.id in named else suite for suite in suites
+    }
 
-    It has no jobs while it waits for approval or if its file is broken, and none that is unfinished just before a
-    job that needs the others begins.
+
+def _cancelled_for_later_run(suite: ListedSuite, suites: Sequence[ListedSuite]) -> bool:
+    """A suite that was cancelled before any job began presumably gave way to a later run, if there is one."""
+    return suite.cancelled and any(other.of_actions and other.id > suite.id for other in suites)
+
+
+def _checks_of(suite: ListedSuite | None, jobs: list[CommitCheck]) -> list[CommitCheck]:
+    """A suite's jobs, and its workflow too where they do not show how that stands.
+
+    A workflow has no jobs while it waits for approval or if its file is broken, and none that is unfinished just
+    before a job that needs the others begins.
     """
+    if not suite or not suite.of_actions:  # Other Apps get a suite for every commit, which stays queued if unused.
+        return jobs
     checks = [replace(job, workflow=suite.name, began=suite.created) for job in jobs]
     if not jobs or (not suite.state.finished and all(job.state.finished for job in jobs)):
         checks.append(

@@ -117,19 +117,24 @@ def _path(thread: Thread) -> str:
 
 
 def _labels(data: Any) -> tuple[_Label, ...]:
-    def label(one: Any) -> _Label:
-        bare = one.get("color") == "ededed" and not one.get("description")
-        return _Label(one.get("id", 0), one["name"], bool(one.get("archived_at")), bare)
+    def label(item: Any) -> _Label:
+        bare = item.get("color") == "ededed" and not item.get("description")
+        return _Label(item.get("id", 0), item["name"], bool(item.get("archived_at")), bare)
 
     return tuple(map(label, data or ()))
 
 
 def _history(data: Any) -> tuple[HistoryEntry, ...]:
-    def entry(one: Any) -> HistoryEntry:
-        user, reviewer = values.user(one["actor"]), one.get("requested_reviewer") or one.get("requested_team")
-        subject = one["label"]["name"] if one.get("label") else values.reviewer(reviewer) if reviewer else ""
+    def subject(event: Any) -> str:
+        if event.get("label"):
+            return str(event["label"]["name"])
+        reviewer = event.get("requested_reviewer") or event.get("requested_team")
+        return values.reviewer(reviewer) if reviewer else ""
+
+    def entry(event: Any) -> HistoryEntry:
+        user = values.user(event["actor"])
         known = None if user == values.DELETED else user
-        return HistoryEntry(one["event"], subject, known, values.moment(one["created_at"]))
+        return HistoryEntry(event["event"], subject(event), known, values.moment(event["created_at"]))
 
     kinds = "labeled", "unlabeled", "review_requested", "review_request_removed"
-    return tuple(entry(one) for one in data if one["event"] in kinds)
+    return tuple(entry(event) for event in data if event["event"] in kinds)

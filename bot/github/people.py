@@ -18,6 +18,20 @@ TRUST_FOR = 45  # Seconds for which a role is cached. The manual promises that l
 log = structlog.get_logger()
 
 
+def _any_yes(questions: Sequence[Callable[[], bool]]) -> bool:
+    """Asks until one says yes. If none does and one went unanswered, it raises that one's `Unavailable`."""
+    unanswered = None
+    for question in questions:
+        try:
+            if question():
+                return True
+        except Unavailable as error:
+            unanswered = error
+    if unanswered:
+        raise unanswered
+    return False
+
+
 class People:
     def __init__(self, rest: Rest) -> None:
         self._rest = rest
@@ -57,18 +71,9 @@ class People:
             return True
         if any(self._members.peek((team, user.id)) for team in teams):
             return True
-        doubt = None
         questions: list[Callable[[], bool]] = [lambda: self._role(repo, user, recheck) >= role]
         questions += [partial(self._is_member, repo, user, team, recheck) for team in teams]
-        for question in [*map(parallel.start, questions)] if at_once else questions:
-            try:
-                if question():
-                    return True
-            except Unavailable as error:
-                doubt = error
-        if doubt:
-            raise doubt
-        return False
+        return _any_yes([parallel.start(question) for question in questions] if at_once else questions)
 
     def is_listed(self, repo: Repo, user: User, names: Sequence[str]) -> bool:
         """Whether the user is one of these logins, or in one of these: org/team, or org/* for any member."""

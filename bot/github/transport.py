@@ -73,7 +73,8 @@ class GitHubTransport:
             "Content-Type": None if body is None else "application/json",
         }
         headers = _HEADERS | {name: value for name, value in optional.items() if value}
-        path += f"{'&' if '?' in path else '?'}{urlencode(query)}" if query else ""
+        if query:
+            path += ("&" if "?" in path else "?") + urlencode(query)
         for _ in range(3):
             answer = self._send(verb, path, headers, None if body is None else json.dumps(body).encode())
             if answer.status not in (301, 302, 307, 308):

@@ -1,7 +1,7 @@
 """The driver for a plain job: one freestyle, Pipeline or matrix job, whose parameters name the pull request."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -51,45 +51,47 @@ class Plain(JenkinsDriver):
     def read(self, pull: PullRef, *, builds: int = RECENT_BUILDS) -> list[JobState]:
         """Jenkins lists 100 builds, which on a busy job is less than a day's. Older ones come from `pull.earlier`."""
         listing = self._listing(pull.since)
-        items = [one for one in listing.items.get(pull.number, ()) if self._is_ours(one, pull)]
-        listed = [one for one in listing.builds.get(pull.number, ()) if self._is_ours(one, pull)]
+        items = self._ours(listing.items.get(pull.number, ()), pull)
+        listed = self._ours(listing.builds.get(pull.number, ()), pull)
         state = self._state(self._path, listing.job, items, listed)
-        found = {build.number: build for build in state.builds}
-        listed_numbers = {one["number"] for one in listing.job.get("builds", ())}
+        by_number = {build.number: build for build in state.builds}
+        listed_numbers = {data["number"] for data in listing.job.get("builds", ())}
         for old in pull.earlier(self._path):
             is_listed = old.number in listed_numbers
-            new = found.get(old.number) if is_listed else self._unlisted(old, pull, state.parameters)
-            if new and new.started == old.started:  # If not, the job was made again, and this is another build.
-                new = old if old.result and not new.result else replace(new, branch=new.branch or old.branch)
+            new = by_number.get(old.number) if is_listed else self._unlisted(old, pull, state.parameters)
             if new:
-                found[old.number] = new
-        newest = sorted(found.values(), key=lambda build: (build.started, build.number), reverse=True)
-        return [replace(state, builds=_worth_keeping(newest, builds))]
+                by_number[old.number] = _reconciled(old, new)
+        newest_first = sorted(by_number.values(), key=lambda build: (build.started, build.number), reverse=True)
+        return [replace(state, builds=_worth_keeping(newest_first, builds))]
 
     def activity(self, since: float) -> Mapping[int, Activity]:
         listing = self._listing(since)
 
         def of_pull(number: int) -> Activity:
-            queued = [one["id"] for one in listing.items.get(number, ())]
-            builds = [self._build(self._path, one, {}) for one in listing.builds.get(number, ())]
-            shown = queued, [(one.number, one.started, one.result, one.fetched) for one in builds]
-            return Activity(digest(str(shown), 8), unfinished=bool(queued) or not all(one.result for one in builds))
+            queued = [item["id"] for item in listing.items.get(number, ())]
+            builds = [self._build(self._path, data, {}) for data in listing.builds.get(number, ())]
+            shown = queued, [(build.number, build.started, build.result, build.fetched) for build in builds]
+            unfinished = bool(queued) or not all(build.result for build in builds)
+            return Activity(digest(str(shown), 8), unfinished=unfinished)
 
         return {number: of_pull(number) for number in {*listing.items, *listing.builds}}
 
     def read_shared(self, pull: Callable[[int], PullRef], numbers: range | None = None) -> SharedBuilds:
         if (job := self._jenkins.job(self._path, 0 if numbers else MOST_BUILDS)) is None:
             return SharedBuilds()
-        found = (
-            [one for one in parallel.in_turns(self._read_build, numbers) if one] if numbers else job.get("builds", [])
-        )
-        declared, by_pull = self._declared(job), {}
-        for number, builds in self._by_pull(found).items():
-            ref = pull(number)
-            by_pull[number] = [self._build(self._path, one, declared) for one in builds if self._is_ours(one, ref)]
-        oldest = min((one.get("timestamp", 0) / 1000 for one in found), default=0)
-        more = bool(found) if numbers else len(found) == MOST_BUILDS
-        return SharedBuilds([one["number"] for one in found], oldest, by_pull, more)
+        if numbers:
+            builds = [data for data in parallel.in_turns(self._read_build, numbers) if data]
+            may_be_more = bool(builds)
+        else:
+            builds = job.get("builds", [])
+            may_be_more = len(builds) == MOST_BUILDS
+        declared = self._declared(job)
+        by_pull = {
+            number: [self._build(self._path, data, declared) for data in self._ours(of_number, pull(number))]
+            for number, of_number in self._by_pull(builds).items()
+        }
+        oldest = min((data.get("timestamp", 0) / 1000 for data in builds), default=0)
+        return SharedBuilds([data["number"] for data in builds], oldest, by_pull, may_be_more)
 
     def read_branch(self, branch: str, *, builds: int) -> JobState | None:
         """The builds of `base_job`, less any that are for a pull request, another branch or another repository."""
@@ -162,18 +164,23 @@ class Plain(JenkinsDriver):
 
     def _listing(self, since: float) -> _Listing:
         """One request. A job shows only one of its queue items, so if it has any, the whole queue is read too."""
-        last = self._last
-        if last and last.queue is not None:
+        previous = self._last
+        if previous and previous.queue is not None:  # It will probably be needed again, so it is read meanwhile.
             parallel.start(self._jenkins.queue, since)
         if (job := self._jenkins.job(self._path, MOST_BUILDS, since)) is None:
             raise Refused("Jenkins", "no longer shows me this job; `prbot doctor` tells an operator more", 404)
-        hidden = job.get("_class", "").endswith("WorkflowJob") and "disabled" not in job  # See `Jenkins.hides_queue`.
-        queue = self._jenkins.queue(since) if job.get("queueItem") or hidden else None
-        if not (last := self._last) or last.job is not job or last.queue is not queue:
-            shown = [one for one in queue or () if values.is_item_of(one, self._path)]
-            items = {one["id"]: one for one in (job.get("queueItem"), *shown) if one}
-            self._last = last = _Listing(job, queue, self._by_pull([*items.values()]), self._by_pull(job["builds"]))
-        return last
+        # Such a job may be queued without showing it. See `Jenkins.hides_queue`.
+        hides_queue = job.get("_class", "").endswith("WorkflowJob") and "disabled" not in job
+        queue = self._jenkins.queue(since) if job.get("queueItem") or hides_queue else None
+        listing = self._last  # Another thread may have sorted the same answers by now.
+        if not listing or listing.job is not job or listing.queue is not queue:
+            self._last = listing = self._sorted(job, queue)
+        return listing
+
+    def _sorted(self, job: Any, queue: list[Any] | None) -> _Listing:
+        in_queue = [item for item in queue or () if values.is_item_of(item, self._path)]
+        items = {item["id"]: item for item in (job.get("queueItem"), *in_queue) if item}
+        return _Listing(job, queue, self._by_pull([*items.values()]), self._by_pull(job["builds"]))
 
     def _by_pull(self, runs: list[Any]) -> dict[int, list[Any]]:
         grouped: dict[int, list[Any]] = {}
@@ -198,6 +205,10 @@ class Plain(JenkinsDriver):
         parts = (one.partition("/") for one in ours)
         return repos <= ours and any(owners <= {owner} and names <= {name} for owner, _, name in parts)
 
+    def _ours(self, runs: Iterable[Any], pull: PullRef) -> list[Any]:
+        """Those of these builds or queue items that are for this pull request."""
+        return [run for run in runs if self._is_ours(run, pull)]
+
     def _is_ours(self, run: Any, pull: PullRef) -> bool:
         """Repositories that share a job also share numbers, so one that names no repository is known by its commit."""
         target = self._target_of(run) if run else None
@@ -219,14 +230,14 @@ class Plain(JenkinsDriver):
         return self._jenkins.build(self._path, number)
 
     def _reread(self, ticket: Ticket, pull: PullRef) -> JobState | None:
-        items = [one for one in self._jenkins.queue(time.time()) if values.is_item_of(one, self._path)]
+        items = [item for item in self._jenkins.queue(time.time()) if values.is_item_of(item, self._path)]
         if (job := self._jenkins.job(self._path, MOST_BUILDS)) is None:
             return None
         listed = job.get("builds", [])
         oldest = listed[-1]["number"] if len(listed) == MOST_BUILDS else ticket.floor
         unlisted = parallel.in_turns(self._read_build, range(ticket.floor, min(oldest, ticket.floor + MOST_SEARCHED)))
-        ours = [one for one in (*listed, *reversed(unlisted)) if self._is_ours(one, pull)]
-        return self._state(self._path, job, [one for one in items if self._is_ours(one, pull)], ours)
+        builds = self._ours([*listed, *reversed(unlisted)], pull)
+        return self._state(self._path, job, self._ours(items, pull), builds)
 
     def _declared(self, job: Any) -> dict[str, Parameter]:
         """A constant in `parameters` is what every build gets, and so takes the place of the job's own default."""
@@ -256,10 +267,21 @@ def _names_repo(said: Mapping[str, set[str]]) -> bool:
     return "repo" in said or ("owner" in said and "name" in said)
 
 
+def _reconciled(old: Build, new: Build) -> Build:
+    """What to believe of a build's number, given an earlier reading and this one."""
+    if new.started != old.started:  # The job was made again, and this is another build.
+        return new
+    if old.result and not new.result:  # A build that has ended does not run again, so this reading is the staler.
+        return old
+    return replace(new, branch=new.branch or old.branch)
+
+
 def _worth_keeping(newest_first: list[Build], count: int) -> tuple[Build, ...]:
     """The newest few, those that still run, and the last build for each recent commit, base and set of arguments."""
     last: dict[object, Build] = {}
     for build in newest_first:
         last.setdefault((build.commit, build.branch, build.arguments), build)
     kept = {build.number for build in [*last.values()][:MOST_KEPT]}
-    return tuple(one for index, one in enumerate(newest_first) if index < count or not one.result or one.number in kept)
+    return tuple(
+        build for index, build in enumerate(newest_first) if index < count or not build.result or build.number in kept
+    )

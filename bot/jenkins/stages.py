@@ -15,23 +15,34 @@ def in_graph(build: Any) -> list[str]:
 
     A step may have been caught or retried, so stages that ended in an error themselves are preferred.
     """
-    nodes = [node for action in build.get("actions") or () for node in (action or {}).get("nodes") or ()]
     open_after: dict[str, tuple[Any, ...]] = {}  # By node: the blocks that are open after it, outermost first.
     failed: dict[str, str] = {}  # Stages' names, by the id of their body's first node.
     ended_badly: set[str] = set()
-    for node in sorted(nodes, key=lambda node: int(node["id"])):
-        blocks = open_after.get(next(iter(node.get("parents") or ()), ""), ())
+    for node in _nodes_in_order(build):
+        parents = node.get("parents")
+        blocks = open_after.get(parents[0], ()) if parents else ()
         kind, bad = node.get("_class", ""), node.get("iconColor") in ("red", "yellow")
         if kind.endswith("StepStartNode"):
             blocks += (node,)
         elif kind.endswith("StepEndNode") and blocks:
-            ended_badly |= {blocks[-1]["id"]} if bad else set()
+            if bad:
+                ended_badly.add(blocks[-1]["id"])
             blocks = blocks[:-1]
-        elif bad:
-            stages = [body for step, body in pairwise(blocks) if step.get("displayName") == _STAGE_STEP]
-            failed |= {stage["id"]: stage.get("displayName") or "" for stage in stages[-1:]}
+        elif bad and (stage := _innermost_stage(blocks)):
+            failed[stage["id"]] = stage.get("displayName") or ""
         open_after[node["id"]] = blocks
     return [name for key, name in failed.items() if key in ended_badly] or list(failed.values())
+
+
+def _nodes_in_order(build: Any) -> list[Any]:
+    nodes = [node for action in build.get("actions") or () for node in (action or {}).get("nodes") or ()]
+    return sorted(nodes, key=lambda node: int(node["id"]))
+
+
+def _innermost_stage(blocks: tuple[Any, ...]) -> Any:
+    """The last of these open blocks that is a stage's body, or None."""
+    bodies = [body for step, body in pairwise(blocks) if step.get("displayName") == _STAGE_STEP]
+    return bodies[-1] if bodies else None
 
 
 def in_description(every: list[Any]) -> dict[str, str]:
@@ -52,9 +63,9 @@ def in_description(every: list[Any]) -> dict[str, str]:
         error = _error(stage)
         if not error or stage in sources or len(_steps(stage)) >= _STEPS_SHOWN:
             return False
-        origins = [one for one in sources if _error(one) == error]
-        inside = [one for one in origins if one in failed[index:]]  # A stage is listed before those within it.
-        return bool(origins) and all(uses[one.get("name")] == 1 for one in inside)
+        origins = [source for source in sources if _error(source) == error]
+        inside = [origin for origin in origins if origin in failed[index:]]  # A stage is listed before those in it.
+        return bool(origins) and all(uses[origin.get("name")] == 1 for origin in inside)
 
     return {one.get("name") or "": _error(one) for index, one in enumerate(failed) if not only_passed_on(index, one)}
 
