@@ -173,13 +173,17 @@ class CI(Section):
         )
 
     @model_validator(mode="after")
-    def _jobs_are_distinct(self) -> Self:
+    def _says_where_jobs_are(self) -> Self:
         if self.project and self.folder:
             raise ValueError("give only one of project and folder")
         if not self.folder and not self.named:
             raise ValueError("give project, folder, or an entry under jobs that names its job")
         if self.exclude and not self.folder:
             raise KeyMistake(("exclude",), "this works only with folder")
+        return self
+
+    @model_validator(mode="after")
+    def _jobs_are_distinct(self) -> Self:
         once_each(self.jobs)
         names, paths = set(), set()
         named = [(self.project.rpartition("/")[2], self.project)] if self.project else []

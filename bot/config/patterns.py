@@ -28,19 +28,29 @@ def with_inherited(sections: dict[Any, Any]) -> dict[Any, Any]:
 
 
 def overlay(base: Any, own: Any, key: str = "") -> Any:
-    """`own` laid over `base`: mappings are merged key by key, a blank keeps the base, and any other value wins."""
+    """`own` laid over `base`: mappings are merged key by key, a blank keeps the base, and any other value wins.
+
+    `key` is the key that both stand under.
+    """
     if own is None:
         return base
     if not (isinstance(base, dict) and isinstance(own, dict)):
         return own
     merged = base.copy()
-    if key == "ci" and (own.get("project") or own.get("folder")):  # These two cannot stand together.
-        for displaced in ("folder", "exclude") if own.get("project") else ("project",):
-            merged.pop(displaced, None)
+    if key == "ci":  # `project` and `folder` cannot stand together, so the one that is given drops the other.
+        if own.get("project"):
+            merged.pop("folder", None)
+            merged.pop("exclude", None)
+        elif own.get("folder"):
+            merged.pop("project", None)
     for name, value in own.items():
         inherited = merged.get(name)
         if key == "jobs" and (isinstance(inherited, dict) or isinstance(value, dict)):
-            # A path alone is short for `job: PATH`.
-            inherited, value = ({"job": one} if isinstance(one, str) else one for one in (inherited, value))
+            inherited, value = _job_entry(inherited), _job_entry(value)
         merged[name] = overlay(inherited, value, name)
     return merged
+
+
+def _job_entry(entry: Any) -> Any:
+    """A path alone is short for `job: PATH`."""
+    return {"job": entry} if isinstance(entry, str) else entry

@@ -86,10 +86,12 @@ def load_secrets(folder: Path) -> Secrets:
             value, file = source.get(name), source.get(f"{name}_FILE")
             if value and file:
                 raise SetupError(f"Both {name} and {name}_FILE are set. Keep one of them.")
-            if value := (_read(name, base / os.path.expanduser(file)) if file else value or "").strip():
-                values[field] = _checked(name, value)
+            if file:
+                value = _read(name, base / os.path.expanduser(file))
+            if value and value.strip():
+                values[field] = _checked(name, value.strip())
                 break
-            if file:  # Or a database's URL that failed to arrive would mean a new SQLite file.
+            if file:  # If it counted as unset, a database's URL that failed to arrive would mean a new SQLite file.
                 raise SetupError(f"The file that {name}_FILE names is empty.")
     return Secrets(**values)
 
@@ -105,7 +107,10 @@ def _checked(name: str, value: str) -> str:
 
 
 def _saved(path: Path) -> dict[str, str]:
-    """A line that would be dropped in silence is an error. No message repeats a line, which may be a secret."""
+    """The bot's variables in `prbot.env`. A line that is meant for the bot and would have no effect is an error.
+
+    No message repeats a line, which may be a secret.
+    """
     try:
         with path.open(encoding="utf-8-sig") as file:
             lines = list(parse_stream(file))
@@ -116,8 +121,7 @@ def _saved(path: Path) -> dict[str, str]:
     known = [variable(field) + ending for field in Secrets.model_fields for ending in ("", "_FILE")]
     saved: dict[str, str] = {}
     for line in lines:
-        text = line.original.string
-        place = f"{path}:{line.original.line + text[: len(text) - len(text.lstrip())].count(chr(10))}"
+        place = f"{path}:{_line_number(line.original.string, line.original.line)}"
         if line.error or (line.key and line.value is None):
             raise SetupError(f"{place}: this is not NAME=value. Put a value of several lines in quotes.")
         if line.key in saved:
@@ -125,10 +129,20 @@ def _saved(path: Path) -> dict[str, str]:
         if line.key in known:
             saved[line.key] = line.value or ""
         elif line.key and "PRBOT" in line.key.upper():  # Other programs may share the file.
-            nearest = [f"Did you mean {name}?" for name in get_close_matches(line.key.upper(), known, 1, 0.8)]
-            advice = "".join(nearest) or f"The bot reads only {', '.join(map(variable, Secrets.model_fields))}."
-            raise SetupError(f"{place}: unknown variable. {advice}")
+            raise SetupError(f"{place}: unknown variable. {_advice(line.key, known)}")
     return saved
+
+
+def _line_number(text: str, start: int) -> int:
+    """Where an entry's own text begins. python-dotenv counts the blank lines before an entry as part of it."""
+    blank = text[: len(text) - len(text.lstrip())]
+    return start + blank.count("\n")
+
+
+def _advice(unknown: str, known: list[str]) -> str:
+    if nearest := get_close_matches(unknown.upper(), known, n=1, cutoff=0.8):
+        return f"Did you mean {nearest[0]}?"
+    return f"The bot reads only {', '.join(map(variable, Secrets.model_fields))}."
 
 
 def _read(name: str, path: Path) -> str:

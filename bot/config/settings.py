@@ -165,10 +165,13 @@ class Settings(Section):
                 validate({pattern: typed[pattern]})
         sections: dict[str, RepoSettings] = validate(typed)
         once_each(sections)
+        lacks_jenkins = "jenkins" in info.data and info.data["jenkins"] is None  # An invalid one is not in `data`.
         for name, section in sections.items():
-            if section.ci and info.data.get("jenkins", "invalid, and reported already") is None:
+            if not section.ci:
+                continue
+            if lacks_jenkins:
                 raise KeyMistake((name, "ci"), "with this, the file needs a jenkins section with its url")
-            for path in section.ci.paths if section.ci and is_pattern(name) else ():
-                if set(placeholders(path)) - {"name"}:
+            for path in section.ci.paths:
+                if is_pattern(name) and set(placeholders(path)) - {"name"}:
                     raise KeyMistake((name, "ci"), f"in {path!r}, the only placeholder is {{name}}")
         return {name.lower(): section for name, section in sections.items()}

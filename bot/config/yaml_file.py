@@ -143,8 +143,9 @@ def _homes(key: str, section: type[Section] = Settings, above: tuple[str, ...] =
     for name, field in _fields(section).items():
         if name == key:
             yield ".".join(above) or "the top level"
+        path = (*above, name, "NAME") if get_origin(field.annotation) is dict else (*above, name)
         for inner in _sections_in(field.annotation):
-            yield from _homes(key, inner, (*above, name, *["NAME"] * (get_origin(field.annotation) is dict)))
+            yield from _homes(key, inner, path)
 
 
 def _fields(section: type[Section]) -> dict[str, FieldInfo]:

@@ -16,24 +16,36 @@ from bot.setup.interview import Answers
 
 def additions(plan: Answers, existing: Settings) -> dict[str, Any]:
     """The part of the plan that the file lacks."""
-    data, repo = plan.data, plan.repo
-    new: dict[str, Any] = {}
-    for key, old in (("names", existing.names), ("admins", existing.admins)):
-        if more := [name for name in data.get(key, ()) if name not in old]:
-            new[key] = [*old, *more]
-    for key, known in (("github", existing.github), ("jenkins", existing.jenkins)):
-        if changed := {name: v for name, v in data.get(key, {}).items() if v != str(getattr(known, name, None))}:
-            new[key] = changed
-    others = [key for key, other in existing.sections.items() if key != repo.lower() and other.ci]
-    if others and "url" in new.get("jenkins", ()):
-        raise SetupError(f"A bot has one Jenkins, and {others[0]} uses another. Give this one its own --config.")
+    new = _new_general_keys(plan.data, existing)
+    others_with_ci = [key for key, other in existing.sections.items() if key != plan.repo.lower() and other.ci]
+    if others_with_ci and "url" in new.get("jenkins", ()):
+        raise SetupError(
+            f"A bot has one Jenkins, and {others_with_ci[0]} uses another. Give this one its own --config."
+        )
 
-    section, current = dict(data["repos"][repo]), existing.repo(repo.lower())
+    section, current = dict(plan.data["repos"][plan.repo]), existing.repo(plan.repo.lower())
     if current and current.ci and plan.jobs:
         del section["ci"]
         if ci := _lacking_jobs(plan.jobs, current.ci):
             section = {"ci": ci} | section
-    return new | ({"repos": {repo: section}} if section or not current else {})
+    if section or not current:
+        new["repos"] = {plan.repo: section}
+    return new
+
+
+def _new_general_keys(data: dict[str, Any], existing: Settings) -> dict[str, Any]:
+    """What changes outside `repos`. A list is given whole, since it replaces the file's."""
+    new: dict[str, Any] = {}
+    for key, old in (("names", existing.names), ("admins", existing.admins)):
+        if more := [name for name in data.get(key, ()) if name not in old]:
+            new[key] = [*old, *more]
+    for key, service in (("github", existing.github), ("jenkins", existing.jenkins)):
+        changed = {
+            name: value for name, value in data.get(key, {}).items() if value != str(getattr(service, name, None))
+        }
+        if changed:
+            new[key] = changed
+    return new
 
 
 def _lacking_jobs(found: ChosenJobs, ci: CI) -> dict[str, Any]:

@@ -73,24 +73,24 @@ class JobSearch:
                 yield warn(f"{starter} starts {listed(twice)} itself, so `run ci [all]` would build them twice.", fix)
 
     def _in_folder(self, path: str) -> Iterator[Finding]:
-        folder, unconfirmed = self.jenkins.node(path), path in self.ci.unconfirmed
-        if unconfirmed and (folder is None or folder.kind is not ItemKind.FOLDER):
-            return
-        if folder is None:
-            yield fail(
-                f"Jenkins shows the bot no folder {path}.",
-                nearest_item(self.jenkins, path, ItemKind.FOLDER)
-                + f"Give its full name as ci.folder, and {_NEEDS_READ}",
+        folder = self.jenkins.node(path)
+        if folder and folder.kind is ItemKind.FOLDER:
+            yield from self._projects_in(path)
+        elif path not in self.ci.unconfirmed:
+            yield self._no_folder(path, folder)
+
+    def _no_folder(self, path: str, instead: Node | None) -> Finding:
+        if instead is None:
+            hint = nearest_item(self.jenkins, path, ItemKind.FOLDER)
+            return fail(
+                f"Jenkins shows the bot no folder {path}.", f"{hint}Give its full name as ci.folder, and {_NEEDS_READ}"
             )
-            return
-        if folder.kind is not ItemKind.FOLDER:
-            fix = (
-                "Name it under ci.jobs."
-                if folder.kind is ItemKind.JOB
-                else "Give the repository's project as ci.project."
-            )
-            yield fail(f"ci.folder is {path}, which is {folder.kind.value}.", fix)
-            return
+        is_job = instead.kind is ItemKind.JOB
+        fix = "Name it under ci.jobs." if is_job else "Give the repository's project as ci.project."
+        return fail(f"ci.folder is {path}, which is {instead.kind.value}.", fix)
+
+    def _projects_in(self, path: str) -> Iterator[Finding]:
+        unconfirmed = path in self.ci.unconfirmed
         for node in self.jenkins.children(path).values():
             if node.kind is not ItemKind.PROJECT or any(name_matches(node.name, glob) for glob in self.ci.exclude):
                 continue

@@ -19,7 +19,7 @@ def check_pattern(
             "Check the owner's name. Install the App on its repositories, or give the bot's account the Write role.",
         )
         return
-    with_jobs = [one.search.jobs for one in covered if one.search and one.search.jobs]
+    with_jobs = [repo.search.jobs for repo in covered if repo.search and repo.search.jobs]
     yield ok(f"Repositories that it covers: {len(covered)}. With jobs in Jenkins: {len(with_jobs)}.")
     if not (section.ci and jenkins):
         return

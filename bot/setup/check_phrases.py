@@ -17,14 +17,20 @@ def check_phrases(ci: CI, jobs: Mapping[str, Node]) -> Iterator[Finding]:
     for phrase, line in ci.phrases.items():
         for command in phrase_commands(line, known):
             if VERBS[command.verb].takes is Takes.JOBS and command.unknown:
+                typed = [unknown.typed for unknown in command.unknown]
                 yield warn(
-                    f"The phrase `{phrase}` names {listed([one.typed for one in command.unknown])}, which is no job.",
+                    f"The phrase `{phrase}` names {listed(typed)}, which is no job.",
                     f"Correct it under ci.phrases. The jobs: {listed([*paths])}.",
                 )
-            plain = [jobs[name] for name in command.names if name in jobs and jobs[name].kind is ItemKind.JOB]
-            passes_line = command.verb is Verb.RUN and phrase.rstrip().endswith("*")
-            if passes_line and plain and not any(PHRASE in node.parameters for node in plain):
-                yield warn(
-                    f"The words after `{phrase}` are lost: {listed([node.path for node in plain])} cannot take them.",
-                    f"If the job reads the comment, declare the string parameter {PHRASE} in it.",
-                )
+            if command.verb is Verb.RUN and phrase.rstrip().endswith("*"):
+                yield from _words_reach_a_job(phrase, [jobs[name] for name in command.names if name in jobs])
+
+
+def _words_reach_a_job(phrase: str, started: list[Node]) -> Iterator[Finding]:
+    """A phrase that ends in `*` passes its line to the plain jobs that it starts, if they declare the parameter."""
+    plain = [node for node in started if node.kind is ItemKind.JOB]
+    if plain and not any(PHRASE in node.parameters for node in plain):
+        yield warn(
+            f"The words after `{phrase}` are lost: {listed([node.path for node in plain])} cannot take them.",
+            f"If the job reads the comment, declare the string parameter {PHRASE} in it.",
+        )

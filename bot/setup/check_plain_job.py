@@ -115,13 +115,7 @@ def _undeclared(node: Node, key: str, name: str) -> Finding:
 
 
 def _base_job(job: FoundJob, options: JobOptions) -> Iterator[Finding]:
-    """With `{base}` in it, it is looked up for the default branch and for each that `branches` names outright."""
-    if not (template := options.base_job):
-        return
-    named = [branch for branch in options.branches if not is_glob(branch)]
-    bases = [base for base in (job.default_branch, *named) if base and base[0] != "!" and options.is_for(base)]
-    paths = [fill(template, {"base": job_name(base)}) for base in bases] if "{base}" in template else [template]
-    for path in dict.fromkeys(paths):
+    for path in _base_job_paths(options, job.default_branch):
         node = job.jenkins.node(path)
         if node and node.kind is ItemKind.JOB:
             yield ok(f"Job {job.name}: the base branch is built by {path}.")
@@ -136,3 +130,15 @@ def _base_job(job: FoundJob, options: JobOptions) -> Iterator[Finding]:
                 f"Jenkins shows the bot no job {path}, so `why` cannot compare {job.name} with the base branch.",
                 f"{nearest(path, beside)}Correct ci.jobs.{job.name}.base_job, or give the bot's user Job/Read on it.",
             )
+
+
+def _base_job_paths(options: JobOptions, default_branch: str | None) -> list[str]:
+    """The paths that `base_job` stands for. `{base}` is the default branch, and each that `branches` names outright."""
+    template = options.base_job
+    if not template:
+        return []
+    if "{base}" not in template:
+        return [template]
+    named = [branch for branch in options.branches if not is_glob(branch)]
+    bases = [base for base in (default_branch, *named) if base and base[0] != "!" and options.is_for(base)]
+    return list(dict.fromkeys(fill(template, {"base": job_name(base)}) for base in bases))

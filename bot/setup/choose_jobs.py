@@ -1,6 +1,6 @@
 """Chooses a repository's jobs for `prbot init`: from the flags, from what Jenkins shows, or by asking."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -29,6 +29,21 @@ def choose_jobs(jenkins: JenkinsInspector, repo: str, named: Sequence[str]) -> C
     if not nodes:
         raise SetupError("Jenkins shows this user no job. Give it Job/Read on the jobs and on their folders.")
     candidates = {job.path: job for job in plain_jobs(jenkins, nodes.values())}
+    doubtful: list[str] = []
+    if named:
+        chosen = [_job_at(path, nodes) for path in named]
+    else:
+        ours, doubtful = _plain_jobs_of(repo, candidates.values())
+        chosen = [node for node in nodes.values() if repo.lower() in node.repos]
+        chosen += [nodes[path.lower()] for path in (*ours, *doubtful)]
+    if not chosen:
+        tell(f"No job says that it builds {repo}. Jenkins has: {listed([node.path for node in nodes.values()], 20)}.")
+        chosen = [_job_at(None, nodes)]
+    return _configured(jenkins, chosen, candidates, doubtful)
+
+
+def _job_at(given: str | None, nodes: Mapping[str, Node]) -> Node:
+    """The project or job at the path that a flag gave, or else at one that is asked for."""
 
     def existing(path: str) -> Node:
         if path.lower() not in nodes:
@@ -37,24 +52,21 @@ def choose_jobs(jenkins: JenkinsInspector, repo: str, named: Sequence[str]) -> C
         return nodes[path.lower()]
 
     in_jenkins = Annotated[JenkinsPath, AfterValidator(existing)]
-    flag, question = "--project or --job", "Its multibranch project or plain job"
-    chosen: list[Node] = [answer(in_jenkins, path, flag, question) for path in named]
-    doubtful: list[str] = []
-    if not chosen:
-        chosen = [node for node in nodes.values() if repo.lower() in node.repos]
-        ours, doubtful = _plain_jobs_of(repo, [job for job in candidates.values() if job.takes_number])
-        chosen += [nodes[path.lower()] for path in (*ours, *doubtful)]
-    if not chosen:
-        tell(f"No job says that it builds {repo}. Jenkins has: {listed([node.path for node in nodes.values()], 20)}.")
-        chosen = [answer(in_jenkins, None, flag, question)]
+    node: Node = answer(in_jenkins, given, "--project or --job", "Its multibranch project or plain job")
+    return node
 
+
+def _configured(
+    jenkins: JenkinsInspector, chosen: list[Node], candidates: Mapping[str, Candidate], doubtful: list[str]
+) -> ChosenJobs:
     projects = list({node.path: node for node in chosen if node.kind is ItemKind.PROJECT}.values())
     plain = {node.path: _options(candidates[node.path], doubtful) for node in chosen if node.kind is ItemKind.JOB}
     return ChosenJobs(ci_section(jenkins, projects, plain), list(plain), doubtful)
 
 
-def _plain_jobs_of(repo: str, candidates: Sequence[Candidate]) -> tuple[list[str], list[str]]:
+def _plain_jobs_of(repo: str, jobs: Iterable[Candidate]) -> tuple[list[str], list[str]]:
     """The jobs that are this repository's, and those that may be. At a terminal, the operator settles the latter."""
+    candidates = [job for job in jobs if job.takes_number]
     ours = [job.path for job in candidates if repo.lower() in job.repos]
     unsettled = [job.path for job in candidates if not job.repos]
     if not at_terminal():

@@ -57,21 +57,35 @@ class Examination:
             return Report(general | _side_by_side(checks) | {"The rest": rest})
         if self.only and not settings.repo(self.only):
             raise SetupError(f"{self.only} is not under repos in {self.config}, and no pattern there covers it.")
-        checks["GitHub"] = partial(self._enter_github, settings, secrets)
-        checks["Jenkins"] = partial(self._enter_jenkins, settings, secrets)
+        checks["GitHub"] = partial(self._sign_in_to_github, settings, secrets)
+        checks["Jenkins"] = partial(self._sign_in_to_jenkins, settings, secrets)
         general |= _side_by_side(checks)
 
         repos = self._repositories(settings)
-        findings = dict(
-            zip((one.key for one in repos), parallel.in_turns(RepositoryCheck.findings, repos), strict=True)
+        findings = parallel.in_turns(RepositoryCheck.findings, repos)
+        general["GitHub"] += self._check_handles(settings, repos)
+        general |= self._check_patterns(settings, repos)
+        return Report(
+            {heading: under_it for heading, under_it in general.items() if under_it},
+            dict(zip((repo.key for repo in repos), findings, strict=True)),
         )
-        if self._github and (found := next((one.found for one in repos if one.found), None)):
-            handles = [partial(check_people.check_handle, *self._github, found, name) for name in settings.names]
-            general["GitHub"] += run(*(optional("who owns a handle", check) for check in handles))
-        for pattern in settings.patterns if self._writable is not None else ():
-            covered = [one for one in repos if pattern in covering(one.key, settings.patterns)]
-            general[pattern] = run(partial(check_pattern, settings.sections[pattern], covered, self._jenkins))
-        return Report({heading: found for heading, found in general.items() if found}, findings)
+
+    def _check_handles(self, settings: Settings, repos: list[RepositoryCheck]) -> list[Finding]:
+        """Checks who owns each of the bot's handles. That takes a repository which GitHub has shown."""
+        shown = next((repo.found for repo in repos if repo.found), None)
+        if not self._github or not shown:
+            return []
+        checks = [partial(check_people.check_handle, *self._github, shown, name) for name in settings.names]
+        return run(*(optional("who owns a handle", check) for check in checks))
+
+    def _check_patterns(self, settings: Settings, repos: list[RepositoryCheck]) -> dict[str, list[Finding]]:
+        if self._writable is None:
+            return {}
+        findings = {}
+        for pattern in settings.patterns:
+            covered = [repo for repo in repos if pattern in covering(repo.key, settings.patterns)]
+            findings[pattern] = run(partial(check_pattern, settings.sections[pattern], covered, self._jenkins))
+        return findings
 
     def _read_settings(self) -> Iterator[Finding]:
         self.settings = load_settings(self.config)
@@ -84,13 +98,13 @@ class Examination:
         self.secrets = load_secrets(self.config.parent)
         yield from check_local.check_secrets(self.config.parent, self.settings, self.secrets)
 
-    def _enter_github(self, settings: Settings, secrets: Secrets) -> Iterator[Finding]:
+    def _sign_in_to_github(self, settings: Settings, secrets: Secrets) -> Iterator[Finding]:
         if secrets.github_problems():
             yield unknown("Not checked, for want of credentials.")
             return
         github = GitHubInspector(settings.github, secrets)
         try:
-            self._github = github, (me := github.me())
+            me = github.me()
         except ReadFailed as error:
             if not github.is_app or error.obstacle is not Obstacle.NO_API:
                 raise
@@ -101,19 +115,18 @@ class Examination:
                 "On Enterprise Server, github.api_url ends in /api/v3.",
             )
             return
+        self._github = github, me
         yield ok(f"GitHub accepts the {'key' if github.is_app else 'token'} of {me.login}.")
         yield from check_local.check_clock(github.clock_lead)
         if not self.only:
-            listed = settings.sections if len(settings.repos) > THOROUGH else settings.patterns
-            owners = dict.fromkeys(key.partition("/")[0] for key in listed)
-            repos = [repo for found in parallel.each(github.repositories, owners) for repo in found]
-            self._writable = [repo.name.lower() for repo in repos if (github.is_app or repo.push) and not repo.archived]
+            self._writable = _writable_repositories(github, settings)
 
-    def _enter_jenkins(self, settings: Settings, secrets: Secrets) -> Iterator[Finding]:
+    def _sign_in_to_jenkins(self, settings: Settings, secrets: Secrets) -> Iterator[Finding]:
         if settings.jenkins and not secrets.has_jenkins:
             yield unknown("Not checked, for want of credentials.")
         elif settings.jenkins:
-            yield from check_jenkins.check_access(jenkins := JenkinsInspector(settings.jenkins, secrets))
+            jenkins = JenkinsInspector(settings.jenkins, secrets)
+            yield from check_jenkins.check_access(jenkins)
             self._jenkins = jenkins
 
     def _repositories(self, settings: Settings) -> list[RepositoryCheck]:
@@ -124,6 +137,14 @@ class Examination:
             RepositoryCheck(settings, key, section, self._github, self._jenkins, thorough=place < THOROUGH)
             for place, (key, section) in enumerate(covered)
         ]
+
+
+def _writable_repositories(github: GitHubInspector, settings: Settings) -> list[str]:
+    """Lists them for each owner that has a pattern. For every owner, if the file names too many to read one by one."""
+    keys = settings.sections if len(settings.repos) > THOROUGH else settings.patterns
+    owners = dict.fromkeys(key.partition("/")[0] for key in keys)
+    repos = [repo for of_owner in parallel.each(github.repositories, owners) for repo in of_owner]
+    return [repo.name.lower() for repo in repos if (github.is_app or repo.push) and not repo.archived]
 
 
 def _side_by_side(checks: dict[str, Check]) -> dict[str, list[Finding]]:

@@ -88,10 +88,11 @@ def _write(path: Path, content: bytes, mode: int) -> None:
 def _lines(data: Mapping[str, Any], indent: str, comments: Mapping[str, str]) -> list[str]:
     lines = []
     for key, value in data.items():
-        section = isinstance(value, dict) and bool(value)
-        line = textwrap.indent(_entry(key, {} if section else value).removesuffix(" {}" if section else ""), indent)
+        is_section = isinstance(value, dict) and bool(value)
+        entry = _entry(key, {}).removesuffix(" {}") if is_section else _entry(key, value)
+        line = textwrap.indent(entry, indent)
         lines.append(f"{line:30}  # {comments[key]}" if key in comments else line)
-        if section:
+        if is_section:
             lines += _lines(value, f"{indent}  ", {} if key == "jobs" else comments)
     return lines
 

@@ -76,33 +76,48 @@ class Interview:
         for flag, file in (("--github-ca-file", flags.github_ca_file), ("--jenkins-ca-file", flags.jenkins_ca_file)):
             checked(Authority | None, file, flag)
         repo = answer(_Repo, flags.repo, "OWNER/REPO", "Repository (owner/name)")
-        hub = _present(api_url=flags.api_url and checked(Url, flags.api_url, "--api-url"), ca_file=flags.github_ca_file)
-        hub_settings = checked(GitHubSettings, (dict(existing.github) if existing else {}) | hub, "--api-url")
+        api_url = flags.api_url and checked(Url, flags.api_url, "--api-url")
+        github = _present(api_url=api_url, ca_file=flags.github_ca_file)
+        github_settings = checked(GitHubSettings, (dict(existing.github) if existing else {}) | github, "--api-url")
         create_app = self._github_credentials()
-        repo, found, handle, organization = self._look_at_github(hub_settings, repo)
-        names, webhook_url = [], ""
-        if flags.name or not existing:
-            question = "Handle for commands, as in `@HANDLE run ci` (a GitHub account that the project owns)"
-            names = [answer(Handle, flags.name, "--name", question, handle)]
-        if flags.url or create_app or not existing:
-            question = "URL where GitHub will reach the bot" + ("" if create_app else " (Enter for later)")
-            webhook_url = answer(_Webhook, flags.url, "--url", question, None if create_app else "")
-        server, jobs = self._look_at_jenkins(repo)
-
-        section = _present(ci=jobs and jobs.ci)
-        if not existing:  # A new file shows the commonest keys. In an old one they could override a pattern's.
-            section |= _DEFAULTS | _present(show_logs=jobs and "if-private")
-        show_logs = flags.show_logs or (jobs and found and not found.private and self.may_write and _ask_about_logs())
-        section |= _present(status_labels=flags.status_labels, show_logs=jobs and show_logs)
-        data = _present(names=names, admins=admins, github=hub, jenkins=server, repos={repo: section})
+        repo, info, handle, organization = self._look_at_github(github_settings, repo)
+        names = self._names(handle)
+        webhook_url = self._webhook_url(create_app=create_app)
+        jenkins, jobs = self._look_at_jenkins(repo)
+        section = self._repo_section(jobs, is_public=info is not None and not info.private)
+        data = _present(names=names, admins=admins, github=github, jenkins=jenkins, repos={repo: section})
         return Answers(repo, data, jobs, self.secrets, webhook_url, create_app, organization)
+
+    def _names(self, suggestion: str | None) -> list[str]:
+        if self.existing and not self.flags.name:
+            return []
+        question = "Handle for commands, as in `@HANDLE run ci` (a GitHub account that the project owns)"
+        return [answer(Handle, self.flags.name, "--name", question, suggestion)]
+
+    def _webhook_url(self, *, create_app: bool) -> str:
+        """A new App must have one. Otherwise it may be left empty."""
+        question = "URL where GitHub will reach the bot"
+        if create_app:
+            return str(answer(_Webhook, self.flags.url, "--url", question))
+        if self.existing and not self.flags.url:
+            return ""
+        return str(answer(_Webhook, self.flags.url, "--url", f"{question} (Enter for later)", ""))
+
+    def _repo_section(self, jobs: ChosenJobs | None, *, is_public: bool) -> dict[str, Any]:
+        section = _present(ci=jobs and jobs.ci)
+        if not self.existing:  # A new file shows the commonest keys. In an old one they could override a pattern's.
+            section |= _DEFAULTS | _present(show_logs=jobs and "if-private")
+        show_logs = self.flags.show_logs
+        if jobs and is_public and self.may_write and not show_logs:
+            show_logs = _ask_about_logs()
+        return section | _present(status_labels=self.flags.status_labels, show_logs=jobs and show_logs)
 
     def _ask_secret(self, field: str, question: str, *, echo: bool = False, instead: str = "") -> None:
         value = secret(field, question, kept=getattr(self.secrets, field), echo=echo, instead=instead)
         self.secrets = self.secrets.model_copy(update={field: value})
 
     def _github_credentials(self) -> bool:
-        """Returns whether to create an App."""
+        """Gets the credentials for GitHub into order. Returns True if they are to come from a new App."""
         has_some = self.secrets.github_token or self.secrets.github_app_id or self.secrets.github_private_key
         if not self.may_write:
             if self.flags.create_app:
@@ -112,12 +127,7 @@ class Interview:
             return False
         question = "Create a GitHub App in your browser? (No: use a bot account's token)"
         if self.flags.create_app or (not has_some and agreed(question, default=True)):
-            names = [variable(field) + ending for field in _APP_FIELDS for ending in ("", "_FILE")]
-            if clashing := [name for name in names if os.environ.get(name)]:
-                raise SetupError(
-                    f"Unset {listed(clashing)} first: the environment would win over the new App's secrets."
-                )
-            self.secrets = self.secrets.model_copy(update=dict.fromkeys(_APP_FIELDS, ""))
+            self._clear_for_new_app()
             return True
         if not has_some:
             question = f"The account needs the Write role, and a classic token the repo scope.\n{_GITHUB_TOKEN}"
@@ -128,6 +138,13 @@ class Interview:
             object_to(" ".join(problems))
             self._ask_secret("github_token", _GITHUB_TOKEN)
         return False
+
+    def _clear_for_new_app(self) -> None:
+        """Forgets the secrets that the new App will supply."""
+        names = [variable(field) + ending for field in _APP_FIELDS for ending in ("", "_FILE")]
+        if clashing := [name for name in names if os.environ.get(name)]:
+            raise SetupError(f"Unset {listed(clashing)} first: the environment would win over the new App's secrets.")
+        self.secrets = self.secrets.model_copy(update=dict.fromkeys(_APP_FIELDS, ""))
 
     def _look_at_github(self, settings: GitHubSettings, repo: str) -> tuple[str, RepoInfo | None, str | None, bool]:
         """The repository's name and details, a handle to offer, and whether the owner is an organization."""
@@ -146,12 +163,14 @@ class Interview:
                 else:
                     click.confirm("Try again?", default=True, abort=True)
                 continue
-            if not found and not me:
-                tell(f"GitHub shows no public repository {repo}. Unless it is private, stop and check its name.")
-            if found or not me:
+            organization = owner is None or owner.organization
+            if found:
                 # The bot ignores comments by its own handles, so a person's login would shut that person out.
-                handle = me.login if me and found and not looks_personal(me, found) else None
-                return found.name if found else repo, found, handle, owner is None or owner.organization
+                handle = me.login if me and not looks_personal(me, found) else None
+                return found.name, found, handle, organization
+            if not me:
+                tell(f"GitHub shows no public repository {repo}. Unless it is private, stop and check its name.")
+                return repo, None, None, organization
             (problem,) = check_repository(repo, me, None)
             object_to(f"{problem.text} {problem.fix}")
             repo = answer(_Repo, None, "OWNER/REPO", "Repository (owner/name)", repo)

@@ -23,13 +23,9 @@ def ci_section(
 ) -> dict[str, Any]:
     """Makes the `ci` section. `plain` has each plain job's path and options."""
     named = _job_names([*(node.path for node in projects), *plain])
-    jobs = {name: path for name, path in named.items() if path not in plain}
-    section: dict[str, Any] = {}
-    if all(jobs.get(node.name) == node.path for node in projects):  # `project` and `folder` use the projects' names.
-        if len(projects) == 1:
-            section["project"] = projects[0].path
-        elif projects and _fill_their_folder(jenkins, projects):
-            section["folder"] = projects[0].folder
+    project_paths = {name: path for name, path in named.items() if path not in plain}
+    keep_their_names = all(project_paths.get(node.name) == node.path for node in projects)
+    section: dict[str, Any] = _project_or_folder(jenkins, projects) if keep_their_names else {}
     entries = {
         name: {"job": path, **plain[path]} if plain.get(path) else path
         for name, path in named.items()
@@ -37,10 +33,20 @@ def ci_section(
     }
     if entries:
         section["jobs"] = entries
-    starts = who_starts(jenkins, jobs)
-    if starts and (first := [name for name in named if not any(name in started for started in starts.values())]):
-        section["all"] = first
+    started_by_others = set[str]().union(*who_starts(jenkins, project_paths).values())
+    starters = [name for name in named if name not in started_by_others]
+    if started_by_others and starters:  # Otherwise `[all]` would build some projects twice.
+        section["all"] = starters
     return section
+
+
+def _project_or_folder(jenkins: JenkinsInspector, projects: Sequence[Node]) -> dict[str, str]:
+    """The one key that stands for all these projects, if there is one. It calls each by its name in Jenkins."""
+    if len(projects) == 1:
+        return {"project": projects[0].path}
+    if projects and _fill_their_folder(jenkins, projects):
+        return {"folder": projects[0].folder}
+    return {}
 
 
 def _job_names(paths: Sequence[str]) -> dict[str, str]:
