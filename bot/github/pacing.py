@@ -17,7 +17,8 @@ from bot.model import HOUR, MINUTE, Later, Unavailable
 
 APP_ACCOUNT = "app"  # Requests in an App's own name, which have no hourly quota.
 _LIMITED = re.compile(r"rate limit|temporarily blocked|abuse detection", re.IGNORECASE)
-_HOURLY_PER_MINUTELY = 500 / 80
+_HOURLY_PER_MINUTELY = 500 / 80  # GitHub allows 80 writes a minute, but only 500 an hour.
+_LONGEST_BACKOFF = 16 * MINUTE  # After secondary limits that do not say how long to wait.
 
 
 class SharedBudget(Protocol):
@@ -54,7 +55,8 @@ _background: ContextVar[QuotaUse | None] = ContextVar("background", default=None
 @contextmanager
 def in_background() -> Iterator[QuotaUse]:
     """Gives the lowest priority to the requests made inside it, and counts the quota that they spend."""
-    outer = _background.set(use := QuotaUse())
+    use = QuotaUse()
+    outer = _background.set(use)
     try:
         yield use
     finally:
@@ -65,7 +67,7 @@ def in_background() -> Iterator[QuotaUse]:
 class _Quota:
     """What is known of one account's limits. Times are by GitHub's clock."""
 
-    left: float = 1  # The share of the hour's requests.
+    left: float = 1  # The share of the hour's requests that is unspent.
     reset: float = 0
     blocked_until: dict[Priority, float] = field(default_factory=lambda: dict.fromkeys(Priority, 0))
     # Secondary limits in a row. Reads and writes count apart, since reads go on working while writes are blocked.
@@ -86,7 +88,7 @@ class Pacer:
     ) -> Answer:
         """Makes the request if the limits allow. Returns a success or a refusal, and raises on trouble that will pass.
 
-        A `write` changes what people see, and spends the write budget. Making a token is none.
+        A `write` changes what people see, and spends the write budget. Making a token is not a write.
         """
         if use := _background.get():
             priority = Priority.BACKGROUND
@@ -95,7 +97,8 @@ class Pacer:
         check_outage(answer, write=write)
         limit = self._note_quota(account, answer)
         self._check_limit(self._quotas[account], answer, priority, write)
-        if use and answer.status != 304 and account != APP_ACCOUNT and (limit or answer.status < 300):
+        cost_quota = answer.status != 304 and account != APP_ACCOUNT and (limit or answer.status < 300)
+        if use and cost_quota:
             use.limits.append(limit)
         if answer.status == 403 and "suspended" in answer.message:  # An owner can lift it, so commands are kept.
             raise Unavailable("GitHub", "has suspended my credentials", retry_after=MINUTE)
@@ -106,17 +109,24 @@ class Pacer:
         quota, now = self._quotas[account], self._clock.now()
         if (blocked := quota.blocked_until[priority] - now) > 0:
             raise Unavailable("GitHub", "limited my requests", retry_after=min(blocked, HOUR), limit=True)
-        if quota.reset > now and quota.left < (1 - priority.value) / 10:  # The last requests are for more urgent calls.
+        kept_for_more_urgent = (1 - priority.value) / 10
+        if quota.reset > now and quota.left < kept_for_more_urgent:
             raise Later(min(quota.reset - now, HOUR), hold=False)
-        if write and self._per_minute and self._budget:
-            share = self._per_minute * priority.value
-            # The windows are a little long, since a write reaches GitHub some time after it is counted here.
-            limits: dict[float, int] = {MINUTE + 2: math.ceil(share), HOUR + 2: math.ceil(share * _HOURLY_PER_MINUTELY)}
-            name = f"writes:{account}"
-            if priority is Priority.STATUS:
-                name, limits = f"statuses:{account}", {MINUTE + 2: limits[MINUTE + 2]}
-            if wait := (self._budget.take if spend else self._budget.wait)(name, limits):
-                raise Later(wait + (1 - priority.value) * 10, hold=priority is Priority.EFFECT)
+        if write and (wait := self._wait_for_write_budget(account, priority, spend=spend)):
+            # Less urgent calls come back a little later, so that the more urgent get the budget first.
+            raise Later(wait + (1 - priority.value) * 10, hold=priority is Priority.EFFECT)
+
+    def _wait_for_write_budget(self, account: str, priority: Priority, *, spend: bool) -> float:
+        """The seconds until such a write is allowed. If that is 0, `spend` counts the write."""
+        if not self._per_minute or not self._budget:
+            return 0
+        ask = self._budget.take if spend else self._budget.wait
+        share = self._per_minute * priority.value
+        # The windows are a little long, since a write reaches GitHub some time after it is counted here.
+        minute, hour = MINUTE + 2, HOUR + 2
+        if priority is Priority.STATUS:
+            return ask(f"statuses:{account}", {minute: math.ceil(share)})
+        return ask(f"writes:{account}", {minute: math.ceil(share), hour: math.ceil(share * _HOURLY_PER_MINUTELY)})
 
     def _note_quota(self, account: str, answer: Answer) -> int | None:
         """Remembers what the answer says of the hourly quota, and returns its size."""
@@ -139,16 +149,15 @@ class Pacer:
         if answer.status < 400:
             quota.strikes[kind] = 0
             return
-        spent = answer.headers.get("x-ratelimit-remaining") == "0" and (
-            answer.status in (403, 429) or any(one.startswith("API rate limit") for one in answer.errors)
-        )
+        spent = _quota_is_spent(answer)
         if answer.retry_after is not None:
             wait = answer.retry_after
         elif spent:
             wait = quota.reset + 1 - now  # GitHub's clock is known only to a second.
         elif _is_secondary_limit(answer):
-            quota.strikes[kind] += quota.blocked_until[priority] <= now
-            wait = MINUTE * 2 ** (min(max(quota.strikes[kind], 1), 5) - 1)
+            if quota.blocked_until[priority] <= now:  # Requests that were under way together count as one.
+                quota.strikes[kind] += 1
+            wait = min(MINUTE * 2 ** max(quota.strikes[kind] - 1, 0), _LONGEST_BACKOFF)
         else:
             return
         wait = min(max(wait, 1), HOUR)
@@ -156,6 +165,13 @@ class Pacer:
             if spent or other.value <= priority.value:
                 quota.blocked_until[other] = max(quota.blocked_until[other], now + wait)
         raise Unavailable("GitHub", "limited my requests", retry_after=wait, limit=True)
+
+
+def _quota_is_spent(answer: Answer) -> bool:
+    """Whether a request was refused because the hourly quota has run out."""
+    if answer.headers.get("x-ratelimit-remaining") != "0":
+        return False
+    return answer.status in (403, 429) or any(error.startswith("API rate limit") for error in answer.errors)
 
 
 def _is_secondary_limit(answer: Answer) -> bool:

@@ -135,15 +135,20 @@ class Rest:
         first page is kept, since the others shift whenever it changes.
         """
         fetch = partial(self._page, repo, read, priority, keep and whole)
-        coming: dict[int, Callable[[], _Page]] = {}
+        coming: dict[int, Callable[[], _Page]] = {}  # By page number: what waits for a request that is under way.
 
-        def start(first: _Page | None) -> None:
-            for number, later in enumerate(first.later[:MAX_AHEAD] if whole and first else (), 2):
-                coming[number] = coming.get(number) or parallel.start(fetch, later)
+        def ask_ahead(first: _Page) -> None:
+            for number, later in enumerate(first.later[:MAX_AHEAD], 2):
+                if number not in coming:
+                    coming[number] = parallel.start(fetch, later)
 
-        path += f"?{urlencode(query)}" if query else ""
-        start(self._kept(path, read))
-        start(page := self._page(repo, read, priority, keep, path))
+        if query:
+            path += f"?{urlencode(query)}"
+        if whole and (kept := self._kept(path, read)):  # There are probably as many pages as last time.
+            ask_ahead(kept)
+        page = self._page(repo, read, priority, keep, path)
+        if whole:
+            ask_ahead(page)
         for number in range(2, MAX_PAGES + 2):
             yield page.value
             if page.next is None:
@@ -160,16 +165,22 @@ class Rest:
         if page and answer.status == 304:
             return page
         links = parse_header_links(answer.headers.get("link", ""))
-        to = {link.get("rel"): self._transport.path_of(link["url"]) for link in links}
-        last = _NUMBER.search(to.get("last", ""))
-        later = [_NUMBER.sub(str(n), to["last"]) for n in range(2, min(int(last[0]), MAX_PAGES) + 1)] if last else []
-        page = _Page(answer.headers.get("etag"), understood(answer, read), to.get("next"), tuple(later))
+        linked = {link.get("rel"): self._transport.path_of(link["url"]) for link in links}
+        later = _pages_up_to(linked.get("last", ""))
+        page = _Page(answer.headers.get("etag"), understood(answer, read), linked.get("next"), later)
         # A page that is full may gain a next one while its own content, and so its ETag, stays the same.
         full = isinstance(answer.data, list) and len(answer.data) == PAGE
         with self._lock:
             if keep and page.etag and (page.next or not full):
                 self._pages[path, read.__qualname__] = page
         return page
+
+
+def _pages_up_to(last: str) -> tuple[str, ...]:
+    """The paths of the pages from the second to this one. Empty if they are not numbered."""
+    if not (count := _NUMBER.search(last)):
+        return ()
+    return tuple(_NUMBER.sub(str(number), last) for number in range(2, min(int(count[0]), MAX_PAGES) + 1))
 
 
 class _NotFound(Refused):
