@@ -42,17 +42,21 @@ _MAIL_FIELD = re.compile(
 
 def own_words(text: str) -> str:
     """The prose without a quoted mail. Where the quote has `>`, what follows it is the writer's and stays."""
-    footer = min((at for words in _FOOTERS if (at := text.find(words)) >= 0), default=None)
+    footer = _earliest(*(text.find(words) for words in _FOOTERS if words in text))
     own = text[:footer]
     head = own[: limits.MAX_MAIL_LENGTH]
-    starts = [_run_in_heading(head), _heading(head, certain=footer is not None) if "\n" in head.strip() else None]
-    if (start := min((at for at in starts if at is not None), default=None)) is not None:
+    heading = _heading(head, certain=footer is not None) if "\n" in head.strip() else None
+    if (start := _earliest(_run_in_heading(head), heading)) is not None:
         return text[:start]
     if footer is not None and all(words in text for words in _FOOTERS):
         # GitHub's footer shows that a mail is quoted, but not from where. Only the opening can be the writer's.
         opening, _, rest = own.strip().partition("\n\n")
         return opening if rest.strip("\n —-") else ""
     return text
+
+
+def _earliest(*positions: int | None) -> int | None:
+    return min((position for position in positions if position is not None), default=None)
 
 
 def _run_in_heading(text: str) -> int | None:
@@ -68,19 +72,21 @@ def _run_in_heading(text: str) -> int | None:
 
 def _heading(text: str, *, certain: bool) -> int | None:
     """Where the first heading of a quoted mail starts. `certain`: the mail is known to be quoted without `>`."""
-    found = list(re.finditer(r"\S.*", text))
-    lines = [plain(line[0][:_LONGEST_HEADING]).strip().lower() for line in found]
+    spans = [line.span() for line in re.finditer(r"\S.*", text)]
+    lines = [plain(text[start:end][:_LONGEST_HEADING]).strip().lower() for start, end in spans]
     for index, line in enumerate(lines):
-        following = lines[index + 1 : index + 5]
+        start, following = spans[index][0], lines[index + 1 : index + 5]
         if _DIVIDER.search(line) or (_FROM.match(line) and _is_header(line, following)):
-            return found[index].start()
-        if not line.rstrip("*").endswith((":", "--")) or (following[:1] in ([QUOTE], [BLOCK]) and not certain):
+            return start
+        if not line.rstrip("*").endswith((":", "--")):
+            continue
+        if following[:1] in ([QUOTE], [BLOCK]) and not certain:  # Markdown has already set that quote apart.
             continue
         if _is_attribution(line):
-            return found[index].start()
-        wrapped = index > 0 and found[index].start() - found[index - 1].end() == 1
-        if wrapped and _is_attribution(f"{lines[index - 1]} {line}"):
-            return found[index].start()
+            return start
+        is_wrapped = index > 0 and start == spans[index - 1][1] + 1
+        if is_wrapped and _is_attribution(f"{lines[index - 1]} {line}"):
+            return start
     return None
 
 

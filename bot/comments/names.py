@@ -131,7 +131,7 @@ class NameIndex:
         index = 0
         while index < len(spans):
             start = spans[index][0]
-            length = 0
+            length = 0  # In words, of the longest name that begins here.
             for count, (_, end) in enumerate(spans[index:], 1):
                 typed = text[start:end]
                 if len(self.find(typed)) == 1 or bare(typed).lower() in keywords:
@@ -142,7 +142,7 @@ class NameIndex:
                 items.append(text[start : spans[index + length - 1][1]])
             elif not items or text[start : spans[index][1]].lower() not in _CONJUNCTIONS:
                 return items, text[spans[index - 1][1] if index else 0 :]
-            index += length or 1
+            index += length or 1  # An "and" between names is skipped.
         return items, ""
 
     def with_word(self, word: str) -> tuple[str, ...]:

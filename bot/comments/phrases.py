@@ -9,7 +9,7 @@ from . import limits, markdown
 from .characters import plain, unmarked
 from .grammar import Parser
 from .meaning import resolve
-from .values import Clause, Command, Known, Problem
+from .values import Clause, Command, Known, Mistake, Problem
 
 STAR = "*"
 _SAMPLE = "sample"  # Stands for the `*`, and for the only job, when a configured command is tried out.
@@ -87,7 +87,8 @@ def phrase_lines(prose: str, phrases: Mapping[str, str]) -> Iterator[PhraseLine]
 def phrase_commands(command: str, known: Known) -> list[Command]:
     """What a phrase's command comes to in a repository, for `doctor`. One with a `*` depends on what is typed."""
     clauses = [] if STAR in command else Parser(plain(command).strip(), "").clauses()
-    return [one for clause in clauses if isinstance(one := resolve(clause, known), Command)]
+    meanings = [resolve(clause, known) for clause in clauses]
+    return [meaning for meaning in meanings if isinstance(meaning, Command)]
 
 
 def phrase_errors(phrases: Mapping[str, str]) -> list[str]:
@@ -95,8 +96,9 @@ def phrase_errors(phrases: Mapping[str, str]) -> list[str]:
     errors = []
     seen: set[str] = set()
     for phrase, command in phrases.items():
-        twice = "is given twice, as letter case, spacing and a full stop do not count" * (_normal(phrase) in seen)
-        if error := twice or _phrase_error(phrase) or _command_error(phrase, command):
+        if _normal(phrase) in seen:
+            errors.append(f"the phrase {phrase!r} is given twice, as letter case, spacing and a full stop do not count")
+        elif error := _phrase_error(phrase) or _command_error(phrase, command):
             errors.append(f"the phrase {phrase!r} {error}")
         seen.add(_normal(phrase))
     return errors
@@ -122,11 +124,14 @@ def _command_error(phrase: str, command: str) -> str | None:
         clauses = limits.within(Parser(plain(command).replace(STAR, _SAMPLE).strip(), "").clauses())
     except limits.LimitError as error:
         return f"has a command with {error}"
-    meanings = [resolve(clause, known) for clause in clauses]
-    # Only the repository can tell whether a name is known, or how many of them the `*` will hold.
-    sound = [
-        isinstance(one, Command) or (one and one.problem is Problem.NEEDS_TWO and STAR in command) for one in meanings
-    ]
-    if "\n" in command.strip() or not sound or not all(sound):
+
+    def is_sound(clause: Clause) -> bool:
+        """Only the repository can tell whether a name is known, or how many of them the `*` will hold."""
+        meaning = resolve(clause, known)
+        if isinstance(meaning, Mistake):
+            return meaning.problem is Problem.NEEDS_TWO and STAR in command
+        return meaning is not None
+
+    if "\n" in command.strip() or not clauses or not all(map(is_sound, clauses)):
         return f"stands for {command!r}, which is no command; write one with no mention, such as 'run ci [all]'"
     return None

@@ -35,9 +35,9 @@ class _Action(Shape):
     sender: Account | None = None
     changes: _Changes | None = None
 
-    def text(self, writer: Account | None, new: str) -> dict[str, Any] | None:
-        """What to add to `Said`, or None if this action brought no new text."""
-        if self.action == new:
+    def edit_fields(self, writer: Account | None, first_action: str) -> dict[str, Any] | None:
+        """The fields of `Said` that describe an edit. Empty for a text's first version, and None if no text is new."""
+        if self.action == first_action:
             return {}
         if self.action != "edited" or not self.changes or not self.changes.body:
             return None
@@ -50,8 +50,8 @@ class _IssueComment(_Action):
     comment: Comment
 
     def events(self, repo: Repo) -> list[Event]:
-        more = self.text(self.comment.user, "created")
-        return [] if more is None else [*self.comment.said_in(self.issue.thread(repo), "comment", **more)]
+        fields = self.edit_fields(self.comment.user, "created")
+        return [] if fields is None else [*self.comment.said_in(self.issue.thread(repo), "comment", **fields)]
 
 
 class _DiffComment(_Action):
@@ -59,10 +59,10 @@ class _DiffComment(_Action):
     comment: Comment
 
     def events(self, repo: Repo) -> list[Event]:
-        more = self.text(self.comment.user, "created")
-        if more == {}:  # One that waited in a draft review was created then, and is updated when it is submitted.
-            more = {"drafted": self.comment.created_at.timestamp()}
-        return [] if more is None else [*self.comment.said_in(self.pull_request.thread(repo), "diff", **more)]
+        fields = self.edit_fields(self.comment.user, "created")
+        if fields == {}:  # A comment in a draft review is created when it is typed, and updated when submitted.
+            fields = {"drafted": self.comment.created_at.timestamp()}
+        return [] if fields is None else [*self.comment.said_in(self.pull_request.thread(repo), "diff", **fields)]
 
 
 class _Review(_Action):
@@ -81,10 +81,10 @@ class _Review(_Action):
     def events(self, repo: Repo) -> list[Event]:
         review, pull = self.review, self.pull_request
         events: list[Event] = []
-        if (more := self.text(review.user, "submitted")) is not None:
-            if more and not review.updated_at:  # Older payloads do not say when a review was edited.
+        if (fields := self.edit_fields(review.user, "submitted")) is not None:
+            if fields and not review.updated_at:  # Older payloads do not say when a review was edited.
                 review.updated_at = pull.updated_at
-            events += review.said_in(pull.thread(repo), **more)
+            events += review.said_in(pull.thread(repo), **fields)
         return events if self.action == "edited" else [*events, pull.change(repo, "reviewed")]
 
 
@@ -99,11 +99,11 @@ class _Described(_Action):
     review: None = None
 
     def description(self, issue: Issue, repo: Repo) -> list[Event]:
-        if (more := self.text(issue.user, "opened")) is None:
+        if (fields := self.edit_fields(issue.user, "opened")) is None:
             return []
         if isinstance(issue, PullShape) and self.action == "opened":
-            more["commit"] = issue.head.sha
-        return [*issue.said(issue.thread(repo), "description", issue.number, **more)]
+            fields["commit"] = issue.head.sha
+        return [*issue.said(issue.thread(repo), "description", issue.number, **fields)]
 
 
 class _Issues(_Described):

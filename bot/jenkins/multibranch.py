@@ -26,24 +26,25 @@ class Multibranch(JenkinsDriver):
         self._project = project
         self._folder = folder  # Set if its siblings are jobs too. One request then answers for them all.
         self._last_naming: tuple[str, ...] = _ONE_WAY
-        self._sure = False  # Some pull request has been found under the usual names.
+        self._naming_is_known = False  # Some pull request has been found under `_last_naming`.
 
     def read(self, pull: PullRef, *, builds: int = RECENT_BUILDS) -> list[JobState]:
         """Tries the naming that the project used last, and then the other."""
         queue = self._queue(pull.since)
 
-        def one(variant: str) -> JobState | None:
+        def read_variant(variant: str) -> JobState | None:
             name = "-".join(filter(None, ["PR", str(pull.number), variant]))
             return self._read(f"{self._project}/{name}", builds, queue, variant)
 
         closed: list[JobState] = []
-        for variants in (self._last_naming, _TWO_WAYS if self._last_naming == _ONE_WAY else _ONE_WAY):
-            found = [state for state in parallel.each(one, variants) if state]
-            if any(state.buildable for state in found):
-                self._last_naming, self._sure = variants, True
-                return [state for state in found if state.buildable]
-            closed += found
-            if self._sure and not pull.thorough:
+        other_naming = _TWO_WAYS if self._last_naming == _ONE_WAY else _ONE_WAY
+        for naming in (self._last_naming, other_naming):
+            states = [state for state in parallel.each(read_variant, naming) if state]
+            if buildable := [state for state in states if state.buildable]:
+                self._last_naming, self._naming_is_known = naming, True
+                return buildable
+            closed += states
+            if self._naming_is_known and not pull.thorough:
                 break
         return closed
 
@@ -96,7 +97,7 @@ class Multibranch(JenkinsDriver):
         return int(named[1]) if named and project == self._project.lower() else None
 
     def _queue(self, since: float) -> Callable[[], list[Any]]:
-        """The whole queue, read when it is first needed. Where it is sure to be, that starts now."""
+        """The whole queue, read when it is first needed. If it is sure to be needed, the read starts now."""
         queue = Once(lambda: self._jenkins.queue(since))
         if self._jenkins.hides_queue:
             parallel.start(queue)
@@ -105,15 +106,16 @@ class Multibranch(JenkinsDriver):
     def _read(self, path: str, builds: int, queue: Callable[[], list[Any]], variant: str = "") -> JobState | None:
         if (job := self._jenkins.job(path, builds)) is None:
             return None
-        # `disabled` was first exported after `queueItem` began to tell the truth.
+        # In an older Jenkins `queueItem` may be empty though the job is queued. One that shows `disabled` is newer.
         self._jenkins.hides_queue = hidden = "disabled" not in job
         items = [job["queueItem"]] if job.get("queueItem") else []
-        if hidden or (items and values.definitions(job)):  # A job shows one item, and other values make other items.
-            items = [one for one in queue() if values.is_item_of(one, path)] or items
+        may_have_more = items and values.definitions(job)  # A job shows one item, but has one for each set of values.
+        if hidden or may_have_more:
+            items = [item for item in queue() if values.is_item_of(item, path)] or items
         return self._state(path, job, items, job.get("builds", ()), variant)
 
     def _reread(self, ticket: Ticket, pull: PullRef) -> JobState | None:
-        items = [one for one in self._jenkins.queue(time.time()) if values.is_item_of(one, ticket.path)]
+        items = [item for item in self._jenkins.queue(time.time()) if values.is_item_of(item, ticket.path)]
         if (job := self._jenkins.job(ticket.path, MOST_BUILDS)) is None:
             return None
         return self._state(ticket.path, job, items or list(filter(None, [job.get("queueItem")])), job.get("builds", ()))

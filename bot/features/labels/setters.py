@@ -11,14 +11,14 @@ MAX_ADDITIONS = 20  # For one label. The first is kept, and the latest ones.
 
 def latest(history: Sequence[HistoryEntry], label: str, *kinds: str) -> HistoryEntry | None:
     """The newest entry of one of these kinds about a label."""
-    about = (one for one in reversed(history) if one.kind in kinds and one.subject.casefold() == label.casefold())
-    return next(about, None)
+    about_it = (entry for entry in reversed(history) if entry.subject.casefold() == label.casefold())
+    return next((entry for entry in about_it if entry.kind in kinds), None)
 
 
 def standing(history: Sequence[HistoryEntry]) -> dict[str, HistoryEntry]:
     """The entry that put each label on the thread, by its case-folded name, unless a later one took it off."""
-    last = {one.subject.casefold(): one for one in history if one.kind in ("labeled", "unlabeled")}
-    return {name: one for name, one in last.items() if one.kind == "labeled"}
+    last = {entry.subject.casefold(): entry for entry in history if entry.kind in ("labeled", "unlabeled")}
+    return {name: entry for name, entry in last.items() if entry.kind == "labeled"}
 
 
 def commanded_by(label: str, history: Sequence[HistoryEntry], record: CommandedLabels) -> User | None:
@@ -27,11 +27,12 @@ def commanded_by(label: str, history: Sequence[HistoryEntry], record: CommandedL
     The later ones changed nothing. The bot could not tell at the time, since it adds a label without reading first.
     """
     removal = latest(history, label, "unlabeled")
-    since, additions = removal.at if removal else 0, record.added.get(label.casefold(), [])
-    later = [one for one in additions if one.at > since]
-    # Times are whole seconds. If no command is clearly later than the removal, the very last one must have been.
+    since = removal.at if removal else 0
+    additions = record.added.get(label.casefold(), [])
+    later = [addition for addition in additions if addition.at > since]
     if later:
         return later[0].user
+    # Times are whole seconds. If no command is clearly later than the removal, the very last one must have been.
     return additions[-1].user if additions else None
 
 
