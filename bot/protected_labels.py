@@ -18,6 +18,8 @@ _KINDS = (
     r"(?:ok)?to ?test|run ?ci|preview|ciflow\b|^(?:run|rerun|trigger|force|allow) (?!time\b)\w",
     r"(?:allow|enable|start|full|for|ok) ?ci\b|ci (?:run|rerun|trigger|force|allow|enable|start|full|all|ok|ready)",
     r"force (?:run|build|test)\b|ready to pull\b",
+    r"(?:ok|okay|safe) to (?:run|build)\b|(?:start|request|kick|launch) (?:build|ci|job|pipeline|test)s?$",
+    r"(?:kokoro|jenkins|buildkite|prow|azp|bot|gcb) (?:run|rerun|trigger|build|start)\b|(?:commit|submit) queue\b",
 )
 _BUILT_IN = re.compile(rf"(?:^| )(?:{'|'.join(_KINDS)})")
 

@@ -345,6 +345,7 @@ def test_an_author_cannot_pass_a_gate_or_start_work_with_a_label(world):
 def test_labels_that_record_a_gate_or_start_work_are_protected_and_their_lookalikes_are_not():
     gates = """cla: yes, CLA Signed, dco-signed, dco-signoff: no, signed-off, security-reviewed, Verified, qa-passed,
         blocked, status: blocked, release-blocker, do not land, DoNotSubmit, don't land, DNM, needs-approval,
+        kokoro:run, jenkins: build, ok-to-run, safe to build, start-build, request-ci, commit-queue,
         ready to land, ship it, cherry-pick, run-gpu, runBenchmarks, ci:run, CI: full, allow-ci, ready-for-ci,
         ciflow/trunk, trigger: nightly, force-build, preview, docs-preview"""
     ordinary = """CI, CI/CD, area/ci, ci failure, Build, Test, class loader, clang, blockchain, code blocks, runtime,
