@@ -66,6 +66,7 @@ class Approval:
 
     commit: str
     branch: str
+    lasting: bool = False  # It was given under `approval: pull-request`, and so for later pushes too.
 
 
 @dataclass

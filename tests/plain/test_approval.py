@@ -6,6 +6,7 @@ from bot.features.builds.start import Starter
 from bot.model import LeaseLost
 from tests.plain.staging import MOVING, builds, end, say, state, status
 from tests.process import until
+from tests.world import REPO
 
 
 def test_a_strangers_pull_request_waits_for_each_commits_approval(plain):
@@ -158,3 +159,29 @@ def test_a_refusal_is_still_told_after_a_crash(plain, monkeypatch):
     until(lambda: world.clock.shift(1) or world.bot.worker.wake() or world.replies(pr))
     assert not crashes
     assert "needs approval" in world.reply(pr)
+
+
+def test_the_approval_of_one_commit_does_not_grow_when_the_configuration_changes(plain):
+    world = plain()
+    pr = world.repo.open_pr("sam")
+    world.wait(2)
+    say(pr, "carla", "ok to test")
+    world.config["repos"][REPO]["ci"]["approval"] = "pull-request"
+    world.reload()
+    pr.push()
+    world.wait(10)
+    assert [build.parameters["PRBOT_COMMIT"] for build in builds(world, pr)] == pr.shas[:1]
+
+
+def test_a_matrix_configuration_that_starts_after_a_push_builds_the_approved_commit(plain):
+    world = plain(ci={"cancel_on_push": False}, axes={"os": ["linux"]}, checkouts=MOVING)
+    configuration = world.plain["check"].configurations["os=linux"]
+    configuration.hold()
+    pr = world.repo.open_pr("sam")
+    world.wait(2)
+    say(pr, "carla", "ok to test")
+    world.wait(10)
+    pr.push()
+    configuration.release()
+    world.wait(10)
+    assert [build.commit for build in configuration.builds] == pr.shas[:1]

@@ -20,11 +20,11 @@ def approve(request: Request, command: Command) -> Outcome:
         return "refused"
     request.note_head()
     info, jobs = request.info(), request.ci.jobs.values()
-    record.approval = Approval(commit, info.base)
+    lasting = request.ci.settings.approval == "pull-request"
+    record.approval = Approval(commit, info.base, lasting)
     names = [job.name for job in jobs if job.options.start == "push" or job.name in request.ci.every]
     names = [name for name in names if request.ci.jobs[name].options.start != "command"]
     record.vouched |= {name: commit for name in names if request.ci.jobs[name].options.allow == "author"}
     push.start_by_itself(request, step.runs, names, cleared=trust.is_cleared(request, info))
-    lasting = request.ci.settings.approval == "pull-request"
     step.answer = builds.approved(commit, lasting=lasting, started=bool(step.statuses), skipped=info.skips_ci)
     return "done"

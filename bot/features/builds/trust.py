@@ -9,7 +9,7 @@ from bot.state.thread import ThreadRecord
 def is_cleared(turn: Turn, info: PullInfo) -> bool:
     """Whether the head is approved, or needs no approval. The answer is kept in the thread's record, for the guard."""
     approval = turn.record.approval
-    lasting = turn.ci.settings.approval == "pull-request"
+    lasting = approval is not None and approval.lasting and turn.ci.settings.approval == "pull-request"
     approved = approval is not None and approval.branch == info.base and (lasting or approval.commit == info.head)
     if cleared := approved or needs_no_approval(turn, info):
         turn.record.cleared = info.head

@@ -228,6 +228,10 @@ class Build:
 
     def check_out(self) -> bool:
         """Runs the job's own git steps. False if one names a ref that does not exist."""
+        if self.job.style == "configuration" and self.awaited_as:  # The git plugin gives it its parent's revision.
+            parent = self.awaited_as[0].parent
+            self.fetched, self.revision = list(parent.fetched), parent.revision
+            return True
         for checkout in self.job.checkouts:
             if not (fetched := fetch(checkout, self)):
                 self.revision = None
