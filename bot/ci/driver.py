@@ -6,8 +6,8 @@ will not.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+from dataclasses import dataclass, field, replace
+from typing import Protocol, TypeVar
 
 from bot.ci.records import Records
 from bot.ci.values import Arguments, Build, Gone, JobState, Queued, Ticket
@@ -15,6 +15,7 @@ from bot.config import CI, JobOptions
 from bot.model import PullInfo, Repo
 
 RECENT_BUILDS = 8
+AnyRun = TypeVar("AnyRun", Build, Queued)
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,19 @@ class PullRef:
     since: float  # A reading that is shared with other callers may serve, if it began at this time or later.
     had_head: Callable[[str], bool] = lambda commit: False  # Whether a commit is or was its head.
     earlier: Callable[[str], Sequence[Build]] = lambda path: ()  # Its builds in a job, as they were last seen.
+    # By queue id, the arguments that a build had when it was asked for or first seen. None for one that is new.
+    first_arguments: Callable[[int], Arguments | None] = lambda queue_id: None
     thorough: bool = True  # If false, it is looked for only under the names that the job is known to use.
     awaiting_end: bool = False  # Only results matter, so a build that still runs may be given as it was last seen.
+
+    def as_first_seen(self, state: JobState) -> JobState:
+        """Gives each build its first arguments. A server shows only today's defaults, which may have changed since."""
+
+        def corrected(run: AnyRun) -> AnyRun:
+            first = self.first_arguments(run.queue_id)
+            return run if first in (None, run.arguments) else replace(run, arguments=first or ())
+
+        return replace(state, queued=tuple(map(corrected, state.queued)), builds=tuple(map(corrected, state.builds)))
 
 
 @dataclass(frozen=True)

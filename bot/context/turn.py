@@ -23,18 +23,18 @@ from bot.worker import Task
 def pull_ref(
     services: Services, thread: Thread, since: float, record: ThreadRecord | None = None, head: Callable[[], str] = str
 ) -> PullRef:
-    """Describes a pull request to a driver. Only plain jobs need its past heads and builds, so those load lazily."""
+    """Describes a pull request to a driver. What is stored about it is loaded only if the driver asks."""
     loaded = Once(lambda: record or load_record(services.store, thread))
-    snapshot = Once(lambda: SNAPSHOT.get(services.store, thread.key))
+    snapshot = Once(lambda: SNAPSHOT.get(services.store, thread.key) or Snapshot())
 
     def had_head(commit: str) -> bool:
         return any(one.commit == commit for one in loaded().heads) or commit == head()
 
     def earlier(path: str) -> list[Build]:
-        views = (found.jobs or {}).values() if (found := snapshot()) else ()
+        views = (snapshot().jobs or {}).values()
         return [build for view in views for state in view.states if state.path == path for build in state.builds]
 
-    return PullRef(thread.number, since, had_head, earlier)
+    return PullRef(thread.number, since, had_head, earlier, lambda queue_id: snapshot().first_arguments(queue_id))
 
 
 class Turn:

@@ -39,7 +39,7 @@ class Multibranch(JenkinsDriver):
         closed: list[JobState] = []
         other_naming = _TWO_WAYS if self._last_naming == _ONE_WAY else _ONE_WAY
         for naming in (self._last_naming, other_naming):
-            states = [state for state in parallel.each(read_variant, naming) if state]
+            states = [pull.as_first_seen(state) for state in parallel.each(read_variant, naming) if state]
             if buildable := [state for state in states if state.buildable]:
                 self._last_naming, self._naming_is_known = naming, True
                 return buildable

@@ -62,7 +62,8 @@ class Plain(JenkinsDriver):
             if new:
                 by_number[old.number] = _reconciled(old, new)
         newest_first = sorted(by_number.values(), key=lambda build: (build.started, build.number), reverse=True)
-        return [replace(state, builds=_worth_keeping(newest_first, builds))]
+        state = pull.as_first_seen(replace(state, builds=tuple(newest_first)))
+        return [replace(state, builds=_worth_keeping(state.builds, builds))]
 
     def activity(self, since: float) -> Mapping[int, Activity]:
         listing = self._listing(since)
@@ -276,7 +277,7 @@ def _reconciled(old: Build, new: Build) -> Build:
     return replace(new, branch=new.branch or old.branch)
 
 
-def _worth_keeping(newest_first: list[Build], count: int) -> tuple[Build, ...]:
+def _worth_keeping(newest_first: tuple[Build, ...], count: int) -> tuple[Build, ...]:
     """The newest few, those that still run, and the last build for each recent commit, base and set of arguments."""
     last: dict[object, Build] = {}
     for build in newest_first:

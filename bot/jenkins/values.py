@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from bot.ci import Arguments, Origin, Parameter
+from bot.ci.parameters import PHRASE
 
 _RUN_ACTIONS = "parameters[name,value],causes[userId,upstreamProject,upstreamBuild]"
 _REVISION = "revision[hash,pullHash,merge,target[hash,head[name]]]"
@@ -79,6 +80,7 @@ def arguments(given: Mapping[str, str], declared: Mapping[str, Parameter], fille
         (name, value)
         for name, value in sorted(given.items())
         if name in declared and name not in filled_in and value != (declared[name].default or "")
+        if value or name != PHRASE  # The bot passes it empty, whatever its default, unless a phrase fills it.
     )
 
 

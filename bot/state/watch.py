@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from bot.ci import BuildStatus, Cause, JobState, Revision, State, all_runs, latest
+from bot.ci import Arguments, BuildStatus, Cause, JobState, Revision, State, all_runs, latest
 from bot.model import DAY
 from bot.state.facts import Fact
+
+MOST_ARGUMENTS = 100  # In `JobView.arguments`. Jenkins lists no more builds of a job.
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,13 @@ class JobView:
     plain: bool = False
     posts_statuses: bool = False  # Its builds announce themselves, so it needs few other looks.
     last_end: float = 0  # When a reading last showed a build that had newly ended.
+    arguments: dict[int, Arguments] = field(default_factory=dict)  # Of its latest builds, by queue id.
+
+    def show(self, states: list[JobState], read_at: float) -> None:
+        """Takes in a new reading."""
+        self.states, self.read_at = [replace(state, parameters={}) for state in states], read_at
+        seen = {run.queue_id: run.arguments for state in states for run in reversed(state.runs) if run.queue_id > 0}
+        self.arguments = dict([*(self.arguments | seen).items()][-MOST_ARGUMENTS:])
 
     def ended_builds(self) -> set[tuple[str, int]]:
         return {(state.path, build.number) for state in self.states for build in state.builds if build.result}
@@ -101,6 +110,12 @@ class Snapshot:
             and (status.number, status.started) not in seen
         ]
         return sorted([*reversed(self._queued(name)), *listed, *unlisted], key=lambda one: one.recency, reverse=True)
+
+    def first_arguments(self, queue_id: int) -> Arguments | None:
+        """The arguments with which a build was asked for, or first seen. None if it is not known."""
+        asked = (one.status for one in list(self.followed.values()) if one.status.live)
+        seen = (view.arguments[queue_id] for view in (self.jobs or {}).values() if queue_id in view.arguments)
+        return next((status.arguments for status in asked if status.queue_id == queue_id), next(seen, None))
 
     def _queued(self, name: str) -> list[BuildStatus]:
         """Between the queue and its start a build shows nowhere, and an older result must not pass for the newest."""

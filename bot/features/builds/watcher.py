@@ -192,14 +192,14 @@ class _Watcher:
     def _update(self, job: Job, view: JobView) -> bool:
         """Updates the job's view and its followed builds from Jenkins. Returns whether the job could be read."""
         name, since, read = job.name, self._since(job, view), False
-        pull = replace(
-            pull_ref(self._services, self._thread, since, self._record), awaiting_end=not self._guarding(job)
-        )
+        pull = pull_ref(self._services, self._thread, since, self._record)
+        pull = replace(pull, first_arguments=self._snapshot.first_arguments, awaiting_end=not self._guarding(job))
         try:
             states = job.driver.read(pull, builds=BUILDS)
             if job.options.plain and self._revision:
                 states = [following.with_base_asked(one, self._live(name), self._revision.branch) for one in states]
-            view.states, view.read_at, read = [replace(state, parameters={}) for state in states], since, True
+            view.show(states, since)
+            read = True
             for one in self._live(name):
                 following.update(job, pull, self._record, one, states)
                 one.status = following.with_wait_for_agent(self._repository.ci.server, one.status, self._now - MINUTE)
