@@ -33,6 +33,7 @@ class Cause(StrEnum):
     OVER_CAP = "over_cap"
     BASE_CHANGED = "base_changed"
     NOT_DUE = "not_due"  # The pull request's base and labels no longer call for the job.
+    SKIP_CI = "skip_ci"  # The title got `[skip ci]` while the job waited for approval.
     COMMIT_UNSURE = "commit_unsure"
     JOB_REMOVED = "job_removed"  # From the configuration, or from Jenkins.
 

@@ -51,7 +51,7 @@ def why(pull: str, config: Path, as_json: bool) -> None:
         explanation = explain(archive, thread, lambda: revision, list(ci.jobs))
         explanation = with_issues(services, repo, explanation)
         if not as_json:
-            explanation = replace(explanation, checks=open_checks(services, repo, revision.commit))
+            explanation = replace(explanation, checks=open_checks(services, thread, revision.commit))
     if as_json:
         click.echo(json.dumps(_as_data(explanation, ci.link), indent=2))
         _warn(explanation)

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 
+from bot.ci import Cause
 from bot.ci.checks import CheckState, CommitCheck
 from bot.context.services import Services
 from bot.github import Priority
-from bot.model import Later, Refused, Repo, Unavailable
+from bot.model import Later, Refused, Repo, Thread, Unavailable
 from bot.protected_labels import matches
+from bot.state.commit_statuses import POSTED, Posted
+from bot.state.watch import SNAPSHOT
 
 
 def other_checks(
@@ -16,12 +19,36 @@ def other_checks(
     return counted(services, repo, services.github.checks.on(repo, commit, priority))
 
 
-def open_checks(services: Services, repo: Repo, commit: str) -> list[CommitCheck] | None:
-    """Other services' checks that have not passed. None if GitHub does not tell, which is not worth waiting for."""
+def open_checks(services: Services, thread: Thread, commit: str) -> list[CommitCheck] | None:
+    """The checks that have not passed, less those that the pull request's own builds stand for.
+
+    None if GitHub does not tell, which is not worth waiting for.
+    """
     try:
-        return [check for check in other_checks(services, repo, commit) if check.state is not CheckState.PASSED]
+        found = [*other_checks(services, thread.repo, commit), *_red_for_other_pulls(services, thread, commit)]
     except (Refused, Unavailable, Later):
         return None
+    return [check for check in found if check.state is not CheckState.PASSED]
+
+
+def own_red_statuses(services: Services, repo: Repo, commit: str) -> dict[str, Posted]:
+    """The failures and errors that the bot itself has posted on the commit, by context."""
+    ci = services.open(repo).settings.ci
+    posted = POSTED.get(services.store, f"{repo.id}:{commit}") if ci and ci.may_have_plain_jobs else None
+    return {context: one for context, one in (posted or {}).items() if one.red and one.cause is not Cause.JOB_REMOVED}
+
+
+def _red_for_other_pulls(services: Services, thread: Thread, commit: str) -> list[CommitCheck]:
+    """A status belongs to the commit, so the build of another pull request at the same commit can turn it red."""
+    red = own_red_statuses(services, thread.repo, commit)
+    if not red or (snapshot := SNAPSHOT.get(services.store, thread.key)) is None:
+        return []
+    link = services.open(thread.repo).ci.link
+    return [
+        CommitCheck(f"{context}, built for another pull request", CheckState.FAILED, link(posted.path, posted.number))
+        for context, posted in red.items()
+        if posted.number and all(run.number != posted.number for run in snapshot.runs(posted.job))
+    ]
 
 
 def counted(services: Services, repo: Repo, checks: Iterable[CommitCheck]) -> list[CommitCheck]:

@@ -1,6 +1,6 @@
 """The list of builds: in the live reply to `run ci`, in `status` and in `cancel ci`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from bot.ci import FAILURES, BuildStatus, Cause, Outdated, Revision, State
 from bot.ci.parameters import PHRASE
@@ -41,12 +41,14 @@ _CAUSES = {
     Cause.OVER_CAP: "the author has reached the hourly limit on builds",
     Cause.BASE_CHANGED: "the base branch has changed, so it must run again",
     Cause.NOT_DUE: "with this base branch and these labels, the job does not start by itself",
+    Cause.SKIP_CI: "the title asks to leave CI out",
     Cause.COMMIT_UNSURE: "the head may have moved while it ran, and Jenkins does not show which commit it built",
     Cause.JOB_REMOVED: "this is no longer one of the repository's plain jobs",
 }
 
 NO_JOBS = "I see no jobs in Jenkins for this repository. An operator can find out why with `prbot doctor`."
 NO_JOB_APPLIES = "I started nothing: each of those jobs is left out, is for another base branch, or lacks its label."
+NO_JOB_MEANT = "Each of those jobs is left out, or is for another base branch."
 NO_BASE_JOB = "No project has a job for the base branch."
 NOTHING_FAILED = "No job's last build failed, so I started nothing."
 NOTHING_ELSE_FAILED = "No other job's last build failed."
@@ -64,9 +66,12 @@ def table(statuses: Sequence[BuildStatus], link: Link, revision: Revision | None
     return "\n".join(_line(*description, alike[description], link) for description in in_order)
 
 
-def who_reruns(ci: CI) -> str:
-    """A sentence to put after advice that names `run ci`, if only committers may follow that advice."""
-    return " Only committers may start builds here." if ci.committers_only else ""
+def who_reruns(ci: CI, jobs: Iterable[str]) -> str:
+    """A sentence to put after advice to start these jobs, if only committers may follow that advice."""
+    if ci.committers_only:
+        return " Only committers may start builds here."
+    reserved = [job for job in dict.fromkeys(jobs) if ci.options(job, plain=False).allow == "committer"]
+    return f" Only committers may start {names(reserved)}." if reserved else ""
 
 
 def next_step(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Revision | None) -> str:
@@ -76,22 +81,24 @@ def next_step(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Re
         rerun = command(handle, Verb.RUN, ["failed"])
         why = f"{command(handle, Verb.WHY)} to learn whether it is this change's doing"
         count = "The build" if len(statuses) == 1 else f"{len(broken)} of {len(statuses)} builds"
-        return f"**{count} failed.** Comment {why}, or {rerun} to retry.{who_reruns(ci)}"
+        return f"**{count} failed.** Comment {why}, or {rerun} to retry.{_who(ci, broken)}"
     if any(one.cause is Cause.AWAITING_APPROVAL for one in statuses):
         return f"**This commit waits for approval.** A committer can give it with {command(handle, Verb.APPROVE)}."
     cut_short = [one for one in statuses if one in failed or one.cause in (Cause.FORGOTTEN, Cause.NO_JOB_CAME)]
-    return f"To try again, comment {_rerun(handle, cut_short)}.{who_reruns(ci)}" if cut_short else ""
+    return f"To try again, comment {_rerun(handle, cut_short)}.{_who(ci, cut_short)}" if cut_short else ""
 
 
-def to_build_head(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Revision) -> str:
-    """Advice for the jobs that have no build of the pull request as it is now."""
+def what_to_do(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Revision) -> str:
+    """The next step or, with none, advice for the jobs that have no build of the pull request as it is now."""
+    if step := next_step(handle, ci, statuses, revision):
+        return step
     unbuilt = [one for one in statuses if one.state in (State.NEVER, State.NO_JOB) or one.outdated(revision)]
-    return f"To build the latest commit, comment {_run(handle, unbuilt)}.{who_reruns(ci)}" if unbuilt else ""
+    return f"To build the latest commit, comment {_run(handle, unbuilt)}.{_who(ci, unbuilt)}" if unbuilt else ""
 
 
 def to_start_optional(handle: str, ci: CI, statuses: Sequence[BuildStatus]) -> str:
     """Advice where every listed job waits to be asked for. The first stands as the example."""
-    return f"To start a job, comment {_run(handle, statuses[:1])}.{who_reruns(ci)}" if statuses else ""
+    return f"To start a job, comment {_run(handle, statuses[:1])}.{_who(ci, statuses[:1])}" if statuses else ""
 
 
 def summary(statuses: Sequence[BuildStatus]) -> str:
@@ -159,6 +166,10 @@ def job_title(status: BuildStatus) -> str:
 
 def _run(handle: str, statuses: Sequence[BuildStatus]) -> str:
     return command(handle, Verb.RUN, dict.fromkeys(listed_job(one.job) for one in statuses))
+
+
+def _who(ci: CI, statuses: Sequence[BuildStatus]) -> str:
+    return who_reruns(ci, [status.job for status in statuses])
 
 
 def _rerun(handle: str, statuses: Sequence[BuildStatus]) -> str:

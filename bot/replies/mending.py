@@ -25,7 +25,8 @@ def notice(
     if all(job.build and job.build.merged for job in jobs):
         listed = dict.fromkeys(listed_job(job.status.job) for job in jobs)
         rerun = command(handle, Verb.RUN, ["failed"] if any(job.status.arguments for job in jobs) else listed)
-        step = f"Comment {rerun}: Jenkins merges your branch with {base}, so a rerun gets the fix.{who_reruns(ci)}"
+        step = f"Comment {rerun}: Jenkins merges your branch with {base}, so a rerun gets the fix."
+        step += who_reruns(ci, [job.status.job for job in jobs])
     else:
         step = f"Rebase on {base} and push. A rerun will not help, since Jenkins builds your branch alone."
     said = f"**{base} passes again,** in {first_few(list(proofs))}. Your builds are still red from when it was broken."

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bot.ci import FAILURES, Outdated, State
+from bot.ci import FAILURES, Cause, Outdated, State
 from bot.ci.checks import CheckState
 from bot.comments import Verb
 from bot.config import CI
@@ -22,6 +22,7 @@ from bot.triage.verdicts import FailureFinding, Verdict
 LINES = 5  # In one paragraph. With more, each verdict gets a single line.
 JOBS_NAMED = 4
 SLOWER = 5
+_NO_RESULT = (State.UNKNOWN, State.NOT_STARTED, State.SKIPPED)  # Each may stand on the commit as a red status.
 
 _DOUBTS = {
     Doubt.TOO_MANY_TESTS: "I did not look at {unlisted}.",
@@ -81,7 +82,7 @@ class _ReplyWriter:
         jobs, checks = self.explanation.jobs, self.explanation.checks
         if not jobs:
             return builds.NO_JOBS
-        troubled = any(self._is_red(job) or job.status.state is State.UNKNOWN for job in jobs)
+        troubled = any(self._is_red(job) or job.status.state in _NO_RESULT for job in jobs)
         if troubled or checks is None or any(check.state is CheckState.FAILED for check in checks):
             return ""
         settled = not checks and all(job.status.state is State.PASSED and self._counts(job) for job in jobs)
@@ -99,7 +100,7 @@ class _ReplyWriter:
         if together := [job for group in shared.values() for job in group]:
             rerun = rerun_command(self.handle, self.explanation, together)
             lines = [line for group in shared.values() for line in self._findings(group, RERUN_MAY_CLEAR)]
-            parts.append("\n".join([shared_rerun(shared, rerun, builds.who_reruns(self.ci)), *lines]))
+            parts.append("\n".join([shared_rerun(shared, rerun, self._who_reruns(together)), *lines]))
         return parts
 
     def failing_while_running(self) -> str:
@@ -118,7 +119,7 @@ class _ReplyWriter:
         rerun = rerun_command(self.handle, self.explanation, jobs)
         return (
             f"**Cancelled** before anything had failed: {self._job_links(jobs)}. "
-            f"To start again, comment {rerun}.{builds.who_reruns(self.ci)}"
+            f"To start again, comment {rerun}.{self._who_reruns(jobs)}"
         )
 
     def other_checks(self) -> str:
@@ -142,7 +143,7 @@ class _ReplyWriter:
             idle = [status for status in statuses if not (self.unasked or status.live)]
             parts = [
                 builds.table(statuses, self.link, revision),
-                builds.to_build_head(self.handle, self.ci, idle, revision),
+                builds.what_to_do(self.handle, self.ci, idle, revision),
             ]
             below_a_list = self.explanation.checks or any(job.findings for job in jobs)
             if statuses and below_a_list:  # Markdown would join the two lists.
@@ -171,7 +172,12 @@ class _ReplyWriter:
 
     def _advice(self, conclusion: Conclusion, jobs: Sequence[JobFindings], rebuilding: bool) -> str:
         rerun = rerun_command(self.handle, self.explanation, jobs)
-        return advice(conclusion, self.base, rerun, builds.who_reruns(self.ci), rebuilding=rebuilding)
+        return advice(conclusion, self.base, rerun, self._who_reruns(jobs), rebuilding=rebuilding)
+
+    def _who_reruns(self, jobs: Sequence[JobFindings]) -> str:
+        if any(job.status.cause is Cause.AWAITING_APPROVAL for job in jobs):
+            return f" First a committer must approve this commit, with {command(self.handle, Verb.APPROVE)}."
+        return builds.who_reruns(self.ci, [job.status.job for job in jobs])
 
     def _findings(self, jobs: Sequence[JobFindings], endings: Mapping[Conclusion, str]) -> list[str]:
         """A line for each verdict and set of tests, shared by the jobs that have it."""

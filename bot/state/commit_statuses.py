@@ -33,6 +33,10 @@ class Posted:
     def pending(self) -> bool:
         return self.state in (State.WAITING, State.QUEUED, State.RUNNING)
 
+    @property
+    def red(self) -> bool:
+        return not self.pending and self.state is not State.PASSED
+
 
 @dataclass
 class StatusProgress:

@@ -14,6 +14,7 @@ from bot.ci import BuildStatus, Cause, Job, Revision, State, commit_status
 from bot.context.services import Services
 from bot.model import MINUTE, Later, Refused, Thread
 from bot.replies import builds
+from bot.state import tasks
 from bot.state.commit_statuses import POSTED, OfCommit, Posted, StatusProgress
 from bot.state.thread import PULLS_OF, ThreadRecord, load_record
 from bot.state.watch import SNAPSHOT, Snapshot
@@ -41,6 +42,7 @@ def post(services: Services, task: Task) -> None:
     """The handler of a `commit-status` task."""
     asked, progress, store = task.payload(OfCommit), task.progress(StatusProgress), services.store
     key, ci = f"{asked.repo.id}:{asked.commit}", services.open(asked.repo).ci
+    settings = services.open(asked.repo).settings
     posted = POSTED.get(store, key) or {}
     if progress.cut < task.row.cut:  # An attempt crashed, perhaps after a write that it did not record.
         posted, progress.cut = {name: replace(one, unsure=True) for name, one in posted.items()}, task.row.cut
@@ -71,6 +73,9 @@ def post(services: Services, task: Task) -> None:
         link = ci.link(status.path, status.number)
         services.github.checks.post_status(asked.repo, asked.commit, context, colour, words, link)
         posted[context] = replace(new, pendings=pendings)
+        if new.red or (last and last.red):  # A red status counts for each pull request at this commit.
+            for pull in (pull for pull in pulls if pull.is_at(asked.commit)):
+                task.stage(*tasks.listeners(settings, pull.thread))
 
     try:
         parallel.each(update, contexts)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from bot import parallel
+from bot.ci import Cause
 from bot.context.services import Services
 from bot.context.turn import Turn
 from bot.events import PullChanged
@@ -110,7 +111,7 @@ def _push(turn: Turn, change: PullChanged, progress: PullProgress) -> None:
         info = replace(change.info, labels=record.head.labels or ())
         turn.info = lambda: info
     names = _jobs_to_start(turn, change, progress)
-    _drop_needless_notices(turn, change)
+    _update_notices(turn, change)
     if not (names or progress.renewed or progress.runs):
         return
     push.read_ahead(turn, names)
@@ -138,12 +139,17 @@ def _jobs_to_start(turn: Turn, change: PullChanged, progress: PullProgress) -> l
     ]
 
 
-def _drop_needless_notices(turn: Turn, change: PullChanged) -> None:
-    """Forgets why a job has not started, once the title, base or labels no longer call for it."""
+def _update_notices(turn: Turn, change: PullChanged) -> None:
+    """Corrects the reason why a job has not started, once the title, base or labels no longer call for it."""
     for job in filter(None, map(turn.ci.jobs.get, list(turn.record.notices))):
-        if turn.info().skips_ci or not job.options.is_due(change.base, turn.info().labels):
-            del turn.record.notices[job.name]
-            turn.task.stage(*tasks.commit_statuses(turn.settings, turn.thread.repo, [change.head]))
+        notices, due = turn.record.notices, job.options.is_due(change.base, turn.info().labels)
+        if due and not turn.info().skips_ci:
+            continue
+        if due and job.name in turn.record.to_start:  # Its pending status must stop asking for approval.
+            notices[job.name].cause = Cause.SKIP_CI
+        else:
+            del notices[job.name]
+        turn.task.stage(*tasks.commit_statuses(turn.settings, turn.thread.repo, [change.head]))
 
 
 def _add_to_history(turn: Turn, what: str, progress: PullProgress) -> None:

@@ -53,7 +53,7 @@ def _chosen(request: Request, command: Command) -> dict[str, JobRun]:
     named = [name for name in command.names if name in request.ci.jobs]
     if elsewhere := [name for name in named if name not in command.grouped and not request.is_for_base(name)]:
         request.step.complain(refusals.denied(request.services.handle, Denial.OTHER_BASE, elsewhere))
-    runs = {name: JobRun() for name in (_every(request) if command.all else named)}
+    runs = {name: JobRun() for name in ([*_every(request), *named] if command.all else named)}
     if command.failed:
         runs = {name: JobRun(only_if_needed=True) for name in request.ci.jobs} | runs
     again = {one.job for one in _started_earlier(request) if not one.arguments and not command.arguments}

@@ -21,13 +21,13 @@ from bot.state.progress import Outcome
 def show_status(request: Request, command: Command) -> Outcome:
     if not (names := request.jobs(command)) and command.unknown:
         return "mistake"
-    request.step.answer = report(request, names)
+    request.step.answer = report(request, names) if names or not request.ci.jobs else builds.NO_JOB_MEANT
     return "done"
 
 
 def report(request: Request, names: Sequence[str]) -> str:
     """Each job's newest builds. It takes one request to Jenkins for each job, side by side with GitHub's."""
-    checks = parallel.start(lambda: open_checks(request.services, request.thread.repo, request.pull().head))
+    checks = parallel.start(lambda: open_checks(request.services, request.thread, request.pull().head))
     optional: set[str] = set()  # Jobs that count for nothing until someone starts them.
 
     def read(name: str) -> list[BuildStatus]:
@@ -45,15 +45,9 @@ def report(request: Request, names: Sequence[str]) -> str:
 
     statuses = [_with_progress(request, status) for found in parallel.each(read, names) for status in found]
     revision = request.revision()
-    handle, ci, counting = (
-        request.services.handle,
-        request.ci.settings,
-        [one for one in statuses if one.job not in optional],
-    )
-    if counting:
-        advice = builds.next_step(handle, ci, counting, revision) or builds.to_build_head(
-            handle, ci, counting, revision
-        )
+    handle, ci = request.services.handle, request.ci.settings
+    if counting := [status for status in statuses if status.job not in optional]:
+        advice = builds.what_to_do(handle, ci, counting, revision)
     else:
         advice = builds.to_start_optional(handle, ci, statuses)
     table = builds.table(statuses, request.ci.link, revision) or builds.NO_JOBS

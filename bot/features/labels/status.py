@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 from bot import parallel
 from bot.cache import lazy_property
-from bot.ci import Revision
+from bot.ci import FAILURES, BuildStatus, Revision
 from bot.ci.checks import CheckState, CommitCheck, overall
 from bot.config import StatusLabels
-from bot.context.checks import counted, other_checks
+from bot.context.checks import counted, other_checks, own_red_statuses
 from bot.context.repository import NotServed
 from bot.context.services import Services
 from bot.context.share import when_affordable
@@ -107,11 +107,18 @@ def _still_right(services: Services, task: Task, thread: Thread) -> StatusRecord
         return None
     if (statuses := watch.watched(services, task, thread, revision)) is None:
         return None
-    builds = overall(rules.state_of(status, revision) for status in statuses)
+    builds = _state_of_builds(services, thread, statuses, revision)
     if not record.ci:
         return None
     ci, _ = _certain(services, thread.repo, record, builds)
     return record if ci is record.ci else None
+
+
+def _state_of_builds(services: Services, thread: Thread, statuses: list[BuildStatus], revision: Revision) -> CheckState:
+    """The builds have not all passed while one of the bot's own statuses is red, whatever pull request it is from."""
+    red = own_red_statuses(services, thread.repo, revision.commit).values()
+    posted = [CheckState.FAILED if status.state in FAILURES else CheckState.PENDING for status in red]
+    return overall([*posted, *(rules.state_of(status, revision) for status in statuses)])
 
 
 def _certain(
@@ -166,7 +173,7 @@ class _LabelUpdate:
         if (statuses := watch.watched(self.services, self.task, self.thread, revision)) is None:
             return None  # The watcher wakes this task once it has looked.
         record.jobs = sorted({*record.jobs, *(status.path for status in statuses if status.number)})
-        builds = overall(rules.state_of(status, revision) for status in statuses)
+        builds = _state_of_builds(self.services, self.thread, statuses, revision)
         reviews = self._committers_reviews()
         set_by_others = self._what_others_did(revision)
         if pull.mergeable is not None:

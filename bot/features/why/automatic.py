@@ -98,7 +98,7 @@ def _update(services: Services, task: Task, thread: Thread, comment: Explanation
 def _text(services: Services, thread: Thread, explanation: Explanation) -> str:
     if not explanation.alarming:
         # Before it says that nothing fails. Unfinished checks are left out, since their end wakes no edit.
-        checks = open_checks(services, thread.repo, explanation.revision.commit)
+        checks = open_checks(services, thread, explanation.revision.commit)
         explanation = replace(explanation, checks=checks and [one for one in checks if one.state is CheckState.FAILED])
     repo = services.github.repo(thread.repo.key)  # It may have been made public since this task was stored.
     explanation, repository = with_issues(services, repo, explanation, Priority.LOW), services.open(repo)

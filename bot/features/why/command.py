@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot import parallel
+from bot.ci import State
 from bot.ci.checks import CommitCheck
 from bot.comments import Command
 from bot.context.checks import open_checks
@@ -13,10 +14,10 @@ from bot.features.tracking.citations import with_issues
 from bot.features.why import posted
 from bot.features.why.archive import Archive
 from bot.features.why.evidence import explain
-from bot.replies import why
+from bot.replies import builds, why
 from bot.replies.why_tests import shows_logs
 from bot.state.progress import Outcome
-from bot.triage.explanation import Explanation
+from bot.triage.explanation import Explanation, JobFindings
 
 PATIENCE = 45  # Seconds for reading builds. The thread's later commands wait meanwhile.
 STRICT_FOR = 30  # Seconds for which a build that Jenkins fails to send is asked for again, and not left out.
@@ -25,13 +26,24 @@ STRICT_FOR = 30  # Seconds for which a build that Jenkins fails to send is asked
 def show_why(request: Request, command: Command) -> Outcome:
     if not (names := request.jobs(command)) and command.unknown:
         return "mistake"
+    if not names and request.ci.jobs:
+        request.step.answer = builds.NO_JOB_MEANT
+        return "done"
     services, ci, thread = request.services, request.ci, request.thread
     checks = parallel.start(_checks, request)
     explanation = replace(with_issues(services, thread.repo, explain_now(request, names)), checks=checks())
+    explanation = replace(explanation, jobs=[_with_notice(request, job) for job in explanation.jobs])
     logs = shows_logs(request.settings, thread.repo)
     request.step.answer = why.reply(explanation, services.handle, ci.settings, ci.link, logs=logs)
     request.task.stage(*posted.record(services, thread, explanation))
     return "done"
+
+
+def _with_notice(request: Request, job: JobFindings) -> JobFindings:
+    """Shows why the bot has not started the job on this head, where it knows."""
+    notice, revision = request.record.notices.get(job.status.job), request.revision()
+    unbuilt = job.status.state is State.NEVER or job.status.outdated(revision)
+    return replace(job, status=notice) if notice and unbuilt and not notice.outdated(revision) else job
 
 
 def _checks(request: Request) -> list[CommitCheck] | None:
@@ -39,10 +51,10 @@ def _checks(request: Request) -> list[CommitCheck] | None:
 
     To save a round trip, it first reads those of the head that webhooks told of, and reads again if that was wrong.
     """
-    services, repo, heard = request.services, request.thread.repo, request.record.head
-    found = open_checks(services, repo, heard.commit) if heard else None
+    services, thread, heard = request.services, request.thread, request.record.head
+    found = open_checks(services, thread, heard.commit) if heard else None
     head = request.pull().head
-    return found if heard and heard.commit == head else open_checks(services, repo, head)
+    return found if heard and heard.commit == head else open_checks(services, thread, head)
 
 
 def explain_now(request: Request, names: Sequence[str]) -> Explanation:

@@ -1,0 +1,69 @@
+"""Replies, labels and statuses agree with each other, and advise only what their reader can do."""
+
+import pytest
+
+from tests.plain.staging import builds, end, say, state, status
+
+
+def answer(world, pr, login, command):
+    say(pr, login, command)
+    return world.reply(pr)
+
+
+@pytest.mark.parametrize("how", ["not built", "not started", "another pull request"])
+def test_nothing_is_called_well_while_the_bots_own_status_is_red(plain, how):
+    world = plain(world={"repo": {"status_labels": True}})
+    world.plain["check"].disabled = how == "not started"
+    pr = world.repo.open_pr("carla")
+    pr.review("adele", "approved")
+    if how == "not built":
+        end(world, builds(world, pr)[0], "NOT_BUILT")
+    if how == "another pull request":
+        end(world, builds(world, pr)[0], "SUCCESS")
+        assert pr.labels == ["pr-awaiting-merge"]
+        (other := world.repo.open_pr("carla", base="dev")).push(sha=pr.sha)
+        end(world, builds(world, other)[-1], "FAILURE")
+        assert "built for another pull request" in answer(world, pr, "carla", "status")
+    world.wait(15)
+    assert state(world, pr.sha) in ("error", "failure")
+    assert "No job is failing" not in answer(world, pr, "carla", "why")
+    assert "pr-awaiting-merge" not in pr.labels
+    if how == "another pull request":
+        say(other, "carla", "run ci [check]")
+        end(world, builds(world, other)[-1], "SUCCESS")
+        assert pr.labels == ["pr-awaiting-merge"]
+
+
+@pytest.mark.parametrize("failed_before", [False, True])
+def test_why_says_that_the_commit_waits_for_approval(plain, failed_before):
+    world = plain()
+    pr = world.repo.open_pr("sam")
+    if failed_before:
+        world.wait(2)
+        say(pr, "carla", "ok to test")
+        end(world, builds(world, pr)[0], "FAILURE")
+        pr.push()
+    assert "`@mxnet-bot ok to test`" in answer(world, pr, "sam", "why").replace("\u200b", "")
+
+
+@pytest.mark.parametrize("command", ["why", "status"])
+def test_advice_to_rerun_names_the_jobs_that_only_committers_may_start(plain, command):
+    world = plain(jobs={"check": {}, "deploy": {"allow": "committer"}})
+    pr = world.repo.open_pr("carla")
+    end(world, builds(world, pr, "deploy")[0], "FAILURE")
+    assert "Only committers may start `deploy`." in answer(world, pr, "carla", command)
+
+
+@pytest.mark.parametrize("command", ["why [bench]", "status [bench]"])
+def test_a_question_about_a_job_for_another_base(plain, command):
+    world = plain(jobs={"check": {}, "bench": {"branches": ["release-*"]}})
+    assert "for another base branch" in answer(world, world.repo.open_pr("carla"), "carla", command)
+
+
+def test_a_status_stops_asking_for_approval_while_the_title_skips_ci(plain):
+    world = plain()
+    pr = world.repo.open_pr("sam")
+    pr.edit(title="[skip ci] Mend a typo")
+    assert status(world, pr.sha).description == "Waiting: the title asks to leave CI out"
+    pr.edit(title="Mend a typo")
+    assert status(world, pr.sha).description.startswith("Waiting for approval")
