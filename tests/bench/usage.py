@@ -20,6 +20,14 @@ def processes(server):
     return found
 
 
+def confine_to_one_core(pids):
+    """As `taskset --all-tasks` does. The threads that they start later inherit it."""
+    core = {max(os.sched_getaffinity(0))}
+    for thread in (int(name) for pid in pids for name in os.listdir(f"/proc/{pid}/task")):
+        with suppress(ProcessLookupError):
+            os.sched_setaffinity(thread, core)
+
+
 def cpu_seconds(pids):
     """From each process's own clock, since /proc counts in steps of 10 ms."""
     total, clock = 0, ctypes.c_int()

@@ -37,6 +37,7 @@ GROUPS = {
     "load": {
         "flood": load.flood,
         "burst-mixed": load.mixed,
+        "one-core": load.on_one_core,
         "stalled": load.stalled,
         "large-bodies": load.large_bodies,
         "burst-long": load.long_burst,

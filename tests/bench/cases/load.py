@@ -35,6 +35,14 @@ def mixed(bench):
             yield from _burst_figures(f"200 of them at {words}, all answered{note}", results)
 
 
+def on_one_core(bench):
+    """Shows what it costs to hand Python's interpreter lock from core to core."""
+    with bench.sides(peer=False, jobs=3) as sides:
+        usage.confine_to_one_core(sides[0].pids)
+        results = bench.turns(sides, bursts.mixed_burst, bench.few)
+    yield from _burst_figures("The main table's burst, with prbot confined to one core", results)
+
+
 def stalled(bench):
     with bench.sides() as sides:
         results = bench.turns(sides, bursts.among_stalled, bench.few)
