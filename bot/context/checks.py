@@ -32,10 +32,16 @@ def open_checks(services: Services, thread: Thread, commit: str) -> list[CommitC
 
 
 def own_red_statuses(services: Services, repo: Repo, commit: str) -> dict[str, Posted]:
-    """The failures and errors that the bot itself has posted on the commit, by context."""
-    ci = services.open(repo).settings.ci
-    posted = POSTED.get(services.store, f"{repo.id}:{commit}") if ci and ci.may_have_plain_jobs else None
-    return {context: one for context, one in (posted or {}).items() if one.red and one.cause is not Cause.JOB_REMOVED}
+    """The failures and errors that the bot itself has posted on the commit, and that count. By context."""
+    settings = services.open(repo).settings
+    if not (settings.ci and settings.ci.may_have_plain_jobs):
+        return {}
+    return {
+        context: posted
+        for context, posted in (POSTED.get(services.store, f"{repo.id}:{commit}") or {}).items()
+        if posted.red and posted.cause is not Cause.JOB_REMOVED
+        if not any(matches(context, glob) for glob in settings.ignore_checks)
+    }
 
 
 def _red_for_other_pulls(services: Services, thread: Thread, commit: str) -> list[CommitCheck]:

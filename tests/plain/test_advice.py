@@ -67,3 +67,10 @@ def test_a_status_stops_asking_for_approval_while_the_title_skips_ci(plain):
     assert status(world, pr.sha).description == "Waiting: the title asks to leave CI out"
     pr.edit(title="Mend a typo")
     assert status(world, pr.sha).description.startswith("Waiting for approval")
+
+
+def test_ignore_checks_lets_a_job_that_had_nothing_to_build_pass(plain):
+    world = plain(world={"repo": {"status_labels": True, "ignore_checks": ["ci/check"]}})
+    pr = world.repo.open_pr("carla")
+    end(world, builds(world, pr)[0], "NOT_BUILT")
+    assert (state(world, pr.sha), pr.labels) == ("error", ["pr-awaiting-review"])
