@@ -4,9 +4,10 @@ It never polls. Its tasks are added when the watcher sees a new result, or the m
 """
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.ci import FAILURES
+from bot.ci import FAILURES, Revision
 from bot.context.services import Services
 from bot.features.builds import watch
 from bot.features.why.archive import Archive
@@ -21,6 +22,7 @@ from bot.state.mending import AFTERCARE, WAITING, Aftercare, RetryOrder, Waiting
 from bot.state.tasks import Reply
 from bot.state.thread import load_record
 from bot.store.codec import encode
+from bot.triage.explanation import JobFindings
 from bot.triage.mending import next_steps
 from bot.worker import Task
 
@@ -48,6 +50,17 @@ def after_base_passed(services: Services, task: Task) -> None:
         _judge(services, task, task.payload(Thread), set())
 
 
+def _explained(
+    services: Services, task: Task, thread: Thread, revision: Revision, names: set[str]
+) -> Sequence[JobFindings]:
+    """Raises `Later` while some builds are unread, since a verdict may change once they are."""
+    archive = Archive(services, services.open(thread.repo).ci, time.monotonic() + PATIENCE, strict=True)
+    jobs = explain(archive, thread, lambda: revision, sorted(names)).jobs
+    if (archive.gaps or archive.provisional) and task.age < READ_FOR:
+        raise Later(max(2, task.age), hold=False)
+    return jobs
+
+
 def _judge(services: Services, task: Task, thread: Thread, names: set[str]) -> None:
     """Judges the named jobs and those that wait for the base, and stages what follows."""
     store, ci = services.store, services.open(thread.repo).ci
@@ -58,10 +71,7 @@ def _judge(services: Services, task: Task, thread: Thread, names: set[str]) -> N
     revision = load_record(store, thread).revision_of(pull)
     waiting = stored.jobs if stored and (stored.commit, stored.branch) == (pull.head, pull.base) else {}
     names = {name for name in (*names, *waiting) if name in ci.jobs and pull.open}
-    archive = Archive(services, ci, time.monotonic() + PATIENCE, strict=True)
-    jobs = explain(archive, thread, lambda: revision, sorted(names)).jobs if names else []
-    if (archive.gaps or archive.provisional) and task.age < READ_FOR:  # A verdict may change once all is read.
-        raise Later(max(2, task.age), hold=False)
+    jobs = _explained(services, task, thread, revision, names) if names else []
     done = AFTERCARE.get(store, thread.key) or Aftercare()
     retry_on = [verdict for verdict, words in VERDICTS.items() if words in ci.settings.retry]
     steps = next_steps(jobs, pull.head, waiting, done.retried, retry_on)

@@ -137,22 +137,23 @@ class _ReplyWriter:
         rest = [job for job in jobs if not self._is_red(job)]
         if not any(job.failing for job in jobs):  # Past failures then have paragraphs in full view.
             rest = [job for job in rest if job.status.live or not job.findings]
-        statuses = [replace(job.status, waiting_for="") for job in rest]
-        if not any(map(self._is_red, jobs)):
-            revision = self.explanation.revision
-            idle = [status for status in statuses if not (self.unasked or status.live)]
-            parts = [
-                builds.table(statuses, self.link, revision),
-                builds.what_to_do(self.handle, self.ci, idle, revision),
-            ]
-            below_a_list = self.explanation.checks or any(job.findings for job in jobs)
-            if statuses and below_a_list:  # Markdown would join the two lists.
-                parts.insert(0, "In Jenkins now:")
-            return "\n\n".join(filter(None, parts))
-        unreadable = [status for status in statuses if status.state is State.UNKNOWN]
-        counts = Counter(self._state(job) for job in rest if job.status.state is not State.UNKNOWN)
+        return self._counted(rest) if any(map(self._is_red, jobs)) else self._listed(rest)
+
+    def _listed(self, jobs: Sequence[JobFindings]) -> str:
+        statuses, revision = [replace(job.status, waiting_for="") for job in jobs], self.explanation.revision
+        idle = [status for status in statuses if not (self.unasked or status.live)]
+        parts = [builds.table(statuses, self.link, revision), builds.what_to_do(self.handle, self.ci, idle, revision)]
+        below_a_list = self.explanation.checks or any(job.findings for job in self.explanation.jobs)
+        if statuses and below_a_list:  # Markdown would join the two lists.
+            parts.insert(0, "In Jenkins now:")
+        return "\n\n".join(filter(None, parts))
+
+    def _counted(self, jobs: Sequence[JobFindings]) -> str:
+        """How many are in each state. Only those that could not be read get a line."""
+        unreadable = [replace(job.status, waiting_for="") for job in jobs if job.status.state is State.UNKNOWN]
+        counts = Counter(self._state(job) for job in jobs if job.status.state is not State.UNKNOWN)
         said = f"Other jobs: {', '.join(f'{count} {state}' for state, count in counts.items())}." if counts else ""
-        if self.unasked and any(status.live for status in statuses):  # Counts would cost an edit for each pass.
+        if self.unasked and any(job.status.live for job in jobs):  # Counts would cost an edit for each pass.
             said = "Other jobs are still to finish."
         return "\n".join(filter(None, [said, builds.table(unreadable, self.link, self.explanation.revision)]))
 

@@ -60,17 +60,30 @@ def with_children(parent: Summary, children: Sequence[Summary], links: Sequence[
     )
     if parent.green or not children:
         return parent
-    # A failure is left without a verdict if a child was not read, or failed with no test to show beside others' tests.
-    untold = len(children) < len(links) or any(one.downstream for one in children)
-    untold |= bool(parent.tests.failed) and not all(one.tests.failed for one in children)
-    whole = not untold and not parent.has_error
-    signed = whole and all(one.signature for one in children)
+    return _with_signs(_with_cause(parent, children, all_read=len(children) >= len(links)), family)
+
+
+def _with_cause(parent: Summary, children: Sequence[Summary], *, all_read: bool) -> Summary:
+    """Gives the parent its children's error, if they explain all of its failure."""
+    # Verdicts go to the failed tests. So a child that failed without any, beside one that has some, gets none.
+    overshadowed = bool(parent.tests.failed) and not all(one.tests.failed for one in children)
+    unexplained = not all_read or overshadowed or any(one.downstream for one in children)
+    if unexplained or parent.has_error:
+        return replace(parent, downstream=unexplained, signature=None, infrastructure=None)
+    signatures = [one.signature or "" for one in children]
     return replace(
         parent,
-        downstream=untold,
-        signature=digest(one.signature or "" for one in children) if signed else None,
-        excerpt=next((one.excerpt for one in children if one.excerpt), parent.excerpt),
-        infrastructure=children[0].infrastructure if whole and all(one.infrastructure for one in children) else None,
+        downstream=False,
+        signature=digest(signatures) if all(signatures) else None,
+        infrastructure=children[0].infrastructure if all(one.infrastructure for one in children) else None,
+    )
+
+
+def _with_signs(parent: Summary, family: Sequence[Summary]) -> Summary:
+    """Whatever one log of the family shows counts for the parent, which is its first member."""
+    return replace(
+        parent,
+        excerpt=next((one.excerpt for one in family[1:] if one.excerpt), parent.excerpt),
         machine_suspected=any(one.machine_suspected for one in family),
         has_error=any(one.has_error for one in family),
         timed_out=any(one.timed_out for one in family),

@@ -24,8 +24,7 @@ def survived_downloads(tail: list[str], first: int, causes: list[Passage]) -> se
     `first` is the number of the tail's first line. A last try can fail in silence, so nothing counts as survived if
     the error says that something is missing.
     """
-    errors = [one for one in causes if one.rule in BUILD_ERRORS or one.rule.role in (LineRole.FAILED, LineRole.DETAIL)]
-    errors = [one for one in errors if not reported([one.head])]
+    errors = list(filter(_is_in_the_code, causes))
     if not errors or any(_SOMETHING_IS_MISSING.search(line) for one in errors for line in (one.head, *one.below)):
         return set()
     before = tail[: max(0, min(one.number for one in errors) - first)]
@@ -40,6 +39,11 @@ def survived_downloads(tail: list[str], first: int, causes: list[Passage]) -> se
         if faults.get(index) in TRANSIENT
         or (has_weak_sign([before[index]]) and _ABOUT_A_DOWNLOAD.search(before[index]))
     }
+
+
+def _is_in_the_code(cause: Passage) -> bool:
+    found_by_a_tool = cause.rule in BUILD_ERRORS or cause.rule.role in (LineRole.FAILED, LineRole.DETAIL)
+    return found_by_a_tool and not reported([cause.head])
 
 
 def _is_a_retry(lines: list[str], index: int) -> bool:

@@ -69,27 +69,30 @@ def infrastructure(tail: list[str], causes: list[Passage], *, after: int = 0) ->
     during = [index for index in faults if index < over]
     last = max(during or faults)
     kind = faults[last]
-    script_failed = _first(SCRIPT_FAILED, tail, 0) < len(tail)
-    if script_failed and kind in SEEN_BY_JENKINS:
-        return None
-    if not during and (script_failed or not tail[over].startswith(("[Pipeline]", "Stage "))):
-        return None  # Something else failed first, and the fault struck the clean-up.
-    if kind in _REMOTE and any(_WRONG_NAME.search(line) for line in tail[max(0, last - 60) : over + 1]):
+    if _has_another_cause(tail, last, over, kind):
         return None
     ended = _first(_STEP_ENDS, tail, last if _TOOL_GAVE_UP.match(tail[last]) else last + 1)
     if during:
         ended = min(ended, over)
+    if _something_gave_up(tail[: min(faults)]):
+        return None
     disk_reports = [index for index in during if faults[index] == Fault.DISK]
-    certain = (
-        not _something_gave_up(tail[: min(faults)])
-        and (
-            _ends_its_step(tail, last, ended, kind)
-            or (kind == Fault.DISK and _disk_stayed_full(tail, disk_reports, ended, causes))
-        )
-        and _only_clean_up_follows(tail, ended, over)
-        and _explains_the_verdicts(tail, faults)
+    fatal = _ends_its_step(tail, last, ended, kind) or (
+        kind == Fault.DISK and _disk_stayed_full(tail, disk_reports, ended, causes)
     )
-    return kind if certain else None
+    return (
+        kind if fatal and _only_clean_up_follows(tail, ended, over) and _explains_the_verdicts(tail, faults) else None
+    )
+
+
+def _has_another_cause(tail: list[str], fault: int, over: int, kind: Fault) -> bool:
+    """Whether the log shows that the build failed by its own doing. `fault` and `over` are indexes into `tail`."""
+    script_failed = _first(SCRIPT_FAILED, tail, 0) < len(tail)
+    if script_failed and kind in SEEN_BY_JENKINS:  # Jenkins reports those itself, with no script's exit code.
+        return True
+    if fault >= over and (script_failed or not tail[over].startswith(("[Pipeline]", "Stage "))):
+        return True  # Something else failed first, and the fault struck the clean-up.
+    return kind in _REMOTE and any(map(_WRONG_NAME.search, tail[max(0, fault - _NEAR_THE_END) : over + 1]))
 
 
 def machine_suspected(tail: list[str], shown: list[str], *, after: int = 0) -> bool:
@@ -153,18 +156,22 @@ def _ends_its_step(tail: list[str], fault: int, ended: int, kind: Fault) -> bool
         return False  # A test may have provoked the fault on purpose.
     if ended < len(tail) and tail[ended].startswith("ninja: "):  # It lets the commands that are under way finish.
         step = [line for line in step if not _NINJA_PROGRESS.match(line)]
+    return _all_follows_from(tail[fault], step)
+
+
+def _all_follows_from(fault: str, step: list[str]) -> bool:
+    """Whether the rest of a step's output is this fault's consequences, with no sign that another try worked."""
     other = unexplained(step)
-    if "Retry(total=0" in tail[fault]:  # pip's last try, which may have worked.
+    if "Retry(total=0" in fault:  # pip's last try, which may have worked.
         return any("No matching distribution" in line for line in step) and not other
-    if _TRIED_AGAIN.search(tail[fault]) and not _LAST_TRY.search(tail[fault]):
+    if _TRIED_AGAIN.search(fault) and not _LAST_TRY.search(fault):
         return False
     if len(other) != 1:
         return not other
     # Once a tool has given up, the script that ran it may say so in a line of its own.
     gave_up = any(map(_CLOSING_ADVICE.match, step[: step.index(other[0])]))
-    return not (_NAMES_A_PROBLEM_OR_CHECK if gave_up else _TROUBLE).search(other[0]) and not _TRIED_AGAIN.search(
-        other[0]
-    )
+    trouble = _NAMES_A_PROBLEM_OR_CHECK if gave_up else _TROUBLE
+    return not trouble.search(other[0]) and not _TRIED_AGAIN.search(other[0])
 
 
 def _without_exit_trap(step: list[str]) -> list[str]:

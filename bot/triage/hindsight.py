@@ -144,23 +144,31 @@ class Hindsight:
     def verdict(self, build: PastBuild, failure: FailureIdentity) -> Verdict:
         if failure.machine:
             return Verdict.CONFLICT if failure.machine == CONFLICT else Verdict.INFRASTRUCTURE
-        base, reruns, flaky = self.based_on(build), self.reruns(build), self._is_flaky(build, failure)
-        on_base = base is not None and (base is build or failure.signature) and failure in base.failures
-        if base and on_base and (not flaky or self._streak(base, failure) >= SUSPICIOUS):
+        flaky = self._is_flaky(build, failure)
+        if self._base_was_broken(build, failure, flaky=flaky):
             return Verdict.BROKEN
-        if not flaky and build.id in self._outbreaks(build, failure):
-            return Verdict.BROKEN
+        reruns = self.reruns(build)
         passed = any(one.green for one in reruns)
         stuck = not passed and bool(failure.signature) and sum(failure in one.failures for one in reruns) > 1
         if flaky:
             return Verdict.UNKNOWN if stuck else Verdict.FLAKY
-        if passed or not (base and base.green and failure.recognisable):
-            return Verdict.UNKNOWN
+        return Verdict.NEW if not passed and self._is_new(build, failure, stuck=stuck) else Verdict.UNKNOWN
+
+    def _base_was_broken(self, build: PastBuild, failure: FailureIdentity, *, flaky: bool) -> bool:
+        base = self.based_on(build)
+        if base and (base is build or failure.signature) and failure in base.failures:
+            return not flaky or self._streak(base, failure) >= SUSPICIOUS
+        return not flaky and build.id in self._outbreaks(build, failure)
+
+    def _is_new(self, build: PastBuild, failure: FailureIdentity, *, stuck: bool) -> bool:
+        """`stuck` means that it has happened twice on this commit. Other pull requests then excuse nothing."""
+        base = self.based_on(build)
+        if not (base and base.green and failure.recognisable):
+            return False
         elsewhere = (one for one in self.sightings(build, failure) if one.pull != build.pull)
-        # Once it is merged, the change breaks the base too. So only what the base had before counts against it.
-        if stuck and not any(one.pull is None and one.started < build.started for one in elsewhere):
-            return Verdict.NEW
-        return Verdict.UNKNOWN if stuck or any(elsewhere) else Verdict.NEW
+        if stuck:  # Once it is merged, the change breaks the base too. So only what the base had before counts.
+            return not any(one.pull is None and one.started < build.started for one in elsewhere)
+        return not any(elsewhere)
 
     def _was_replaced(self, build: PastBuild) -> bool:
         """Another commit began to build before this one ended, or was the next to build after it was stopped."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from bot.triage.explanation import Conclusion, JobFindings
 from bot.triage.identity import FailureIdentity
@@ -35,6 +36,16 @@ class NextSteps:
     waiting: dict[str, Breakage] = field(default_factory=dict)  # By job.
 
 
+class _Step(Enum):
+    """What follows for one job."""
+
+    NOTHING = auto()
+    AWAIT_BUILD = auto()
+    RETRY = auto()
+    AWAIT_BASE = auto()
+    NOTIFY = auto()
+
+
 def breakages(jobs: Sequence[JobFindings], *, told: bool) -> dict[str, Breakage]:
     """By job. Whoever is told that the base has been fixed already has nothing more to wait for."""
     found: dict[str, Breakage] = {}
@@ -60,33 +71,51 @@ def next_steps(
 
     There is only one notice. So it waits until the base passes every job that it is for, and for the outcome of reruns.
     """
-    steps, held = NextSteps(), False
+    steps, hold_notice = NextSteps(), False
     known = (breakages(jobs, told=False) if Verdict.BROKEN in retry_on else {}) | dict(waiting)
     for name in dict.fromkeys(job.status.job for job in jobs):
         runs, breakage = [job for job in jobs if job.status.job == name], known.get(name)
-        red = [job for job in runs if job.failing]
-        numbers = tuple(sorted(job.build.number for job in red if job.build))
         earlier = [one for one in retried if (one.commit, one.job) == (commit, name)]
-        hit = [job for job in red if breakage and _still_has(job, breakage)]
-        if any(job.status.live for job in runs):
-            steps.waiting |= {name: breakage} if breakage else {}
-        elif any(one.started and one.builds == numbers for one in earlier):
+        step = _next_step(runs, breakage, earlier, retry_on)
+        if step is _Step.RETRY:
+            steps.retry.append(Retried(commit, name, _failed_builds(runs)))
+        if not breakage or step is _Step.NOTHING:
             continue
-        elif (
-            red
-            and all(_verdict_to_retry(job, breakage) in retry_on for job in red)
-            and not any(one.started or one.builds == numbers for one in earlier)
-        ):
-            steps.retry.append(Retried(commit, name, numbers))
-            steps.waiting |= {name: breakage} if breakage else {}
-        elif breakage and not all(mending_build(job, breakage) for job in hit):
-            steps.waiting[name], held = breakage, held or breakage.told
-        elif breakage and breakage.told:
-            steps.notify += [job for job in hit if not _has_the_fix(job)]
-    if held or steps.retry:
+        if step is _Step.NOTIFY:
+            steps.notify += [job for job in _red_from(breakage, runs) if not _has_the_fix(job)]
+        else:
+            steps.waiting[name] = breakage
+            hold_notice |= step is _Step.AWAIT_BASE and breakage.told
+    if hold_notice or steps.retry:
         steps.waiting |= {job.status.job: known[job.status.job] for job in steps.notify}
         steps.notify = []
     return steps
+
+
+def _next_step(
+    runs: Sequence[JobFindings], breakage: Breakage | None, earlier: Sequence[Retried], retry_on: Collection[Verdict]
+) -> _Step:
+    """`runs` are one job's, one for each set of arguments. `earlier` are the tries to rerun it on this commit."""
+    if any(job.status.live for job in runs):
+        return _Step.AWAIT_BUILD
+    tried_these = [one for one in earlier if one.builds == _failed_builds(runs)]
+    if any(one.started for one in tried_these):  # Jenkins does not show the rerun yet.
+        return _Step.NOTHING
+    verdicts = {_verdict_to_retry(job, breakage) for job in runs if job.failing}
+    may_retry = not tried_these and not any(one.started for one in earlier)
+    if may_retry and verdicts and verdicts.issubset(retry_on):
+        return _Step.RETRY
+    if breakage and not all(mending_build(job, breakage) for job in _red_from(breakage, runs)):
+        return _Step.AWAIT_BASE
+    return _Step.NOTIFY if breakage and breakage.told else _Step.NOTHING
+
+
+def _failed_builds(runs: Sequence[JobFindings]) -> tuple[int, ...]:
+    return tuple(sorted(job.build.number for job in runs if job.failing and job.build))
+
+
+def _red_from(breakage: Breakage, runs: Sequence[JobFindings]) -> list[JobFindings]:
+    return [job for job in runs if job.failing and _still_has(job, breakage)]
 
 
 def mending_build(job: JobFindings, breakage: Breakage | None = None) -> Summary | None:

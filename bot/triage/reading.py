@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bot.triage.conflicts import merge_conflict
 from bot.triage.downloads import survived_downloads
@@ -151,45 +151,65 @@ class _Reader:
     def finish(self) -> Reading:
         tail, results = list(self._tail), self._results
         green = "Finished: SUCCESS" in tail[-3:]
-        failures = results.failures(green=green)
         excerpt = self._candidates.excerpt(tail, self._count)
         causes = [cause for cause in excerpt.causes if cause.rule not in OTHER_BUILD_FAILED]
-        first = self._count - len(tail) + 1
-        cut_short = None if green else interruption(tail, first, causes)
-        script_failed = any(map(_STEP_FAILED.match, reversed(tail)))
-        # Where a parent does not take its child's result, its script fails later in words of its own.
-        passes_on = bool(self._downstream) or (self._awaited > 0 and not script_failed and not failures)
-        blameless = not green and not failures
-        after_last_pass = max(0, results.last_pass - first + 1)
-        fault = None
-        if blameless and not self._downstream:
-            fault = infrastructure(tail, causes, after=after_last_pass)
         errors = [digest([essence_of(cause)]) for cause in causes if cause.rule in BUILD_ERRORS]
-        ran_out_of_time = cut_short is not None and cut_short.kind == "timeout"
-        own_error = not (passes_on or ran_out_of_time) and any(_is_an_error(one, script_failed) for one in causes)
-        killed = cut_short is not None and cut_short.kind == "kill"
-        # A fault after which tests passed did no harm, unless it is in the error of one that failed.
-        unsettled = {number: line for number, line in excerpt.lines.items() if failures or number > results.last_pass}
-        suspected = not (green or fault) and (killed or _suspected(tail, first, unsettled, causes, after_last_pass))
-        return Reading(
+        reading = Reading(
             lines=tuple(excerpt.lines),
             text="\n".join(presentable(list(excerpt.lines.values()))),
-            signature=None if green or passes_on else _signature(failures, causes, cut_short, tail),
-            failures=failures,
+            failures=results.failures(green=green),
             passed=results.passed(green=green),
             passed_incomplete=results.passed_incomplete,
             durations=results.durations(),
-            infrastructure=fault,
-            merge_conflict=blameless and not results.last_pass and merge_conflict(tail),
             tested=self._tally.ran,
             skipped=self._tally.skipped,
             errors=tuple(dict.fromkeys(filter(None, errors))),
-            has_error=not green and bool(failures or errors or own_error),
-            machine_suspected=suspected,
-            downstream=() if green else tuple(self._downstream),
+        )
+        if green:
+            return reading
+        first = self._count - len(tail) + 1
+        cut_short = interruption(tail, first, causes)
+        reading = self._with_error(reading, tail, causes, cut_short, tool_failed=bool(errors))
+        if not reading.failures and not results.last_pass:
+            reading = replace(reading, merge_conflict=merge_conflict(tail))
+        killed = cut_short is not None and cut_short.kind == "kill"
+        return self._with_machine(reading, tail, excerpt.lines, causes, killed=killed)
+
+    def _with_error(
+        self,
+        reading: Reading,
+        tail: list[str],
+        causes: list[Passage],
+        cut_short: Interruption | None,
+        *,
+        tool_failed: bool,
+    ) -> Reading:
+        """Adds what ended a failed build."""
+        failures, script_failed = reading.failures, any(map(_STEP_FAILED.match, reversed(tail)))
+        # A parent that does not take over its child's result fails later in words of its own, which name no cause.
+        through_child = bool(self._downstream) or (self._awaited > 0 and not script_failed and not failures)
+        timed_out = cut_short is not None and cut_short.kind == "timeout"
+        own_error = not (through_child or timed_out) and any(_is_an_error(one, script_failed) for one in causes)
+        return replace(
+            reading,
+            signature=None if through_child else _signature(failures, causes, cut_short, tail),
+            has_error=bool(failures or tool_failed or own_error),
+            downstream=tuple(self._downstream),
             interrupted=cut_short is not None,
             running_test=presentable([cut_short.test])[0] if cut_short and cut_short.test else None,
         )
+
+    def _with_machine(
+        self, reading: Reading, tail: list[str], shown: dict[int, str], causes: list[Passage], *, killed: bool
+    ) -> Reading:
+        """Adds the machine's fault that ended a failed build, or the suspicion of one. `shown` is the excerpt."""
+        first, last_pass = self._count - len(tail) + 1, self._results.last_pass
+        after = max(0, last_pass - first + 1)
+        if not (reading.failures or reading.downstream) and (fault := infrastructure(tail, causes, after=after)):
+            return replace(reading, infrastructure=fault)
+        if not reading.failures:  # A fault after which tests passed did no harm, unless it is a failed test's error.
+            shown = {number: line for number, line in shown.items() if number > last_pass}
+        return replace(reading, machine_suspected=killed or _suspected(tail, first, shown, causes, after))
 
 
 def _suspected(tail: list[str], first: int, shown: dict[int, str], causes: list[Passage], after: int) -> bool:

@@ -34,21 +34,21 @@ class TrackRecord:
     @property
     def latest(self) -> tuple[Summary | None, Seen]:
         """The newest build that is evidence, and what it shows."""
-        return next(iter(self._evidence), (None, Seen.NOTHING))
+        return next(iter(self.evidence), (None, Seen.NOTHING))
 
     def at(self, commit: str | None) -> tuple[Summary | None, Seen]:
         """Like `latest`, among the builds of one commit."""
-        return next((entry for entry in self._evidence if commit and entry[0].commit == commit), (None, Seen.NOTHING))
+        return next((entry for entry in self.evidence if commit and entry[0].commit == commit), (None, Seen.NOTHING))
 
     def has_tried(self, commit: str) -> bool:
         """Whether a build of this commit got far enough to show the failure, had it been there."""
         return any(
-            build.commit == commit and (build.green or seen is not Seen.NOT_RUN) for build, seen in self._evidence
+            build.commit == commit and (build.green or seen is not Seen.NOT_RUN) for build, seen in self.evidence
         )
 
     def streak(self, last: Summary) -> list[Summary]:
         """The unbroken run of failures that leads up to a build."""
-        from_there = dropwhile(lambda entry: entry[0] is not last, self._evidence)
+        from_there = dropwhile(lambda entry: entry[0] is not last, self.evidence)
         return [build for build, _ in takewhile(lambda entry: entry[1] is Seen.SAME, from_there)]
 
     @property
@@ -90,5 +90,6 @@ class TrackRecord:
         return None
 
     @property
-    def _evidence(self) -> list[tuple[Summary, Seen]]:
+    def evidence(self) -> list[tuple[Summary, Seen]]:
+        """The entries, less those of builds that were cut short or had other parameters."""
         return [entry for entry in self.entries if entry[1] is not Seen.NOTHING]

@@ -92,19 +92,28 @@ def summarise(past: Hindsight, claims: Iterable[Claim], start: float, end: float
     first = start - length if compared else max(start, min(oldest, end - 1))
     step = next((step for step in _STEPS if (end - first) / step <= MOST_STEPS), _STEPS[-1])
     timeline = [Totals() for _ in range(math.ceil(round((end - first) / step, 6)))]
-    report = PeriodReport(start, end, step, timeline, Totals(), Totals() if compared else None, {}, [], {}, 0)
+    judged = [(build, past.judge(build)) for build in past.builds if build.started >= first]
+    before, failures = Totals() if compared else None, _failures(judged, start)
+    report = PeriodReport(start, end, step, timeline, Totals(), before, {}, failures, _standings(claims, past), 0)
     jobs: defaultdict[str, Totals] = defaultdict(Totals)
-    failures: dict[tuple[str, FailureIdentity], FailureTotals] = {}
-    for build in (one for one in past.builds if one.started >= first):
-        judged, shown = past.judge(build), build.started >= start
-        timeline[report.place_of(build.started)].add(build, judged)
-        if shown:
-            report.totals.add(build, judged)
-            jobs[build.job].add(build, judged)
+    for build, outcome in judged:
+        timeline[report.place_of(build.started)].add(build, outcome)
+        if build.started >= start:
+            report.totals.add(build, outcome)
+            jobs[build.job].add(build, outcome)
             report.unread += build.red and not build.detail
-        elif report.before:
-            report.before.add(build, judged)
-        for identity, verdict in judged.verdicts.items():
+        elif before:
+            before.add(build, outcome)
+    report.jobs = dict(sorted(jobs.items(), key=lambda pair: (-pair[1].hours, pair[0])))
+    return report
+
+
+def _failures(judged: Iterable[tuple[PastBuild, Judged]], start: float) -> list[FailureTotals]:
+    """The failures since `start`, most pull requests first. Earlier builds count only for `pulls_before`."""
+    failures: dict[tuple[str, FailureIdentity], FailureTotals] = {}
+    for build, outcome in judged:
+        shown = build.started >= start
+        for identity, verdict in outcome.verdicts.items():
             if (failure := failures.get((build.job, identity))) is None:
                 failure = failures[build.job, identity] = FailureTotals(build.job, identity)
             if build.pull is not None:
@@ -112,13 +121,14 @@ def summarise(past: Hindsight, claims: Iterable[Claim], start: float, end: float
             if shown:
                 failure.builds.append(build)
                 failure.verdicts[build.pull or build.path] = verdict
-    report.jobs = dict(sorted(jobs.items(), key=lambda pair: (-pair[1].hours, pair[0])))
-    report.failures = sorted(
+    return sorted(
         (one for one in failures.values() if one.builds),
         key=lambda one: (-len(one.pulls), -len(one.builds), -one.last.started, one.job, one.identity.test or ""),
     )
+
+
+def _standings(claims: Iterable[Claim], past: Hindsight) -> dict[Verdict, Counter[Standing]]:
     standings: defaultdict[Verdict, Counter[Standing]] = defaultdict(Counter)
     for claim in claims:
         standings[claim.verdict][check(claim, past)] += 1
-    report.verdicts = {verdict: standings[verdict] for verdict in Verdict if verdict in standings}
-    return report
+    return {verdict: standings[verdict] for verdict in Verdict if verdict in standings}

@@ -112,6 +112,19 @@ class Results:
 
     def failures(self, *, green: bool) -> tuple[Failure, ...]:
         failed = {name: it for name, it in self._failed.items() if not (green and name in self._passed_later)}
+        self._add_details(failed)
+        # A Go test fails when one of its subtests does, and has nothing of its own to say.
+        parents = {name.rpartition("/")[0] for name in failed}
+        if any(" [It] " in name for name in failed):  # The same goes for the one that runs Ginkgo's specs.
+            parents.update(name for name in failed if name.startswith("Test") and name.isidentifier())
+        return tuple(
+            Failure(presentable([name])[0], it.signature, dedent("\n".join(presentable(it.error))))
+            for name, it in failed.items()
+            if it.error or name not in parents
+        )[:MAX_FAILURES]
+
+    def _add_details(self, failed: dict[str, _Failed]) -> None:
+        """Runners print a test's error under a shorter name. It goes to the one failed test whose name ends so."""
         by_last_word: dict[str, list[tuple[list[str], str]]] = {}
         for name in [*self._failed, *self._recovered]:
             if words := _WORD.findall(name):
@@ -123,15 +136,6 @@ class Results:
                 failed[short] = detail
             elif len(owners) == 1 and owners[0] in failed and detail.error:
                 failed[owners[0]] = detail
-        # A Go test fails when one of its subtests does, and has nothing of its own to say.
-        parents = {name.rpartition("/")[0] for name in failed}
-        if any(" [It] " in name for name in failed):  # The same goes for the one that runs Ginkgo's specs.
-            parents.update(name for name in failed if name.startswith("Test") and name.isidentifier())
-        return tuple(
-            Failure(presentable([name])[0], it.signature, dedent("\n".join(presentable(it.error))))
-            for name, it in failed.items()
-            if it.error or name not in parents
-        )[:MAX_FAILURES]
 
     def passed(self, *, green: bool) -> PassedTests:
         """A name that both failed and passed, with no retry between, did not pass."""

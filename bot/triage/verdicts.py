@@ -140,6 +140,22 @@ class FailureFinding:
         return undecided and self.on_base is not None and self.failure.signature is not None
 
 
+_Others = list[tuple[int | None, TrackRecord]]  # For each `Neighbour`: its author, and the failure's record there.
+
+
+@dataclass(frozen=True)
+class _OtherBuild:
+    """Another pull request's build, and what it shows of a failure."""
+
+    author: int | None
+    build: Summary
+    seen: Seen
+
+    @property
+    def got_past(self) -> bool:
+        return self.seen is Seen.PASSED or self.build.green
+
+
 def judge(build: Summary, history: BuildHistory) -> list[FailureFinding]:
     """One finding for each failed test, or one for the build."""
     if finding := judge_alone(build, history.own):
@@ -245,39 +261,43 @@ def _flaky_on_base(failure: BuildFailure, base: TrackRecord) -> FailureFinding |
     return _flipped(failure, Reason.FLIPPED_ON_BASE, base)
 
 
-def _broken_for_all(
-    failure: BuildFailure, base: TrackRecord, others: list[tuple[int | None, TrackRecord]]
-) -> FailureFinding | None:
+def _broken_for_all(failure: BuildFailure, base: TrackRecord, others: _Others) -> FailureFinding | None:
     """The base has not been built since, three other authors meet nothing but this failure, and nobody gets past it.
 
     One flaky test can hit several pull requests in a row, so a test must also have failed again on a rerun.
     """
-    built = [one.started for one, _ in base.entries if one.conclusive]
-    since = max([*built, failure.build.started - RECENT])
-    if since > failure.build.started:
-        return None
-    recent = [
-        (author, build, seen)
-        for author, record in others
-        for build, seen in record.entries
-        if build.started >= since and seen is not Seen.NOTHING and build.commit != failure.build.commit
-        if build.branch == failure.build.branch
-    ]
-    spared = {author for author, _, seen in recent if seen is not Seen.SAME}
-    witnesses = {author: build for author, build, _ in reversed(recent) if author is not None and author not in spared}
+    recent = _since_the_base_was_built(failure.build, base, others)
+    witnesses = _always_hit(recent)
     if len({build.commit for build in witnesses.values()}) < AUTHORS:  # One commit, opened three times, is one witness.
         return None
     if failure.test_name and not any(record.failed_again for author, record in others if author in witnesses):
         return None
-    began = min(build.started for author, build, _ in recent if author in witnesses)
-    if any((seen is Seen.PASSED or build.green) and build.started >= began for _, build, seen in recent):
+    began = min(one.build.started for one in recent if one.author in witnesses)
+    if any(one.got_past and one.build.started >= began for one in recent):
         return None
     return FailureFinding(failure, Reason.OTHERS_FAIL, tuple(witnesses.values()))
 
 
-def _flaky_in_pulls(
-    failure: BuildFailure, own: TrackRecord, others: list[tuple[int | None, TrackRecord]]
-) -> FailureFinding | None:
+def _since_the_base_was_built(build: Summary, base: TrackRecord, others: _Others) -> list[_OtherBuild]:
+    """Other commits' recent builds into the same branch. There are none if the base was built after this build."""
+    since = max([build.started - RECENT, *(one.started for one, _ in base.entries if one.conclusive)])
+    if since > build.started:
+        return []
+    return [
+        _OtherBuild(author, other, seen)
+        for author, record in others
+        for other, seen in record.evidence
+        if other.started >= since and other.commit != build.commit and other.branch == build.branch
+    ]
+
+
+def _always_hit(builds: list[_OtherBuild]) -> dict[int, Summary]:
+    """The authors who have the failure in every one of these builds, with a build of each."""
+    spared = {one.author for one in builds if one.seen is not Seen.SAME}
+    return {one.author: one.build for one in reversed(builds) if one.author is not None and one.author not in spared}
+
+
+def _flaky_in_pulls(failure: BuildFailure, own: TrackRecord, others: _Others) -> FailureFinding | None:
     here = _flipped(failure, Reason.FLIPPED_HERE, own)
     flips = (_flipped(failure, Reason.FLIPPED_ELSEWHERE, record) for author, record in others if author is not None)
     elsewhere = next((one for one in flips if one and one.failed[0].commit != failure.build.commit), None)
@@ -294,6 +314,27 @@ def _flipped(failure: BuildFailure, reason: Reason, record: TrackRecord) -> Fail
 def _undecided(failure: BuildFailure, base: TrackRecord, own: TrackRecord, elsewhere: list[Summary]) -> FailureFinding:
     """Nothing excuses the failure. It is new if the base passes and nothing speaks against that, and else unknown."""
     build = failure.build
+    nearest, seen = _nearest_on_base(build, base)
+    shown = (nearest,) if nearest else ()
+    if finding := _base_is_unclear(failure, base, seen, shown):
+        return finding
+    if elsewhere:
+        return FailureFinding(failure, Reason.SEEN_ELSEWHERE, tuple(elsewhere))
+    if not build.merged and (passes := [one for one in own.where(Seen.PASSED) if one.commit == build.commit]):
+        return FailureFinding(failure, Reason.PASSED_ON_HEAD, passed=(passes[0],))
+    if seen in (Seen.PASSED, Seen.UNTESTED):
+        return FailureFinding(failure, _doubt_about_blame(failure) or Reason.BASE_PASSES, passed=shown)
+    if not base.entries:
+        return FailureFinding(failure, Reason.NO_BASE)
+    comparable = any(one.arguments == build.arguments for one, _ in base.entries)
+    return FailureFinding(failure, Reason.NOT_RUN_ON_BASE if comparable else Reason.OTHER_PARAMETERS)
+
+
+def _nearest_on_base(build: Summary, base: TrackRecord) -> tuple[Summary | None, Seen]:
+    """The base's build to compare with, and what it shows: the one that this was based on, or else the newest.
+
+    One that cannot tell gives way to the newest that can.
+    """
     nearest, seen = base.at(build.base)
     if nearest is None:
         nearest, seen = base.latest
@@ -301,30 +342,25 @@ def _undecided(failure: BuildFailure, base: TrackRecord, own: TrackRecord, elsew
         telling = (entry for entry in base.entries if entry[0].green or entry[1] not in (Seen.NOT_RUN, Seen.NOTHING))
         nearest, seen = next(telling, (None, Seen.NOTHING))
     if nearest and seen is Seen.OTHER and _got_further(nearest, build):
-        others = (one for one in base.entries if one[1] is not Seen.NOTHING and not _got_further(one[0], build))
-        nearest, seen = next(others, (nearest, seen))
-    shown = (nearest,) if nearest else ()
+        return next((entry for entry in base.evidence if not _got_further(entry[0], build)), (nearest, seen))
+    return nearest, seen
+
+
+def _base_is_unclear(
+    failure: BuildFailure, base: TrackRecord, seen: Seen, nearest: tuple[Summary, ...]
+) -> FailureFinding | None:
+    """An `unknown`, if the base has or had some failure that may be this one. `seen` is what `nearest` shows."""
     if seen is Seen.UNREAD:
         return FailureFinding(failure, Reason.BASE_UNREAD)
-    if not failure.signature and (
-        unclear := [one for one in base.where(Seen.OTHER) if failure.key or not one.signature]
-    ):
+    different = base.where(Seen.OTHER)
+    if not failure.signature and (unclear := [one for one in different if failure.key or not one.signature]):
         return FailureFinding(failure, Reason.NOT_COMPARABLE, tuple(unclear))
     if seen is Seen.OTHER:
-        return FailureFinding(failure, Reason.BASE_DIFFERS, shown)
+        return FailureFinding(failure, Reason.BASE_DIFFERS, nearest)
     if base.failures:
-        return FailureFinding(failure, Reason.BASE_HAD_IT, tuple(base.failures), shown if seen is Seen.PASSED else ())
-    if alike := [one for one in base.where(Seen.OTHER) if failure.resembles(one)]:
-        return FailureFinding(failure, Reason.ONLY_ALIKE, tuple(alike))
-    if elsewhere:
-        return FailureFinding(failure, Reason.SEEN_ELSEWHERE, tuple(elsewhere))
-    if not build.merged and (alike := [one for one in own.where(Seen.PASSED) if one.commit == build.commit]):
-        return FailureFinding(failure, Reason.PASSED_ON_HEAD, passed=(alike[0],))
-    if seen in (Seen.PASSED, Seen.UNTESTED):
-        return FailureFinding(failure, _doubt_about_blame(failure) or Reason.BASE_PASSES, passed=shown)
-    if base.entries and all(one.arguments != build.arguments for one, _ in base.entries):
-        return FailureFinding(failure, Reason.OTHER_PARAMETERS)
-    return FailureFinding(failure, Reason.NOT_RUN_ON_BASE if base.entries else Reason.NO_BASE)
+        return FailureFinding(failure, Reason.BASE_HAD_IT, tuple(base.failures), nearest if seen is Seen.PASSED else ())
+    alike = tuple(filter(failure.resembles, different))
+    return FailureFinding(failure, Reason.ONLY_ALIKE, alike) if alike else None
 
 
 def _got_further(other: Summary, build: Summary) -> bool:

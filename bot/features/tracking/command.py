@@ -69,39 +69,49 @@ def _link(request: Request, failures: list[Trackable], issue: int) -> list[Track
 def _open_issues(
     request: Request, explanation: Explanation, failures: list[Trackable], *, logs: bool
 ) -> list[TrackingOutcome]:
-    services, repo = request.services, request.thread.repo
-    stored, here = TRACKED.get(services.store, repo.id) or {}, asked_on(request)
+    """Gives each failure an open issue, as far as this commit has room for new ones."""
+    issues, repo, store = request.services.github.issues, request.thread.repo, request.services.store
+    stored, here = TRACKED.get(store, repo.id) or {}, asked_on(request)
     numbers = {number for one in failures if (number := _issue_of(stored, one.identity))}
-    states = {number: services.github.issues.state(repo, number) for number in numbers}
-    room = MOST_ISSUES - sum(bool(one.filing and one.filing.asked_on == here) for one in stored.values())
-
-    def write(failure: Trackable, marker: str) -> tuple[str, str]:
-        safe = partial(fitted, secrets=services.secrets, phrases=services.phrases(repo))
-        asker, number = request.said.user.login, request.thread.number
-        body = words.description(failure, explanation, number, asker, request.ci.link, logs=logs)
-        return safe(words.title(failure, logs=logs)), f"{safe(body)}\n\n{marker}"
-
-    outcomes, reopened, noted = [], set(), set()
+    states = {number: issues.state(repo, number) for number in numbers}
+    filed_here = {key for key, one in stored.items() if one.filing and one.filing.asked_on == here}
+    outcomes: list[TrackingOutcome] = []
     for failure in failures:
-        found = stored.get(failure.identity.key)
-        if not (found and found.issue and (state := states[found.issue])):
-            counted = bool(found and found.filing and found.filing.asked_on == here)
-            if not counted and (room := room - 1) < 0:
+        key = failure.identity.key
+        found = stored.get(key)
+        state = states[found.issue] if found and found.issue else None
+        if not (found and state):
+            if key not in filed_here and len(filed_here) >= MOST_ISSUES:
                 outcomes.append(TrackingOutcome(failure, Result.NO_ROOM))
                 continue
-            found = file_issue(request, failure.identity, found, partial(write, failure))
-        elif not state.open and found.issue not in reopened:
-            services.github.issues.reopen(repo, found.issue)
-            reopened.add(found.issue)
+            filed_here.add(key)
+            write = partial(_issue_text, request, explanation, failure, logs=logs)
+            found = file_issue(request, failure.identity, found, write)
         assert found.issue
-        if found.issue not in noted:  # At once, since a later failure may end the command.
+        closed = state is not None and not state.open
+        if all(one.issue != found.issue for one in outcomes):  # At once, since a later failure may end the command.
+            if closed:
+                issues.reopen(repo, found.issue)
             sharing = [one for one in failures if one is failure or _issue_of(stored, one.identity) == found.issue]
             _note_hits(request, found.issue, sharing)
-            noted.add(found.issue)
-        opened = found.filing is not None and found.filing.task == request.task.row.id
-        result = Result.OPENED if opened else Result.REOPENED if found.issue in reopened else Result.KNOWN
-        outcomes.append(TrackingOutcome(failure, result, found.issue))
+        outcomes.append(TrackingOutcome(failure, _result(request, found, was_closed=closed), found.issue))
     return outcomes
+
+
+def _result(request: Request, tracked: Tracked, *, was_closed: bool) -> Result:
+    if tracked.filing and tracked.filing.task == request.task.row.id:  # Perhaps before this task was interrupted.
+        return Result.OPENED
+    return Result.REOPENED if was_closed else Result.KNOWN
+
+
+def _issue_text(
+    request: Request, explanation: Explanation, failure: Trackable, marker: str, *, logs: bool
+) -> tuple[str, str]:
+    """The title and the description."""
+    safe = partial(fitted, secrets=request.services.secrets, phrases=request.services.phrases(request.thread.repo))
+    asker, number = request.said.user.login, request.thread.number
+    body = words.description(failure, explanation, number, asker, request.ci.link, logs=logs)
+    return safe(words.title(failure, logs=logs)), f"{safe(body)}\n\n{marker}"
 
 
 def _issue_of(stored: Mapping[str, Tracked], identity: FailureIdentity) -> int | None:

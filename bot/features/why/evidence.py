@@ -121,18 +121,22 @@ class _Gatherer:
         builds = [build for build in state.builds if build.arguments == status.arguments]
         current = [build for build in builds if not self._outdated(status, build)]
         last = _last_result(current, status) or _last_result(builds, status)
-        if last is None:
-            return found
-        outdated = self._outdated(status, last)
-        if outdated and not last.failed:
+        if last is None or (self._outdated(status, last) and not last.failed):
             return found
         own = self._own_history(job, state, builds, last)
         if not last.failed:
             return self._after_a_pass(job, found, own)
+        return self._after_a_failure(job, found, own, builds, last)
+
+    def _after_a_failure(
+        self, job: Job, found: JobFindings, own: _OwnBuilds, builds: Sequence[Build], last: Build
+    ) -> JobFindings:
+        """Judges `last`, which is the newest of `builds` with a result."""
+        status = found.status
         # A cancelled build is no failure, but neither does it undo a failure of the same commit before it.
         build = next(dropwhile(lambda one: one.cancelled and not one.tests.failed, own.summaries), None)
         if not build or build.green or build.commit != last.commit:
-            return replace(found, cancelled=not outdated and not status.live)
+            return replace(found, cancelled=not self._outdated(status, last) and not status.live)
         outdated = self._outdated(status, next((one for one in builds if one.number == build.number), last))
         found = replace(found, build=build, outdated=outdated)
         if finding := judge_alone(build, own.summaries):

@@ -53,28 +53,37 @@ def base_rows(memory: BuildMemory, row: BuildRow) -> list[BuildRow]:
 
 def find_elsewhere(memory: BuildMemory, build: Summary, failures: Sequence[BuildFailure]) -> Elsewhere:
     """Searches other pull requests for these failures. Where many had one, only a few of them are picked."""
-    sightings = {failure.key: _sightings(failure) for failure in failures}
-    if not (signatures := {signature for found in sightings.values() for _, signature in found}):
+    if not (hits := _hits(memory, build, failures)):
         return Elsewhere()
-    now = max(build.started, memory.store.database.now())
-    hits: defaultdict[Sighting, list[Hit]] = defaultdict(list)
-    for hit in memory.store.builds.hits(memory.repo, build.job, signatures, now - ELSEWHERE_FOR, math.inf):
-        if hit.pull != build.pull and hit.arguments == build.arguments:
-            hits[hit.test, hit.signature].append(hit)
-    found = {key: [hit for one in ones for hit in hits[one]] for key, ones in sightings.items()}
-    witnesses = [[hit for hit in ones if hit.spared and _is_independent(hit, build)] for ones in found.values()]
-    picked = _interleaved([_first_pulls(ones) for ones in witnesses]) + _interleaved(
-        list(map(_first_pulls, found.values()))
-    )
-    commits = {(hit.pull, hit.commit) for hit in picked[:MOST_PULLS]}
+    commits = _commits_to_compare(build, hits.values())
     of_pulls = memory.find(job=build.job, pull={pull for pull, _ in commits}) if commits else []
     rows = [row for row in of_pulls if (row.pull, row.commit) in commits]
-    pulls = {key: len({hit.pull for hit in ones}) for key, ones in found.items()}
+    pulls = {key: len({hit.pull for hit in ones}) for key, ones in hits.items()}
     if max(pulls.values()) >= AUTHORS:  # Enough of them to blame the base, if no other pull request gets past it.
         recent = memory.find(job=build.job, since=build.started - RECENT, limit=RECENT_BUILDS)
         rows += [row for row in recent if row.pull not in (None, build.pull) and row.branch == build.branch]
     unique = {row.id: row for row in rows if row.arguments == build.arguments}
     return Elsewhere(sorted(unique.values(), key=lambda row: -row.started), pulls)
+
+
+def _hits(memory: BuildMemory, build: Summary, failures: Sequence[BuildFailure]) -> dict[str | None, list[Hit]]:
+    """By `BuildFailure.key`: where other pull requests had it lately. Empty if no failure has a signature."""
+    sightings = {failure.key: _sightings(failure) for failure in failures}
+    if not (signatures := {signature for found in sightings.values() for _, signature in found}):
+        return {}
+    now = max(build.started, memory.store.database.now())
+    hits: defaultdict[Sighting, list[Hit]] = defaultdict(list)
+    for hit in memory.store.builds.hits(memory.repo, build.job, signatures, now - ELSEWHERE_FOR, math.inf):
+        if hit.pull != build.pull and hit.arguments == build.arguments:
+            hits[hit.test, hit.signature].append(hit)
+    return {key: [hit for one in ones for hit in hits[one]] for key, ones in sightings.items()}
+
+
+def _commits_to_compare(build: Summary, hits: Collection[Sequence[Hit]]) -> set[tuple[int, str | None]]:
+    """A few pull requests and commits for each failure. Those that may prove it flaky come first."""
+    may_prove = [[hit for hit in ones if hit.spared and _is_independent(hit, build)] for ones in hits]
+    picked = _interleaved(list(map(_first_pulls, may_prove))) + _interleaved(list(map(_first_pulls, hits)))
+    return {(hit.pull, hit.commit) for hit in picked[:MOST_PULLS]}
 
 
 def load_history(

@@ -52,24 +52,17 @@ class BuildMemory:
         With `keys=None` it knows them all. With `timed`, a branch's newest builds have their tests' durations.
         """
         stored = self.store.builds.contents([row.id for row in rows if row.detail], timed=timed)
-        users: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
-        changes: dict[int, dict[str, Any]] = {row.id: {name: getattr(row, name) for name in _IN_ROW} for row in rows}
-        summaries = {id_: decode(Summary, zlib.decompress(one.summary).decode()) for id_, one in stored.items()}
+        summaries = {id_: _decoded(one, timed=timed) for id_, one in stored.items()}
+        users: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)  # By the digest of a list of tests.
         for id_, one in stored.items():
-            timings = decode(_Timings, zlib.decompress(one.timings).decode()) if timed and one.timings else {}
             for source in _SOURCES:
-                if tests := getattr(summaries[id_], source):
-                    changes[id_][source] = replace(tests, seconds=timings[source]) if source in timings else tests
                 if digest := getattr(one, f"{source}_tests"):
                     users[digest].append((id_, source))
+        changes: dict[int, dict[str, Any]] = {row.id: {name: getattr(row, name) for name in _IN_ROW} for row in rows}
         for digest, using in users.items():  # One list at a time, since each can take megabytes.
             ran = self._ran(digest, keys)
             for id_, source in using:
-                tests = changes[id_][source]
-                failed = set(unpacked(tests.passed))
-                changes[id_][source] = replace(
-                    tests, passed="".join(one for one in ran if one not in failed) or NO_TEST
-                )
+                changes[id_][source] = _with_passes(getattr(summaries[id_], source), ran)
         return [
             replace(summaries[row.id], **changes[row.id]) if row.id in summaries else Summary(**changes[row.id])
             for row in rows
@@ -81,6 +74,24 @@ class BuildMemory:
             return []
         listed = Tests(passed=b2a_base64(self.store.builds.test_list(digest), newline=False).decode())
         return list(unpacked(listed.passed)) if keys is None else sorted(filter(listed.has_passed, keys))
+
+
+def _decoded(stored: Any, *, timed: bool) -> Summary:
+    """`stored` is a row of `Builds.contents`."""
+    summary = decode(Summary, zlib.decompress(stored.summary).decode())
+    if not (timed and stored.timings):
+        return summary
+    timings = decode(_Timings, zlib.decompress(stored.timings).decode())
+    timed_tests: dict[str, Any] = {
+        source: replace(getattr(summary, source), seconds=seconds) for source, seconds in timings.items()
+    }
+    return replace(summary, **timed_tests)
+
+
+def _with_passes(stored: Tests, ran: Sequence[str]) -> Tests:
+    """Undoes `contents_of`, which puts into `passed` the runs that failed."""
+    failed = set(unpacked(stored.passed))
+    return replace(stored, passed="".join(one for one in ran if one not in failed) or NO_TEST)
 
 
 def unread(row: BuildRow) -> Summary:
