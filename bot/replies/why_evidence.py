@@ -36,7 +36,7 @@ def section(
     proofs, shown = _Proofs(base, link), list(groups.values())[:PARAGRAPHS]
     parts, excerpts = list(preface), []
     for (job, build), *sharers in shown:
-        lines = [_heading(job, build, base, link), *_proof_lines(job, proofs, len(shown), logs=logs)]
+        lines = [_heading(job, build, base, link, logs=logs), *_proof_lines(job, proofs, len(shown), logs=logs)]
         if sharers:
             lines.append(f"- The same in {_build_links(sharers, link)}.")
         parts.append("\n".join(lines))
@@ -74,24 +74,26 @@ def times(count: int) -> str:
     return "twice" if count == 2 else f"{count} times"
 
 
-def _heading(job: JobFindings, build: Summary, base: str, link: Link) -> str:
+def _heading(job: JobFindings, build: Summary, base: str, link: Link, *, logs: bool) -> str:
     ending = {"UNSTABLE": "was unstable", "ABORTED": "was aborted"}.get(build.result, "failed")
     text = f"**[{job_title(job)} build {build.number}]({link(build.path, build.number)})** {ending}"
     if build.stages:
         text += f" in {first_few([as_text(stage, 40) for stage in build.stages])}"
     if build.children:
-        text += f", through {first_few([_child_link(child, link) for child in build.children])}"
+        text += f", through {first_few([_child_link(child, link, logs=logs) for child in build.children])}"
     if recent := job.base[:STRIP]:
         strip = "".join("✅" if one.green else "❌" if one.red else "⚪" for one in reversed(recent))
         text += f" · lately on [{base}]({link(recent[0].path, None)}): {strip}"
     return text
 
 
-def _child_link(child: ChildLink, link: Link) -> str:
-    """Its name comes from the log, and so is not shown."""
+def _child_link(child: ChildLink, link: Link, *, logs: bool) -> str:
+    """Its name comes from the log, and so is shown only where log text is."""
     if child.configuration:
-        return f"[a configuration]({link(child.path, None)}{quote(child.configuration, safe='=,')}/{child.number}/)"
-    return f"[downstream build {child.number}]({link(child.path, child.number)})"
+        name = as_text(child.configuration, 60) if logs else "a configuration"
+        return f"[{name}]({link(child.path, None)}{quote(child.configuration, safe='=,')}/{child.number}/)"
+    of_job = f" of {as_text(child.path, 60)}" if logs else ""
+    return f"[downstream build {child.number}{of_job}]({link(child.path, child.number)})"
 
 
 def _proof_lines(job: JobFindings, proofs: "_Proofs", paragraphs: int, *, logs: bool) -> list[str]:
@@ -220,6 +222,11 @@ class _Proofs:
                 return f"No build of {base} had the same parameters, so none proves anything about it."
             case Reason.ONLY_ALIKE:
                 return f"{base} had a failure like it in {failed}, but not at the same place or of the same size."
+            case Reason.OTHER_PLACE:
+                return (
+                    f"The same failure is in {failed}. But here it is in a configuration, stage or downstream job that "
+                    "did not have it there, so this change may have spread it."
+                )
             case Reason.NO_ERROR:
                 ended = "ran out of time" if build.timed_out else "ended with no error that I can point at"
                 return f"{base} is green in {passed}, but this build {ended}."

@@ -3,7 +3,6 @@
 The parent's log reads the same whatever broke in a child, so the child's own tests and errors have to stand for it.
 """
 
-import re
 from binascii import a2b_base64
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,19 +10,12 @@ from itertools import chain
 
 from bot.ci.records import ChildLink
 from bot.triage.signatures import digest
-from bot.triage.summaries import FailedTest, Summary, Tests, hash_of, key_of, packed, unpacked
-
-_WORD = re.compile(r"[^\W\d_]+")
+from bot.triage.summaries import FailedTest, Summary, Tests, key_of, packed, place_of, unpacked
 
 
 def placed(child: Summary, link: ChildLink, parent_path: str) -> Summary:
-    """Marks a child's test runs with where they ran, so that a pass on Linux is not taken for a pass on Windows.
-
-    The place is the words that the child's name adds to its parent's. `gpu/PR-7` under `main/PR-7` is then the same
-    place as `gpu/master` under `main/master`. Numbers are left out, since tests move between numbered shards.
-    """
-    own = set(_WORD.findall(link.configuration)) or set(_WORD.findall(link.path)) - set(_WORD.findall(parent_path))
-    place = hash_of(" ".join(sorted(own)))
+    """Marks a child's test runs with where they ran, so that a pass on Linux is not taken for a pass on Windows."""
+    place = place_of(link, parent_path)
     return replace(child, log=_moved(child.log, place), report=child.report and _moved(child.report, place))
 
 
@@ -81,9 +73,11 @@ def _with_cause(parent: Summary, children: Sequence[Summary], *, all_read: bool)
 
 def _with_signs(parent: Summary, family: Sequence[Summary]) -> Summary:
     """Whatever one log of the family shows counts for the parent, which is its first member."""
+    # An error in the code is shown rather than a machine's fault, since a rerun will not take it away.
+    children = sorted(family[1:], key=lambda one: not one.has_error or bool(one.infrastructure))
     return replace(
         parent,
-        excerpt=next((one.excerpt for one in family[1:] if one.excerpt), parent.excerpt),
+        excerpt=next((one.excerpt for one in children if one.excerpt), parent.excerpt),
         machine_suspected=any(one.machine_suspected for one in family),
         has_error=any(one.has_error for one in family),
         timed_out=any(one.timed_out for one in family),

@@ -12,12 +12,13 @@ from hashlib import blake2b
 from bot.ci.records import ChildLink
 from bot.triage.faults import Fault
 
-EDITION = 4  # Raise it when a change reads builds differently. Stored ones are then read again when next needed.
+EDITION = 5  # Raise it when a change reads builds differently. Stored ones are then read again when next needed.
 
 NO_TEST = "!" * 8  # As the only key in `Tests.passed`: some tests passed, but none of those that matter.
 
 _KEY_BYTES = 6
 _KEY_WIDTH = 8  # The same bytes, in base 64.
+_WORD = re.compile(r"[^\W\d_]+")
 
 
 def hash_of(text: str) -> int:
@@ -25,6 +26,16 @@ def hash_of(text: str) -> int:
     if not text:
         return 0
     return int.from_bytes(blake2b(f"{text}\0".encode(errors="replace"), digest_size=_KEY_BYTES).digest())
+
+
+def place_of(link: ChildLink, parent_path: str) -> int:
+    """The hash of the words that a child's name adds to its parent's.
+
+    `gpu/PR-7` under `main/PR-7` is then the same place as `gpu/master` under `main/master`. Numbers are left out, since
+    tests move between numbered shards.
+    """
+    own = set(_WORD.findall(link.configuration)) or set(_WORD.findall(link.path)) - set(_WORD.findall(parent_path))
+    return hash_of(" ".join(sorted(own)))
 
 
 def key_of(hashed: int) -> str:
@@ -197,6 +208,20 @@ class BuildFailure:
         if key is None or key not in theirs.failed:
             return False
         return _first_words(ours.failed[key].message) == _first_words(theirs.failed[key].message)
+
+    def places(self, other: Summary) -> tuple[set[str], set[str]]:
+        """Keys for the stages, configurations or downstream jobs that have it: here, and in a build that has it too.
+
+        Both are empty if there is nothing to tell apart, as when a test's only run has moved to another shard.
+        """
+        key, ours, theirs = self._comparable(other)
+        if key and key in theirs.failed:
+            runs, found = ours.failed[key].runs, theirs.failed[key]
+            ran_in_several = len(runs) > 1 or (theirs is other.report and found.only_place is None)
+            if ran_in_several or set(runs) <= set(found.runs):
+                return set(runs), set(found.runs)
+        here, there = ({key_of(place_of(link, one.path)) for link in one.children} for one in (self.build, other))
+        return (here, there) if there else (set(), set())
 
     def _comparable(self, other: Summary) -> tuple[str | None, Tests, Tests]:
         """The test's key, and both builds' tests: from their reports if both have one, and else from their logs."""

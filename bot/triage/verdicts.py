@@ -62,6 +62,7 @@ class Reason(Enum):
     SPREADING = auto()
     FLAKE_REPEATS = auto()
     BASE_UNTRIED = auto()
+    OTHER_PLACE = auto()
 
 
 _VERDICTS = {
@@ -195,6 +196,8 @@ def _compare(failure: BuildFailure, history: BuildHistory) -> FailureFinding:
     )
     if repeats:
         finding = _after_a_rerun(finding, base, repeats, shared=bool(elsewhere))
+    if _has_spread(finding):
+        finding = FailureFinding(failure, Reason.OTHER_PLACE, finding.failed)
     if finding.verdict is Verdict.NEW:
         finding = _doubt_about_base(finding, base, elsewhere) or finding
     pulls = max(len(elsewhere), history.pulls_hit.get(failure.key, 0))
@@ -223,6 +226,19 @@ def _after_a_rerun(
     if finding.reason is Reason.NOT_RUN_ON_BASE and green and not tolerated and not _doubt_about_blame(failure):
         return FailureFinding(failure, Reason.FAILED_AGAIN, repeats, (green[0],))
     return finding
+
+
+def _has_spread(finding: FailureFinding) -> bool:
+    """Whether the builds that excuse the failure leave some of it unexplained: they had it on Windows, and not Linux.
+
+    A flake can strike anywhere, but hardly in more places at once than it ever has.
+    """
+    if finding.verdict not in (Verdict.BROKEN, Verdict.FLAKY):
+        return False
+    places = map(finding.failure.places, finding.failed)
+    if finding.verdict is Verdict.BROKEN:
+        return all(here - there for here, there in places)
+    return all(len(here) > len(there) for here, there in places)
 
 
 def _doubt_about_base(blame: FailureFinding, base: TrackRecord, elsewhere: list[Summary]) -> FailureFinding | None:

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from bot.ci.records import ChildLink
+from bot.sandbox.jenkins import Case
 from tests.why.staging import ERROR, TEST, breaks, fails, passes, verdicts
 from tests.why.test_verdicts import BROKEN, FLAKY, LINKER, LOST, MACHINE, NEW, UNKNOWN
 from tests.world import FOLDER, REPO
@@ -78,6 +79,55 @@ def test_a_pass_in_one_child_says_nothing_of_another(stage, passed_on, failed_on
     through(stage.build(RUNS), *((jobs[name], P) for name in passed_on))
     through(stage.build(RUNS), *((jobs[name], F) for name in failed_on))
     assert verdicts(stage.why()) == [verdict]
+
+
+SPREAD = [
+    ([["mac"]], ["mac"], BROKEN),
+    ([["linux", "mac"]], ["linux"], BROKEN),
+    ([["mac"]], ["linux"], UNKNOWN),
+    ([["mac"]], ["linux", "mac"], UNKNOWN),
+    ([["mac"], [], ["mac"], []], ["linux"], FLAKY),
+    ([["mac"], [], ["mac"], []], ["linux", "mac"], UNKNOWN),
+]
+
+
+@pytest.mark.parametrize("failure", [F, breaks()], ids=["test", "compiler"])
+@pytest.mark.parametrize(("on_base", "here", "verdict"), SPREAD)
+def test_a_failure_in_one_child_does_not_excuse_the_same_in_another(stage, failure, on_base, here, verdict):
+    jobs = {name: stage.world.jenkins.add_job(f"{FOLDER}/{name}") for name in ("linux", "mac")}
+    for failing in [*on_base, here]:
+        parent = stage.build(RUNS) if failing is here else stage.base(RUNS)[0]
+        through(parent, *((job, failure if name in failing else P) for name, job in jobs.items()))
+    assert verdicts(stage.why()) == [verdict]
+
+
+@pytest.mark.parametrize(("on_base", "here", "verdict"), SPREAD)
+def test_a_failure_in_one_configuration_does_not_excuse_the_same_in_another(stage, on_base, here, verdict):
+    def matrix(failing):
+        cases = [
+            Case(TEST, *(("FAILED", ERROR) if name in failing else ()), axis=f"os={name}") for name in ("linux", "mac")
+        ]
+        return {"result": "UNSTABLE" if failing else "SUCCESS", "tests": cases}
+
+    stage.base(*map(matrix, on_base))
+    stage.build(matrix(here))
+    reply = stage.why()
+    assert (verdicts(reply), "may have spread it" in reply) == ([verdict], verdict == UNKNOWN)
+
+
+def test_a_broken_test_may_move_to_another_shard(stage):
+    stage.base(fails(stages=("shard 1",)))
+    stage.build(fails(stages=("shard 2",)))
+    assert verdicts(stage.why()) == [BROKEN]
+
+
+@pytest.mark.parametrize("private", [True, False])
+def test_children_are_named_and_an_error_is_shown_before_a_lost_agent(make_stage, private):
+    stage = make_stage(private=private)
+    linux, mac = (stage.world.jenkins.add_job(f"{FOLDER}/{name}") for name in ("linux", "mac"))
+    through(stage.build(RUNS), (linux, LOST), (mac, breaks()))
+    reply = stage.why()
+    assert (f"build 1 of `{FOLDER}/mac`" in reply, "header_t" in reply) == (private, private)
 
 
 def test_a_child_that_is_named_after_its_parents_branch_is_compared_with_the_bases(stage):
