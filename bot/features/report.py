@@ -21,6 +21,10 @@ from bot.triage.verdicts import Verdict
 QUOTED = 50  # The first failures get a line of their error.
 _COLUMNS = [one.name for one in fields(PastBuild) if one.name != "failures"]
 _STATES_AN_ERROR = re.compile(r"error|fail|fatal|exception|panic|timeout|timed out", re.IGNORECASE)
+_NAMES_NO_CAUSE = re.compile(  # A shell's command, or the mere news that a step failed.
+    r"\++ |.{0,30}(?:script returned|Process completed with) exit code|Build step '|Finished: "
+    r"|\S*make\S*: .*\] Error \d"
+)
 
 
 def make_report(services: Services, repo: Repo, seconds: float) -> PeriodReport:
@@ -61,5 +65,6 @@ def _error_line(failure: FailureTotals, build: Summary) -> str:
         return ""
     test = next((one.test for one in failures_of(build) if FailureIdentity.of(one) == failure.identity), None)
     lines = [line.strip() for line in ((test and test.message) or build.excerpt).splitlines() if line.strip()]
+    lines = [line for line in lines if not _NAMES_NO_CAUSE.match(line)] or lines
     first = next((index for index, line in enumerate(lines) if _STATES_AN_ERROR.search(line)), 0)
     return " ".join(lines[first : first + (2 if lines and lines[first].endswith(":") else 1)])

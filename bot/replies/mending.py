@@ -29,7 +29,8 @@ def notice(
         step += who_reruns(ci, [job.status.job for job in jobs])
     else:
         step = f"Rebase on {base} and push. A rerun will not help, since Jenkins builds your branch alone."
-    said = f"**{base} passes again,** in {first_few(list(proofs))}. Your builds are still red from when it was broken."
+    red = names(list(dict.fromkeys(job.status.job for job in jobs)))
+    said = f"**{base} passes again,** in {first_few(list(proofs))}. You still have its old failure in {red}."
     others = list({job.status.job: None for job in jobs if fails_otherwise(job, breakages[job.status.job])})
     also = f"Something else failed in {names(others)} too. {command(handle, Verb.WHY)} says what." if others else ""
     return "\n\n".join(filter(None, [said, step, also]))

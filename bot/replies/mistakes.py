@@ -70,6 +70,8 @@ def _next_step(handle: str, verb: Verb, wrong: Mistake, known: Known) -> str:
         lines = [example(handle, verb, known), *(command(handle, verb, [word]) for word in usage.keywords)]
         return f"To start jobs, comment {series(lines, 'or')}. {jobs}"
     line = command(handle, verb) if usage.optional else example(handle, verb, known)
+    if usage.takes is Takes.ISSUE and wrong.problem not in _NEXT_STEPS:
+        return f"Try {command(handle, verb, then='#123')} with an issue of this repository, or {line} to open one."
     return _NEXT_STEPS.get(wrong.problem, "Try {line}.").format(line=line)
 
 

@@ -84,6 +84,7 @@ def test_whoever_was_told_gets_one_notice_with_what_to_do(red, strategy, advice)
     mend(world)
     (notice,) = notices(world, pr)
     assert advice in notice
+    assert "You still have its old failure in `unix-cpu`." in notice
     assert world.replies(untold) == world.started(pr) == []
 
 

@@ -225,3 +225,9 @@ def test_tracking_and_the_report_work_on_each_database(make_stage, database_url)
     assert "The base branch: " in stage.world.reply(stage.world.repo.threads[2])
     data = report(stage.world, "--json")
     assert (data["failures"][0]["issue"], data["verdicts"][0]["given"]) == (2, 1)
+
+
+@pytest.mark.parametrize("after", ["", "make: *** [Makefile:4: lint] Error 1"])
+def test_a_failure_is_named_by_its_cause_and_not_by_the_exit_code(stage, after):
+    stage.build(breaks(f"src/a.py:3:1: F401 'os' imported but unused\n{after}"))
+    assert "F401 'os' imported but unused" in report(stage.world)

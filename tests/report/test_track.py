@@ -182,3 +182,10 @@ def test_the_issues_one_comment_follows_the_memory_and_rests_otherwise(stage):
     stage.others(fails(), "di")
     world.wait(400)
     assert [call for call in world.calls(world.github) if not call.startswith("GET")] == []
+
+
+@pytest.mark.parametrize("rest", ["3", "https://github.com/apache/mxnet/issues/3"])
+def test_an_issue_in_another_spelling_gets_the_form_that_links_it(stage, rest):
+    world = broken(stage)
+    assert f"Try `@{BOT} track #123`" in track(stage, rest)
+    assert issues(world) == []
