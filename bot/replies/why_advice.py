@@ -38,6 +38,10 @@ _WORDS = {
         "Rebase on {base} and push. A rerun will not help, since Jenkins builds your branch alone.",
     ),
     Conclusion.WORTH_A_RERUN: ("**I cannot tell yet,** and a rerun should show more.", _RERUN),
+    Conclusion.MACHINE_AFTER_FAILURE: (
+        "**This does not clear your change:** the log ends in a machine's fault, but this commit failed before that.",
+        _SETTLE,
+    ),
     Conclusion.FLAKY_HERE: ("**This failure comes and goes,** but I have seen it only in this pull request.", _RERUN),
     Conclusion.PROBABLY_MACHINE: ("**Probably not your change,** though a script could print the same error.", _SETTLE),
     Conclusion.BASE_FIXED_RERUN: ("**Not your change:** {base} had this failure, and it is fixed.", _RERUN),

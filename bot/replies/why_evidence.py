@@ -142,7 +142,8 @@ class _Proofs:
             case Reason.CONFLICT:
                 return f"Jenkins could not merge this pull request into {base}."
             case Reason.MACHINE:
-                return f"The log ends in {machine_fault(build)}."
+                before = finding.unresolved and f" It failed otherwise in {self._builds([finding.unresolved])}."
+                return f"The log ends in {machine_fault(build)}.{before or ''}"
             case Reason.BASE_FAILS:
                 return f"{base} has the same failure in {failed}."
             case Reason.BASE_FIXED:

@@ -24,6 +24,7 @@ class Conclusion(Enum):
     BASE_BROKEN = auto()
     BASE_FIXED_REBASE = auto()  # The job builds the branch alone, so a rerun would not get the fix.
     WORTH_A_RERUN = auto()  # Nothing is proven, but the build was stopped, or this commit has passed before.
+    MACHINE_AFTER_FAILURE = auto()  # The machine failed in a rerun, so the failure before it still stands.
     FLAKY_HERE = auto()
     PROBABLY_MACHINE = auto()
     BASE_FIXED_RERUN = auto()
@@ -137,6 +138,8 @@ def conclusion_of(finding: FailureFinding) -> Conclusion:
         return Conclusion.THIS_CHANGE_OR_OUTSIDE
     if finding.persists:
         return Conclusion.UNCLEAR
+    if finding.unresolved:
+        return Conclusion.MACHINE_AFTER_FAILURE
     if finding.reason is Reason.FLIPPED_HERE and not (finding.on_base and finding.on_base.failures):
         return Conclusion.FLAKY_HERE
     return {

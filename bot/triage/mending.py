@@ -147,7 +147,7 @@ def _has_the_fix(job: JobFindings) -> bool:
 
 def _verdict_to_retry(job: JobFindings, breakage: Breakage | None) -> Verdict | None:
     """The verdict, if it is firm and a rerun can help. A build of the branch alone would not get the base's fix."""
-    if job.conclusion is Conclusion.MACHINE:
+    if job.conclusion in (Conclusion.MACHINE, Conclusion.MACHINE_AFTER_FAILURE) and not job.findings[0].tentative:
         return Verdict.INFRASTRUCTURE
     if not (breakage and job.build and job.build.merged and _still_has(job, breakage)):
         return None

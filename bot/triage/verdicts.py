@@ -111,6 +111,7 @@ class FailureFinding:
     on_base: TrackRecord | None = None
     in_a_row: int = 1  # This pull request's builds that have ended so, up to this one.
     pulls: int = 0  # How many other pull requests have had it lately.
+    unresolved: Summary | None = None  # For a machine's fault: this commit's last real result, if that was a failure.
 
     @property
     def verdict(self) -> Verdict:
@@ -174,12 +175,19 @@ def judge_alone(build: Summary, own: Sequence[Summary]) -> FailureFinding | None
     if build.merge_conflict:
         return FailureFinding(failure, Reason.CONFLICT, (build,))
     if build.infrastructure:
-        earlier = (one for one in own if one.number < build.number and one.arguments == build.arguments)
-        alike = tuple(takewhile(lambda one: one.infrastructure == build.infrastructure, earlier))
-        return FailureFinding(failure, Reason.MACHINE, (build, *alike), in_a_row=1 + len(alike))
+        return _machine_fault(failure, own)
     if not build.red:
         return FailureFinding(failure, Reason.ABORTED)
     return FailureFinding(failure, Reason.DOWNSTREAM) if build.downstream else None
+
+
+def _machine_fault(failure: BuildFailure, own: Sequence[Summary]) -> FailureFinding:
+    build = failure.build
+    earlier = [one for one in own if one.number < build.number and one.arguments == build.arguments]
+    alike = tuple(takewhile(lambda one: one.infrastructure == build.infrastructure, earlier))
+    last = next((one for one in earlier if one.conclusive and build.commit and one.commit == build.commit), None)
+    unresolved = last if last and last.red else None
+    return FailureFinding(failure, Reason.MACHINE, (build, *alike), in_a_row=1 + len(alike), unresolved=unresolved)
 
 
 def _compare(failure: BuildFailure, history: BuildHistory) -> FailureFinding:

@@ -203,3 +203,14 @@ def test_it_counts_towards_the_authors_cap(make):
     world.wait(30)
     assert world.started(pr) == before
     assert retries(world) == ["limited"]
+
+
+@pytest.mark.parametrize(("fault", "retried"), [(AGENT_LOST, ["done"]), (DISK_FULL, [])])
+def test_a_machines_fault_in_the_authors_own_rerun_is_retried_if_it_is_firm(make, fault, retried):
+    world = make(ci={"retry": BOTH})
+    pr = world.open_pr(result=None)
+    end(world, pr, fails())
+    say(pr, "asha", "run ci [unix-cpu]")
+    end(world, pr, fault)
+    world.wait(60)
+    assert retries(world) == retried

@@ -256,3 +256,16 @@ def test_a_script_that_only_exits_is_not_blamed_on_the_change_even_after_a_rerun
         stage.build(breaks(output))
         assert verdicts(reply := stage.why()) == ["unknown"]
         assert "no error that I can point at" in reply
+
+
+@pytest.mark.parametrize("between", ["nothing", "pass", "push"])
+def test_a_rerun_that_loses_its_agent_does_not_clear_the_failure_before_it(stage, between):
+    stage.base(passes())
+    first = stage.build(breaks())
+    if between == "pass":
+        stage.build(passes())
+    if between == "push":
+        stage.pr.push()
+    stage.build(LOST)
+    reply, stands = stage.why(), between == "nothing"
+    assert (verdicts(reply), "Not your change" in reply, stage.link(first) in reply) == ([MACHINE], not stands, stands)
