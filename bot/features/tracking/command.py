@@ -72,29 +72,29 @@ def _open_issues(
     """Gives each failure an open issue, as far as this commit has room for new ones."""
     issues, repo, store = request.services.github.issues, request.thread.repo, request.services.store
     stored, here = TRACKED.get(store, repo.id) or {}, asked_on(request)
-    numbers = {number for one in failures if (number := _issue_of(stored, one.identity))}
-    states = {number: issues.state(repo, number) for number in numbers}
+    known = {one.identity.key: _issue_of(stored, one.identity) for one in failures}
+    states = {number: issues.state(repo, number) for number in set(known.values()) if number}
     filed_here = {key for key, one in stored.items() if one.filing and one.filing.asked_on == here}
-    outcomes: list[TrackingOutcome] = []
+    outcomes, noted = [], set()
     for failure in failures:
         key = failure.identity.key
-        found = stored.get(key)
-        state = states[found.issue] if found and found.issue else None
-        if not (found and state):
-            if key not in filed_here and len(filed_here) >= MOST_ISSUES:
-                outcomes.append(TrackingOutcome(failure, Result.NO_ROOM))
-                continue
+        if state := states.get(known[key] or 0):
+            tracked, closed = stored[key], not state.open
+        elif key in filed_here or len(filed_here) < MOST_ISSUES:
             filed_here.add(key)
             write = partial(_issue_text, request, explanation, failure, logs=logs)
-            found = file_issue(request, failure.identity, found, write)
-        assert found.issue
-        closed = state is not None and not state.open
-        if all(one.issue != found.issue for one in outcomes):  # At once, since a later failure may end the command.
+            tracked, closed = file_issue(request, failure.identity, stored.get(key), write), False
+        else:
+            outcomes.append(TrackingOutcome(failure, Result.NO_ROOM))
+            continue
+        assert tracked.issue
+        if tracked.issue not in noted:  # At once, since a later failure may end the command.
+            noted.add(tracked.issue)
             if closed:
-                issues.reopen(repo, found.issue)
-            sharing = [one for one in failures if one is failure or _issue_of(stored, one.identity) == found.issue]
-            _note_hits(request, found.issue, sharing)
-        outcomes.append(TrackingOutcome(failure, _result(request, found, was_closed=closed), found.issue))
+                issues.reopen(repo, tracked.issue)
+            sharing = [one for one in failures if one is failure or known[one.identity.key] == tracked.issue]
+            _note_hits(request, tracked.issue, sharing)
+        outcomes.append(TrackingOutcome(failure, _result(request, tracked, was_closed=closed), tracked.issue))
     return outcomes
 
 

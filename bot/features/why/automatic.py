@@ -48,9 +48,7 @@ def keep_explained(services: Services, task: Task) -> None:
     basis = _basis(revision, statuses)
     if basis == comment.basis or not (comment.told or comment.posting.comment or _failed(revision, statuses)):
         return
-    due = comment.posting.at + GATHER
-    if comment.commit == revision.commit and time.time() < due and any(status.live for status in statuses):
-        raise Later(due - time.time(), hold=False)
+    _wait_to_share_an_edit(comment, revision, statuses)
     services.github.require_write_budget(thread.repo, Priority.REPLY)
     if (progress.handled, progress.basis) != (asked.id, basis):
         progress.handled, progress.basis, progress.woken, progress.pause = asked.id, basis, time.time(), 1
@@ -62,6 +60,12 @@ def keep_explained(services: Services, task: Task) -> None:
     if not complete and time.time() < progress.woken + RETRY_FOR:
         progress.pause = min(progress.pause * 2, MINUTE)
         raise Later(progress.pause, hold=False)
+
+
+def _wait_to_share_an_edit(comment: ExplanationComment, revision: Revision, statuses: Sequence[BuildStatus]) -> None:
+    wait = comment.posting.at + GATHER - time.time()
+    if wait > 0 and comment.commit == revision.commit and any(status.live for status in statuses):
+        raise Later(wait, hold=False)
 
 
 def _failed(revision: Revision, statuses: Sequence[BuildStatus]) -> list[BuildStatus]:
