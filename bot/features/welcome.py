@@ -57,8 +57,10 @@ def _outlook(turn: Turn, change: PullChanged) -> Outlook:
     info = change.info or turn.info()
     jobs = [job.options for job in turn.ci.jobs.values() if job.options.is_for(info.base)]
     automatic = [job for job in jobs if _starts_by_itself(job, info)]
-    needs_approval = _some_wait_for_approval(jobs, automatic) and not trust.needs_no_approval(turn, info)
-    held = [job.name for job in automatic if needs_approval and _push_waits_for_approval(job)]
+    held = [job.name for job in automatic if job.start == "push" and job.allow != "author"]
+    gated = [job.name for job in jobs if job.allow == "approved"]
+    if (held or gated) and trust.needs_no_approval(turn, info):
+        held, gated = [], []
     reserved = _reserved(turn, jobs)
     return Outlook(
         jobs=[job.name for job in jobs],
@@ -67,7 +69,7 @@ def _outlook(turn: Turn, change: PullChanged) -> Outlook:
         may_run=len(reserved) < len(jobs),
         may_be_held_back=change.newcomer and any(job.start == "jenkins" for job in automatic),
         some_start_now=len(held) < len(automatic),
-        needs_approval=needs_approval,
+        gated=gated,
         reserved=reserved,
         all_is_some=any(job.name not in turn.ci.every for job in jobs),
     )
@@ -77,16 +79,6 @@ def _starts_by_itself(job: JobOptions, info: PullInfo) -> bool:
     if job.start == "command" or not job.is_due(info.base, info.labels):
         return False
     return job.start == "jenkins" or not info.skips_ci
-
-
-def _push_waits_for_approval(job: JobOptions) -> bool:
-    return job.start == "push" and job.allow != "author"
-
-
-def _some_wait_for_approval(jobs: list[JobOptions], automatic: list[JobOptions]) -> bool:
-    """Whether a job would wait until the commit is approved: to start by itself, or for the author to start it."""
-    on_command = any(job.start == "command" and job.allow == "approved" for job in jobs)
-    return on_command or any(map(_push_waits_for_approval, automatic))
 
 
 def _reserved(turn: Turn, jobs: list[JobOptions]) -> list[str]:

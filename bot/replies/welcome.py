@@ -30,7 +30,7 @@ class Outlook:
     may_run: bool = False
     may_be_held_back: bool = False  # Jenkins decides for itself whose code it builds, and the author is no committer.
     some_start_now: bool = False  # Some job starts by itself, and is not held.
-    needs_approval: bool = False  # Some job is held, or the author may start it only once the commit is approved.
+    gated: Sequence[str] = ()  # The jobs that this author may start only once the commit is approved.
     reserved: Sequence[str] = ()  # The jobs that this author may never start.
     all_is_some: bool = False  # `ci.all` leaves some job out of `[all]`.
 
@@ -47,7 +47,7 @@ def welcome(handle: str, author: str, known: Known, ci: Outlook, *, may_label: b
 
 def _about_ci(handle: str, ci: Outlook) -> list[str]:
     """The paragraphs on what happens next, what to do if a build fails, and which jobs there are."""
-    sample = next((job for job in ci.jobs if job not in ci.reserved), ci.jobs[0])
+    sample = min(ci.jobs, key=lambda job: (job in ci.reserved, job in ci.gated))
     run = command(handle, Verb.RUN, [] if len(ci.jobs) == 1 else [listed_job(sample)])
     barred = names(ci.reserved) if ci.may_run else "builds here"
     who = f" Only committers may start {barred}." if barred else ""
@@ -60,12 +60,13 @@ def _how_ci_starts(handle: str, ci: Outlook, run: str) -> str:
     if ci.held:
         what = f"CI starts by itself, but {names(ci.held)} will wait" if ci.some_start_now else "CI waits"
         return f"{what} for {approval}."
+    first = f" Before you can start {names(ci.gated)}, wait for {approval}." if ci.gated else ""
     if ci.automatic:
         hint = " If Jenkins holds back the first build, ask a committer to start it." if ci.may_be_held_back else ""
-        return f"CI starts by itself, now and after each push.{hint}"
-    if ci.needs_approval:
+        return f"CI starts by itself, now and after each push.{hint}{first}"
+    if ci.gated and {*ci.gated, *ci.reserved} == set(ci.jobs):
         return f"CI starts only on command. Wait for {approval}. Then comment {run}."
-    return f"CI starts only on command: {'' if ci.may_run else 'ask a committer to '}comment {run}."
+    return f"CI starts only on command: {'' if ci.may_run else 'ask a committer to '}comment {run}.{first}"
 
 
 def _after_a_failure(handle: str, ci: Outlook, run: str) -> list[str]:
@@ -90,7 +91,7 @@ def from_template(handles: Sequence[str], repo: RepoSettings, author: str, ci: O
         "jobs": list(ci.jobs),
         "may_run": ci.may_run,
         "automatic": ci.automatic,
-        "needs_approval": ci.needs_approval,
+        "needs_approval": bool(ci.held or ci.gated),
     }
     text = ""
     try:
@@ -118,5 +119,5 @@ def check_template(handles: Sequence[str], repo: RepoSettings) -> None:
         job_lists = [list(repo.ci.named)]
     automatic = bool(repo.ci and repo.ci.start != "command")
     for jobs, may_run, held in product(job_lists, (True, False), (True, False)):
-        outlook = Outlook(jobs, automatic, held=jobs if held else (), may_run=may_run, needs_approval=held)
+        outlook = Outlook(jobs, automatic, held=jobs if held else (), may_run=may_run)
         from_template(handles, repo, "octocat", outlook)
