@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from . import limits, words
-from .values import Clause, Command, Mistake
-from .verbs import VERBS
+from .values import Clause, Command, Known, Mistake
+from .verbs import VERBS, Verb
 
+_NO_NAMES = Known()
 # Words after a list that may add to it or change its meaning, so that an edit to them is an edit to the command.
 _MATTERS = words.pattern(
     r"[ *_,;(]*+(?:[&+]|\s*+\[|\S+="
@@ -15,9 +16,9 @@ _MATTERS = words.pattern(
 
 
 def added(
-    before: Sequence[Command | Mistake], after: Sequence[Command | Mistake], jobs: Sequence[str] = ()
+    before: Sequence[Command | Mistake], after: Sequence[Command | Mistake], known: Known = _NO_NAMES
 ) -> list[Command | Mistake]:
-    """What `after` asks for or gets wrong, and `before` did not. `jobs` are the repository's."""
+    """What `after` asks for or gets wrong, and `before` did not."""
     mistakes = {_ignoring_case(item) for item in before if isinstance(item, Mistake)}
     result: list[Command | Mistake] = []
     for item in after:
@@ -26,7 +27,7 @@ def added(
                 result.append(item)
             continue
         earlier = [old for old in before if isinstance(old, Command) and _kind(old) == _kind(item)]
-        if new := _new_part(item, earlier, jobs):
+        if new := _new_part(item, earlier, known):
             result.append(new)
     return result
 
@@ -58,7 +59,7 @@ def _left_out(broad: Sequence[Command], named: Iterable[str]) -> set[str]:
     return set(broad[0].but).intersection(*(old.but for old in broad)).difference(named)
 
 
-def _new_part(command: Command, earlier: Sequence[Command], jobs: Sequence[str]) -> Command | None:
+def _new_part(command: Command, earlier: Sequence[Command], known: Known) -> Command | None:
     """The part of a command that is new, if any. `earlier` has the commands of its kind from before the edit."""
     if not earlier:
         return command
@@ -67,30 +68,30 @@ def _new_part(command: Command, earlier: Sequence[Command], jobs: Sequence[str])
         return None
     if usage.all_or_nothing:
         return None if _whole(command) in map(_whole, earlier) else command
-    if command.all:
-        return _new_part_of_all(command, earlier)
-    new = _with_new_names(command, earlier)
-    new = _with_new_part_of_failed(new, earlier, jobs) if new.failed else replace(new, but=())
-    return new if new.names or new.unknown or new.failed or new.outside else None
+    beyond_all = known.beyond_all if command.verb is Verb.RUN else frozenset()
+    new = _with_new_names(command, earlier, beyond_all)
+    if new.all:
+        new = _with_new_part_of_all(new, earlier, beyond_all)
+    if not new.all:
+        new = _with_new_part_of_failed(new, earlier, known.jobs) if new.failed else replace(new, but=())
+    return new if new.all or new.names or new.unknown or new.failed or new.outside else None
 
 
-def _new_part_of_all(command: Command, earlier: Sequence[Command]) -> Command | None:
+def _with_new_part_of_all(command: Command, earlier: Sequence[Command], beyond_all: frozenset[str]) -> Command:
     """A first `[all]` skips the jobs named before. A repeated one is only the jobs that it no longer leaves out."""
     skipped = tuple(dict.fromkeys([*command.but, *_named(earlier)]))
     earlier_all = [old for old in earlier if old.all]
     if not earlier_all:
         return replace(command, but=skipped)
-    names = tuple(sorted(_left_out(earlier_all, skipped)))
-    return replace(command, all=False, but=(), names=names, grouped=names) if names else None
+    names = tuple(sorted(_left_out(earlier_all, [*skipped, *command.names, *beyond_all])))
+    return replace(command, all=False, names=command.names + names, grouped=command.grouped + names)
 
 
-def _with_new_names(command: Command, earlier: Sequence[Command]) -> Command:
+def _with_new_names(command: Command, earlier: Sequence[Command], beyond_all: frozenset[str]) -> Command:
     """The command without the names that were asked for, or complained about, before the edit."""
-    named = _named(earlier)
+    new_names = set(command.names).difference(_named(earlier))
     if earlier_all := [old for old in earlier if old.all]:
-        new_names = _left_out(earlier_all, named).intersection(command.names)
-    else:
-        new_names = set(command.names).difference(named)
+        new_names &= _left_out(earlier_all, ()) | beyond_all
     old_unknown = set[str]().union(*map(_unknown, earlier))
     old_outside = set[str]().union(*(old.outside for old in earlier))
     return replace(

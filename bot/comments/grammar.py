@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from . import limits, words
+from . import guesses, limits, words
 from .characters import CODE, ETC, GONE, LINK, unmarked
 from .questions import asks_about_failure
 from .values import Clause, Problem
@@ -47,7 +47,7 @@ _UNKNOWN_WORDS = pattern(rf"((?:[^\W_][\w'-]{{0,30}}+[ *:,]*+){{1,6}}+){_LIST_ST
 _PROFILE = re.compile(rf" ?[<({LINK}]+https?://[^\s/]+/(?:apps/)?[\w-]+/?[>){LINK}]+")  # Added by mail programs.
 _TO_EXCEPTED = pattern(
     rf"(?:[ *_,({CODE}–—-]|(?:{words.PLEASE}|jobs|again){_END})*+"
-    rf"(?:except(?: for)?|excluding|but not|without|minus|other than|apart from)[ *_:]*+{_LIST_START}"
+    rf"(?:{words.EXCEPT})[ *_:]*+{_LIST_START}"
 )
 _NAME = r"[A-Za-z_][\w.-]*+="
 _ARGUMENT = pattern(
@@ -67,8 +67,13 @@ _QUALIFIED = pattern(
     r" (?:(?:when|if|once|after|unless|until|without|except|excluding|but|with|to see)\b|on (?:#|this))"
 )
 _REASON = pattern(rf",| (?:{words.REASON})\b")
-_STRAY_START = pattern(rf"\n|[.!;,] |\b(?:{_JOIN}|but) ")
+_STRAY_START = pattern(rf"\n|[.!;,] |(?<!\w)(?:{_JOIN}|but) ")
 _STRAY_LEAD = pattern(rf"(?:[ *_,]|(?:{words.PLEASE}|{_JOIN}){_END})*+")
+_GOES_ON = pattern(rf"[.!;,\s]*+(?:{_JOIN}|\w+ (?:it|this)\b)")
+# An "and" after these goes on with that sentence, and not with the command: "I will fix it and label it later".
+_OWN_PLAN = pattern(r"(?:\b(?:i|we|he|she|they|someone|to)\b|[.!\n] *+\w)[^.!;\n]*+$")
+_AGAIN = pattern(r"re-?(?:start|trigger|build|test|try|check)\b")
+_ASKS = pattern(rf"\b(?:{words.PLEASE}|(?:can|could|would|will) you)\b")
 _ORDER = pattern(  # A sentence that tells someone to do something.
     rf"(?:[ *_,]|(?:{words.PLEASE}|(?:can|could|would|will) you){_END})*+"
     rf"(?:(?:re-?)?run|re-?(?:test|try|start|build|trigger)|test this|cancel|add|remove|label){_END}"
@@ -147,17 +152,19 @@ class Parser:
         while clause:
             end = self.position
             rest = self.text[end:] + self.below
-            following = self._next()
+            previous = clause.verb or Verb.HELP
+            if following := self._next():
+                following = replace(following, follows=previous)
             if rest.strip() and (not following or following.problem is Problem.NO_MENTION):
                 needs = _needs(clause.verb) if _acts_on_all(clause.verb) else clause.needs
                 clause = replace(clause, needs=needs, after=_start_of(rest))
             yield clause
             if not following and not (clause.verb and VERBS[clause.verb].only_reads and clause.loose):
-                yield from self._stray_commands(rest[: limits.MAX_LOOSE_LENGTH])
+                yield from self._stray_commands(rest[: limits.MAX_LOOSE_LENGTH], previous)
             clause = following
 
     @staticmethod
-    def _stray_commands(text: str) -> Iterator[Clause]:
+    def _stray_commands(text: str, previous: Verb) -> Iterator[Clause]:
         """Commands with no mention in the remarks after the last one. They get a reply, as the writer expects them."""
         parser = Parser(text, "")
         for start in _STRAY_START.finditer(text):
@@ -165,7 +172,7 @@ class Parser:
                 continue
             parser.position = start.end()
             parser._take(_STRAY_LEAD)
-            verb = _VERB.match(text, parser.position)
+            verb = _VERB.match(text, opens := parser.position)
             has_list = verb and (opening := _TO_LIST.match(text, verb.end())) and not opening["below"]
             begins_line = start[0] == "\n"
             clause = parser._shorthand() if begins_line else None
@@ -173,6 +180,11 @@ class Parser:
                 clause = parser._command()
             if clause:
                 yield replace(clause, problem=Problem.NO_MENTION)
+            elif guesses.ordered_verb(order := words.first_sentence(text[opens : opens + limits.CONTEXT])):
+                goes_on = _GOES_ON.match(text, start.start()) and not _OWN_PLAN.search(text, 0, start.start())
+                if goes_on or _ASKS.search(text, start.end(), opens + len(order)):
+                    parser.position = opens + len(order)
+                    yield Clause(None, problem=Problem.NOT_A_COMMAND, sentence=order, follows=previous)
 
     def at_line_end(self) -> bool:
         """Whether nothing but thanks and punctuation is left on this line."""
@@ -226,7 +238,7 @@ class Parser:
             clause = replace(clause, problem=Problem.NEAR_MISS)
         # One word after the verb is an attempt at a name. More may be a plan: "and update the docs".
         is_attempt = not clause.loose or len(words.without_courtesy(clause.loose).split()) == 1
-        return replace(clause, opens_line=is_attempt)
+        return replace(clause, opens_line=is_attempt, sentence=clause.typed + clause.loose)
 
     def _after_a_comma(self) -> Clause | None:
         """A command after a comma or `but`. Without a list it is a remark, and after `but` it must end the line."""
@@ -331,7 +343,7 @@ class Parser:
     def _connective_in(self, line: str) -> int | None:
         """Where the next command starts in a line with no brackets, as at "and" in "add Bug and remove Doc"."""
         for connective in _LOOSE_CONNECTIVE.finditer(line):
-            if _VERB.match(line, connective.end()):
+            if _VERB.match(line, connective.end()) or _AGAIN.match(line, connective.end()):
                 return connective.start()
         return None
 

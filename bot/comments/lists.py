@@ -38,7 +38,7 @@ class ListReader:
         known = self.known
         if not jobs:
             return name_index(known.labels)
-        return name_index((*known.jobs, *known.groups), known.projects or known.jobs)
+        return name_index((*known.jobs, *known.groups), known.projects or known.jobs, known.statuses)
 
     def items(self, listed: str) -> list[str]:
         """A list's items. A comma separates them unless it is part of a known name, and the longest name wins."""
@@ -70,8 +70,6 @@ class ListReader:
     def command(self, items: list[str]) -> Command:
         """The command for a list's items, with each group replaced by its jobs."""
         keywords = [self.keyword(item) for item in items]
-        if ALL in keywords:
-            return Command(self.verb, all=True)
         found_names: list[str] = []
         unknown: dict[str, Unknown] = {}
         for item, keyword in zip(items, keywords, strict=True):
@@ -84,7 +82,7 @@ class ListReader:
                 unknown[typed.casefold()] = Unknown(typed, ambiguous=found) if found else self._unknown(typed)
         names = tuple(dict.fromkeys(job for name in found_names for job in self.jobs_of(name)))
         grouped = tuple(name for name in names if name not in found_names)
-        return Command(self.verb, names, tuple(unknown.values()), failed=FAILED in keywords, grouped=grouped)
+        return Command(self.verb, names, tuple(unknown.values()), ALL in keywords, FAILED in keywords, grouped=grouped)
 
     def keyword(self, item: str) -> str | None:
         """The keyword that an item is, if any. A job that is called `all` or `failed` is named in quotes."""
@@ -105,6 +103,13 @@ class ListReader:
         """A group's jobs, or else the name itself. A job hides a group of the same name."""
         is_group = self.usage.takes is Takes.JOBS and name in self.known.groups and name not in self.known.jobs
         return tuple(self.known.groups[name]) if is_group else (name,)
+
+    def mentioned(self, text: str) -> tuple[str, ...]:
+        """The jobs that a text names anywhere, in full or by one of their words, as "gpu" names `linux-gpu`."""
+        items = self.own.anywhere(text)
+        others = set(words.words(_NOT_NAMES.sub(" ", text))).difference(words.words(" ".join(items)))
+        by_word = [job for word in sorted(others) for name in self.own.with_word(word) for job in self.jobs_of(name)]
+        return tuple(dict.fromkeys([*self.command(items).names, *by_word]))
 
     def described(self, text: str) -> tuple[str, ...]:
         """The names that a text describes, as "the gpu ones" does. Empty if it says anything else too."""

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from . import guesses, limits, qualifiers, words
 from .characters import LINK, unmarked
+from .grammar import Parser
 from .lists import FEW_ITEMS, REPLACEMENT, ListReader, meant
 from .names import bare
-from .nearby_names import replaced_label, with_nearby_names
+from .nearby_names import replaced_label, signed_labels, with_nearby_names
 from .qualifiers import Qualifier
 from .values import Clause, Command, Known, Mistake, Problem, Stance
 from .verbs import ALL, FAILED, VERBS, Takes, Verb, listed_job
@@ -16,6 +17,10 @@ from .verbs import ALL, FAILED, VERBS, Takes, Verb, listed_job
 _THIS_THREAD = words.pattern(r" *(?:(?:to|from|on|for) )?(?:this|it|here)(?: (?:pr|pull request|issue|one))?")
 _THIS_AS = words.pattern(r"^(?:this|it) as (?:an? )?")
 _RESTRICTIONS = frozenset({"but", "except", "only", "just", "not", "if", "unless", "when", "after", "once"})
+_DETAIL = words.pattern(  # What ends the names in a list of jobs: an argument, an exception, a condition or a reason.
+    rf",? (?:[A-Za-z_][\w.-]*+(?: ?=|: )|(?:{words.EXCEPT}|with|when|if|once|after|it|{words.REASON}) "
+    rf"|and (?:add|label|remove|cancel) |(?:{words.PLEASE}|again)$)"
+)
 _FEW_WORDS = 2  # So few words after a verb are taken for an attempt at a name.
 
 
@@ -23,10 +28,31 @@ def resolve(clause: Clause, known: Known) -> Command | Mistake | None:
     """What a clause asks for, or None if it was only talk. `known` must hold the names in `clause.needs`."""
     if clause.problem is Problem.LIMIT:
         return Mistake(Problem.LIMIT, typed=clause.typed)
+    clause = _with_details_outside(clause, known)
     result = _meaning(clause, known)
     if isinstance(result, Mistake) and result.verb and VERBS[result.verb].takes_arguments:
-        return replace(result, arguments=clause.arguments)
+        return replace(result, arguments=tuple((dict(clause.arguments) | dict(result.arguments)).items()))
     return result
+
+
+def _with_details_outside(clause: Clause, known: Known) -> Clause:
+    """Reads `[bench SUITE=fast]` as `[bench] SUITE=fast`. A phrase's `[*]` puts its whole line into the brackets."""
+    listed = clause.listed or ""
+    if not (clause.verb and Takes.JOBS in clause.needs and len(listed) < limits.CONTEXT and _DETAIL.search(listed)):
+        return clause
+    items, rest = ListReader(clause.verb, known).own.leading(listed, VERBS[clause.verb].keywords)
+    if not (items and _DETAIL.match(rest)):
+        return clause
+    moved, *others = Parser(f"{clause.verb.value} [{', '.join(items)}]{rest}", "").clauses()
+    if others or moved.problem or (moved.excepted is not None and clause.excepted is not None):
+        return clause
+    return replace(
+        clause,
+        listed=moved.listed,
+        excepted=clause.excepted if moved.excepted is None else moved.excepted,
+        arguments=moved.arguments + clause.arguments,
+        after=moved.after + clause.after,
+    )
 
 
 def _meaning(clause: Clause, known: Known) -> Command | Mistake | None:
@@ -37,7 +63,7 @@ def _meaning(clause: Clause, known: Known) -> Command | Mistake | None:
         return literal if only_unknown_names else None
     if literal:
         return _in_context(literal, clause, reader)
-    guess = guesses.guess(clause.sentence, known)
+    guess = guesses.guess(clause.sentence, known, clause.follows)
     if not guess or not guess.verb:
         return None
     whole_sentence = Clause(guess.verb, after=clause.sentence, problem=Problem.NOT_A_COMMAND)
@@ -72,8 +98,14 @@ def _mistake(problem: Problem, meaning: Command | Mistake, typed: str = "") -> M
 def _literal(clause: Clause, reader: ListReader) -> Command | Mistake | None:
     """The meaning of the verb and its lists, with no regard to the words around them."""
     usage = reader.usage
-    if usage.takes is Takes.LABELS and (signs := guesses.signed(clause.listed or clause.loose, reader.known)):
+    if usage.takes is Takes.LABELS and (
+        signs := guesses.signed(clause.listed or clause.loose, reader.known, reader.verb)
+    ):
         return signs
+    if usage.takes is Takes.LABELS and clause.listed and (beside := signed_labels(clause.after, reader)):
+        signs = guesses.signed(f"{clause.listed}, {beside}", reader.known, reader.verb)
+        if signs and signs.remove:
+            return signs
     if not usage.takes_list and not usage.only_reads:
         if clause.problem:
             return Mistake(clause.problem, reader.verb, unmarked(clause.typed + clause.loose))
@@ -105,6 +137,8 @@ def _objection(clause: Clause, reader: ListReader, meaning: Command | Mistake) -
         if qualifier.problem is Problem.EXCEPTION:
             if mistake := _exception(qualifier, reader, meaning):
                 return mistake
+        elif qualifier.problem is Problem.LOOSE_ARGUMENT:
+            return replace(_mistake(qualifier.problem, meaning, qualifier.typed), arguments=qualifier.arguments)
         elif qualifier.problem is Problem.OUTSIDE:
             kept = tuple(map(listed_job, qualifier.names))
             if isinstance(meaning, Mistake):
@@ -131,7 +165,13 @@ def _qualifiers(clause: Clause, reader: ListReader, meaning: Command | Mistake) 
         yield from qualifiers.in_question(clause.typed, reader)
         return
     only_names = isinstance(meaning, Command) and (meaning.names or meaning.failed)
-    yield from qualifiers.after_command(("" if only_names else clause.loose) + clause.after, reader)
+    after = ("" if only_names else clause.loose) + clause.after
+    if isinstance(meaning, Command) and reader.usage.takes_arguments and after:
+        jobs = reader.known.jobs if len(reader.known.jobs) == 1 else meaning.names
+        parameters = [name for job in jobs for name in reader.known.parameters.get(job, ())]
+        if parameters or clause.arguments:
+            yield from qualifiers.about_arguments(after, clause.arguments, parameters, reader)
+    yield from qualifiers.after_command(after, reader)
     if clause.listed and reader.usage.takes is Takes.JOBS:
         yield from _inside_list(clause.listed, reader)
     for shared in qualifiers.after_command(clause.shared, reader):
@@ -154,6 +194,8 @@ def _exception(qualifier: Qualifier, reader: ListReader, meaning: Command | Mist
     """The mistake for an exception in prose, such as "but not docs". None if the command spares those names anyway."""
     usage, spared = reader.usage, qualifier.names
     mistake = _mistake(Problem.EXCEPTION, meaning, qualifier.typed)
+    if (qualifier.guessed and isinstance(meaning, Mistake)) or (spared and {*spared} <= {*meaning.but}):
+        return None
     if usage.clears_others and spared:
         if re.match(r"(?i)(?:but )?no", qualifier.typed):  # `update [a], not b` takes b off, as the writer wants.
             return None
@@ -161,7 +203,7 @@ def _exception(qualifier: Qualifier, reader: ListReader, meaning: Command | Mist
     if usage.takes is Takes.LABELS:
         overlaps = usage.clears_others or not set(spared).isdisjoint(mistake.names)
         return replace(mistake, names=()) if overlaps else None
-    if not usage.takes_list:
+    if not usage.takes_list or (isinstance(meaning, Command) and {*mistake.names} <= {*spared}):
         return replace(mistake, problem=Problem.ARGUMENT)
     return _sparing_jobs(mistake, spared)
 

@@ -62,14 +62,19 @@ def _sketch(key: str) -> int:
 class NameIndex:
     """Looks up a repository's labels, or its jobs and groups. Each table is built when it is first needed."""
 
-    def __init__(self, names: tuple[str, ...], projects: tuple[str, ...]) -> None:
+    def __init__(self, names: tuple[str, ...], projects: tuple[str, ...], aliases: tuple[tuple[str, str], ...]) -> None:
         self.names = names
         self._projects = projects
+        self._aliases = aliases  # Other spellings, each with the name that it stands for. A name hides one.
 
     def _index(self, key: Callable[[str], str]) -> dict[str, tuple[str, ...]]:
         index: dict[str, list[str]] = {}
         for name in dict.fromkeys(self.names):
             index.setdefault(key(name), []).append(name)
+        taken = set(index)
+        for alias, name in self._aliases:
+            if name in self.names and key(alias) not in taken:
+                index.setdefault(key(alias), []).append(name)
         return {key: tuple(names) for key, names in index.items()}
 
     @cached_property
@@ -79,6 +84,14 @@ class NameIndex:
     @cached_property
     def _by_loose(self) -> dict[str, tuple[str, ...]]:
         return self._index(_loose)
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for name in dict.fromkeys(self.names):
+            for word in set(_loose(name).split()):
+                index.setdefault(word, []).append(name)
+        return index
 
     @cached_property
     def _by_project(self) -> dict[str, tuple[str, ...]]:
@@ -147,8 +160,7 @@ class NameIndex:
 
     def with_word(self, word: str) -> tuple[str, ...]:
         """The names of which this is one word, as `gpu` is of `linux-gpu`."""
-        key = _loose(bare(word))
-        return tuple(name for other, names in self._by_loose.items() if key in other.split() for name in names)
+        return tuple(self._by_word.get(_loose(bare(word)), ()))
 
     def anywhere(self, text: str, keywords: Sequence[str] = ()) -> list[str]:
         """The names and keywords in a sentence, as typed."""
@@ -185,5 +197,7 @@ class NameIndex:
 
 
 @lru_cache(maxsize=128)
-def name_index(names: tuple[str, ...], projects: tuple[str, ...] = ()) -> NameIndex:
-    return NameIndex(names, projects)
+def name_index(
+    names: tuple[str, ...], projects: tuple[str, ...] = (), aliases: tuple[tuple[str, str], ...] = ()
+) -> NameIndex:
+    return NameIndex(names, projects, aliases)

@@ -12,10 +12,11 @@ from . import limits, words
 from .characters import BLOCK, ETC, LINK
 from .lists import ListReader, meant
 from .values import Clause, Command, Mistake, Problem
-from .verbs import ALL
+from .verbs import ALL, Verb
 
 _OPENING = words.pattern(
-    r"[ *_.(]*+(?P<joins>(?:[ ,;]|(?P<conjunction>[&+/]|(?:and|also|plus|then|as well as|along with)\b))++)?"
+    r"[ *_.(]*+(?P<joins>(?:[ ,;]|(?P<conjunction>[&+/]|(?:and|also|plus|then|as well as|along with"
+    r"|same (?:for|with)|ditto(?: for)?|including|incl\.?)(?!\w)))++)?"
     r"(?P<hedges>(?:or|only|just|maybe|perhaps|probably)\b)?"
 )
 _AFTER_NAMES = words.pattern(rf" (?:{words.REASON}|to|too|also|as well|while)\b.*")
@@ -23,7 +24,8 @@ _OTHER_WORK = words.pattern(r"(?:close|merge|rebase|review|assign|approve|wait|s
 _MOST_LINES = 60  # Lines of names that are read below a command. If there are more, none joins its list.
 _TASK_BOX = words.pattern(r"\[[ x]\]")
 _LIST = re.compile(r"\[[^][]*+\]")
-_INSTEAD = words.pattern(r"[ ,]*+(?:instead of|in place of|rather than)\b(.*)")
+_NEEDS_IT_TOO = words.pattern(r"(.+?) (?:also )?needs? (?:an? |to (?:be )?)?(?:re-?(?:run|start|try)|one|it\b)")
+_INSTEAD = words.pattern(r"[ ,]*+(?:instead of|in place of|rather than|minus)\b(.*)")
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,8 @@ def with_nearby_names(command: Command, clause: Clause, reader: ListReader) -> C
         spared = reader.command(_names_in(lines)).names
         return Mistake(Problem.EXCEPTION, command.verb, names=meant(command), but=command.but + spared)
     if not _list_is_implied(command, clause):
-        if command.all:
-            narrowed = _narrowed(clause.after, reader)
-            return Mistake(Problem.OUTSIDE, command.verb, names=narrowed) if narrowed else command
+        if command.all and (narrowed := _narrowed(clause.after, reader)):
+            return Mistake(Problem.OUTSIDE, command.verb, names=narrowed)
         if command.failed and clause.after.lstrip().startswith("("):
             return command  # In `[failed] (lint)`, the name only says what failed.
     return _with_lines(command, clause, lines, reader) if lines else command
@@ -66,6 +67,8 @@ def _with_lines(command: Command, clause: Clause, lines: list[_NameLine], reader
     joined = _joined(command, joining, reader, list_is_implied=implied)
     every_name = meant(_joined(command, lines, reader, list_is_implied=implied))
     outside = tuple(name for name in every_name if name not in meant(joined))
+    if joined.all and not implied:  # The other names are in `[all]`, so nothing is left out.
+        outside = tuple(name for name in outside if command.verb is Verb.RUN and name in reader.known.beyond_all)
     if outside and (implied or reader.usage.all_or_nothing):  # Without them it would do something else, not just less.
         return Mistake(Problem.OUTSIDE, command.verb, names=every_name)
     return replace(joined, outside=outside)
@@ -77,9 +80,16 @@ def replaced_label(after: str, reader: ListReader) -> tuple[str, ...]:
     return reader.described(match[1]) if match else ()
 
 
+def signed_labels(after: str, reader: ListReader) -> str:
+    """The `-b` of `add [a] -b`, if the sentence holds nothing but labels with signs."""
+    text = re.sub(r"^ - ", " -", words.first_sentence(after[: limits.CONTEXT].lstrip("\n")))
+    unsigned = re.sub(r"(?<![^ ,])[+-]", "", text)
+    return text if unsigned != text and reader.described(unsigned) else ""
+
+
 def _narrowed(after: str, reader: ListReader) -> tuple[str, ...]:
     """The jobs in `[all] gpu jobs`, which does not mean all."""
-    follows_directly = re.match(r" (?!and |or )\w", after)
+    follows_directly = re.match(r" (?!and |or |plus |incl)\w", after)
     return reader.described(words.first_sentence(after[: limits.CONTEXT])) if follows_directly else ()
 
 
@@ -135,7 +145,8 @@ def _joined(command: Command, lines: list[_NameLine], reader: ListReader, *, lis
     named_outright = {name for part in (command, more) for name in part.names if name not in part.grouped}
     grouped = tuple(name for name in names if name not in named_outright)
     failed = more.failed or (command.failed and not list_is_implied)
-    return replace(command, names=names, grouped=grouped, all=more.all, failed=failed)
+    every = more.all or (command.all and not list_is_implied)
+    return replace(command, names=names, grouped=grouped, all=every, failed=failed)
 
 
 def _read(text: str, reader: ListReader, *, below: bool) -> _NameLine | None:
@@ -146,16 +157,23 @@ def _read(text: str, reader: ListReader, *, below: bool) -> _NameLine | None:
     assert opening
     text = text[opening.end() :]
     names, rest = reader.own.leading(words.without_courtesy(re.sub(r"[][;()]", ", ", text)))
-    if rest or not names or any(map(reader.keyword, names)):
+    if rest or not names or any(map(reader.keyword, names)) or _has_minus(names, reader):
         return None
     bracketed = {"and"}.issuperset(words.words(words.without_courtesy(_LIST.sub(" ", text))))
     return _NameLine(names, (below or bool(opening["joins"])) and not opening["hedges"], bracketed)
+
+
+def _has_minus(names: list[str], reader: ListReader) -> bool:
+    """Whether a name is written as `-docs`. To offer a list that has it would be the opposite of what was meant."""
+    return any(name.startswith("-") and name[1:2] != " " and name not in reader.own.names for name in names)
 
 
 def _read_start(text: str, reader: ListReader) -> _NameLine | None:
     """The names in "and the docs job too, as it hung". A remark follows or they are loosely put, so they never join."""
     opening = _OPENING.match(text)
     assert opening
+    if needed := _NEEDS_IT_TOO.match(text[: limits.CONTEXT], opening.end()):
+        return _NameLine(list(reader.described(needed[1])), joins=False, bracketed=False)
     if not (opening["conjunction"] or opening["hedges"]):
         return None
     said = _AFTER_NAMES.sub("", words.first_sentence(text[opening.end() :][: limits.CONTEXT]))

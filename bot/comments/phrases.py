@@ -79,8 +79,10 @@ def phrase_lines(prose: str, phrases: Mapping[str, str]) -> Iterator[PhraseLine]
             phrase, rest = found
             command = phrases[phrase]
             unused = unmarked(text) if rest and STAR not in command else ""
-            if rest.startswith("[") and rest.endswith("]") and f"[{STAR}]" in command:
-                rest = rest[1:-1]
+            if rest.startswith("[") and (
+                rest.endswith("]") or command.endswith(f"[{STAR}]")
+            ):  # It has its own brackets.
+                command = command.replace(f"[{STAR}]", STAR)
             yield PhraseLine(line.start(), line.end(), plain(command).replace(STAR, rest), unused)
 
 

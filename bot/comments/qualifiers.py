@@ -5,10 +5,10 @@ dashes. Once a reason or a remark has begun, the rest belongs to that, unless it
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from . import limits, words
+from . import limits, wishes, words
 from .characters import CODE, LINK, unmarked
 from .lists import ListReader
 from .values import Problem
@@ -21,14 +21,18 @@ class Qualifier:
     problem: Problem
     typed: str
     names: tuple[str, ...] = ()  # The names that an exception spares, or that a restriction ("only gpu") keeps.
+    guessed: bool = False  # It rests on an unknown word, which in a garbled command may be the verb.
+    arguments: tuple[tuple[str, str], ...] = ()  # What it most likely sets.
 
 
 _LONGEST_PART = 16  # Words of a part that are read. A qualifier shows itself sooner than that.
+_MOST_WISHES = 8  # Parts of a sentence in which a wish is looked for.
 _PART_END = re.compile(r"([,;:](?= |$)|[()…]|\.\.\.+|(?<!\S)[-–—]+(?!\S)|—|(?<=\w) (?=but ))")
 # Words that ask for nothing more than the command does.
 _HARMLESS = pattern(
-    rf"(?:(?:{words.PLEASE}|again|now(?! that)|too|also|then|and|here|first|thanks|jobs?|labels?|asap|though|maybe"
-    r"|ideally|preferably|(?:once|one) (?:more|again|last)(?: time)?|for (?:me|us|now)|before|on my behalf"
+    rf"(?:(?:{words.PLEASE}|again|now(?! that)|too|also|then|and|here|first|thanks(?: for .*)?|jobs?|labels?"
+    r"|asap|real quick|though|maybe|ideally|preferably|this time|instead(?! of)|as well(?! as)"
+    r"|(?:once|one) (?:more|again|last)(?: time)?|for (?:me|us|now)|before|on my behalf"
     r"|(?:if|when|whenever|as soon as) (?:possible|you (?:can|could|would(?: be so kind)?|please|don't mind"
     r"|(?:get|have) (?:a |the )?"
     r"(?:chance|moment|minute|time)))(?= please|\W*$)|with (?:thanks|apologies)|after all(?= i|\W*$)"
@@ -39,14 +43,8 @@ _HARMLESS = pattern(
     r" (?:one|commit|push|head|changes?|fix|patch|code|branch)(?=\W*$| please| when| once| if| after)"
     r")(?![\w'=-])|[^\w#=!←-]|!(?!\w))*+"
 )
-_SUBJECT = r"i|we|it|you|they|he|she|there|that|which"
-_FINITE = (
-    r"is|are|was|were|has|have|had|\w+n't|does|did|will|would|should|could|can|might|seems?|looks?|keeps?|got|went"
-    r"|ran|pass(?:es)?|fails?|works?|broke|hung|hangs|(?<!the )(?<!and )[a-z]{2,}ed"
-)
-_HAS_VERB = pattern(rf"\b(?:{_SUBJECT}|{_FINITE})(?![\w-])")
 _REMARK = pattern(
-    rf"(?:{words.REASON}|to|{_SUBJECT}|{_FINITE}|let|let's|see|tell|check|hop(?:e|ing|efully)|while|sorry)(?![\w-])"
+    rf"(?:{words.REASON}|to|{words.SUBJECT}|{words.FINITE}|let|let's|see|tell|check|hop(?:e|ing|efully)|while|sorry)(?![\w-])"
 )
 
 _CONDITION = pattern(
@@ -100,7 +98,9 @@ _LOOSE_SETTING = re.compile(r"[A-Z_]{3,}(?: v?[\d.]+|: ?[\d.]+\W*|:\w+\W*)")  # 
 # Settings written as a mapping: `{DEBUG: 1}`, `debug: true`. "error: 502" only says why the job is run again.
 _MAPPING = pattern(
     rf"[ ,(*_{CODE}]*+(?:\{{[^{{}}]*[:=][^{{}}]*\}}|(?!(?:error|reason|exit|code|status|http|try|attempt|take)\b)"
-    rf"[a-z_][\w.-]*+: ?(?:true|false|on|off|yes|no|v?\d[\d.]*)(?=[ ){CODE}.]*(?:,|$)))"
+    rf"(?:[a-z_][\w.-]*+: ?(?:true|false|on|off|yes|no|v?\d[\d.]*)"
+    rf"|(?!note|edit|fyi|btw|update|todo|wip|oom|time|fail|flak|\w*error)(?-i:[A-Z_]{{3,}}): ?[\w.-]+)"
+    rf"(?=[ ){CODE}.]*(?:,|$)))"
 )
 # Straight after a list of jobs, these narrow or change it, whatever follows them.
 _NARROWS = pattern(
@@ -116,8 +116,9 @@ _SURE_EXCEPTION = pattern(
     r"|(?:other than|apart from|aside from)(?! that\b)|(?<=but )(?:not(?! sure| certain| urgent)|keep|leave|skip))\b"
 )
 _MAYBE_EXCEPTION = pattern(
-    r"(?:but )?(?:not|no need (?:for|to \w+)|no|minus|skip(?:ping)?|keep(?:ing)?|leav(?:e|ing)|ignor(?:e|ing)|omit"
-    r"|besides|bar|(?:don't|do not) \w+)\b|but\b(?! only| just)|[-!](?=\w)"
+    r"(?:but |just )?(?:not|no need (?:for|to \w+)|no|minus|skip(?:ping)?|keep(?:ing)?|leav(?:e|ing)|ignor(?:e|ing)"
+    r"|omit|besides|bar(?:ring)?|less|save|hold|exc\w*|e[xs]ept|w[hiotu/]{3,5}[ut]|(?:don't|do not) \w+)\b"
+    r"|but\b(?! only| just)|[-!](?=\w)"
 )
 _RESTRICTION = pattern(r"(?:but )?(?:only|just|for)\b(?P<first>.*)|(?P<last>.*) only\W*")
 _ABOUT_THE_COMMAND = pattern(
@@ -134,8 +135,8 @@ _ABOUT_THE_COMMAND = pattern(
 _PRESENT_TENSE = pattern(
     r"(?:(?:only|just|never|always|still|also) )?"
     r"(?!(?:fails|passes|seems|looks|keeps|times|hangs|crashes|dies|flakes|thanks|cheers|oops|yes|this|was|has|does"
-    r"|plus|minus|besides|unless|sans|across|afterwards|perhaps|jenkins|refs|fixes|needs)\b)"
-    rf"[a-z]{{2,}}s(?= \w)(?! (?:{_FINITE}|again)\b)"
+    r"|plus|minus|less|besides|unless|sans|across|afterwards|perhaps|jenkins|refs|fixes|needs)\b)"
+    rf"[a-z]{{2,}}s(?= \w)(?! (?:{words.FINITE}|again)\b)"
 )
 # What a command does, as in a list of them: "@bot run ci [all]: starts every job".
 _DESCRIBES = pattern(
@@ -161,11 +162,30 @@ def after_command(text: str, reader: ListReader) -> Iterator[Qualifier]:
         yield Qualifier(Problem.ARGUMENT, unmarked(following))
 
 
+def about_arguments(
+    text: str, given: Sequence[tuple[str, str]], parameters: Sequence[str], reader: ListReader
+) -> Iterator[Qualifier]:
+    """The words after a command that may set one of these `parameters`, or be more of the last `given` value."""
+    text = text[: limits.CONTEXT]
+    parts = [_trimmed(words.without_courtesy(part)) for part in re.split(r"[,;()\n]|[.!?] | [-–—]+ ", text)]
+    for part in parts:
+        if wishes.sets_parameter(part, parameters):
+            spelt = tuple(wishes.settings(words.without_courtesy(text), parameters).items())
+            yield Qualifier(Problem.LOOSE_ARGUMENT, unmarked(part), arguments=spelt)
+    goes_on_with_value = given and text.startswith(",") and " " not in parts[1]  # `FILTER=io, net`
+    part = parts[1] if goes_on_with_value else parts[0]
+    may_be_value = part and (given or len(part.split()) < 3) and not wishes.is_remark(part)
+    if may_be_value and not reader.mentioned(part) and not any(after_command(text, reader)):
+        more = unmarked(text[: text.find(part) + len(part)])
+        longer = [(name, f"{value}{'' if goes_on_with_value else ' '}{more}") for name, value in given[-1:]]
+        yield Qualifier(Problem.LOOSE_ARGUMENT, unmarked(part), arguments=tuple(longer))
+
+
 def before_command(text: str, reader: ListReader) -> Iterator[Qualifier]:
     """The condition or target with which a sentence opens: "Once master is fixed, @bot ..."."""
     text = re.split(r"(?i)\b(?:so|anyway|meanwhile|for now)\b|;", text)[-1]
     for part in filter(None, map(_trimmed, reversed(_PART_END.split(text)[::2]))):
-        is_statement = _HAS_VERB.search(part)
+        is_statement = words.HAS_VERB.search(part)
         if (_CONDITION.match(part) and not _MAIN_CLAUSE.match(part)) or (_TIME.match(part) and not is_statement):
             yield Qualifier(Problem.CONDITION, unmarked(part))
         elif is_statement:  # Whatever came before belongs to it: "When I looked, the agent was down, @bot ...".
@@ -195,6 +215,7 @@ def in_question(text: str, reader: ListReader) -> Iterator[Qualifier]:
 def _in_sentence(sentence: str, reader: ListReader, *, in_remark: bool = False) -> Iterator[Qualifier]:
     """Reads each part of a sentence, in the way that the mark before it calls for."""
     pieces = _PART_END.split(sentence, limits.MAX_LOOSE_WORDS)  # Parts, with the marks between them at odd places.
+    previous = ""
     for index in range(0, len(pieces), 2):
         mark = pieces[index - 1] if index else ""
         part = _first_words(_trimmed(pieces[index]), _LONGEST_PART)
@@ -210,7 +231,12 @@ def _in_sentence(sentence: str, reader: ListReader, *, in_remark: bool = False) 
             qualifier = _set_apart(part, "".join(pieces[index:]), reader)
         if qualifier:
             yield _with_more_names(qualifier, pieces[index + 2 :: 2], reader)
-        in_remark = in_remark or (mark != "(" and bool(_REMARK.match(part) or _HAS_VERB.search(part)))
+        elif index < 2 * _MOST_WISHES and (spared := wishes.spared_jobs(part, previous, reader)):
+            yield Qualifier(Problem.EXCEPTION, unmarked(part), spared)
+        elif not (index or in_remark) and (spared := wishes.jobs_after_unknown_word(part, reader)):
+            yield Qualifier(Problem.EXCEPTION, unmarked(part), spared, guessed=True)
+        previous = part
+        in_remark = in_remark or (mark != "(" and bool(_REMARK.match(part) or words.HAS_VERB.search(part)))
 
 
 def _after_first_mark(mark: str, part: str, to_the_end: str, reader: ListReader) -> Qualifier | None:
@@ -276,8 +302,8 @@ def _set_apart(part: str, to_the_end: str, reader: ListReader) -> Qualifier | No
         return None if is_remark else Qualifier(Problem.CONDITION, unmarked(part))
     head = re.split(rf"(?i) (?:{words.REASON}|which|to)\b", part)[0]
     is_exception = _SURE_EXCEPTION.match(head) and not re.match("(?i)without|except for", head)
-    if _HAS_VERB.search(head) and not is_exception:
-        return None
+    if words.HAS_VERB.search(head) and not is_exception:
+        return _restriction(head, reader) if wishes.wanted_jobs(head, reader) else None
     return _other_than_condition(head, reader) or (None if _REMARK.match(part) else _late_condition(head))
 
 
@@ -291,6 +317,8 @@ def _turning_back(part: str, reader: ListReader) -> Qualifier | None:
     """Reads a part inside a remark. It counts only if it plainly returns to the command: "but only if", "not docs"."""
     if _TURNS_BACK.match(part) and _CONDITION.match(part):
         return Qualifier(Problem.CONDITION, unmarked(part))
+    if reader.usage.takes_arguments and re.fullmatch(r"(?:with )?(?!RC|EXIT|ERR)[A-Z_]{2,}=\S+", part):
+        return Qualifier(Problem.ARGUMENT, unmarked(part))
     qualifier = _exception(part, reader) or _restriction(part, reader)
     return qualifier if qualifier and qualifier.names and not re.search(r"(?i)^for|\bon\b", part) else None
 
@@ -327,6 +355,7 @@ def _exception(part: str, reader: ListReader) -> Qualifier | None:
 def _restriction(part: str, reader: ListReader) -> Qualifier | None:
     match = _RESTRICTION.fullmatch(part) if reader.usage.takes is Takes.JOBS else None
     kept = reader.described(match["first"] or match["last"] or "") if match else ()
+    kept = kept or (wishes.wanted_jobs(part, reader) if reader.usage.takes_arguments else ())
     return Qualifier(Problem.OUTSIDE, unmarked(part), kept) if kept else None
 
 

@@ -28,6 +28,7 @@ class Problem(Enum):
     NOT_A_COMMAND = 16  # `@bot please smoke test`
     SIGNS = 17  # `label +a -b`
     NOTHING_LEFT = 18  # `run ci [a] except [a]`
+    LOOSE_ARGUMENT = 19  # `run ci [a] SUITE: fast`
 
 
 class Stance(Enum):
@@ -59,6 +60,7 @@ class Clause:
     before: str = ""  # Its sentence, up to the mention.
     shared: str = ""  # What follows the last command of its sentence. A condition there holds for this one too.
     sentence: str = ""  # The whole sentence after the mention, if that begins with the mention and this clause.
+    follows: Verb | None = None  # The command before it, if its `sentence` may be a second request.
     from_phrase: bool = False
     phrase_line: str = ""
 
@@ -71,9 +73,12 @@ class Known:
     jobs: tuple[str, ...] = ()
     projects: tuple[str, ...] = ()
     archived: frozenset[str] = frozenset()  # Labels that examples avoid, since they cannot be added.
-    protected: tuple[str, ...] = ()  # The entries of `labels.protected`. Examples avoid those labels too.
+    protected: tuple[str, ...] = ()  # The project's globs for protected labels. Examples avoid those labels too.
     groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Each group's jobs, by their names in `jobs`.
     thread: int | None = None  # The number of the comment's own thread, for which `on #12` is no other target.
+    statuses: tuple[tuple[str, str], ...] = ()  # Each plain job's commit status, and the job that it names.
+    beyond_all: frozenset[str] = frozenset()  # The jobs that `run ci [all]` leaves out.
+    parameters: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # By job: what it takes as arguments.
 
 
 @dataclass(frozen=True)
@@ -91,7 +96,7 @@ class Command:
     """What a writer asks for. It is stored, so a new field needs a default."""
 
     verb: Verb
-    names: tuple[str, ...] = ()  # In the repository's spelling, once each, in order. Empty with `all`.
+    names: tuple[str, ...] = ()  # In the repository's spelling, once each, in order.
     unknown: tuple[Unknown, ...] = ()
     all: bool = False
     failed: bool = False

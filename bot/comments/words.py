@@ -20,11 +20,20 @@ def _set(text: str) -> frozenset[str]:
 PLEASE = "please|pls|plz|kindly"
 FILLER = f"{PLEASE}|label(?:s|[(]s[)])?|jobs?|ci|the|these|again|for|on|of|as"  # May stand between a verb and its list.
 REASON = r"because|b/c|bc|cause|cuz|since|as(?! well| soon as| long as)|so(?! long as)|due to|given|now that|in case"
+EXCEPT = r"except(?: for)?|excl(?:uding|\.)?|but not|without|minus|other than|apart from"
 # Where the verb's own words end and a new part of the sentence begins.
 NEW_PART = re.compile(
     rf"[ *_]*(?:(?:{PLEASE}|again|now)\b)?(?:[.!?;,…]+[ *_]| ?[-–—]+ | ?\(| ?(?:{REASON})\b)", re.IGNORECASE
 )
-SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\.)[.!?][!?]*+[*_)]*+(?: |$)|\n", re.IGNORECASE)
+SENTENCE_END = re.compile(
+    r"[.!?](?<!e\.g.|i\.e.)(?<!\bexcl.|\bincl.)(?<!\bexc.|\besp.)(?<!\..)[!?]*+[*_)]*+(?: |$)|\n", re.IGNORECASE
+)
+SUBJECT = r"i|we|it|you|they|he|she|there|that|which"
+FINITE = (
+    r"is|are|was|were|has|have|had|\w+n't|does|did|will|would|should|could|can|might|seems?|looks?|keeps?|got|went"
+    r"|ran|pass(?:es)?|fails?|works?|broke|hung|hangs|(?<!the )(?<!and )[a-z]{2,}ed"
+)
+HAS_VERB = pattern(rf"\b(?:{SUBJECT}|{FINITE})(?![\w-])")
 
 _COURTESY = _set("please pls plz kindly thanks thank thx ty tia cheers again now cc and then")
 _GREETING = _COURTESY | _set("hi hey hello dear ok okay so also x")  # `x` is a ticked box.

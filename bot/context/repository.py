@@ -1,7 +1,7 @@
 """One repository: its settings, people, labels and CI jobs."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -79,10 +79,25 @@ class Repository:
         if ci := self._ci:
             found = ci.server.jobs(self.repo, ci.settings, fresh=fresh) if jobs else ci.at_hand
         listed = self.labels(fresh=fresh) if labels else RepoLabels((), frozenset())
-        protected = self.settings.labels.protected
-        paths = tuple(job.path for job in found.values())
-        groups = {group: tuple(ci.settings.expand([group], found)) for group in ci.settings.groups} if ci else {}
-        return Known(listed.names, tuple(found), paths, listed.archived, protected, groups)
+        known = Known(listed.names, archived=listed.archived, protected=self.settings.protected_labels)
+        if not ci:
+            return known
+        return replace(
+            known,
+            jobs=tuple(found),
+            projects=tuple(job.path for job in found.values()),
+            groups={group: tuple(ci.settings.expand([group], found)) for group in ci.settings.groups},
+            statuses=tuple((job.options.status, name) for name, job in found.items() if job.options.status),
+            parameters={name: job.options.arguments for name, job in found.items() if job.options.arguments},
+        )
+
+    def beyond_all(self, labels: Iterable[str]) -> frozenset[str]:
+        """The jobs that `run ci [all]` leaves out on a pull request with these labels. It makes no request."""
+        if not (ci := self._ci):
+            return frozenset()
+        jobs = ci.at_hand
+        usual = ci.settings.expand(ci.settings.all or ["*"], jobs)
+        return frozenset(jobs).difference(name for name in usual if jobs[name].options.is_due(None, labels))
 
     def for_base(self, known: Known, base: str | None) -> Known:
         """The names that a reply may offer on a pull request into `base`. It leaves out jobs for other branches."""

@@ -90,7 +90,7 @@ class Reader:
         ]
         if said.editor == "unknown" or not (earlier or before):
             return meanings
-        return added([*earlier, *before], meanings, self._repository.known(labels=False, jobs=False).jobs)
+        return added([*earlier, *before], meanings, self._in_thread(self._repository.known(labels=False, jobs=False)))
 
     def _may_have_run(self, presumed_at: float) -> bool:
         """Whether a command that is known only from the text that an edit replaced counts as run."""
@@ -144,12 +144,15 @@ class Reader:
 
     def _known(self, clause: Clause, *, fresh: bool = False) -> Known:
         if clause.problem is Problem.NOT_A_COMMAND:  # The names only improve a guess, so no outage is waited for.
-            return self._with_thread_number(self._repository.known_if_possible())
+            return self._in_thread(self._repository.known_if_possible())
         labels, jobs = Takes.LABELS in clause.needs, Takes.JOBS in clause.needs
-        return self._with_thread_number(self._repository.known(labels=labels, jobs=jobs, fresh=fresh))
+        return self._in_thread(self._repository.known(labels=labels, jobs=jobs, fresh=fresh))
 
-    def _with_thread_number(self, known: Known) -> Known:
-        return replace(known, thread=self._said.thread.number)
+    def _in_thread(self, known: Known) -> Known:
+        thread, ci = self._said.thread, self._repository.settings.ci
+        head = load_record(self._services.store, thread).head if ci and ci.job_labels else None
+        beyond_all = self._repository.beyond_all((head and head.labels) or ())
+        return replace(known, thread=thread.number, beyond_all=beyond_all)
 
     def _meaning(self, clause: Clause) -> Command | Mistake | None:
         meaning = resolve(clause, known := self._known(clause))
@@ -158,7 +161,7 @@ class Reader:
         with suppress(Unavailable):  # The name may be new, or one of the other kind.
             known = self._known(clause, fresh=not clause.needs <= self._reread)
             self._reread |= clause.needs
-            known = self._with_thread_number(self._repository.known(labels=True, jobs=False))
+            known = self._in_thread(self._repository.known(labels=True, jobs=False))
         return resolve(clause, known)
 
 

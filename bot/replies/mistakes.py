@@ -26,6 +26,7 @@ _CAUSES = {
     Problem.NO_MENTION: "it does not begin with my name",
     Problem.SIGNS: "I do not read `+` or `-` before a label",
     Problem.NOTHING_LEFT: "its list comes to no job",
+    Problem.LOOSE_ARGUMENT: '{typed} may be meant as an argument, which is `NAME=value`, or `NAME="two words"`',
 }
 # The next step, where the line to type is the writer's own command less some words.
 _NEXT_STEPS = {
@@ -63,6 +64,8 @@ def _next_step(handle: str, verb: Verb, wrong: Mistake, known: Known) -> str:
         if usage.takes is Takes.LABELS:
             return "Name just the labels that you mean, with `add` or `remove`."
         return f"Write it as {command(handle, verb, wrong.names or ['all'], then='except [JOB]')}. {jobs}"
+    if wrong.problem is Problem.LOOSE_ARGUMENT and not wrong.arguments:
+        return f"Write it after {_likely_line(handle, verb, wrong)}, or comment just that for the defaults."
     if wrong.names and wrong.problem is not Problem.NEEDS_TWO:
         line = _likely_line(handle, verb, wrong)
         return _NEXT_STEPS.get(wrong.problem, "Did you mean {line}?").format(line=line)

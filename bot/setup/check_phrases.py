@@ -13,7 +13,9 @@ from bot.setup.findings import Finding, listed, warn
 def check_phrases(ci: CI, jobs: Mapping[str, Node]) -> Iterator[Finding]:
     paths = ci.named | {name: node.path for name, node in jobs.items()}  # One that Jenkins lacks is reported already.
     groups = {group: tuple(ci.expand([group], paths)) for group in ci.groups}
-    known = Known(jobs=tuple(paths), projects=tuple(paths.values()), groups=groups)
+    plain = [ci.options(name, plain=True) for name, node in jobs.items() if node.kind is ItemKind.JOB]
+    statuses = tuple((job.status, job.name) for job in plain if job.status)
+    known = Known(jobs=tuple(paths), projects=tuple(paths.values()), groups=groups, statuses=statuses)
     for phrase, line in ci.phrases.items():
         for command in phrase_commands(line, known):
             if VERBS[command.verb].takes is Takes.JOBS and command.unknown:

@@ -52,5 +52,5 @@ def test_widening_to_all_leaves_out_what_already_ran(read):
 def test_taking_an_exception_away_runs_only_that_job(read, known):
     before = read("@bot run ci [all] except [docs]")
     assert [one.names for one in added(before, read("@bot run ci [all]"))] == [("docs",)]
-    [failed] = added(before, read("@bot run ci [failed]"), known.jobs)
+    [failed] = added(before, read("@bot run ci [failed]"), known)
     assert failed.failed and set(known.jobs) - set(failed.but) == {"docs"}

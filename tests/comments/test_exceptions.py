@@ -20,8 +20,10 @@ def offered(mistakes):
         *(f" [all]{tail}" for tail in (" (except docs)", ", but not docs", " but docs")),
         *(f" [all] {tail}" for tail in ("without the docs job", "but keep docs running", "minus docs, thanks")),
         *(f" [all{tail}]" for tail in (" except docs", ", except docs", ", not docs", ", -docs", ", !docs")),
-        " [lint, all] other than docs",
-        " [lint] [all] excluding docs",
+        " [all] other than docs",
+        " [docs] [all] excluding docs",
+        " [all] excl. docs",
+        " [all], docs excluded",
         "\n[all] except docs",
         " except docs",
     ],
@@ -78,7 +80,7 @@ def test_failed_needs_the_brackets_too(read, rest):
 
 @pytest.mark.parametrize(
     "rest",
-    ["[all], but docs is flaky", "[all] without delay", "[all] nothing changed", "[all, docs]", "[all] - docs hung"],
+    ["[all], but docs is flaky", "[all] without delay", "[all] nothing changed", "[all] - docs hung"],
 )
 def test_a_remark_is_no_exception(read, rest):
     assert read(f"@bot run ci {rest}") == [Command(Verb.RUN, all=True)]

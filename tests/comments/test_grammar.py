@@ -86,7 +86,7 @@ def test_ways_to_add_one_label(read, body):
         ("@bot cancel ci and run ci [lint]", [Command(Verb.CANCEL, all=True), LINT]),
         ("@bot cancel ci, wrong commit", [Command(Verb.CANCEL, all=True)]),
         ("@bot cancel [lint]", [Command(Verb.CANCEL, ("lint",))]),
-        ("@bot run ci [all, lint, nonsense]", [Command(Verb.RUN, all=True)]),
+        ("@bot run ci [all, lint]", [Command(Verb.RUN, ("lint",), all=True)]),
         ("@bot run ci [all jobs]", [Command(Verb.RUN, all=True)]),
         ("@bot run ci [failed, lint]", [Command(Verb.RUN, ("lint",), failed=True)]),
         ("@bot rerun the failed jobs", [Command(Verb.RUN, failed=True)]),

@@ -87,7 +87,7 @@ def test_what_cannot_be_honoured_stops_the_command(read, known, problem, form):
     [
         *("add [Bug] if it reproduces", "remove [Bug] from #3", "update [Bug] but keep the rest", "add [Bug] A=1"),
         *("cancel ci, if it hangs", "cancel ci (on #3)", "status on #3", "why did #3 fail?", "retry when it is green"),
-        *("run ci [lint, A=1]", "run ci [lint, -docs]", "run ci [all] gpu only", "run ci [failed], but just lint"),
+        *("cancel ci [lint, A=1]", "run ci [lint, -docs]", "run ci [all] gpu only", "run ci [failed], but just lint"),
         *("run ci [all] linux jobs", "run ci [all] that failed", "run ci [all], but don't start the slow ones"),
         "add [Bug] and run ci [lint] once main is green",
     ],

@@ -83,6 +83,7 @@ def comments():
         "\nrun ci",
         ' "',
         " on #1",
+        ", no need it",
     ):
         for opening in ("run ci [all]", "run ci [job-1] except job-2,", "update [a]", "test"):
             yield f"{unit!r} after {opening!r}", f"@bot {opening}{fill(unit, 590)}\n\n" * limits.MAX_COMMANDS
