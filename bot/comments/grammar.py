@@ -67,9 +67,9 @@ _QUALIFIED = pattern(
     r" (?:(?:when|if|once|after|unless|until|without|except|excluding|but|with|to see)\b|on (?:#|this))"
 )
 _REASON = pattern(rf",| (?:{words.REASON})\b")
-_STRAY_START = pattern(rf"\n|[.!;,] |(?<!\w)(?:{_JOIN}|but) ")
+_STRAY_START = pattern(rf"\n|[.!;,] |(?<!\w)(?:{_JOIN}|but|\+) ")
 _STRAY_LEAD = pattern(rf"(?:[ *_,]|(?:{words.PLEASE}|{_JOIN}){_END})*+")
-_GOES_ON = pattern(rf"[.!;,\s]*+(?:{_JOIN}|\w+ (?:it|this)\b)")
+_GOES_ON = pattern(rf"[.!;,\s]*+(?:{_JOIN}|\+|\w+ (?:it|this)\b)")
 # An "and" after these goes on with that sentence, and not with the command: "I will fix it and label it later".
 _OWN_PLAN = pattern(r"(?:\b(?:i|we|he|she|they|someone|to)\b|[.!\n] *+\w)[^.!;\n]*+$")
 _AGAIN = pattern(r"re-?(?:start|trigger|build|test|try|check)\b")
@@ -182,7 +182,8 @@ class Parser:
                 yield replace(clause, problem=Problem.NO_MENTION)
             elif guesses.ordered_verb(order := words.first_sentence(text[opens : opens + limits.CONTEXT])):
                 goes_on = _GOES_ON.match(text, start.start()) and not _OWN_PLAN.search(text, 0, start.start())
-                if goes_on or _ASKS.search(text, start.end(), opens + len(order)):
+                is_for_people = guesses.ordered_verb(order) is Verb.HELP  # "Please merge it"
+                if goes_on or (not is_for_people and _ASKS.search(text, start.end(), opens + len(order))):
                     parser.position = opens + len(order)
                     yield Clause(None, problem=Problem.NOT_A_COMMAND, sentence=order, follows=previous)
 

@@ -29,12 +29,19 @@ _ASKS_FOR_HELP = pattern(
 )
 _ORDER = pattern(r"(?:(?:can|could|would|will) you (?:please |also )*)?+([a-z-]++) ([^,;(]*)")
 _MORE_VERBS = {"flag": "add", "put": "add", "take": "remove", "clear": "remove", "get": "remove", "kick": "run"}
+# Orders that name no job or label, by the verb to offer. The bot has no command for those under HELP.
+_OTHER_ORDER = pattern(
+    r"(?P<WHY>(?:explain|tell me) (?:why|the fail))|(?P<STATUS>(?:show|tell|give|post)(?: me)? the (?:status|progress))"
+    r"|(?P<HELP>(?:merge|close|approve|rebase|assign|deploy)(?: (?:it|this|the pr|me)\b|\W*$))"
+)
 _STATES = pattern(rf"(?:(?!\b(?:{words.REASON}|that|which)\b).)*?(?<![\w-])(?!failed)(?:{words.FINITE})(?![\w-])")
 _SIGNED = re.compile(r"(?<![^\s,\[:])([+-])(?=[^\s\d+>-])")
 
 
 def guess(sentence: str, known: Known, follows: Verb | None = None) -> Mistake | None:
     """The mistake for a loosely worded request. After another command, it must be an order for something more."""
+    if follows and (verb := _other_order(sentence)):
+        return Mistake(Problem.NOT_A_COMMAND, verb, unmarked(sentence).strip(words.PUNCTUATION))
     found = _guess(sentence, known)
     if found and follows and (found.verb is not ordered_verb(sentence) or (found.verb is follows and not found.names)):
         return None
@@ -58,6 +65,8 @@ def _guess(sentence: str, known: Known) -> Mistake | None:
 
 def ordered_verb(sentence: str) -> Verb | None:
     """The verb of a sentence that opens as an order does: `mark it as flaky`, but not `test timed out`."""
+    if other := _other_order(sentence):
+        return other
     match = _ORDER.match(sentence)
     if not match or re.match(r"(?i)(?:ci|build|test) (?!it\b|this\b)", sentence):
         return None
@@ -65,6 +74,11 @@ def ordered_verb(sentence: str) -> Verb | None:
     if not verb or _STATES.match(match[2]):
         return None
     return Verb.ADD if VERBS[verb].takes is Takes.LABELS and verb is not Verb.REMOVE else verb
+
+
+def _other_order(sentence: str) -> Verb | None:
+    match = _OTHER_ORDER.match(sentence)
+    return Verb[str(match.lastgroup)] if match else None
 
 
 def _asks_for_labels(text: str, labels: tuple[str, ...], known: Known) -> bool:

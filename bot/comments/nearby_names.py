@@ -82,7 +82,7 @@ def replaced_label(after: str, reader: ListReader) -> tuple[str, ...]:
 
 def signed_labels(after: str, reader: ListReader) -> str:
     """The `-b` of `add [a] -b`, if the sentence holds nothing but labels with signs."""
-    text = re.sub(r"^ - ", " -", words.first_sentence(after[: limits.CONTEXT].lstrip("\n")))
+    text = re.sub(r"^ (?:- |!)", " -", words.first_sentence(after[: limits.CONTEXT].lstrip("\n")))
     unsigned = re.sub(r"(?<![^ ,])[+-]", "", text)
     return text if unsigned != text and reader.described(unsigned) else ""
 

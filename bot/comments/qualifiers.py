@@ -117,8 +117,8 @@ _SURE_EXCEPTION = pattern(
 )
 _MAYBE_EXCEPTION = pattern(
     r"(?:but |just )?(?:not|no need (?:for|to \w+)|no|minus|skip(?:ping)?|keep(?:ing)?|leav(?:e|ing)|ignor(?:e|ing)"
-    r"|omit|besides|bar(?:ring)?|less|save|hold|exc\w*|e[xs]ept|w[hiotu/]{3,5}[ut]|(?:don't|do not) \w+)\b"
-    r"|but\b(?! only| just)|[-!](?=\w)"
+    r"|omit|besides|bar(?:ring)?|less|save|hold|exc\w*|e[xs]ept|w[hiotu/]{3,5}[ut]"
+    r"|(?:don't|do not) (?!skip|forget|omit|ignore|exclude)\w+)\b|but\b(?! only| just)|[-!](?=\w)"
 )
 _RESTRICTION = pattern(r"(?:but )?(?:only|just|for)\b(?P<first>.*)|(?P<last>.*) only\W*")
 _ABOUT_THE_COMMAND = pattern(
@@ -174,7 +174,8 @@ def about_arguments(
             yield Qualifier(Problem.LOOSE_ARGUMENT, unmarked(part), arguments=spelt)
     goes_on_with_value = given and text.startswith(",") and " " not in parts[1]  # `FILTER=io, net`
     part = parts[1] if goes_on_with_value else parts[0]
-    may_be_value = part and (given or len(part.split()) < 3) and not wishes.is_remark(part)
+    is_joined = given and re.fullmatch(r" (?:and|or) \S+", words.first_sentence(text))  # Any word may be a value.
+    may_be_value = part and (is_joined or ((given or len(part.split()) < 3) and not wishes.is_remark(part)))
     if may_be_value and not reader.mentioned(part) and not any(after_command(text, reader)):
         more = unmarked(text[: text.find(part) + len(part)])
         longer = [(name, f"{value}{'' if goes_on_with_value else ' '}{more}") for name, value in given[-1:]]

@@ -27,9 +27,10 @@ _SKIPPED = r"(?:skipped|excluded|excepted|exempt|omitted|ignored|dropped|disable
 _SPARES = {
     Verb.RUN: pattern(
         rf"{_NOT} (?:necess|requir|relevant|important|matter|bother|worth|interested|care about|ha(?:ve|s) to"
-        rf"|need(?! an? (?!re-?run))|want(?!.* to (?!{_START}))|(?:point|reason|use)(?: in| to)? {_START})"
+        rf"|need(?! an? (?!re-?run))|want(?!.* to (?!{_START}))|(?:point|reason|use|sense)(?: in| to)? {_START})"
         rf"|(?:should|must|need|please|let's|(?<!\w )do|^) ?{_NOT} (?:{_START}|includ|waste)|^no .*(?:needed|required)"
-        r"|\b(?:unnecessary|unneeded|irrelevant|optional|pointless|never ?mind|hold off|leave|can (?:wait|stay|sit))\b"
+        r"|\b(?:unnecessary|unneeded|irrelevant|optional|pointless|overkill|out of scope|never ?mind|hold off|leave"
+        r"|can (?:wait|stay|sit)|stay (?:off|away)|do without)\b"
         rf"|(?:^|\b(?:can|may|to|just|please|pls|so|but|and|let's|we|i'd|should) ){_SKIP}\b"
         rf"|\bbe {_SKIPPED}|{_SKIPPED}\W*(?:please|this time|for now|$)|^non-"
     ),
@@ -43,6 +44,8 @@ _ONLY_NEEDS = pattern(
     r"\bonly (?:need|want|care)|\b(?:need|want) only|\b(?:is|are) (?:enough|all (?:i|we) need)"
     rf"|\bonly\b.* (?:needed|required|matters?|(?:needs?|has|have) (?:to|an?) {_START})\b"
 )
+# Before those words: "gpu is not optional", "the failure in gpu is irrelevant".
+_TAKES_IT_BACK = pattern(rf"{_NOT} $|\b(?:failure|error|warning|flake)s? (?:in|on|of) \S+ (?:\w+ )?$")
 _PRONOUN = pattern(r"\b(?:skip|exclude|omit|leave|keep|need|re-?run|run|with) (?:it|that|them|those)\b")
 _BRUSHES_ASIDE = pattern(r"\S+(?: jobs| ones)? (?:not|no|off|out|aside|later|tomorrow)(?: please| this time| for now)?")
 # Between a command and a job's name, these only point at it. Any other single word may be a way to say "except".
@@ -55,7 +58,9 @@ _AFTER_A_JOB = pattern(
     r"|and|or|but|for|to|in|on|at|this|here|now|today|again|too|also|still|really|though|any\w*|out|aside|alone|un\w+"
     r"|optional|irrelevant|exempt|only|matters?|run|running|finish|go|going|left)\b"
 )
-_SAYS_NOTHING = pattern(rf"(?:{words.REASON}|to|for|just|while|so|sorry|hop\w+|let's|fingers)\b|.*\b\w+ly$")
+_SAYS_NOTHING = pattern(
+    rf"(?:{words.REASON}|to|for|just|while|so|sorry|hop\w+|let's|fingers|ok\w*|lgtm|nice|good|yay)\b|.*\b\w+ly$"
+)
 _SETS = pattern(r"(?:(?:i|we) )?(?:use|using|set|want(?! to)|make|pass|turn|enable|disable|switch)\b|.* should be \w+$")
 
 
@@ -73,6 +78,8 @@ def spared_jobs(part: str, previous: str, reader: ListReader) -> tuple[str, ...]
     if _BRUSHES_ASIDE.fullmatch(part):
         return reader.mentioned(part)
     if not (wish := _SPARES[reader.verb].search(part)) or _PAST.search(part, 0, wish.end()):
+        return ()
+    if _TAKES_IT_BACK.search(part, 0, wish.start()):
         return ()
     part = part.removeprefix("non-")
     return _jobs_spoken_of(part, reader) or (_jobs_spoken_of(previous, reader) if _PRONOUN.search(part) else ())

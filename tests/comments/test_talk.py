@@ -151,4 +151,5 @@ def test_no_name_is_suggested_for_letters_from_the_middle_of_it(read):
 
 
 def test_other_work_after_a_command_is_no_misspelt_name(read, known):
-    assert read("@bot add [Bug] and close", replace(known, labels=("Bug", "Clojure"))) == [Command(Verb.ADD, ("Bug",))]
+    meanings = read("@bot add [Bug] and close", replace(known, labels=("Bug", "Clojure")))
+    assert meanings == [Command(Verb.ADD, ("Bug",)), Mistake(Problem.NOT_A_COMMAND, Verb.HELP, "close")]

@@ -29,12 +29,18 @@ def answer(read, known):
             for rest in (
                 *(" excl. gpu", " ohne gpu", ", wihtout gpu", ", gpu excluded", ", gpu aside", ", no gpu needed"),
                 *(", linux-gpu is not needed", " - we don't need the gpu jobs", ". The gpu ones can be skipped."),
-                *(", linux-gpu is broken, skip it", ", let's not run gpu", ", no point running gpu"),
+                *(
+                    ", linux-gpu is broken, skip it",
+                    ", let's not run gpu",
+                    ", the flaky gpu job can be skipped",
+                    ", no point running gpu",
+                ),
             )
         ),
         ("run ci [all], only docs is needed", "run ci [docs]"),
         ("cancel ci, docs can keep running", "cancel ci [all] except [docs]"),
         ("run ci [lint] FILTER=io and net", 'run ci [lint] FILTER="io and net"'),
+        ("run ci [lint] FILTER=io or network", 'run ci [lint] FILTER="io or network"'),
         ("run ci [lint] FILTER=io, net", 'run ci [lint] FILTER="io, net"'),
         *(
             (f"run ci [lint]{rest}", "run ci [lint] SUITE=fast")
@@ -67,6 +73,8 @@ def test_a_wish_stops_the_command_and_the_line_that_is_offered_works(answer, tex
         (" and label it bug", "add [Bug]"),
         (", then mark this as Bug", "add [Bug]"),
         (". Please take off the Bug label", "remove [Bug]"),
+        (" and explain why it failed", "why"),
+        (" and merge it", "help"),
         (" and stop lint", "cancel ci [lint]"),
         (" and restart lint too", "run ci [lint]"),
     ],
@@ -85,7 +93,16 @@ def test_a_second_request_in_loose_words_gets_its_form(answer, rest, line):
             for remark in (
                 *(", linux-gpu is flaky", ", linux-gpu was skipped last time", ", the gpu failure is not relevant"),
                 *(", I removed the unnecessary gpu include", ", docs failed for no reason", ", only docs failed"),
-                *(", gpu keeps timing out", " especially gpu", ", thanks for the docs", ", update docs", " and docs"),
+                *(
+                    ", gpu keeps timing out",
+                    " especially gpu",
+                    ", thanks for the docs",
+                    ", update docs",
+                    ", gpu is not optional",
+                    ", do not skip gpu",
+                    ". Please merge it.",
+                    " and docs",
+                ),
             )
         ),
         *(
