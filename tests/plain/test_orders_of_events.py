@@ -1,13 +1,16 @@
 """Webhooks that are late, lost or swapped, and tasks that wait through an outage while the pull request changes."""
 
 import math
+import time
 from functools import partial
 from itertools import permutations
 
 import pytest
 
+from bot.features.builds import push
 from bot.sandbox.server import Fault
 from tests.plain.staging import MOVING, PARAMETERS, builds, end, say, state
+from tests.process import until
 from tests.world import REPO
 
 
@@ -172,6 +175,26 @@ def test_the_build_for_a_new_base_counts_though_the_job_is_not_told_the_base_and
     assert state(world, pr.sha) == "success"
     say(pr, "carla", "status")
     assert "former base" not in world.reply(pr)
+
+
+def test_the_stop_of_a_former_bases_builds_spares_the_new_one_even_if_it_sees_it(plain, monkeypatch):
+    world = plain(parameters={"PRBOT_PULL": "", "PRBOT_COMMIT": ""})
+    world.github.clock.ahead = 8
+    world.wait(60)
+    pr = world.repo.open_pr("carla")
+    world.wait(20)
+    end(world, builds(world, pr)[0], "SUCCESS")
+    stop_all = push.stop_all
+
+    def stop_after_the_start(turn, *rest):
+        until(lambda: len(builds(world, pr)) == 2)
+        turn.ci.jobs["check"].driver.activity(time.time())  # As another pull request's look would.
+        stop_all(turn, *rest)
+
+    monkeypatch.setattr(push, "stop_all", stop_after_the_start)
+    pr.retarget("next")
+    world.wait(20)
+    assert [build.result for build in builds(world, pr)] == ["SUCCESS", None]
 
 
 @pytest.mark.parametrize("pause", [0, 2])

@@ -121,7 +121,7 @@ def _push(turn: Turn, change: PullChanged, progress: PullProgress) -> None:
         return  # The approval is of this commit, and a build could already fetch a newer one.
     calls = [partial(push.start_by_itself, turn, progress.runs, names, cleared=cleared)]
     if progress.renewed and (len(record.heads) > 1 or record.head.retargeted):
-        calls.append(partial(push.stop_replaced, turn, progress.stops))
+        calls.append(partial(push.stop_replaced, turn, progress.stops, progress.runs))
     parallel.each(lambda call: call(), calls)
     _add_to_history(turn, "(pushed)", progress)
 

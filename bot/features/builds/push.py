@@ -8,7 +8,7 @@ from bot.features.builds.plan import await_job, plan
 from bot.features.builds.start import OverCap, Plan, Starter
 from bot.features.builds.stop import stop_all
 from bot.state import tasks
-from bot.state.builds import JobRun, Phase, Stop
+from bot.state.builds import JobRun, Phase, Start, Stop
 
 
 def start_by_itself(turn: Turn, runs: dict[str, JobRun], names: list[str], *, cleared: bool) -> None:
@@ -76,12 +76,18 @@ def _note_outcome(turn: Turn, name: str, run: JobRun) -> None:
     turn.record.to_start = [other for other in turn.record.to_start if other != name]
 
 
-def stop_replaced(turn: Turn, stops: dict[str, Stop]) -> None:
-    """After a new head or base: stops what `cancel_on_push` asks for, and whatever might fetch unapproved code."""
+def stop_replaced(turn: Turn, stops: dict[str, Stop], starting: dict[str, JobRun]) -> None:
+    """After a new head or base: stops what `cancel_on_push` asks for, and whatever might fetch unapproved code.
+
+    It spares the builds that are `starting` side by side with it. By a slow clock they could seem to be from before.
+    """
     record, revision = turn.record, turn.record.revision()
     assert revision
 
     def spare(job: Job, states: list[JobState], run: Build | Queued) -> bool:
+        starts = starting[job.name].starts if job.name in starting else []
+        if run.commit in (None, revision.commit) and any(_may_be_from(start, run) for start in starts):
+            return True
         status = BuildStatus(job.name, job.path, State.QUEUED).showing(run)
         if job.options.cancel_on_push and status.outdated(revision):
             return False
@@ -90,6 +96,11 @@ def stop_replaced(turn: Turn, stops: dict[str, Stop]) -> None:
     jobs = turn.ci.jobs.values()
     names = [job.name for job in jobs if job.options.cancel_on_push or trust.head_lacks_approval(job, record)]
     stop_all(turn, names, stops, spare)
+
+
+def _may_be_from(start: Start, run: Build | Queued) -> bool:
+    """Whether the run came to be after the start was planned."""
+    return run.queue_id not in start.before and (isinstance(run, Queued) or run.number >= start.status.floor)
 
 
 def read_ahead(turn: Turn, names: list[str]) -> None:
