@@ -26,17 +26,24 @@ class PullRef:
     since: float  # A reading that is shared with other callers may serve, if it began at this time or later.
     had_head: Callable[[str], bool] = lambda commit: False  # Whether a commit is or was its head.
     earlier: Callable[[str], Sequence[Build]] = lambda path: ()  # Its builds in a job, as they were last seen.
-    # By queue id, the arguments that a build had when it was asked for or first seen. None for one that is new.
-    first_arguments: Callable[[int], Arguments | None] = lambda queue_id: None
+    # The arguments that a build had when it was asked for or first seen. None for one that is new.
+    first_arguments: Callable[[Build | Queued], Arguments | None] = lambda run: None
     thorough: bool = True  # If false, it is looked for only under the names that the job is known to use.
     awaiting_end: bool = False  # Only results matter, so a build that still runs may be given as it was last seen.
 
     def as_first_seen(self, state: JobState) -> JobState:
-        """Gives each build its first arguments. A server shows only today's defaults, which may have changed since."""
+        """Gives each build its first arguments. A server shows only today's defaults, which may have changed since.
+
+        A new build with the same values as one that had no arguments, as a rebuild of it has, has none either.
+        """
+        if not state.parameters:
+            return state
+        former_defaults = {(run.commit, run.arguments) for run in state.runs if self.first_arguments(run) == ()}
 
         def corrected(run: AnyRun) -> AnyRun:
-            first = self.first_arguments(run.queue_id)
-            return run if first in (None, run.arguments) else replace(run, arguments=first or ())
+            if (first := self.first_arguments(run)) is not None:
+                return replace(run, arguments=first)
+            return replace(run, arguments=()) if (run.commit, run.arguments) in former_defaults else run
 
         return replace(state, queued=tuple(map(corrected, state.queued)), builds=tuple(map(corrected, state.builds)))
 

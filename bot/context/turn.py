@@ -2,17 +2,20 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 from bot.cache import Once, lazy_property
-from bot.ci import Build, BuildStatus, JobState, PullRef, Revision
+from bot.ci import Build, BuildStatus, Cause, JobState, PullRef, Revision, State
 from bot.config import RepoSettings
+from bot.context.checks import own_red_statuses
 from bot.context.jobs import RepoJobs
 from bot.context.repository import Repository
 from bot.context.services import Services
 from bot.events import PullChanged
 from bot.model import HOUR, PullInfo, Role, Thread, User
 from bot.state import tasks
+from bot.state.commit_statuses import Posted
 from bot.state.spending import SPENT, Spend
 from bot.state.thread import Head, Stamp, ThreadRecord, link_commit, load_record
 from bot.state.watch import SNAPSHOT, Snapshot
@@ -34,7 +37,7 @@ def pull_ref(
         views = (snapshot().jobs or {}).values()
         return [build for view in views for state in view.states if state.path == path for build in state.builds]
 
-    return PullRef(thread.number, since, had_head, earlier, lambda queue_id: snapshot().first_arguments(queue_id))
+    return PullRef(thread.number, since, had_head, earlier, lambda run: snapshot().first_arguments(run))
 
 
 class Turn:
@@ -101,7 +104,24 @@ class Turn:
 
     def newest_builds(self, job: str, state: JobState) -> list[BuildStatus]:
         """What a fresh reading of a job amounts to, together with what the watcher knows of builds that are gone."""
-        return self._snapshot.latest(job, state, self.revision())
+        return [self.as_posted(status) for status in self._snapshot.latest(job, state, self.revision())]
+
+    def lacks_head(self, status: BuildStatus) -> bool:
+        """Whether a job's newest build is none at all, or is not of the pull request as it is now."""
+        return status.state is State.NEVER or status.outdated(self.revision()) is not None
+
+    def as_posted(self, status: BuildStatus) -> BuildStatus:
+        """Marks a build that did not fail in Jenkins, if the bot has posted an error for it on the head commit."""
+        if status.state not in (State.PASSED, State.SKIPPED):
+            return status
+        for posted in self._red_statuses.values():
+            if (posted.path, posted.number, posted.started) == (status.path, status.number, status.started):
+                return replace(status, state=posted.state, cause=posted.cause or Cause.NOT_A_PASS)
+        return status
+
+    @lazy_property
+    def _red_statuses(self) -> dict[str, Posted]:
+        return own_red_statuses(self.services, self.thread.repo, self.pull().head)
 
     @lazy_property
     def _snapshot(self) -> Snapshot:

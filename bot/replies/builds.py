@@ -43,8 +43,10 @@ _CAUSES = {
     Cause.NOT_DUE: "with this base branch and these labels, the job does not start by itself",
     Cause.SKIP_CI: "the title asks to leave CI out",
     Cause.COMMIT_UNSURE: "the head may have moved while it ran, and Jenkins does not show which commit it built",
+    Cause.NOT_A_PASS: "its commit status needs a build that passes",
     Cause.JOB_REMOVED: "this is no longer one of the repository's plain jobs",
 }
+_WORTH_ANOTHER_TRY = (Cause.FORGOTTEN, Cause.NO_JOB_CAME, Cause.DISCARDED, Cause.COMMIT_UNSURE, Cause.NOT_A_PASS)
 
 NO_JOBS = "I see no jobs in Jenkins for this repository. An operator can find out why with `prbot doctor`."
 NO_JOB_APPLIES = "I started nothing: each of those jobs is left out, is for another base branch, or lacks its label."
@@ -83,9 +85,13 @@ def next_step(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Re
         count = "The build" if len(statuses) == 1 else f"{len(broken)} of {len(statuses)} builds"
         return f"**{count} failed.** Comment {why}, or {rerun} to retry.{_who(ci, broken)}"
     if any(one.cause is Cause.AWAITING_APPROVAL for one in statuses):
-        return f"**This commit waits for approval.** A committer can give it with {command(handle, Verb.APPROVE)}."
-    cut_short = [one for one in statuses if one in failed or one.cause in (Cause.FORGOTTEN, Cause.NO_JOB_CAME)]
+        return needs_approval(handle)
+    cut_short = [one for one in statuses if one in failed or one.cause in _WORTH_ANOTHER_TRY]
     return f"To try again, comment {_rerun(handle, cut_short)}.{_who(ci, cut_short)}" if cut_short else ""
+
+
+def needs_approval(handle: str) -> str:
+    return f"**This commit waits for approval.** A committer can give it with {command(handle, Verb.APPROVE)}."
 
 
 def what_to_do(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Revision) -> str:
@@ -96,9 +102,8 @@ def what_to_do(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: R
     return f"To build the latest commit, comment {_run(handle, unbuilt)}.{_who(ci, unbuilt)}" if unbuilt else ""
 
 
-def to_start_optional(handle: str, ci: CI, statuses: Sequence[BuildStatus]) -> str:
-    """Advice where every listed job waits to be asked for. The first stands as the example."""
-    return f"To start a job, comment {_run(handle, statuses[:1])}.{_who(ci, statuses[:1])}" if statuses else ""
+def to_start(handle: str, ci: CI, job: str) -> str:
+    return f"To start a job, comment {command(handle, Verb.RUN, [listed_job(job)])}.{who_reruns(ci, [job])}"
 
 
 def summary(statuses: Sequence[BuildStatus]) -> str:

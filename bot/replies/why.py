@@ -22,6 +22,7 @@ from bot.triage.verdicts import FailureFinding, Verdict
 LINES = 5  # In one paragraph. With more, each verdict gets a single line.
 JOBS_NAMED = 4
 SLOWER = 5
+NOTHING_BUILT = "No job has built this pull request, so there is nothing to explain."
 _NO_RESULT = (State.UNKNOWN, State.NOT_STARTED, State.SKIPPED)  # Each may stand on the commit as a red status.
 
 _DOUBTS = {
@@ -81,7 +82,7 @@ class _ReplyWriter:
         """Says that nothing fails, only if that is known of everything on the head commit."""
         jobs, checks = self.explanation.jobs, self.explanation.checks
         if not jobs:
-            return builds.NO_JOBS
+            return NOTHING_BUILT
         troubled = any(self._is_red(job) or job.status.state in _NO_RESULT for job in jobs)
         if troubled or checks is None or any(check.state is CheckState.FAILED for check in checks):
             return ""

@@ -43,6 +43,7 @@ class StatusProgress:
     """The progress of a `commit-status` task."""
 
     cut: int = 0  # The number of the last crashed attempt that has been dealt with. It may have posted unrecorded.
+    refused: bool = False  # The history has been told that GitHub refuses a status.
 
 
 POSTED = Fact("commit-status", dict[str, Posted], 90 * DAY)  # By "repository id:commit", and then by context.

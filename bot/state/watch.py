@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from bot.ci import Arguments, BuildStatus, Cause, JobState, Revision, State, all_runs, latest
+from bot.ci import Arguments, Build, BuildStatus, Cause, JobState, Origin, Queued, Revision, State, all_runs, latest
 from bot.model import DAY
 from bot.state.facts import Fact
 
@@ -35,6 +35,11 @@ class Requests:
     follow: dict[str, Followed] = field(default_factory=dict)  # By `BuildStatus.request`.
 
 
+def _identity(build: Build) -> str:
+    """A number alone would not do, since a job that is deleted and made again counts from one."""
+    return f"{build.number}@{build.started}"
+
+
 @dataclass
 class JobView:
     """One job, as it was last read."""
@@ -44,12 +49,12 @@ class JobView:
     plain: bool = False
     posts_statuses: bool = False  # Its builds announce themselves, so it needs few other looks.
     last_end: float = 0  # When a reading last showed a build that had newly ended.
-    arguments: dict[int, Arguments] = field(default_factory=dict)  # Of its latest builds, by queue id.
+    arguments: dict[str, Arguments] = field(default_factory=dict)  # Of its latest builds, by `_identity`.
 
     def show(self, states: list[JobState], read_at: float) -> None:
         """Takes in a new reading."""
         self.states, self.read_at = [replace(state, parameters={}) for state in states], read_at
-        seen = {run.queue_id: run.arguments for state in states for run in reversed(state.runs) if run.queue_id > 0}
+        seen = {_identity(build): build.arguments for state in states for build in reversed(state.builds)}
         self.arguments = dict([*(self.arguments | seen).items()][-MOST_ARGUMENTS:])
 
     def ended_builds(self) -> set[tuple[str, int]]:
@@ -111,11 +116,15 @@ class Snapshot:
         ]
         return sorted([*reversed(self._queued(name)), *listed, *unlisted], key=lambda one: one.recency, reverse=True)
 
-    def first_arguments(self, queue_id: int) -> Arguments | None:
-        """The arguments with which a build was asked for, or first seen. None if it is not known."""
-        asked = (one.status for one in list(self.followed.values()) if one.status.live)
-        seen = (view.arguments[queue_id] for view in (self.jobs or {}).values() if queue_id in view.arguments)
-        return next((status.arguments for status in asked if status.queue_id == queue_id), next(seen, None))
+    def first_arguments(self, run: Build | Queued) -> Arguments | None:
+        """The arguments with which a build was first seen, or with which the bot asked for it. None if it is new."""
+        for view in (self.jobs or {}).values():
+            if isinstance(run, Build) and _identity(run) in view.arguments:
+                return view.arguments[_identity(run)]
+        if run.origin is not Origin.BOT:  # After a crash, Jenkins may give a lost request's id to someone else's.
+            return None
+        asked = (followed.status for followed in list(self.followed.values()))
+        return next((status.arguments for status in asked if status.live and status.queue_id == run.queue_id), None)
 
     def _queued(self, name: str) -> list[BuildStatus]:
         """Between the queue and its start a build shows nowhere, and an older result must not pass for the newest."""

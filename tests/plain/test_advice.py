@@ -74,3 +74,42 @@ def test_ignore_checks_lets_a_job_that_had_nothing_to_build_pass(plain):
     pr = world.repo.open_pr("carla")
     end(world, builds(world, pr)[0], "NOT_BUILT")
     assert (state(world, pr.sha), pr.labels) == ("error", ["pr-awaiting-review"])
+
+
+@pytest.mark.parametrize("result", ["NOT_BUILT", "SUCCESS"])
+def test_a_build_that_leaves_an_error_is_shown_so_and_can_be_run_again(plain, result):
+    world = plain(checkouts=[])
+    pr = world.repo.open_pr("carla")
+    for commit in (None, pr.sha) if result == "SUCCESS" else ():  # The pass may then be of another commit.
+        world.wait(10)
+        pr.push(sha=commit, deliver=False)
+    world.wait(5)
+    end(world, builds(world, pr)[0], result)
+    assert state(world, pr.sha) == "error"
+    for command in ("status", "why"):
+        reply = answer(world, pr, "carla", command)
+        assert "✅" not in reply and "No job is failing" not in reply
+        assert "To try again, comment `@mxnet-bot run ci [check]`" in reply
+    say(pr, "carla", "run ci [failed]")
+    assert len(builds(world, pr)) == 2
+
+
+@pytest.mark.parametrize("command", ["status", "why"])
+def test_a_stranger_is_not_advised_to_start_a_job_before_the_approval(plain, command):
+    world = plain(ci={"start": "command"})
+    pr = world.repo.open_pr("sam")
+    assert "waits for approval" in answer(world, pr, "sam", command)
+    world.wait(2)
+    say(pr, "carla", "ok to test")
+    assert "`@mxnet-bot run ci [check]`" in answer(world, pr, "sam", command)
+
+
+def test_a_job_that_was_started_on_command_must_run_again_for_a_new_base(plain):
+    world = plain(world={"repo": {"status_labels": True}}, ci={"start": "command"})
+    pr = world.repo.open_pr("carla")
+    say(pr, "carla", "run ci [check]")
+    end(world, builds(world, pr)[0], "FAILURE")
+    pr.review("adele", "approved")
+    pr.retarget("next")
+    world.wait(60)
+    assert (state(world, pr.sha), pr.labels) == ("pending", ["pr-awaiting-testing"])

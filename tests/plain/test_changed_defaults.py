@@ -65,3 +65,29 @@ def test_an_empty_comment_body_is_no_argument(plain):
     world.wait(30)
     end(world, builds(world, pr)[1], "FAILURE")
     assert state(world, pr.sha) == "failure"
+
+
+def test_a_rebuild_with_the_former_default_still_decides(plain):
+    world = plain(declared={"IMAGE": "v1"})
+    pr = world.repo.open_pr("carla")
+    end(world, builds(world, pr)[0], "SUCCESS")
+    redefine(world, IMAGE="v2")
+    builds(world, pr)[0].rebuild("carla")
+    world.wait(60)
+    end(world, builds(world, pr)[1], "FAILURE")
+    assert state(world, pr.sha) == "failure"
+
+
+def test_a_build_with_the_id_of_a_request_lost_in_a_crash_keeps_its_own_arguments(plain):
+    world = plain(jobs={"check": {"arguments": ["SUITE"]}}, declared={"SUITE": ["full", "fast"]})
+    (job := world.plain["check"]).hold()
+    pr = world.repo.open_pr("carla")
+    world.wait(30)
+    (lost,) = job.queued
+    world.jenkins.restart(crash=True)
+    job.release()
+    world.wait(120)
+    assert job.trigger("carla", parameters=lost.parameters | {"SUITE": "fast"}).id == lost.id
+    world.wait(60)
+    end(world, builds(world, pr)[0], "SUCCESS")
+    assert state(world, pr.sha) == "error"

@@ -172,6 +172,35 @@ def test_a_new_configuration_leaves_no_status_pending(plain, change, expected):
     assert bool(status(world, pr.sha, "Checks")) == (change == "renamed")
 
 
+@pytest.mark.parametrize("change", ["job", "status", "off"])
+def test_a_red_status_follows_its_job_through_a_new_name(plain, change):
+    world = plain(world={"repo": {"status_labels": True}})
+    pr = world.repo.open_pr("carla")
+    end(world, builds(world, pr)[0], "FAILURE")
+    jobs = world.config["repos"][REPO]["ci"]["jobs"]
+    if change == "job":
+        jobs["unit"] = jobs.pop("check")
+    else:
+        jobs["check"]["status"] = change == "status" and "Unit"
+    world.reload()
+    say(pr, "carla", "run ci [all]")
+    end(world, builds(world, pr)[1], "SUCCESS")
+    assert (state(world, pr.sha), pr.labels) == ("success", ["pr-awaiting-review"])
+
+
+def test_a_status_that_github_refuses_is_posted_once_it_is_allowed(plain):
+    world = plain()
+    pr = world.repo.open_pr("carla")
+    world.wait(10)
+    world.github.fail("POST .*/statuses/", status=403, times=1000)
+    end(world, builds(world, pr)[0], "FAILURE")
+    world.wait(300)
+    world.github.faults.clear()
+    world.wait(300)
+    assert state(world, pr.sha) == "failure"
+    assert [entry.command for entry in world.bot.store.history.latest(20)].count("(commit status)") == 1
+
+
 def test_going_over_to_a_multibranch_project_leaves_no_status_pending(plain):
     world = plain()
     pr = world.repo.open_pr("carla")

@@ -12,7 +12,7 @@ import structlog
 from bot import parallel
 from bot.ci import BuildStatus, Cause, Job, Revision, State, commit_status
 from bot.context.services import Services
-from bot.model import MINUTE, Later, Refused, Thread
+from bot.model import DAY, HOUR, MINUTE, Later, Refused, Thread
 from bot.replies import builds
 from bot.state import tasks
 from bot.state.commit_statuses import POSTED, OfCommit, Posted, StatusProgress
@@ -23,6 +23,7 @@ from bot.worker import Task
 
 MOST_PENDINGS = 2  # After so many in a row, "running" is not worth another write.
 AWAIT_PUSH = 5 * MINUTE  # For the event that says when the head moved.
+AWAIT_PERMISSION = 3 * DAY
 
 log = structlog.get_logger()
 
@@ -80,20 +81,31 @@ def post(services: Services, task: Task) -> None:
     try:
         parallel.each(update, contexts)
     except Refused as error:
-        log.error("a commit status cannot be posted", repo=asked.repo.key, reason=str(error))
-        number = pulls[0].thread.number if pulls else 0
-        task.stage(services.history(Entry(asked.repo.key, number, "", "(commit status)", "failed", f"{error}.")))
+        _after_refusal(services, task, pulls[0].thread.number if pulls else 0, error)
+
+
+def _after_refusal(services: Services, task: Task, number: int, error: Refused) -> None:
+    """Records the refusal once. A missing permission can be granted, so that is tried again, ever more rarely."""
+    repo, progress = task.payload(OfCommit).repo, task.progress(StatusProgress)
+    if not progress.refused:
+        progress.refused = True
+        log.error("a commit status cannot be posted", repo=repo.key, reason=str(error))
+        task.stage(services.history(Entry(repo.key, number, "", "(commit status)", "failed", f"{error}.")))
+    if error.status in (403, 404) and task.age < AWAIT_PERMISSION:
+        raise Later(min(30 + task.age / 2, HOUR), hold=False)
 
 
 def _contexts(jobs: Mapping[str, Job], posted: dict[str, Posted]) -> dict[str, list[Job]]:
-    """The jobs behind each status. One that is pending when the configuration drops it is still seen to its end."""
+    """The jobs behind each status. One that the configuration has dropped still follows its job until it passes."""
     contexts: dict[str, list[Job]] = {}
     for job in jobs.values():
         if job.options.status:
             contexts.setdefault(job.options.status, []).append(job)
     for context, last in posted.items():
-        if last.pending and context not in contexts:
-            contexts[context] = [job for job in jobs.values() if job.name == last.job and job.options.plain]
+        plain = [job for job in jobs.values() if job.options.plain]
+        same_job = [job for job in plain if job.name == last.job] or [job for job in plain if job.path == last.path][:1]
+        if context not in contexts and (last.pending or (last.red and same_job)):
+            contexts[context] = same_job
     return contexts
 
 

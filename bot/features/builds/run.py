@@ -1,7 +1,7 @@
 """`run ci`: chooses the jobs and the runs of each, and says what was not started."""
 
 from bot import parallel
-from bot.ci import FAILURES, Arguments, BuildStatus, Job, JobState, State, counted
+from bot.ci import FAILURES, Arguments, BuildStatus, Cause, Job, JobState, State, counted
 from bot.comments import Command, Verb
 from bot.config import JobOptions
 from bot.context.request import Request
@@ -101,8 +101,14 @@ class _Planner:
         if failed := [status for status in newest if status.state in FAILURES]:
             run.failed_on = [status.commit for status in failed if status.commit]
             return self._to_repeat(run, state, failed)
-        no_result = any(status.state in (State.NEVER, State.UNKNOWN) or status.outdated(revision) for status in newest)
-        return [()] if no_result and job.options.start != "command" and job.name in _every(self._request) else []
+        if any(
+            status.state is State.UNKNOWN or status.cause is Cause.NOT_A_PASS
+            for status in newest
+            if not status.arguments
+        ):
+            return [()]  # It was started on this head, and ended with no result.
+        unbuilt = any(status.state is State.NEVER or status.outdated(revision) for status in newest)
+        return [()] if unbuilt and job.options.start != "command" and job.name in _every(self._request) else []
 
     def _to_repeat(self, run: JobRun, state: JobState, failed: list[BuildStatus]) -> list[Arguments]:
         """The arguments of each failed build, once. One that was given a password or a file cannot be repeated."""

@@ -10,6 +10,7 @@ from bot.comments import Command
 from bot.context.checks import open_checks
 from bot.context.request import Request
 from bot.features.builds.following import with_wait_for_agent
+from bot.features.builds.unstarted import advice_to_start, why_not_started
 from bot.features.why.running import failed_so_far
 from bot.model import Refused
 from bot.replies import builds
@@ -38,18 +39,18 @@ def report(request: Request, names: Sequence[str]) -> str:
             return [BuildStatus(name, job.path, State.UNKNOWN, cause=Cause.REFUSED, detail=str(error))]
         found = [status for state in states for status in request.newest_builds(name, state)]
         found = found or [BuildStatus(name, job.path, State.NO_JOB)]
-        if counting := counted(job.options, found, request.revision(), request.record.notices.get(name)):
+        notice = why_not_started(request, job) if any(map(request.lacks_head, found)) else None
+        if counting := counted(job.options, found, request.revision(), notice or request.record.notices.get(name)):
             return counting
         optional.add(name)
         return [replace(one, detail=builds.when_it_starts(job.options)) for one in found]
 
     statuses = [_with_progress(request, status) for found in parallel.each(read, names) for status in found]
     revision = request.revision()
-    handle, ci = request.services.handle, request.ci.settings
     if counting := [status for status in statuses if status.job not in optional]:
-        advice = builds.what_to_do(handle, ci, counting, revision)
+        advice = builds.what_to_do(request.services.handle, request.ci.settings, counting, revision)
     else:
-        advice = builds.to_start_optional(handle, ci, statuses)
+        advice = advice_to_start(request, names[0]) if names else ""
     table = builds.table(statuses, request.ci.link, revision) or builds.NO_JOBS
     others = NOT_READ if (found := checks()) is None else list_other_checks(found)
     return "\n\n".join(filter(None, [advice, table, others]))

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot import parallel
-from bot.ci import State
 from bot.ci.checks import CommitCheck
 from bot.comments import Command
 from bot.context.checks import open_checks
 from bot.context.request import Request
+from bot.features.builds.unstarted import advice_to_start, why_not_started
 from bot.features.tracking.citations import with_issues
 from bot.features.why import posted
 from bot.features.why.archive import Archive
@@ -26,8 +26,8 @@ STRICT_FOR = 30  # Seconds for which a build that Jenkins fails to send is asked
 def show_why(request: Request, command: Command) -> Outcome:
     if not (names := request.jobs(command)) and command.unknown:
         return "mistake"
-    if not names and request.ci.jobs:
-        request.step.answer = builds.NO_JOB_MEANT
+    if not names:
+        request.step.answer = builds.NO_JOB_MEANT if request.ci.jobs else builds.NO_JOBS
         return "done"
     services, ci, thread = request.services, request.ci, request.thread
     checks = parallel.start(_checks, request)
@@ -35,15 +35,17 @@ def show_why(request: Request, command: Command) -> Outcome:
     explanation = replace(explanation, jobs=[_with_notice(request, job) for job in explanation.jobs])
     logs = shows_logs(request.settings, thread.repo)
     request.step.answer = why.reply(explanation, services.handle, ci.settings, ci.link, logs=logs)
+    if not explanation.jobs:  # Each waits to be asked for.
+        request.step.answer += f"\n\n{advice_to_start(request, names[0])}"
     request.task.stage(*posted.record(services, thread, explanation))
     return "done"
 
 
 def _with_notice(request: Request, job: JobFindings) -> JobFindings:
-    """Shows why the bot has not started the job on this head, where it knows."""
-    notice, revision = request.record.notices.get(job.status.job), request.revision()
-    unbuilt = job.status.state is State.NEVER or job.status.outdated(revision)
-    return replace(job, status=notice) if notice and unbuilt and not notice.outdated(revision) else job
+    """Adds what Jenkins cannot show: why the bot has not started the job, or why its commit status is an error."""
+    unbuilt = request.lacks_head(job.status)
+    notice = why_not_started(request, request.ci.job(job.status.job)) if unbuilt else None
+    return replace(job, status=notice or request.as_posted(job.status))
 
 
 def _checks(request: Request) -> list[CommitCheck] | None:
