@@ -60,7 +60,7 @@ def test_the_index_leads_to_every_page():
     assert {page for page in PAGES if index.parent in page.parents} - {index} <= {to for to, _ in links(index)}
 
 
-@pytest.mark.parametrize("example", examples())
+@pytest.mark.parametrize("example", list(examples()))
 def test_an_example_of_the_configuration_loads(example, tmp_path):
     (file := tmp_path / "prbot.yml").write_text(yaml.safe_dump(example))
     settings = load_settings(file)
