@@ -105,7 +105,7 @@ def fill(store, events):
 
 @click.command()
 @click.option("--seconds", default=600, show_default=True)
-@click.option("--rate", default=5.0, show_default=True, help="Commands a second.")
+@click.option("--rate", default=15.0, show_default=True, help="Commands a second. Fewer leave caches unfilled.")
 @click.option("--events", default=100_000, show_default=True)
 @click.option("--postgresql", is_flag=True, help="In place of SQLite.")
 def main(seconds, rate, events, postgresql):

@@ -39,6 +39,8 @@ def open_engine(address: str) -> Engine:
     elif url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
         engine = create_engine(url, connect_args={"timeout": PATIENCE}, **options)
         setup = ["PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL", "PRAGMA secure_delete = ON"]
+        # In kB for each connection. A larger cache would only copy the system's, and make memory grow with the file.
+        setup.append("PRAGMA cache_size = -512")
     else:
         raise wrong
 
