@@ -23,12 +23,21 @@ from bot.store import Entry
 from bot.worker import Task
 
 
+def _stored_snapshot(services: Services, thread: Thread) -> Once[Snapshot]:
+    return Once(lambda: SNAPSHOT.get(services.store, thread.key) or Snapshot())
+
+
 def pull_ref(
-    services: Services, thread: Thread, since: float, record: ThreadRecord | None = None, head: Callable[[], str] = str
+    services: Services,
+    thread: Thread,
+    since: float,
+    record: ThreadRecord | None = None,
+    head: Callable[[], str] = str,
+    stored: Once[Snapshot] | None = None,
 ) -> PullRef:
     """Describes a pull request to a driver. What is stored about it is loaded only if the driver asks."""
     loaded = Once(lambda: record or load_record(services.store, thread))
-    snapshot = Once(lambda: SNAPSHOT.get(services.store, thread.key) or Snapshot())
+    snapshot = stored or _stored_snapshot(services, thread)
 
     def had_head(commit: str) -> bool:
         return any(one.commit == commit for one in loaded().heads) or commit == head()
@@ -52,6 +61,7 @@ class Turn:
         self.pull = Once(lambda: services.github.pull(thread))  # The pull request as it is now.
         self.info: Callable[[], PullInfo] = lambda: self.pull().info  # A webhook that is fresh may stand in for it.
         self.began = time.time()
+        self._snapshot = _stored_snapshot(services, thread)
 
     @staticmethod
     def after(services: Services, task: Task, change: PullChanged, record: ThreadRecord) -> "Turn":
@@ -74,7 +84,7 @@ class Turn:
     @cached_property
     def ref(self) -> PullRef:
         """The pull request, for a driver."""
-        return pull_ref(self.services, self.thread, self.began, self.record, lambda: self.info().head)
+        return pull_ref(self.services, self.thread, self.began, self.record, lambda: self.info().head, self._snapshot)
 
     def note_head(self) -> None:
         """Reads the pull request's head commit from GitHub, and adds it to the thread's record.
@@ -104,7 +114,7 @@ class Turn:
 
     def newest_builds(self, job: str, state: JobState) -> list[BuildStatus]:
         """What a fresh reading of a job amounts to, together with what the watcher knows of builds that are gone."""
-        return [self.as_posted(status) for status in self._snapshot.latest(job, state, self.revision())]
+        return [self.as_posted(status) for status in self._snapshot().latest(job, state, self.revision())]
 
     def lacks_head(self, status: BuildStatus) -> bool:
         """Whether a job's newest build is none at all, or is not of the pull request as it is now."""
@@ -122,10 +132,6 @@ class Turn:
     @lazy_property
     def _red_statuses(self) -> dict[str, Posted]:
         return own_red_statuses(self.services, self.thread.repo, self.pull().head)
-
-    @lazy_property
-    def _snapshot(self) -> Snapshot:
-        return SNAPSHOT.get(self.services.store, self.thread.key) or Snapshot()
 
     def has(self, role: Role) -> bool:
         return self.user is not None and self.repository.has(self.user, role)
