@@ -131,6 +131,10 @@ class CI(Section):
         ci._unconfirmed = frozenset(str(filled(path)) for path in self.paths if by_pattern or "{name}" in path)
         return ci
 
+    def in_all(self, jobs: Collection[str]) -> list[str]:
+        """Those of the jobs that `[all]` stands for."""
+        return self.expand(self.all or ["*"], jobs)
+
     def expand(self, names: Iterable[str], jobs: Collection[str]) -> list[str]:
         """Those of `jobs` that these names of jobs and groups stand for."""
         groups = {group.casefold(): globs for group, globs in self.groups.items()}

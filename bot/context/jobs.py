@@ -26,7 +26,7 @@ class RepoJobs:
     @property
     def every(self) -> list[str]:
         """What `[all]` starts."""
-        return self.settings.expand(self.settings.all or ["*"], self.jobs)
+        return self.settings.in_all(self.jobs)
 
     def job(self, name: str) -> Job:
         if (job := self.jobs.get(name)) is None:

@@ -96,7 +96,7 @@ class Repository:
         if not (ci := self._ci):
             return frozenset()
         jobs = ci.at_hand
-        usual = ci.settings.expand(ci.settings.all or ["*"], jobs)
+        usual = ci.settings.in_all(jobs)
         return frozenset(jobs).difference(name for name in usual if jobs[name].options.is_due(None, labels))
 
     def for_base(self, known: Known, base: str | None) -> Known:

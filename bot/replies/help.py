@@ -72,7 +72,7 @@ def help_text(
 
 
 def _all_and_failed(handle: str, ci: CI, known: Known) -> list[str]:
-    usual = ci.expand(ci.all, known.jobs)
+    usual = ci.in_all(known.jobs)
     every = names(usual) if 0 < len(usual) < len(known.jobs) else "every job"
     return [
         f"{command(handle, Verb.RUN, ['all'])}: Start {every} again.",
