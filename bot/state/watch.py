@@ -26,6 +26,11 @@ class Followed:
     since: float
     missing_since: float = 0
 
+    @property
+    def dated_status(self) -> BuildStatus:
+        """For sorting among other builds. One that was never seen to start counts from when it was first followed."""
+        return replace(self.status, started=self.status.started or self.since)
+
 
 @dataclass
 class Requests:
@@ -86,7 +91,7 @@ class Snapshot:
     def latest(self, name: str, state: JobState, revision: Revision | None) -> list[BuildStatus]:
         """The newest build of each run in `state`, or a newer one that Jenkins discarded before its result was seen."""
         discarded = [
-            replace(status, started=status.started or one.since)
+            one.dated_status
             for one in self.followed.values()
             if (status := one.status).cause is Cause.DISCARDED
             and status.path == state.path
@@ -108,7 +113,7 @@ class Snapshot:
         listed = [status for state in states for status in all_runs(name, state)]
         seen = {(one.number, one.started) for one in listed if one.number}
         unlisted = [
-            replace(status, started=status.started or one.since)
+            one.dated_status
             for one in self.followed.values()
             if (status := one.status).job == name
             and (status.started or status.cause is Cause.DISCARDED)

@@ -42,8 +42,8 @@ class _Pull:
 def post(services: Services, task: Task) -> None:
     """The handler of a `commit-status` task."""
     asked, progress, store = task.payload(OfCommit), task.progress(StatusProgress), services.store
-    key, ci = f"{asked.repo.id}:{asked.commit}", services.open(asked.repo).ci
-    settings = services.open(asked.repo).settings
+    repository = services.open(asked.repo)
+    key, ci = f"{asked.repo.id}:{asked.commit}", repository.ci
     posted = POSTED.get(store, key) or {}
     if progress.cut < task.row.cut:  # An attempt crashed, perhaps after a write that it did not record.
         posted, progress.cut = {name: replace(one, unsure=True) for name, one in posted.items()}, task.row.cut
@@ -76,7 +76,7 @@ def post(services: Services, task: Task) -> None:
         posted[context] = replace(new, pendings=pendings)
         if new.red or (last and last.red):  # A red status counts for each pull request at this commit.
             for pull in (pull for pull in pulls if pull.is_at(asked.commit)):
-                task.stage(*tasks.listeners(settings, pull.thread))
+                task.stage(*tasks.listeners(repository.settings, pull.thread))
 
     try:
         parallel.each(update, contexts)
@@ -101,10 +101,12 @@ def _contexts(jobs: Mapping[str, Job], posted: dict[str, Posted]) -> dict[str, l
     for job in jobs.values():
         if job.options.status:
             contexts.setdefault(job.options.status, []).append(job)
+    plain = [job for job in jobs.values() if job.options.plain]
     for context, last in posted.items():
-        plain = [job for job in jobs.values() if job.options.plain]
+        if context in contexts:
+            continue
         same_job = [job for job in plain if job.name == last.job] or [job for job in plain if job.path == last.path][:1]
-        if context not in contexts and (last.pending or (last.red and same_job)):
+        if last.pending or (last.red and same_job):
             contexts[context] = same_job
     return contexts
 

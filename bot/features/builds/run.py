@@ -107,7 +107,7 @@ class _Planner:
             if not status.arguments
         ):
             return [()]  # It was started on this head, and ended with no result.
-        unbuilt = any(status.state is State.NEVER or status.outdated(revision) for status in newest)
+        unbuilt = any(map(self._request.lacks_head, newest))
         return [()] if unbuilt and job.options.start != "command" and job.name in _every(self._request) else []
 
     def _to_repeat(self, run: JobRun, state: JobState, failed: list[BuildStatus]) -> list[Arguments]:
