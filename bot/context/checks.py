@@ -86,6 +86,6 @@ def _is_own_job(services: Services, repo: Repo, check: CommitCheck) -> bool:
         return bool(named) and any(job.path.lower() == named for job in ci.jobs.values())
     if check.url.startswith(f"{services.settings.github.web_url}/") or "/job/" not in check.url:
         return False  # Plainly no build's page, so the list of jobs is not needed.
-    return any(
-        job.driver.pull_linked(check.url) and ci.server.links_to(check.url, job.path) for job in ci.jobs.values()
-    )
+    # A multibranch project also builds branches, and the bot does not read those builds.
+    read = [job for job in ci.jobs.values() if job.options.plain or job.driver.pull_linked(check.url)]
+    return any(ci.server.links_to(check.url, job.path) for job in read)

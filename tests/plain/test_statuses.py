@@ -312,3 +312,16 @@ def test_status_says_what_to_type_where_no_job_starts_by_itself(plain):
     world = plain(jobs={"check": {}, "docs": {}}, ci={"start": "command"})
     say(pr := world.repo.open_pr("carla"), "carla", "status")
     assert world.reply(pr).startswith("To start a job, comment `@mxnet-bot run ci [check]`.")
+
+
+def test_a_status_that_links_to_a_plain_job_is_not_another_services_check(plain):
+    """Such as one from the job's own status step, or the bot's own under a former name."""
+    world = plain(world={"repo": {"status_labels": True}})
+    pr = world.repo.open_pr("carla")
+    world.repo.set_status(pr.sha, "from the job", "pending", f"{world.jenkins.url}/job/shared/job/check/1/")
+    end(world, builds(world, pr)[0], "SUCCESS")
+    assert pr.labels == ["pr-awaiting-review"]
+    say(pr, "carla", "status")
+    assert "from the job" not in world.reply(pr)
+    world.repo.set_status(pr.sha, "docs", "failure", f"{world.jenkins.url}/job/shared/job/docs/1/")
+    assert pr.labels == ["pr-work-in-progress"]
