@@ -166,11 +166,11 @@ def _qualifiers(clause: Clause, reader: ListReader, meaning: Command | Mistake) 
         return
     only_names = isinstance(meaning, Command) and (meaning.names or meaning.failed)
     after = ("" if only_names else clause.loose) + clause.after
-    if isinstance(meaning, Command) and reader.usage.takes_arguments and after:
+    if isinstance(meaning, Command) and reader.usage.takes_arguments:
         jobs = reader.known.jobs if len(reader.known.jobs) == 1 else meaning.names
         parameters = [name for job in jobs for name in reader.known.parameters.get(job, ())]
         if parameters or clause.arguments:
-            yield from qualifiers.about_arguments(after, clause.arguments, parameters, reader)
+            yield from qualifiers.about_arguments(clause.before, after, clause.arguments, parameters, reader)
     yield from qualifiers.after_command(after, reader)
     if clause.listed and reader.usage.takes is Takes.JOBS:
         yield from _inside_list(clause.listed, reader)

@@ -108,6 +108,8 @@ _NARROWS = pattern(
     r"|that (?:are|is|were|have|has|fail\w*|did\w*|still)|which (?:are|have)"
     r"|in (?:debug|release)|for (?:[a-z]+ ?\d+\.\d|(?!pr|gh)(?-i:[A-Z]{3,}) \d)[\d.]*)\b"
 )
+# The words beside a command end with its paragraph, or with thanks, after which a lone word is someone's name.
+_END_OF_BESIDE = pattern(r"\n\n|\b(?:thank|thx|cheers|regards|best,)")
 _ONLY_SETTINGS = pattern(rf"(?:with )?(?:{_SETTING}\S* ?)+")
 
 _SURE_EXCEPTION = pattern(
@@ -163,23 +165,34 @@ def after_command(text: str, reader: ListReader) -> Iterator[Qualifier]:
 
 
 def about_arguments(
-    text: str, given: Sequence[tuple[str, str]], parameters: Sequence[str], reader: ListReader
+    before: str, after: str, given: Sequence[tuple[str, str]], parameters: Sequence[str], reader: ListReader
 ) -> Iterator[Qualifier]:
-    """The words after a command that may set one of these `parameters`, or be more of the last `given` value."""
-    text = text[: limits.CONTEXT]
-    parts = [_trimmed(words.without_courtesy(part)) for part in re.split(r"[,;()\n]|[.!?] | [-–—]+ ", text)]
-    for part in parts:
-        if wishes.sets_parameter(part, parameters):
-            spelt = tuple(wishes.settings(words.without_courtesy(text), parameters).items())
-            yield Qualifier(Problem.LOOSE_ARGUMENT, unmarked(part), arguments=spelt)
-    goes_on_with_value = given and text.startswith(",") and " " not in parts[1]  # `FILTER=io, net`
-    part = parts[1] if goes_on_with_value else parts[0]
+    """The words around a command that may set one of these `parameters`, or be more of the last `given` value.
+
+    Only Jenkins knows a parameter's values. So beside the command, whatever could be one counts, whichever marks set it
+    apart: to take it for a remark would build with the default in silence.
+    """
+    text = after[: limits.CONTEXT]
+    for side in (text, before):
+        for part in _bare_parts(side):
+            if wishes.sets_parameter(part, parameters):
+                spelt = tuple(wishes.settings(words.without_courtesy(side), parameters).items())
+                yield Qualifier(Problem.LOOSE_ARGUMENT, unmarked(part), arguments=spelt)
+    if any(after_command(text, reader)):  # That names the cause more exactly.
+        return
     is_joined = given and re.fullmatch(r" (?:and|or) \S+", words.first_sentence(text))  # Any word may be a value.
-    may_be_value = part and (is_joined or ((given or len(part.split()) < 3) and not wishes.is_remark(part)))
-    if may_be_value and not reader.mentioned(part) and not any(after_command(text, reader)):
-        more = unmarked(text[: text.find(part) + len(part)])
-        longer = [(name, f"{value}{'' if goes_on_with_value else ' '}{more}") for name, value in given[-1:]]
-        yield Qualifier(Problem.LOOSE_ARGUMENT, unmarked(part), arguments=tuple(longer))
+    for index, part in enumerate(_bare_parts(_END_OF_BESIDE.split(text, 1)[0])):
+        is_attached = given and index == 0 and not wishes.is_remark(part)
+        if part and (is_joined or is_attached or wishes.may_be_value(part)) and not reader.mentioned(part):
+            more = unmarked(text[: text.find(part) + len(part)])
+            goes_on = index == 0 or (index == 1 and text.startswith(","))  # `FILTER=io net`, `FILTER=io, net`
+            longer = [(name, f"{value}{'' if index else ' '}{more}") for name, value in given[-1:] if goes_on]
+            yield Qualifier(Problem.LOOSE_ARGUMENT, unmarked(part), arguments=tuple(longer))
+
+
+def _bare_parts(text: str) -> list[str]:
+    """The parts of a text without their courtesies. A colon parts nothing, as it may join a name to its value."""
+    return [_trimmed(words.without_courtesy(part)) for part in re.split(r"[,;()\n—…]|[.!?] | [-–]+ ", text)]
 
 
 def before_command(text: str, reader: ListReader) -> Iterator[Qualifier]:

@@ -15,7 +15,8 @@ from .words import pattern
 
 _TROUBLE = pattern(
     r"\b(?:flak|fail|error|time[sd]?[ -]?out|crash|hang|hung|stuck|broke|oom|infra|network|agent|issue|problem|hiccup"
-    r"|glitch|blip|outage|nois[ey]|unrelated|unstable|spurious|transient|random|dead|died|red\b|slow|bug|typo|fix)"
+    r"|glitch|blip|outage|nois[ey]|unrelated|unstable|spurious|transient|random|dead|died|red\b|bug|typo|fix"
+    r"|rebas|abort|kill)"
 )
 _PAST = pattern(r"\b(?:was|were|had|did|been|got)(?:n't)?\b|\b(?:last|first) (?:time|run)|\byesterday|\bearlier")
 _GIVES_REASON = pattern(rf"(?!so\b)(?:{words.REASON})\b(?!.* so )")
@@ -59,9 +60,11 @@ _AFTER_A_JOB = pattern(
     r"|optional|irrelevant|exempt|only|matters?|run|running|finish|go|going|left)\b"
 )
 _SAYS_NOTHING = pattern(
-    rf"(?:{words.REASON}|to|for|just|while|so|sorry|hop\w+|let's|fingers|ok\w*|lgtm|nice|good|yay)\b|.*\b\w+ly$"
+    rf"(?:{words.REASON}|to|for|just|while|so|sorry|hop\w+|let's|fingers|ok\w*|lgtm|nice|good|yay|oops)\b"
+    r"|(?:see|ptal|my bad|take \d|(?:\w+ )?(?:try|attempt))\b"
 )
 _SETS = pattern(r"(?:(?:i|we) )?(?:use|using|set|want(?! to)|make|pass|turn|enable|disable|switch)\b|.* should be \w+$")
+_AROUND_A_VALUE = pattern(r"\b(?:just|only|the|ones?|for|use|run|make it|i|we)\b")
 
 
 def jobs_after_unknown_word(part: str, reader: ListReader) -> tuple[str, ...]:
@@ -104,7 +107,15 @@ def _jobs_spoken_of(text: str, reader: ListReader) -> tuple[str, ...]:
 
 def is_remark(part: str) -> bool:
     """Whether a few words can be told to ask for nothing, though they may have no verb."""
-    return bool(_SAYS_NOTHING.match(part) or _TROUBLE.search(part) or words.HAS_VERB.search(part))
+    # One word alone is no statement: `extended` and `nightly` only look like a verb and an adverb.
+    is_statement = " " in part and (words.HAS_VERB.search(part) or re.search(r"(?<!on)ly$", part))
+    return bool(is_statement or _SAYS_NOTHING.match(part) or _TROUBLE.search(part))
+
+
+def may_be_value(part: str) -> bool:
+    """Whether the part may be a value with no name: `fast`, `just the fast one`, `fast is enough`."""
+    core = _AROUND_A_VALUE.sub("", _ONLY_NEEDS.sub("", part)).strip()
+    return 0 < len(words.words(core)) < 3 and not is_remark(core)
 
 
 def sets_parameter(part: str, parameters: Iterable[str]) -> bool:
@@ -113,7 +124,8 @@ def sets_parameter(part: str, parameters: Iterable[str]) -> bool:
         return False
     for name in parameters:
         if found := re.search(rf"(?i)(?<![\w-]){re.escape(name)}(?![\w-])", part):
-            return found[0].isupper() or bool(_SETS.match(part)) or (len(part.split()) < 5 and not is_remark(part))
+            is_wish = _SETS.match(part) or _ONLY_NEEDS.search(part)
+            return found[0].isupper() or bool(is_wish) or (len(part.split()) < 5 and not is_remark(part))
     return False
 
 

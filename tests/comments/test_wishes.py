@@ -119,3 +119,44 @@ def test_a_second_request_in_loose_words_gets_its_form(answer, rest, line):
 )
 def test_a_report_changes_nothing(answer, command, remark):
     assert answer(command + remark) == answer(command)
+
+
+@pytest.mark.parametrize("value", ["fast", "slow", "nightly", "extended"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        *(" {}", " ({})", ", {}", " - {}", "—{}", ": {}", ". {} please", "\n{}", ", it hung ({})", " for {}"),
+        *(" (just the {} one)", ", {} is enough", ", we only need {}", ", the {} suite is enough", " FILTER=io ({})"),
+    ],
+)
+def test_what_may_be_a_value_stops_a_job_with_arguments_whatever_sets_it_apart(answer, form, value):
+    commands, reply = answer(f"run ci [lint]{form.format(value)}")
+    assert not commands
+    assert "may be meant as an argument" in reply
+
+
+@pytest.mark.parametrize("before", ["With SUITE=fast,", "Fast suite only:"])
+def test_an_argument_before_the_mention_stops_the_command(read, known, before):
+    [mistake] = read(f"{before} @bot run ci [lint]", replace(known, parameters={"lint": ("SUITE",)}))
+    assert isinstance(mistake, Mistake)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        " (flaky)",
+        " (timed out)",
+        " (see #12)",
+        " (2nd try)",
+        " (rebased)",
+        ", thanks Ana",
+        "\nThanks,\nAsha",
+        "\n\nAsha",
+    ],
+)
+def test_a_short_remark_is_no_value(answer, rest):
+    assert answer(f"run ci [lint]{rest}") == answer("run ci [lint]")
+
+
+def test_a_job_with_no_arguments_has_no_values(answer):
+    assert answer("run ci [docs] (fast)") == answer("run ci [docs]")

@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import text
 
 from bot.model import DAY
+from tests.plain.staging import builds, with_plain_jobs
 from tests.world import BOT
 
 
@@ -52,6 +53,14 @@ def test_nothing_is_dropped_in_silence(world, typed, first, then):
     assert world.started(pr) == first
     pr.comment("asha", offered(world, pr))
     assert world.started(pr) == then
+
+
+def test_a_value_with_no_name_does_not_build_the_default(make_world):
+    jobs = {"bench": {"arguments": ["SUITE"], "start": "command"}}
+    world = with_plain_jobs(make_world(start=False, jobs=()), jobs, declared={"SUITE": ["full", "fast"]})
+    (pr := world.repo.open_pr("carla")).comment("carla", f"@{BOT} run ci [bench] (fast)")
+    assert not builds(world, pr, "bench")
+    assert "`fast` may be meant as an argument" in world.reply(pr)
 
 
 def test_signs_are_answered_with_both_commands(world):
