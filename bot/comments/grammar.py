@@ -29,6 +29,7 @@ _END = r"(?![^\W_]|[-_'][^\W_])"  # Of a word.
 _SPELLINGS = {verb.name: "|".join(map(_spelling, (verb.value, *usage.aliases))) for verb, usage in VERBS.items()}
 _VERB = pattern("(?:" + "|".join(f"(?P<{name}>{source})" for name, source in _SPELLINGS.items()) + ")" + _END)
 _LEAD = pattern(rf"(?:[ *_:,/–—-]|(?:{words.PLEASE}){_END})*+")
+_FIRST_PART = pattern(rf"(?P<words>[\w ]{{1,30}}+)[,.!]++{_LEAD.pattern}")
 _LIST_START = rf"{CODE}?\[(?!\^)"  # `[^1]` is a footnote.
 _TO_LIST = pattern(rf"(?:[ *_:,=-]|{GONE}|(?:{words.FILLER}){_END})*+(?P<below>\n[ *_]*+)?{_LIST_START}")
 _TO_BARE_LIST = pattern(rf"(?:labels{_END}[ *_:,]*+)?{_LIST_START}")
@@ -126,6 +127,7 @@ class Parser:
     def clauses(self) -> list[Clause]:
         self._take(_PROFILE)
         self._take(_LEAD)
+        self._skip_greeting()
         line = self._rest_of_line()
         if not self.follows_prose:
             if line.startswith(CODE) and not line.startswith("[", 1):
@@ -135,9 +137,19 @@ class Parser:
         sentence = self._own_sentence(line)
         if clauses := limits.within(self._commands()):
             return _with_context(clauses, sentence)
+        start = line[: limits.MAX_LOOSE_LENGTH]
+        ends_in_list = sentence and words.without_courtesy(start).endswith("]")  # `@bot the agent died. run ci [a]`
+        if ends_in_list and (clauses := [one for one in self._stray_commands(start, Verb.HELP) if one.listed]):
+            return clauses
         if not self.talked_about and _ORDER.match(self.sentence_before) and not words.without_courtesy(line):
             sentence = self.sentence_before  # The mention comes last: `run ci [a] @bot`.
         return [Clause(None, problem=Problem.NOT_A_COMMAND, sentence=sentence)] if words.words(sentence) else []
+
+    def _skip_greeting(self) -> None:
+        """Moves past the thanks in `@bot thanks, run ci [a]`. With no verb after them, they are the whole message."""
+        part = _FIRST_PART.match(self.text, self.position)
+        if part and words.is_greeting(words.without_courtesy(part["words"])) and _VERB.match(self.text, part.end()):
+            self.position = part.end()
 
     def _own_sentence(self, line: str) -> str:
         """The sentence that the mention begins, or "" if it stands inside one. `line` is what follows the mention."""

@@ -58,14 +58,20 @@ _ASKS = words.pattern(r"(?:can|could|would|will|should|does|did|do|is|has|have|w
 _PART_END = re.compile(r"[,;(…]|\.\.\.| [-–—]+ |—|\bso\b", re.IGNORECASE)
 _LIST = re.compile(r"\[(?! \])[^][]*+\]")
 _OPEN_QUOTE = re.compile(r"""(?:(?<![^\s(:,=*_])"(?!\s)[^"]*+|" |(?<![^\s(:,=*_])'[/*_]*+)$""")
+# A line that the next one completes: it ends in a colon or a comma, or it is a condition with no main clause yet.
+_LEADS_ON = words.pattern(r"[:,]$|^(?:if|once|unless) [^.,!?]*$")
 
 
 def sentence_before(before: str) -> str:
-    """The part of the mention's sentence that stands before it. That may be a line above, if it ends in a colon."""
+    """The part of the mention's sentence that stands before it. That may be a line above, if that leads on to it."""
+    above = _sentence_above(before)
+    return above if _LEADS_ON.search(above) else words.SENTENCE_END.split(before)[-1]
+
+
+def _sentence_above(before: str) -> str:
+    """The unfinished sentence above a mention that begins its line, or else ""."""
     above, _, line = before.rpartition("\n")
-    if not words.words(line) and "[ ]" not in line and (heading := above.rstrip("\n *_")).endswith(":"):
-        line = heading
-    return words.SENTENCE_END.split(line)[-1]
+    return "" if words.words(line) or "[ ]" in line else words.SENTENCE_END.split(above.rstrip("\n *_"))[-1]
 
 
 def stance(before: str, after: str) -> Stance:
@@ -74,7 +80,11 @@ def stance(before: str, after: str) -> Stance:
         return Stance.ORDER
     if _is_quoted(before.rpartition("\n\n")[2], after):
         return Stance.TALK
-    return _of_sentence(sentence_before(before), is_question=words.first_sentence(after).endswith("?"))
+    meant = _of_sentence(sentence_before(before), is_question=words.first_sentence(after).endswith("?"))
+    # "Restart it with" on the line above may go on in this one. It is not certain, as people leave out full stops.
+    if meant is Stance.ORDER and _of_sentence(_sentence_above(before), is_question=False) is Stance.TALK:
+        return Stance.UNCLEAR
+    return meant
 
 
 def _is_quoted(before: str, after: str) -> bool:

@@ -134,3 +134,20 @@ def test_a_remark_is_no_second_command(read, remark):
 )
 def test_talk_gets_no_reply(read, body):
     assert read(body) == []
+
+
+@pytest.mark.parametrize("greeting", ["thanks,", "Thank you!", "hi,", "ok, please"])
+def test_a_greeting_after_the_mention_hides_no_command(read, greeting):
+    assert read(f"@bot {greeting} add [Bug]") == [BUG]
+    assert read(f"@bot {greeting} rerun") == [Command(Verb.RUN, failed=True)]
+
+
+@pytest.mark.parametrize("opening", ["the agent died.", "don't run ci [all],"])
+def test_a_command_after_other_words_to_the_bot_gets_its_form(read, opening):
+    [mistake] = read(f"@bot {opening} run ci [lint]")
+    assert (mistake.problem, mistake.names) == (Problem.NO_MENTION, ("lint",))
+
+
+@pytest.mark.parametrize("rest", ["thanks, the build passed", "thanks, status is green", "is nice. Add [Bug] worked"])
+def test_thanks_and_praise_get_no_reply(read, rest):
+    assert read(f"@bot {rest}") == []

@@ -153,3 +153,26 @@ def test_no_name_is_suggested_for_letters_from_the_middle_of_it(read):
 def test_other_work_after_a_command_is_no_misspelt_name(read, known):
     meanings = read("@bot add [Bug] and close", replace(known, labels=("Bug", "Clojure")))
     assert meanings == [Command(Verb.ADD, ("Bug",)), Mistake(Problem.NOT_A_COMMAND, Verb.HELP, "close")]
+
+
+@pytest.mark.parametrize(
+    ("problem", "above"),
+    [
+        *((Problem.CONDITION, above) for above in ("Once #3 is merged,", "If it fails again", "Fine. Tomorrow,\n")),
+        *((Problem.MAYBE_TALK, above) for above in ("You can restart it with", "Please do not use", "Just type\n")),
+    ],
+)
+def test_a_sentence_may_begin_on_the_line_above(read, problem, above):
+    [mistake] = read(f"{above}\n{COMMAND}")
+    assert (mistake.problem, mistake.names) == (problem, ("lint",))
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        *("Hi all,\n", "Once again", "If it fails I will look", "tests failed to run", "not sure why"),
+        *("fixed as you suggested", "The log says\n```\nkilled\n```", "Kim wrote\n> it hung\n"),
+    ],
+)
+def test_a_remark_on_the_line_above_needs_no_full_stop(read, above):
+    assert read(f"{above}\n{COMMAND}") == [LINT]
