@@ -41,7 +41,7 @@ _HARMLESS = pattern(
     r"|(?:on|for|to|from|in|of) (?:this|my|the) (?:pr|pull request|issue)(?! ?#?\d)|(?:on|for|to|from) (?:this|it)\W*$"
     r"|(?:on|for|with|against) (?:this|my|the)(?: latest| last| new| current| updated| rebased)?"
     r" (?:one|commit|push|head|changes?|fix|patch|code|branch)(?=\W*$| please| when| once| if| after)"
-    r")(?![\w'=-])|[^\w#=!←-]|!(?!\w))*+"
+    r")(?![\w'=-])|(?!<-)[^\w#=!←-]|!(?!\w))*+"
 )
 _REMARK = pattern(
     rf"(?:{words.REASON}|to|{words.SUBJECT}|{words.FINITE}|let|let's|see|tell|check|hop(?:e|ing|efully)|while|sorry)(?![\w-])"
@@ -130,7 +130,7 @@ _ABOUT_THE_COMMAND = pattern(
     r"|abort|timed|killed|hang|hung|broken on|related|succeed|fixed))"
     r"|(?:re-?)?(?:starts|started|triggered)\b|(?:works|worked|exists|helps|used to|command|fixed it|helped"
     r"|had no|not working"
-    r"|failed to (?:start|trigger|work|do)|(?:dropped|wiped|removed|deleted) (?:my|all|every\w*))\b|=|←"
+    r"|failed to (?:start|trigger|work|do)|(?:dropped|wiped|removed|deleted) (?:my|all|every\w*))\b|=|←|<-"
     r"|- ?(?:type|use))"
 )
 # A verb of which the command is the subject ("saves time"), and not one of which a job is ("times out").
@@ -309,7 +309,7 @@ def _begins_with_name(part: str, reader: ListReader) -> bool:
 
 def _set_apart(part: str, to_the_end: str, reader: ListReader) -> Qualifier | None:
     """Reads a part after a comma or the like. It is a remark if it is a statement: "on master it passes"."""
-    if re.fullmatch(r"(?i)for (?:example|instance)", part):
+    if re.fullmatch(r"(?i)for (?:example|instance)|(?:just )?kidding|never ?mind|scratch that", part):
         return Qualifier(Problem.MAYBE_TALK, part)
     if _CONDITION.match(part):
         is_remark = _MAIN_CLAUSE.match(to_the_end.strip()) and not _TURNS_BACK.match(part)

@@ -58,6 +58,7 @@ _ASKS = words.pattern(r"(?:can|could|would|will|should|does|did|do|is|has|have|w
 _PART_END = re.compile(r"[,;(…]|\.\.\.| [-–—]+ |—|\bso\b", re.IGNORECASE)
 _LIST = re.compile(r"\[(?! \])[^][]*+\]")
 _OPEN_QUOTE = re.compile(r"""(?:(?<![^\s(:,=*_])"(?!\s)[^"]*+|" |(?<![^\s(:,=*_])'[/*_]*+)$""")
+_CREDITS = words.pattern(r"\S \S+ (?:wrote|said|suggested|mentioned)$")  # "Made the change you suggested" is complete.
 # A line that the next one completes: it ends in a colon or a comma, or it is a condition with no main clause yet.
 _LEADS_ON = words.pattern(r"[:,]$|^(?:if|once|unless) [^.,!?]*$")
 
@@ -82,9 +83,9 @@ def stance(before: str, after: str) -> Stance:
         return Stance.TALK
     meant = _of_sentence(sentence_before(before), is_question=words.first_sentence(after).endswith("?"))
     # "Restart it with" on the line above may go on in this one. It is not certain, as people leave out full stops.
-    if meant is Stance.ORDER and _of_sentence(_sentence_above(before), is_question=False) is Stance.TALK:
-        return Stance.UNCLEAR
-    return meant
+    above = _sentence_above(before)
+    may_go_on = not _CREDITS.search(above) and _of_sentence(above, is_question=False) is Stance.TALK
+    return Stance.UNCLEAR if meant is Stance.ORDER and may_go_on else meant
 
 
 def _is_quoted(before: str, after: str) -> bool:

@@ -64,7 +64,7 @@ _SAYS_NOTHING = pattern(
     r"|(?:see|ptal|my bad|take \d|(?:\w+ )?(?:try|attempt))\b"
 )
 _SETS = pattern(r"(?:(?:i|we) )?(?:use|using|set|want(?! to)|make|pass|turn|enable|disable|switch)\b|.* should be \w+$")
-_AROUND_A_VALUE = pattern(r"\b(?:just|only|the|ones?|for|use|run|make it|i|we)\b")
+_AROUND_A_VALUE = pattern(r"\b(?:just|only|the|ones?|for|use|run|make it|i|we|this time|instead|now)\b")
 
 
 def jobs_after_unknown_word(part: str, reader: ListReader) -> tuple[str, ...]:

@@ -66,6 +66,7 @@ def test_a_command_that_is_quoted_taught_or_forbidden_is_none(read, form):
         ),
         *((Problem.ARGUMENT, f"{{}} {rest}") for rest in ("{{DEBUG: 1}}", '{{"a": "b"}}', "debug: true", "(gcc: 12)")),
         (Problem.MAYBE_TALK, "TODO: {}"),
+        *((Problem.MAYBE_TALK, form) for form in ("{} <- type this", "{} (just kidding)", "{}... never mind")),
         (Problem.MAYBE_TALK, "Yesterday {} took ages"),
         *((Problem.CONDITION, f"{{}}{rest}") for rest in (" once #3 lands", ", if main is green", "\nwhen I say so")),
         *((Problem.CONDITION, f"{{}}{rest}") for rest in (" in 10 minutes", " (the slow one) tonight", " until green")),
@@ -171,7 +172,7 @@ def test_a_sentence_may_begin_on_the_line_above(read, problem, above):
     "above",
     [
         *("Hi all,\n", "Once again", "If it fails I will look", "tests failed to run", "not sure why"),
-        *("fixed as you suggested", "The log says\n```\nkilled\n```", "Kim wrote\n> it hung\n"),
+        *("Made the change you suggested", "The log says\n```\nkilled\n```", "Kim wrote\n> it hung\n"),
     ],
 )
 def test_a_remark_on_the_line_above_needs_no_full_stop(read, above):

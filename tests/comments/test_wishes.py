@@ -126,6 +126,7 @@ def test_a_report_changes_nothing(answer, command, remark):
     "form",
     [
         *(" {}", " ({})", ", {}", " - {}", "—{}", ": {}", ". {} please", "\n{}", ", it hung ({})", " for {}"),
+        " ({} this time)",
         *(" (just the {} one)", ", {} is enough", ", we only need {}", ", the {} suite is enough", " FILTER=io ({})"),
     ],
 )
