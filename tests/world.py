@@ -171,6 +171,10 @@ class World:
             timer = self.bot and self.bot.store.database.read(_NEXT, {"now": now - 0.02})[0][0]
             self.jump(max(0, min(timer or end, end) - now) + 0.021)
 
+    def stop_the_clock(self):
+        """From now on only `wait` and `jump` move it, so a slow machine makes a scene no longer."""
+        self.clock.move_to(time.time(), tick=False)
+
     def jump(self, seconds):
         """Moves the clock at once, as if the machine had slept."""
         self.clock.shift(seconds)

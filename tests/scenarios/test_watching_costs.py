@@ -8,10 +8,10 @@ def test_a_push_and_a_rerun_of_eleven_jobs_stay_within_their_budget(make_world, 
     """The benchmark's `busy-push`, on the moved clock. The memory is on, as it is by default."""
     monkeypatch.setattr("bot.features.why.background.PAUSE", 0)
     world = make_world(jobs=MXNET_JOBS, **EVERYTHING_ON, ci={"remember_days": 90})
+    world.stop_the_clock()
     cost = push_and_rerun(world, world.wait)
     assert cost.jenkins <= 200
-    # Usually 23 to 25. A read is free if it comes before a write that changes its answer, and threads take any order.
-    assert cost.quota <= 28
+    assert cost.quota <= 25
     assert cost.writes <= 15
 
 

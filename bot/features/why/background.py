@@ -90,8 +90,9 @@ class BackgroundReader:
             raise Later(HOUR, hold=False) from None
         if busy:
             raise Later(0.05, hold=False)
-        if (quiet := time.time() - progress.active) < UNUSED or not progress.asked_github:
-            waits = [services.store.listings.wait(finder.ci.repo.id, list(finder.ci.jobs)), _github_pause(quiet)]
+        if time.time() - progress.active < UNUSED or not progress.asked_github:
+            for_github = _until_github(task, progress) or MINUTE  # If it is due already, asking has just failed.
+            waits = [services.store.listings.wait(finder.ci.repo.id, list(finder.ci.jobs)), for_github]
             raise Later(max(SHORTEST_REST, min(one for one in waits if one is not None)), hold=False)
 
     def _open(self, key: str) -> Finder | None:
@@ -106,10 +107,8 @@ class BackgroundReader:
         return Finder(services, ci, open_memory(services, ci)) if ci.jobs else None
 
     def _ask_github(self, task: Task, finder: Finder, progress: ReaderProgress) -> None:
-        """Lists the pull requests after an event, and otherwise ever more rarely. A failure to do so is ignored."""
-        since = abs(time.time() - progress.asked_github)
-        woken = task.age < since
-        if since < (SHORTEST_REST if woken else _github_pause(time.time() - progress.active)):
+        """Lists the pull requests, if that is due. A failure to do so is ignored."""
+        if _until_github(task, progress):
             return
         with suppress(Later, Unavailable), when_affordable(self._services, finder.ci.repo.key):
             progress.active, progress.asked_github = finder.list_all_pulls(Priority.LOW), time.time()
@@ -150,5 +149,11 @@ class BackgroundReader:
                 raise
 
 
-def _github_pause(quiet: float) -> float:
-    return min(max(quiet / 4, MINUTE), HOUR)
+def _until_github(task: Task, progress: ReaderProgress) -> float:
+    """The seconds until the pull requests are listed again: once a minute while events come, then ever more rarely.
+
+    In a busy repository each listing costs quota. Nobody waits for it, since `why` makes its own.
+    """
+    since, quiet = abs(time.time() - progress.asked_github), time.time() - progress.active
+    woken = task.age < since
+    return max(0, (MINUTE if woken else min(max(quiet / 4, MINUTE), HOUR)) - since)
