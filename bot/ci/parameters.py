@@ -64,6 +64,20 @@ def read_back(known: Mapping[str, str], given: Mapping[str, str]) -> dict[str, s
     return found
 
 
+def asks_for_other_code(known: Mapping[str, str], given: Mapping[str, str], pull: int) -> bool:
+    """Whether a parameter for the commit holds something else, as in a rebuild with `sha1=master`.
+
+    The pull request's own ref is no other code. ghprb passes that as `sha1`.
+    """
+    return any(
+        "commit" in placeholders(known[name])
+        and not _pattern(known[name]).fullmatch(value[:1000])
+        and not re.search(rf"\b(?:pr|pull)/{pull}/(?:head|merge)$", value[:1000])
+        for name, value in given.items()
+        if name in known and value
+    )
+
+
 @cache
 def _pattern(template: str) -> re.Pattern[str]:
     names = placeholders(template)

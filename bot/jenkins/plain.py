@@ -192,12 +192,14 @@ class Plain(JenkinsDriver):
 
     def _target_of(self, run: Any) -> _Target | None:
         """None unless the parameters agree on one number and one commit, and name no other repository."""
-        said = parameters.read_back(self._templates, values.parameters(run))
+        said = parameters.read_back(self._templates, given := values.parameters(run))
         numbers, commits = said.get("number", ()), said.get("commit", ())
         if len(numbers) != 1 or len(commits) != 1 or not self._may_be_our_repo(said):
             return None
+        if parameters.asks_for_other_code(self._templates, given, number := int(min(numbers))):
+            return None
         branch, base = (min(said.get(what, ()), default=None) for what in ("base", "base_commit"))
-        return _Target(int(min(numbers)), min(commits), branch, base, names_repo=_names_repo(said))
+        return _Target(number, min(commits), branch, base, names_repo=_names_repo(said))
 
     def _may_be_our_repo(self, said: Mapping[str, set[str]]) -> bool:
         """False if the parameters name another repository, or another owner."""

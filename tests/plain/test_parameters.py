@@ -101,3 +101,18 @@ def test_a_failed_build_that_a_person_gave_a_password_is_not_repeated_with_the_d
     say(pr, "carla", "run ci [failed]")
     assert len(builds(world, pr)) == 3
     assert "such as a password" in world.reply(pr)
+
+
+@pytest.mark.parametrize(
+    ("sha1", "expected"), [("master", "failure"), ("origin/pr/1/merge", "success"), ("", "success")]
+)
+def test_a_rebuild_counts_unless_it_is_given_other_code(plain, sha1, expected):
+    world = plain(declared={"sha1": ""})
+    pr = world.repo.open_pr("carla")
+    end(world, first := builds(world, pr)[0], "FAILURE")
+    world.plain["check"].trigger(parameters=first.parameters | {"sha1": sha1})
+    world.wait(60)
+    end(world, builds(world, pr)[1], "SUCCESS")
+    assert state(world, pr.sha) == expected
+    say(pr, "carla", "status")
+    assert ("passed" in world.reply(pr)) == (expected == "success")
