@@ -32,7 +32,7 @@ class Cause(StrEnum):
     AWAITING_APPROVAL = "awaiting_approval"
     OVER_CAP = "over_cap"
     BASE_CHANGED = "base_changed"
-    NOT_DUE = "not_due"  # The pull request's base and labels no longer call for the job.
+    NOT_DUE = "not_due"  # The base, the labels or the configuration no longer call for the job.
     SKIP_CI = "skip_ci"  # The title got `[skip ci]` while the job waited for approval.
     COMMIT_UNSURE = "commit_unsure"
     NOT_A_PASS = "not_a_pass"  # It ended without building anything, so its commit status is an error.
@@ -180,18 +180,16 @@ def counted(
 
     `notice` says why the bot has not started it on a push. A plain job's run with arguments does not stand for the job.
     """
+    if revision.branch and not options.is_for(revision.branch):
+        return []
     current = [one for one in statuses if (one.number or one.live) and not one.outdated(revision)]
     if any(not (options.plain and one.arguments) for one in current):
         return statuses
     optional = not options.is_due(revision.branch, revision.labels) or (options.plain and options.start == "command")
-    if optional and not _must_run_again(options, statuses, revision):
+    # If it was started on this head and that result no longer counts, as after a change of base, it must run again.
+    was_started = any(status.commit == revision.commit and not status.arguments for status in statuses)
+    if optional and not was_started:
         return current
     if notice and not notice.outdated(revision):
         return [notice, *current]
     return [BuildStatus(options.name, current[0].path, State.NEVER), *current] if current else statuses
-
-
-def _must_run_again(options: JobOptions, statuses: list[BuildStatus], revision: Revision) -> bool:
-    """Whether the job was started on this head, and that result no longer counts, as after a change of base."""
-    on_this_head = any(status.commit == revision.commit and not status.arguments for status in statuses)
-    return on_this_head and (revision.branch is None or options.is_for(revision.branch))

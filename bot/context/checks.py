@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
-from bot.ci import Cause
+from bot.ci import Cause, State
 from bot.ci.checks import CheckState, CommitCheck
 from bot.context.services import Services
 from bot.github import Priority
 from bot.model import Later, Refused, Repo, Thread, Unavailable
 from bot.protected_labels import matches
 from bot.state.commit_statuses import POSTED, Posted
+from bot.state.thread import PULLS_OF, load_record
 from bot.state.watch import SNAPSHOT
 
 
@@ -25,35 +26,51 @@ def open_checks(services: Services, thread: Thread, commit: str) -> list[CommitC
     None if GitHub does not tell, which is not worth waiting for.
     """
     try:
-        found = [*other_checks(services, thread.repo, commit), *_red_for_other_pulls(services, thread, commit)]
+        found = [*other_checks(services, thread.repo, commit), *_of_other_pulls(services, thread, commit)]
     except (Refused, Unavailable, Later):
         return None
     return [check for check in found if check.state is not CheckState.PASSED]
 
 
-def own_red_statuses(services: Services, repo: Repo, commit: str) -> dict[str, Posted]:
-    """The failures and errors that the bot itself has posted on the commit, and that count. By context."""
-    settings = services.open(repo).settings
-    if not (settings.ci and settings.ci.may_have_plain_jobs):
+def own_open_statuses(services: Services, repo: Repo, commit: str, base: str | None) -> dict[str, Posted]:
+    """The bot's own statuses on the commit that count against a pull request into `base`. By context.
+
+    Those are the red ones and, where pull requests share the commit, those of unfinished builds.
+    """
+    settings, key = services.open(repo).settings, f"{repo.id}:{commit}"
+    if not ((ci := settings.ci) and ci.may_have_plain_jobs):
         return {}
+    shared = len(PULLS_OF.get(services.store, key) or ()) > 1
+
+    def is_for_base(context: str, posted: Posted) -> bool:
+        """Jobs for different branches may post the same status."""
+        jobs = [ci.options(name, plain=True) for name in (posted.job, *ci.named)]
+        return base is None or any(job.is_for(base) for job in jobs if job.name == posted.job or job.status == context)
+
     return {
         context: posted
-        for context, posted in (POSTED.get(services.store, f"{repo.id}:{commit}") or {}).items()
-        if posted.red and posted.cause is not Cause.JOB_REMOVED
+        for context, posted in (POSTED.get(services.store, key) or {}).items()
+        if posted.red or (shared and posted.state in (State.QUEUED, State.RUNNING))
+        if posted.cause is not Cause.JOB_REMOVED and is_for_base(context, posted)
         if not any(matches(context, glob) for glob in settings.ignore_checks)
     }
 
 
-def _red_for_other_pulls(services: Services, thread: Thread, commit: str) -> list[CommitCheck]:
-    """A status belongs to the commit, so the build of another pull request at the same commit can turn it red."""
-    red = own_red_statuses(services, thread.repo, commit)
-    if not red or (snapshot := SNAPSHOT.get(services.store, thread.key)) is None:
+def _of_other_pulls(services: Services, thread: Thread, commit: str) -> list[CommitCheck]:
+    """A status belongs to the commit, so the build of another pull request at the same commit can decide it."""
+    head = load_record(services.store, thread).head
+    statuses = own_open_statuses(services, thread.repo, commit, head.branch if head else None)
+    if not statuses or (snapshot := SNAPSHOT.get(services.store, thread.key)) is None:
         return []
     link = services.open(thread.repo).ci.link
     return [
-        CommitCheck(f"{context}, built for another pull request", CheckState.FAILED, link(posted.path, posted.number))
-        for context, posted in red.items()
-        if posted.number and all(run.number != posted.number for run in snapshot.runs(posted.job))
+        CommitCheck(
+            f"{context}, built for another pull request",
+            CheckState.PENDING if posted.pending else CheckState.FAILED,
+            link(posted.path, posted.number),
+        )
+        for context, posted in statuses.items()
+        if (posted.number or posted.pending) and all(run.number != posted.number for run in snapshot.runs(posted.job))
     ]
 
 

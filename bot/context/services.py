@@ -10,8 +10,10 @@ from bot.context.repositories import Repositories
 from bot.context.repository import Repository
 from bot.events import Said
 from bot.github import GitHub
-from bot.model import Repo
+from bot.model import DAY, Repo
 from bot.store import Entry, Store, Write
+
+MAX_AGE = DAY  # Nothing older is acted on.
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Services:
 
     def open(self, repo: Repo) -> Repository:
         return self.repositories.open(repo)
+
+    def horizon(self, key: str) -> float:
+        """The earliest time, by GitHub's clock, from which the bot acts on what it finds late in a repository."""
+        return max(self.repositories.since.get(key, 0), self.github.now() - MAX_AGE)
 
     def phrases(self, repo: Repo) -> Mapping[str, str]:
         """The lines that are commands in this repository with no mention."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from bot.cache import Once, lazy_property
 from bot.ci import Build, BuildStatus, Cause, JobState, PullRef, Revision, State
 from bot.config import RepoSettings
-from bot.context.checks import own_red_statuses
+from bot.context.checks import own_open_statuses
 from bot.context.jobs import RepoJobs
 from bot.context.repository import Repository
 from bot.context.services import Services
@@ -124,14 +124,15 @@ class Turn:
         """Marks a build that did not fail in Jenkins, if the bot has posted an error for it on the head commit."""
         if status.state not in (State.PASSED, State.SKIPPED):
             return status
-        for posted in self._red_statuses.values():
+        for posted in self._red_statuses:
             if (posted.path, posted.number, posted.started) == (status.path, status.number, status.started):
                 return replace(status, state=posted.state, cause=posted.cause or Cause.NOT_A_PASS)
         return status
 
     @lazy_property
-    def _red_statuses(self) -> dict[str, Posted]:
-        return own_red_statuses(self.services, self.thread.repo, self.pull().head)
+    def _red_statuses(self) -> list[Posted]:
+        statuses = own_open_statuses(self.services, self.thread.repo, self.pull().head, self.pull().base)
+        return [posted for posted in statuses.values() if posted.red]
 
     def has(self, role: Role) -> bool:
         return self.user is not None and self.repository.has(self.user, role)

@@ -8,7 +8,7 @@ from bot.comments import VERBS, Clause, Command, Known, Mistake, Problem, Takes,
 from bot.context.repository import Repository
 from bot.context.services import Services
 from bot.events import Said
-from bot.intake import routing, versions
+from bot.intake import versions
 from bot.model import Unavailable, digest
 from bot.replies import mistakes, refusals
 from bot.state.comment import MOST_TAKEN, TAKEN, Taken
@@ -98,7 +98,7 @@ class Reader:
         if said.before is None or presumed_at > said.at:
             return False
         # Catch-up knows when the text was typed. Had a text that new been handled, the inbox would still know it.
-        is_new = said.drafted is not None and said.drafted >= routing.horizon(services, said.thread.repo.key)
+        is_new = said.drafted is not None and said.drafted >= services.horizon(said.thread.repo.key)
         return not is_new or bool(services.store.inbox.known([said.source]))
 
     @lazy_property

@@ -161,7 +161,7 @@ class CatchUp:
         search = Search(
             services,
             repo,
-            horizon=routing.horizon(services, one.key),
+            horizon=services.horizon(one.key),
             last_look=served.looked.get(one.name, 0),
             affordable=lambda: this.share.has(one.key, keep=LEFT_FOR_OTHERS),
             unread_reviews=served.unread_reviews,

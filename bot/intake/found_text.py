@@ -51,5 +51,5 @@ def _judged(services: Services, said: Said, history: EditHistory | None) -> Said
 
 
 def _hand_on(services: Services, task: Task, said: Said) -> None:
-    if said.at >= routing.horizon(services, said.thread.repo.key):
+    if said.at >= services.horizon(said.thread.repo.key):
         task.stage(*routing.work_for(services, said))

@@ -3,19 +3,18 @@
 import uuid
 
 from bot.comments import scan
-from bot.context.services import Services
+from bot.context.services import MAX_AGE, Services
 from bot.events import CommitChecked, Event, PullChanged, Said
 from bot.features.builds import heads, watch
 from bot.features.labels import status as status_label
 from bot.intake import versions
-from bot.model import DAY, MINUTE, Repo, Thread, User
+from bot.model import MINUTE, Repo, Thread, User
 from bot.state import tasks
 from bot.state.thread import load_record
 from bot.store import NewTask, Write
 from bot.store.codec import encode
 
 _MOVES = ("opened", "reopened", "synchronize", "edited", "closed")  # These can change the head, the base or the state.
-MAX_AGE = DAY  # Nothing older is acted on.
 LATENESS = 10 * MINUTE  # A webhook may be this much older than the first start, since deliveries lag.
 
 
@@ -38,11 +37,6 @@ def work_for(services: Services, event: Event, delivery: str = "") -> list[NewTa
             return [*noted, tasks.commit(event)] if watched else []
         case _:
             return [services.open(event.repo).new_label_edition(), tasks.labels(event.repo)]
-
-
-def horizon(services: Services, key: str) -> float:
-    """The earliest time, by GitHub's clock, from which catch-up acts on what it finds in a repository."""
-    return max(services.repositories.since.get(key, 0), services.github.now() - MAX_AGE)
 
 
 def _starts_a_job(services: Services, change: PullChanged) -> bool:

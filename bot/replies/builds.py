@@ -40,12 +40,13 @@ _CAUSES = {
     Cause.AWAITING_APPROVAL: "a committer must approve this commit",
     Cause.OVER_CAP: "the author has reached the hourly limit on builds",
     Cause.BASE_CHANGED: "the base branch has changed, so it must run again",
-    Cause.NOT_DUE: "with this base branch and these labels, the job does not start by itself",
+    Cause.NOT_DUE: "the job does not start by itself on this pull request",
     Cause.SKIP_CI: "the title asks to leave CI out",
     Cause.COMMIT_UNSURE: "the head may have moved while it ran, and Jenkins does not show which commit it built",
     Cause.NOT_A_PASS: "its commit status needs a build that passes",
     Cause.JOB_REMOVED: "this is no longer one of the repository's plain jobs",
 }
+_UNBUILT = (State.NEVER, State.NO_JOB, State.CANCELLED)
 _WORTH_ANOTHER_TRY = (Cause.FORGOTTEN, Cause.NO_JOB_CAME, Cause.DISCARDED, Cause.COMMIT_UNSURE, Cause.NOT_A_PASS)
 
 NO_JOBS = "I see no jobs in Jenkins for this repository. An operator can find out why with `prbot doctor`."
@@ -76,6 +77,13 @@ def who_reruns(ci: CI, jobs: Iterable[str]) -> str:
     return f" Only committers may start {names(reserved)}." if reserved else ""
 
 
+def who_repeats(handle: str, ci: CI, statuses: Sequence[BuildStatus]) -> str:
+    """Like `who_reruns`, but for these builds, whose commit may need approval first."""
+    if any(status.cause is Cause.AWAITING_APPROVAL for status in statuses):
+        return f" First a committer must approve this commit, with {command(handle, Verb.APPROVE)}."
+    return who_reruns(ci, [status.job for status in statuses])
+
+
 def next_step(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Revision | None) -> str:
     """What to do about these builds: the line that leads a list of them. Empty if there is nothing to do."""
     failed = [one for one in statuses if one.state in FAILURES and not (revision and one.outdated(revision))]
@@ -83,11 +91,13 @@ def next_step(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: Re
         rerun = command(handle, Verb.RUN, ["failed"])
         why = f"{command(handle, Verb.WHY)} to learn whether it is this change's doing"
         count = "The build" if len(statuses) == 1 else f"{len(broken)} of {len(statuses)} builds"
-        return f"**{count} failed.** Comment {why}, or {rerun} to retry.{_who(ci, broken)}"
+        return f"**{count} failed.** Comment {why}, or {rerun} to retry.{who_repeats(handle, ci, broken)}"
     if any(one.cause is Cause.AWAITING_APPROVAL for one in statuses):
         return needs_approval(handle)
     cut_short = [one for one in statuses if one in failed or one.cause in _WORTH_ANOTHER_TRY]
-    return f"To try again, comment {_rerun(handle, cut_short)}.{_who(ci, cut_short)}" if cut_short else ""
+    return (
+        f"To try again, comment {_rerun(handle, cut_short)}.{who_repeats(handle, ci, cut_short)}" if cut_short else ""
+    )
 
 
 def needs_approval(handle: str) -> str:
@@ -98,8 +108,12 @@ def what_to_do(handle: str, ci: CI, statuses: Sequence[BuildStatus], revision: R
     """The next step or, with none, advice for the jobs that have no build of the pull request as it is now."""
     if step := next_step(handle, ci, statuses, revision):
         return step
-    unbuilt = [one for one in statuses if one.state in (State.NEVER, State.NO_JOB) or one.outdated(revision)]
-    return f"To build the latest commit, comment {_run(handle, unbuilt)}.{_who(ci, unbuilt)}" if unbuilt else ""
+    unbuilt = [one for one in statuses if one.state in _UNBUILT or one.outdated(revision)]
+    return (
+        f"To build the latest commit, comment {_run(handle, unbuilt)}.{who_repeats(handle, ci, unbuilt)}"
+        if unbuilt
+        else ""
+    )
 
 
 def to_start(handle: str, ci: CI, job: str) -> str:
@@ -171,10 +185,6 @@ def job_title(status: BuildStatus) -> str:
 
 def _run(handle: str, statuses: Sequence[BuildStatus]) -> str:
     return command(handle, Verb.RUN, dict.fromkeys(listed_job(one.job) for one in statuses))
-
-
-def _who(ci: CI, statuses: Sequence[BuildStatus]) -> str:
-    return who_reruns(ci, [status.job for status in statuses])
 
 
 def _rerun(handle: str, statuses: Sequence[BuildStatus]) -> str:

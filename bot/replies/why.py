@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bot.ci import FAILURES, Cause, Outdated, State
+from bot.ci import FAILURES, Outdated, State
 from bot.ci.checks import CheckState
 from bot.comments import Verb
 from bot.config import CI
@@ -177,9 +177,7 @@ class _ReplyWriter:
         return advice(conclusion, self.base, rerun, self._who_reruns(jobs), rebuilding=rebuilding)
 
     def _who_reruns(self, jobs: Sequence[JobFindings]) -> str:
-        if any(job.status.cause is Cause.AWAITING_APPROVAL for job in jobs):
-            return f" First a committer must approve this commit, with {command(self.handle, Verb.APPROVE)}."
-        return builds.who_reruns(self.ci, [job.status.job for job in jobs])
+        return builds.who_repeats(self.handle, self.ci, [job.status for job in jobs])
 
     def _findings(self, jobs: Sequence[JobFindings], endings: Mapping[Conclusion, str]) -> list[str]:
         """A line for each verdict and set of tests, shared by the jobs that have it."""

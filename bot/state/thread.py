@@ -78,6 +78,7 @@ class ThreadRecord:
     ran: dict[str, Stamp] = field(default_factory=dict)  # The last `run ci`, by job.
     cancelled: dict[str, Stamp] = field(default_factory=dict)  # The last `cancel ci`, by job, and EVERY for closing.
     started: dict[str, Started] = field(default_factory=dict)  # By `run_key`.
+    stopped: dict[str, list[int]] = field(default_factory=dict)  # By path: the queue ids last told to stop.
     head: Head | None = None
     heads: list[PastHead] = field(default_factory=list)  # Oldest first.
     reopened: float = 0
@@ -99,6 +100,11 @@ class ThreadRecord:
         if not self.heads or self.heads[-1].commit != commit:
             past = [replace(one, until=one.until or by) for one in self.heads]
             self.heads = [*past, PastHead(commit, since)][-MOST_HEADS:]
+
+    def stop_waiting(self, job: str) -> None:
+        """Records that the job no longer waits to start on this head."""
+        self.notices.pop(job, None)
+        self.to_start = [other for other in self.to_start if other != job]
 
     def revision(self, pull: Pull | None = None) -> Revision | None:
         """What the pull request is now: by `pull` if GitHub was asked, and otherwise by its webhooks."""

@@ -89,17 +89,24 @@ class Snapshot:
         return shown or [BuildStatus(name, "", State.NO_JOB if view.read_at else State.UNKNOWN)]
 
     def latest(self, name: str, state: JobState, revision: Revision | None) -> list[BuildStatus]:
-        """The newest build of each run in `state`, or a newer one that Jenkins discarded before its result was seen."""
-        discarded = [
-            one.dated_status
-            for one in self.followed.values()
-            if (status := one.status).cause is Cause.DISCARDED
-            and status.path == state.path
-            and not (revision and status.outdated(revision))
-        ]
+        """The newest build of each run in `state`, unless the watcher knows of one that Jenkins does not list.
+
+        One that was discarded before its result was seen counts if it is newer. One that was cancelled in the queue
+        undoes no result, so it counts only where there is none.
+        """
+
+        def is_current(status: BuildStatus) -> bool:
+            return status.state is not State.NEVER and not (revision and status.outdated(revision))
+
+        followed = [one.dated_status for one in self.followed.values() if one.status.path == state.path]
 
         def newest(listed: BuildStatus) -> BuildStatus:
-            others = [one for one in discarded if one.arguments == listed.arguments and one.queue_id != listed.queue_id]
+            others = [
+                one
+                for one in filter(is_current, followed)
+                if one.arguments == listed.arguments and one.queue_id != listed.queue_id
+                if one.cause is Cause.DISCARDED or (one.cause is Cause.UNQUEUED and not is_current(listed))
+            ]
             return max([listed, *others], key=lambda status: status.recency)
 
         return [newest(status) for status in latest(name, state, revision)]

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.plain.staging import builds, end, say, state, status
+from tests.world import REPO
 
 
 def answer(world, pr, login, command):
@@ -113,3 +114,67 @@ def test_a_job_that_was_started_on_command_must_run_again_for_a_new_base(plain):
     pr.retarget("next")
     world.wait(60)
     assert (state(world, pr.sha), pr.labels) == ("pending", ["pr-awaiting-testing"])
+
+
+@pytest.mark.parametrize("result", ["FAILURE", None])
+@pytest.mark.parametrize("command", ["status", "why"])
+def test_a_stranger_who_is_back_at_an_earlier_commit_is_told_that_it_needs_approval(plain, command, result):
+    world = plain()
+    pr = world.repo.open_pr("sam")
+    for commit in (None, pr.sha):
+        world.wait(5)
+        say(pr, "carla", "ok to test")
+        world.wait(30)
+        if result:
+            end(world, builds(world, pr)[-1], result)
+        pr.push(sha=commit)
+    world.wait(20)
+    say(pr, "sam", command)
+    assert "committer must approve this commit" in world.reply(pr)
+
+
+@pytest.mark.parametrize(("author", "start"), [("carla", "command"), ("sam", "push")])
+def test_a_build_that_was_cancelled_in_the_queue_is_shown_so_and_can_be_run_again(plain, author, start):
+    world = plain(ci={"start": start})
+    world.plain["check"].hold()
+    pr = world.repo.open_pr(author)
+    world.wait(5)
+    say(pr, "carla", "run ci [check]")
+    world.wait(10)
+    say(pr, "carla", "cancel ci")
+    world.wait(20)
+    assert state(world, pr.sha) == "error"
+    say(pr, author, "why")
+    assert "approv" not in world.reply(pr)
+    say(pr, author, "status")
+    assert "cancelled" in world.reply(pr)
+    assert "approv" not in world.reply(pr)
+    say(pr, author, "run ci [failed]")
+    assert len(world.plain["check"].queued) == 1
+
+
+def test_no_invitation_to_merge_while_another_pull_request_keeps_the_status_pending(plain):
+    world = plain(world={"repo": {"status_labels": True}})
+    pr = world.repo.open_pr("carla")
+    pr.review("adele", "approved")
+    end(world, builds(world, pr)[0], "SUCCESS")
+    assert pr.labels == ["pr-awaiting-merge"]
+    other = world.repo.open_pr("carla", base="dev")
+    other.push(sha=pr.sha)
+    world.wait(30)
+    assert (state(world, pr.sha), pr.labels) == ("pending", ["pr-awaiting-testing"])
+    say(pr, "carla", "status")
+    assert "built for another pull request" in world.reply(pr)
+    end(world, builds(world, other)[-1], "SUCCESS")
+    assert (state(world, pr.sha), pr.labels) == ("success", ["pr-awaiting-merge"])
+
+
+def test_a_failed_job_that_is_no_longer_for_this_base_does_not_hold_the_label(plain):
+    world = plain(world={"repo": {"status_labels": True}}, jobs={"check": {}, "bench": {}})
+    pr = world.repo.open_pr("carla")
+    end(world, builds(world, pr)[0], "SUCCESS")
+    end(world, builds(world, pr, "bench")[0], "FAILURE")
+    world.config["repos"][REPO]["ci"]["jobs"]["bench"]["branches"] = ["next"]
+    world.reload()
+    world.wait(400)
+    assert pr.labels == ["pr-awaiting-review"]

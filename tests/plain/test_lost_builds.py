@@ -224,3 +224,17 @@ def test_lost_answers_to_a_trigger_and_to_each_status_change_nothing(plain, when
     world.github.fail("POST .*/statuses/", when=when)
     end(world, build, "FAILURE")
     assert state(world, pr.sha) == "failure"
+
+
+def test_a_live_reply_follows_its_build_through_a_new_name(plain):
+    world = plain()
+    pr = world.repo.open_pr("sam")
+    say(pr, "carla", "ok to test")
+    world.wait(20)
+    jobs = world.config["repos"][REPO]["ci"]["jobs"]
+    jobs["unit"] = jobs.pop("check")
+    world.reload()
+    world.wait(60)
+    end(world, builds(world, pr)[0], "SUCCESS")
+    assert "[`unit`]" in world.reply(pr)
+    assert "passed" in world.reply(pr)

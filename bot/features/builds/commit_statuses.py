@@ -74,7 +74,7 @@ def post(services: Services, task: Task) -> None:
         link = ci.link(status.path, status.number)
         services.github.checks.post_status(asked.repo, asked.commit, context, colour, words, link)
         posted[context] = replace(new, pendings=pendings)
-        if new.red or (last and last.red):  # A red status counts for each pull request at this commit.
+        if new.red or (last and last.red) or len(pulls) > 1:  # It counts for each pull request at this commit.
             for pull in (pull for pull in pulls if pull.is_at(asked.commit)):
                 task.stage(*tasks.listeners(repository.settings, pull.thread))
 
@@ -153,7 +153,8 @@ def _notice(commit: str, jobs: list[Job], pulls: list[_Pull], *, posted_before: 
     if notice := commit_status.worst([one for one in notices if one and one.commit == commit]):
         return notice
     current = [pull.revision for pull in pulls if pull.is_at(commit)]
-    due = any(job.options.is_due(one.branch, one.labels) for one in current for job in jobs)
+    automatic = [job for job in jobs if job.options.start != "command"]
+    due = any(job.options.is_due(one.branch, one.labels) for one in current for job in automatic)
     if posted_before and current and not due:
         return BuildStatus(jobs[0].name, jobs[0].path, State.WAITING, cause=Cause.NOT_DUE)
     return None

@@ -1,6 +1,7 @@
 """Works out how a followed build stands, from the watcher's reading of its job."""
 
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from bot.ci import Build, BuildStatus, Cause, Gone, Job, JobState, PullRef, Serv
 from bot.features.builds import guard
 from bot.model import DAY, Refused, Unavailable
 from bot.state.thread import ThreadRecord, run_key
-from bot.state.watch import Followed, JobView
+from bot.state.watch import Followed, JobView, Snapshot
 
 MAX_AGE = 2 * DAY
 AGENTS_TAKE = 60  # Seconds. A shorter wait for one is not worth a request.
@@ -56,6 +57,21 @@ def started_by_others(job: Job, states: list[JobState], followed: list[Followed]
                 status.request = f"{state.path}@{status.floor}:{status.queue_id}"
                 found[status.request] = Followed(status, time.time())
     return found
+
+
+def follow_renames(snapshot: Snapshot, jobs: Mapping[str, Job]) -> None:
+    """Moves what is known of a job to its new name in the configuration. Its path in Jenkins stays the same."""
+
+    def name_now(name: str, path: str) -> str:
+        same = (job.name for job in jobs.values() if job.path in (path, path.rpartition("/")[0]))
+        return name if name in jobs else next(same, name)
+
+    for one in snapshot.followed.values():
+        one.status = replace(one.status, job=name_now(one.status.job, one.status.path))
+    views = snapshot.jobs or {}
+    for name, view in list(views.items()):
+        if view.states:
+            views.setdefault(name_now(name, view.states[0].path), view)
 
 
 def lose_job(view: JobView, followed: list[Followed]) -> None:

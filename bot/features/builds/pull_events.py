@@ -18,6 +18,8 @@ from bot.state.thread import EVERY, ThreadRecord, link_commit, load_record, save
 from bot.worker import Task
 
 STALE = 30  # Seconds after which a webhook no longer tells what the head is.
+PUSH_SHOWS_WITHIN = 5  # Seconds from a push until it changes its pull request.
+_SILENT_ON_PUSHES = ("edited", "labeled", "unlabeled")  # These actions name the head, but not whether it is new.
 
 
 def note_change(services: Services, task: Task) -> None:
@@ -78,6 +80,8 @@ def _up_to_date(services: Services, task: Task, record: ThreadRecord) -> PullCha
     if known and known.at > change.at:
         awaited = heads.is_awaited_announcement(known, change)
         return replace(change, at=known.at, base=known.branch or change.base, info=None) if awaited else None
+    if not known and _hides_a_push(services, change):
+        change = replace(change, action="synchronize", late=True)
     if change.action == "closed" or not _is_in_doubt(services, record, change):
         return change
     if (pull := services.github.pull(change.thread)).updated < change.at:  # The API lags behind the webhook.
@@ -87,6 +91,22 @@ def _up_to_date(services: Services, task: Task, record: ThreadRecord) -> PullCha
     if (pull.head, pull.base) == (change.head, change.base):
         return replace(change, info=pull.info)
     return replace(change, action="edited", at=pull.updated, head=pull.head, base=pull.base, info=pull.info, late=True)
+
+
+def _hides_a_push(services: Services, change: PullChanged) -> bool:
+    """Whether a pull request from before the bot has been pushed to since, with the webhook lost.
+
+    There is no earlier head to compare with, so GitHub's record of the branch's pushes decides. Where GitHub does not
+    show that, the push must be what last changed the pull request.
+    """
+    thread, ci = change.thread, services.open(change.thread.repo).settings.ci
+    horizon = services.horizon(thread.repo.key)
+    if not (ci and ci.acts_on_push) or change.action not in _SILENT_ON_PUSHES or thread.created >= horizon:
+        return False
+    if (pushed_at := (pull := services.github.pull(thread)).pushed_at or 0) < horizon:
+        return False
+    pushes = services.github.pushes(thread.repo, pull)
+    return pushes[0].at >= horizon if pushes else abs(pull.updated - pushed_at) <= PUSH_SHOWS_WITHIN
 
 
 def _is_in_doubt(services: Services, record: ThreadRecord, change: PullChanged) -> bool:
@@ -166,11 +186,12 @@ def _close(turn: Turn, change: PullChanged) -> None:
     turn.stamp.mark(record.cancelled, EVERY)
     if not (ci := turn.settings.ci) or not ci.cancel_on_close or change.merged:
         return
-    if (pull := turn.pull()).open:  # It was reopened, unless the API lags.
+    progress = task.progress(PullProgress)
+    # It was reopened, unless the API lags. Stops that have begun are finished, and the reopening then starts afresh.
+    if not progress.stops and (pull := turn.pull()).open:
         if task.age < (2 if pull.updated >= change.at else heads.API_LAG):
             raise Later(2)
         record.head = record.head and replace(record.head, open=True)
         return
-    progress = task.progress(PullProgress)
     stop_all(turn, list(turn.ci.jobs), progress.stops)
     _add_to_history(turn, "(closed)", progress)

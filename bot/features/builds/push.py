@@ -55,7 +55,10 @@ def _plan(turn: Turn, job: Job, run: JobRun) -> list[Plan]:
 
     def has_build(state: JobState) -> bool:
         current = [one for one in latest(job.name, state, revision) if revision and not one.outdated(revision)]
-        return any(not one.arguments and (one.live or (one.number and one.started >= since)) for one in current)
+        # What was stopped when the pull request left this state may still be cleaning up, or have begun only since.
+        stopped = turn.record.stopped.get(state.path, ()) if since else ()
+        usable = [one for one in current if not one.arguments and one.queue_id not in stopped]
+        return any(one.live or (one.number and one.started >= since) for one in usable)
 
     approved = None if job.options.allow == "author" else turn.info().head
     return [plan(turn, job, run, state, (), approved) for state in await_job(turn, job, run) if not has_build(state)]
@@ -69,11 +72,9 @@ def _notice(turn: Turn, job: Job, state: State, cause: Cause | None, detail: str
 def _note_outcome(turn: Turn, name: str, run: JobRun) -> None:
     if run.phase is not Phase.DONE or not (job := turn.ci.at_hand.get(name)):
         return
-    if refused := next((one for one in run.statuses if one.state is State.NOT_STARTED), None):
-        turn.record.notices[name] = _notice(turn, job, refused.state, refused.cause, refused.detail)
-    else:
-        turn.record.notices.pop(name, None)
-    turn.record.to_start = [other for other in turn.record.to_start if other != name]
+    turn.record.stop_waiting(name)
+    if unstarted := next((one for one in run.statuses if one.state in (State.NOT_STARTED, State.CANCELLED)), None):
+        turn.record.notices[name] = _notice(turn, job, unstarted.state, unstarted.cause, unstarted.detail)
 
 
 def stop_replaced(turn: Turn, stops: dict[str, Stop], starting: dict[str, JobRun]) -> None:

@@ -102,7 +102,7 @@ class _Planner:
             run.failed_on = [status.commit for status in failed if status.commit]
             return self._to_repeat(run, state, failed)
         if any(
-            status.state is State.UNKNOWN or status.cause is Cause.NOT_A_PASS
+            status.state in (State.UNKNOWN, State.CANCELLED) or status.cause is Cause.NOT_A_PASS
             for status in newest
             if not status.arguments
         ):

@@ -94,7 +94,7 @@ class Starter:
         """UNREAD or AWAITING_JOB to PLANNED."""
         turn = self._turn
         if any(turn.stamp.older_than(turn.record.cancelled.get(key)) for key in (job.name, EVERY)):
-            wanted = run.statuses or not run.only_if_needed
+            wanted = run.statuses or not run.only_if_needed or job.name in turn.record.notices
             self._end(job.name, run, State.CANCELLED, Cause.WITHDRAWN)
             run.notice = run.notice if wanted else None
             return
@@ -214,6 +214,10 @@ class Starter:
                     turn.stamp.mark(turn.record.ran, name)
                     replaced = (*run.stopped, *(one.number for one in start.replaces if one.number))
                     turn.record.started[key] = Started(start.queued_at, status.queue_id, status.floor, replaced)
+        revision = turn.record.revision()
+        for status in new:
+            if revision and status.commit and not status.arguments and not status.outdated(revision):
+                turn.record.stop_waiting(status.job)
         turn.task.stage(*watch.follow(turn.services, turn.thread, new))
 
 

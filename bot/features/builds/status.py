@@ -10,7 +10,7 @@ from bot.comments import Command
 from bot.context.checks import open_checks
 from bot.context.request import Request
 from bot.features.builds.following import with_wait_for_agent
-from bot.features.builds.unstarted import advice_to_start, why_not_started
+from bot.features.builds.unstarted import advice_to_start, why_not_started, with_wait_for_approval
 from bot.features.why.running import failed_so_far
 from bot.model import Refused
 from bot.replies import builds
@@ -41,7 +41,7 @@ def report(request: Request, names: Sequence[str]) -> str:
         found = found or [BuildStatus(name, job.path, State.NO_JOB)]
         notice = why_not_started(request, job) if any(map(request.lacks_head, found)) else None
         if counting := counted(job.options, found, request.revision(), notice or request.record.notices.get(name)):
-            return counting
+            return [with_wait_for_approval(request, status) for status in counting]
         optional.add(name)
         return [replace(one, detail=builds.when_it_starts(job.options)) for one in found]
 

@@ -11,6 +11,7 @@ from bot.model import Later, Refused
 from bot.state.builds import Stop
 
 MAX_TRIES = 6  # At an item that is neither cancelled nor a build yet.
+MOST_NOTED = 10  # Stopped builds of one job, in the thread's record.
 
 # Given a job and its states, says which of its unfinished builds go on. None of them, unless it is given.
 Spare = Callable[[Job, list[JobState], Build | Queued], bool]
@@ -49,6 +50,8 @@ def _plan(turn: Turn, job: Job, spare: Spare) -> Stop:
         for arguments in dict.fromkeys(run.arguments for run in going if isinstance(run, Queued)):
             stop.statuses.append(replace(blank, cause=Cause.UNQUEUED, arguments=arguments))
         gone = {run.queue_id for run in going}
+        if gone:
+            turn.record.stopped[state.path] = [*turn.record.stopped.get(state.path, ()), *gone][-MOST_NOTED:]
         for key in [key for key, one in _started_in(turn, state) if one in gone]:
             turn.record.started.pop(key, None)
     return stop

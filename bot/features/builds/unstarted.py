@@ -1,6 +1,8 @@
-"""What `status` and `why` say of a job that has no build of the head commit."""
+"""What `status` and `why` say of a job that has no build of the head commit, or needs another."""
 
-from bot.ci import BuildStatus, Cause, Job, State
+from dataclasses import replace
+
+from bot.ci import FAILURES, BuildStatus, Cause, Job, State
 from bot.context.turn import Turn
 from bot.features.builds import trust
 from bot.replies import builds
@@ -13,6 +15,14 @@ def why_not_started(turn: Turn, job: Job) -> BuildStatus | None:
     if not _author_must_wait(turn, job):
         return None
     return BuildStatus(job.name, job.path, State.WAITING, cause=Cause.AWAITING_APPROVAL)
+
+
+def with_wait_for_approval(turn: Turn, status: BuildStatus) -> BuildStatus:
+    """Marks a failed or cancelled build that its author may not repeat, as after a push back to an earlier commit."""
+    job, worth_repeating = turn.ci.job(status.job), status.state in (*FAILURES, State.CANCELLED)
+    if worth_repeating and trust.head_lacks_approval(job, turn.record) and _author_must_wait(turn, job):
+        return replace(status, cause=Cause.AWAITING_APPROVAL)
+    return status
 
 
 def advice_to_start(turn: Turn, name: str) -> str:

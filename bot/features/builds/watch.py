@@ -66,7 +66,7 @@ def is_listened_to(settings: RepoSettings) -> bool:
 def _ask(services: Services, thread: Thread, more: Requests, delay: float) -> list[Write | NewTask]:
     def merged(waiting: Requests | None) -> Requests:
         waiting = waiting or Requests()
-        return Requests(waiting.hints | more.hints, waiting.follow | more.follow)
+        return Requests(waiting.hints | more.hints, more.follow | waiting.follow)  # A repeat keeps the first `since`.
 
     if not more.hints and not more.follow:
         return []

@@ -37,8 +37,9 @@ class _Watcher:
         self._services, self._task, self._now = services, task, time.time()
         self._thread = thread = task.payload(Thread)
         self._repository = services.open(thread.repo)
-        self._record = load_record(services.store, thread)
+        # The requests are read first, so that the record is at least as new as whatever they were made for.
         self._asked = REQUESTS.get(services.store, thread.key) or Requests()
+        self._record = load_record(services.store, thread)
         self._snapshot = SNAPSHOT.get(services.store, thread.key) or Snapshot()
         self._revision = self._record.revision()
         self._open = self._record.head.open if self._record.head else True
@@ -107,6 +108,7 @@ class _Watcher:
 
     def _views_of(self, jobs: Mapping[str, Job]) -> dict[str, JobView]:
         """A view for each of today's jobs. The builds of a job that has left the list are given up."""
+        following.follow_renames(self._snapshot, jobs)
         old, hints = self._snapshot.jobs or {}, self._asked.hints
         for name in {one.status.job for one in self._snapshot.followed.values()} - set(jobs):
             following.lose_job(old.get(name) or JobView(), self._live(name))

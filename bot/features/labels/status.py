@@ -14,7 +14,7 @@ from bot.cache import lazy_property
 from bot.ci import FAILURES, BuildStatus, Revision
 from bot.ci.checks import CheckState, CommitCheck, overall
 from bot.config import StatusLabels
-from bot.context.checks import counted, other_checks, own_red_statuses
+from bot.context.checks import counted, other_checks, own_open_statuses
 from bot.context.repository import NotServed
 from bot.context.services import Services
 from bot.context.share import when_affordable
@@ -115,9 +115,9 @@ def _still_right(services: Services, task: Task, thread: Thread) -> StatusRecord
 
 
 def _state_of_builds(services: Services, thread: Thread, statuses: list[BuildStatus], revision: Revision) -> CheckState:
-    """The builds have not all passed while one of the bot's own statuses is red, whatever pull request it is from."""
-    red = own_red_statuses(services, thread.repo, revision.commit).values()
-    posted = [CheckState.FAILED if status.state in FAILURES else CheckState.PENDING for status in red]
+    """The builds have not all passed while one of the bot's own statuses has not, whatever pull request it is from."""
+    own = own_open_statuses(services, thread.repo, revision.commit, revision.branch).values()
+    posted = [CheckState.FAILED if status.state in FAILURES else CheckState.PENDING for status in own]
     return overall([*posted, *(rules.state_of(status, revision) for status in statuses)])
 
 

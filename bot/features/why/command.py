@@ -9,7 +9,7 @@ from bot.ci.checks import CommitCheck
 from bot.comments import Command
 from bot.context.checks import open_checks
 from bot.context.request import Request
-from bot.features.builds.unstarted import advice_to_start, why_not_started
+from bot.features.builds.unstarted import advice_to_start, why_not_started, with_wait_for_approval
 from bot.features.tracking.citations import with_issues
 from bot.features.why import posted
 from bot.features.why.archive import Archive
@@ -45,7 +45,7 @@ def _with_notice(request: Request, job: JobFindings) -> JobFindings:
     """Adds what Jenkins cannot show: why the bot has not started the job, or why its commit status is an error."""
     unbuilt = request.lacks_head(job.status)
     notice = why_not_started(request, request.ci.job(job.status.job)) if unbuilt else None
-    return replace(job, status=notice or request.as_posted(job.status))
+    return replace(job, status=notice or with_wait_for_approval(request, request.as_posted(job.status)))
 
 
 def _checks(request: Request) -> list[CommitCheck] | None:
