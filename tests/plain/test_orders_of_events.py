@@ -11,7 +11,7 @@ from bot.features.builds import push
 from bot.sandbox.server import Fault
 from tests.plain.staging import MOVING, PARAMETERS, builds, end, say, state
 from tests.process import until
-from tests.world import REPO
+from tests.world import BOT, REPO
 
 
 def outage(service):
@@ -306,3 +306,19 @@ def test_an_approval_is_refused_if_the_api_never_shows_the_newest_push(plain):
     world.wait(30)
     assert "I did not approve it" in world.reply(pr)
     assert builds(world, pr) == []
+
+
+@pytest.mark.parametrize("command", ["ok to test", "run ci [check]"])
+def test_a_late_approval_is_not_for_a_push_in_the_same_second(plain, command):
+    world = plain()
+    pr = world.repo.open_pr("sam")
+    world.stop_the_clock()
+    world.jump(10.1 - time.time() % 1)
+    approval = pr.comment("carla", f"@{BOT} {command}", deliver=False)
+    world.jump(0.2)
+    pr.push()
+    world.wait(7)
+    approval.delivery.send()
+    world.wait(10)
+    assert builds(world, pr) == []
+    assert "head has moved" in world.reply(pr)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from bot import parallel
 from bot.cache import Once
 from bot.ci import Job, JobState, Origin
-from bot.context.request import Request
+from bot.context.request import PROMPTLY, Request
 from bot.events import Said
 from bot.features.builds import heads, trust
 from bot.github import Pull
@@ -21,7 +21,8 @@ class Denied(Exception):
 
 def could_see(said: Said, received: float, pull: Pull, head: Head | None) -> bool:
     """Whether the pull request's head and base were there before the comment. A commit's own date proves nothing."""
-    written_by = min(said.written + 1, received)  # GitHub's times are whole seconds.
+    # GitHub's times are whole seconds. Only a prompt webhook shows what came first within the comment's second.
+    written_by = min(said.written + 1, received) if received <= said.written + PROMPTLY else said.written
     if head and (head.branch not in (None, pull.base) or head.retargeted >= written_by):
         return False
     if said.commit:
