@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from bot.features.builds import watcher
-from tests.plain.staging import builds, say, state, status, with_plain_jobs
+from bot.features.builds import push, watcher
+from tests.plain.staging import builds, end, say, state, status, with_plain_jobs
 from tests.world import BOT, REPO
 
 
@@ -29,6 +29,23 @@ def test_coming_back_before_the_old_build_has_stopped_starts_a_new_one(plain, ho
     (running,) = world.plain["check"].running
     assert (running.parameters["PRBOT_COMMIT"], running.parameters["PRBOT_BASE"]) == (first, "master")
     assert state(world, first) == "pending"
+
+
+def test_a_build_for_the_former_base_is_stopped_although_the_new_one_is_planned_first(plain, monkeypatch):
+    world = plain(world={"jenkins": {"start_delay": 3}})
+    pr = world.repo.open_pr("carla")
+    world.stop_the_clock()
+    world.wait(1)
+    stop_all = push.stop_all
+
+    def stop_late(*args):
+        time.sleep(0.3)
+        stop_all(*args)
+
+    monkeypatch.setattr(push, "stop_all", stop_late)
+    pr.retarget("next")
+    world.wait(120)
+    assert [build.parameters["PRBOT_BASE"] for build in world.plain["check"].running] == ["next"]
 
 
 def older_than_the_bot(make_world):
@@ -111,3 +128,17 @@ def test_a_reopening_gets_its_label_although_it_is_noted_while_the_watcher_looks
     pr.reopen("sam")
     world.wait(20)
     assert pr.labels == ["pr-awaiting-testing"]
+
+
+@pytest.mark.parametrize("close_is_heard", [True, False])
+def test_a_reopening_starts_the_job_again_although_the_close_was_late_or_lost(plain, close_is_heard):
+    world = plain()
+    pr = world.repo.open_pr("carla")
+    end(world, builds(world, pr)[0], "FAILURE")
+    closed = pr.close("carla", deliver=False)
+    world.wait(2)
+    reopened = pr.reopen("carla", deliver=False)
+    for delivery in (closed, reopened, reopened)[not close_is_heard :]:
+        delivery.send()
+    world.wait(300)
+    assert len(builds(world, pr)) == 2

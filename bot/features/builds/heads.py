@@ -30,7 +30,8 @@ def _difference(known: Head | None, change: PullChanged) -> _Difference:
     return _Difference(
         pushed=known.commit != change.head or _is_push_back(known, change),
         retargeted=known.branch != change.base if known.branch else change.retargeted,
-        reopened=not known.open and change.action != "closed",
+        # The record may never have shown it closed, if the close was heard of only after the reopening, or not at all.
+        reopened=change.action == "reopened" and change.at > known.at if known.open else change.action != "closed",
     )
 
 

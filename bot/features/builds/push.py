@@ -87,7 +87,8 @@ def stop_replaced(turn: Turn, stops: dict[str, Stop], starting: dict[str, JobRun
 
     def spare(job: Job, states: list[JobState], run: Build | Queued) -> bool:
         starts = starting[job.name].starts if job.name in starting else []
-        if run.commit in (None, revision.commit) and any(_may_be_from(start, run) for start in starts):
+        may_be_current = run.commit in (None, revision.commit) and run.branch in (None, revision.branch)
+        if may_be_current and any(_may_be_from(start, run) for start in starts):
             return True
         status = BuildStatus(job.name, job.path, State.QUEUED).showing(run)
         if job.options.cancel_on_push and status.outdated(revision):

@@ -1,6 +1,6 @@
 """Stops a pull request's builds, for `cancel ci`, a close or a push."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from bot import parallel
@@ -9,6 +9,7 @@ from bot.context.turn import Turn
 from bot.features.builds import watch
 from bot.model import Later, Refused
 from bot.state.builds import Stop
+from bot.state.thread import Started
 
 MAX_TRIES = 6  # At an item that is neither cancelled nor a build yet.
 MOST_NOTED = 10  # Stopped builds of one job, in the thread's record.
@@ -52,24 +53,26 @@ def _plan(turn: Turn, job: Job, spare: Spare) -> Stop:
         gone = {run.queue_id for run in going}
         if gone:
             turn.record.stopped[state.path] = [*turn.record.stopped.get(state.path, ()), *gone][-MOST_NOTED:]
-        for key in [key for key, one in _started_in(turn, state) if one in gone]:
+        for key in [key for key, one in _in_job(turn.record.started, state).items() if one.queue_id in gone]:
             turn.record.started.pop(key, None)
     return stop
 
 
-def _started_in(turn: Turn, state: JobState) -> list[tuple[str, int | None]]:
-    """The key and queue id of each build that the bot last started in this job."""
-    return [
-        (key, one.queue_id) for key, one in list(turn.record.started.items()) if key.partition("?")[0] == state.path
-    ]
+def _in_job(started: Mapping[str, Started], state: JobState) -> dict[str, Started]:
+    """Those of the bot's last starts that are in this job, one for each set of arguments."""
+    return {key: one for key, one in list(started.items()) if key.partition("?")[0] == state.path}
 
 
 def _leaving_queue(turn: Turn, job: Job, state: JobState) -> list[Build | Queued]:
     """The bot's own builds that the state cannot show, since an item leaves the queue just before its build exists."""
     found: list[Build | Queued] = []
-    for key, queue_id in _started_in(turn, state):
-        ticket = Ticket(state.path, turn.record.started[key].floor, queue_id)
-        if queue_id and not state.find(ticket) and not any(build.number >= ticket.floor for build in state.builds):
+    for started in _in_job(turn.started_before, state).values():
+        ticket = Ticket(state.path, started.floor, started.queue_id)
+        if (
+            ticket.queue_id
+            and not state.find(ticket)
+            and not any(build.number >= ticket.floor for build in state.builds)
+        ):
             run = job.driver.find(ticket, turn.ref, lambda _: False)
             found += [run] if isinstance(run, Queued) or (isinstance(run, Build) and not run.result) else []
     return found
