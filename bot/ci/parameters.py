@@ -64,17 +64,25 @@ def read_back(known: Mapping[str, str], given: Mapping[str, str]) -> dict[str, s
     return found
 
 
-def asks_for_other_code(known: Mapping[str, str], given: Mapping[str, str], pull: int) -> bool:
-    """Whether a parameter for the commit holds something else, as in a rebuild with `sha1=master`.
-
-    The pull request's own ref is no other code. ghprb passes that as `sha1`.
-    """
-    return any(
-        "commit" in placeholders(known[name])
-        and not _pattern(known[name]).fullmatch(value[:1000])
-        and not re.search(rf"\b(?:pr|pull)/{pull}/(?:head|merge)$", value[:1000])
+def refs_given(known: Mapping[str, str], given: Mapping[str, str]) -> list[str]:
+    """What the parameters for the commit hold in place of one, as in a rebuild with `sha1=master`."""
+    return [
+        value
         for name, value in given.items()
-        if name in known and value
+        if value and name in known and "commit" in placeholders(known[name])
+        if not _pattern(known[name]).fullmatch(value[:1000])
+    ]
+
+
+def is_ref_of_pull(ref: str, number: int) -> bool:
+    """Such as `origin/pr/7/merge`, which ghprb passes as `sha1`."""
+    return re.search(rf"\b(?:pr|pull)/{number}/(?:head|merge)$", ref[:1000]) is not None
+
+
+def is_ref_of_branch(ref: str, branch: str) -> bool:
+    """Such as `main`, `origin/main`, `*/main` or `refs/heads/main`."""
+    return (
+        re.fullmatch(rf"(?:refs/heads/|refs/remotes/[^/]+/|origin/|upstream/|\*/)?{re.escape(branch)}", ref) is not None
     )
 
 

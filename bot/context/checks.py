@@ -63,6 +63,13 @@ def _of_other_pulls(services: Services, thread: Thread, commit: str) -> list[Com
     if not statuses or (snapshot := SNAPSHOT.get(services.store, thread.key)) is None:
         return []
     link = services.open(thread.repo).ci.link
+
+    def is_anothers(posted: Posted) -> bool:
+        runs = snapshot.runs(posted.job)
+        if posted.pending:  # It may not name its build, and one of this pull request's own explains it as well.
+            return not any(run.live or (run.number and run.number == posted.number) for run in runs)
+        return bool(posted.number) and all(run.number != posted.number for run in runs)
+
     return [
         CommitCheck(
             f"{context}, built for another pull request",
@@ -70,7 +77,7 @@ def _of_other_pulls(services: Services, thread: Thread, commit: str) -> list[Com
             link(posted.path, posted.number),
         )
         for context, posted in statuses.items()
-        if (posted.number or posted.pending) and all(run.number != posted.number for run in snapshot.runs(posted.job))
+        if is_anothers(posted)
     ]
 
 

@@ -38,9 +38,11 @@ def after_results(services: Services, task: Task) -> None:
     revision = record.revision() or record.revision_of(services.github.pull(thread, Priority.LOW))
     statuses = watch.watched(services, task, thread, revision) or []
     failed = [one for one in statuses if one.state in FAILURES and not one.outdated(revision)]
-    builds = digest(encode([revision.commit, [[one.path, one.number] for one in failed]]))
+    names = {one.job for one in failed}
+    busy = [one.path for one in statuses if one.live and one.job in names]  # A rerun waits for their ends.
+    builds = digest(encode([revision.commit, [[one.path, one.number] for one in failed], busy]))
     if failed and builds != (AFTERCARE.get(services.store, thread.key) or Aftercare()).judged:
-        _judge(services, task, thread, {one.job for one in failed})
+        _judge(services, task, thread, names)
         task.stage(AFTERCARE.update(services.store, thread.key, lambda it: replace(it or Aftercare(), judged=builds)))
 
 

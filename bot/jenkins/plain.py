@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bot import parallel
-from bot.ci import Activity, Build, JobState, Order, Parameter, PullRef, SharedBuilds, Ticket, parameters
+from bot.ci import Activity, Build, JobState, Order, Origin, Parameter, PullRef, SharedBuilds, Ticket, parameters
 from bot.ci.driver import RECENT_BUILDS
 from bot.config import JobOptions, fill, placeholders
 from bot.jenkins import values
@@ -98,15 +98,8 @@ class Plain(JenkinsDriver):
         """The builds of `base_job`, less any that are for a pull request, another branch or another repository."""
         if not self._options.base_job or (job := self._jenkins.job(path := self.branch_path(branch), builds)) is None:
             return None
-
-        def of_branch(build: Any) -> bool:
-            said = parameters.read_back(self._templates, values.parameters(build))
-            if "number" in said or said.get("base", {branch}) != {branch} or not self._may_be_our_repo(said):
-                return False
-            remotes = [url for _, urls in values.checkouts(build) for url in urls]
-            return not remotes or _names_repo(said) or any(map(self._is_our_remote, remotes))
-
-        return self._state(path, job, (), list(filter(of_branch, job.get("builds", ()))))
+        of_branch = [build for build in job.get("builds", ()) if self._is_of_branch(build, branch)]
+        return self._state(path, job, (), of_branch)
 
     def branch_path(self, branch: str) -> str:
         return fill(self._options.base_job or "", {"base": values.job_name(branch)})
@@ -196,10 +189,27 @@ class Plain(JenkinsDriver):
         numbers, commits = said.get("number", ()), said.get("commit", ())
         if len(numbers) != 1 or len(commits) != 1 or not self._may_be_our_repo(said):
             return None
-        if parameters.asks_for_other_code(self._templates, given, number := int(min(numbers))):
+        number = int(min(numbers))
+        if not all(parameters.is_ref_of_pull(ref, number) for ref in parameters.refs_given(self._templates, given)):
             return None
         branch, base = (min(said.get(what, ()), default=None) for what in ("base", "base_commit"))
         return _Target(number, min(commits), branch, base, names_repo=_names_repo(said))
+
+    def _is_of_branch(self, build: Any, branch: str) -> bool:
+        """Whether a build of `base_job` stands for the branch: nothing that Jenkins shows of it says otherwise."""
+        said = parameters.read_back(self._templates, given := values.parameters(build))
+        if "number" in said or said.get("base", {branch}) != {branch} or not self._may_be_our_repo(said):
+            return False
+        if "commit" in said and values.origin(build, "")[0] is Origin.PERSON:  # They may have picked any commit.
+            return False
+        if not all(parameters.is_ref_of_branch(ref, branch) for ref in parameters.refs_given(self._templates, given)):
+            return False
+        names_branch = "base" in said or "base" in placeholders(self._options.base_job or "")
+        checked_out = [] if names_branch else values.branches_checked_out(build, self._is_our_remote)
+        if checked_out and not any(parameters.is_ref_of_branch(ref, branch) for ref in checked_out):
+            return False
+        remotes = [url for _, urls in values.checkouts(build) for url in urls]
+        return not remotes or _names_repo(said) or any(map(self._is_our_remote, remotes))
 
     def _may_be_our_repo(self, said: Mapping[str, set[str]]) -> bool:
         """False if the parameters name another repository, or another owner."""

@@ -1,7 +1,7 @@
 """Turns Jenkins' JSON into the values of `bot.ci`, and names into URLs."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from enum import Enum
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -11,7 +11,7 @@ from bot.ci.parameters import PHRASE
 
 _RUN_ACTIONS = "parameters[name,value],causes[userId,upstreamProject,upstreamBuild]"
 _REVISION = "revision[hash,pullHash,merge,target[hash,head[name]]]"
-_BUILD_ACTIONS = f"{_RUN_ACTIONS},{_REVISION},remoteUrls,lastBuiltRevision[SHA1],failCount"
+_BUILD_ACTIONS = f"{_RUN_ACTIONS},{_REVISION},remoteUrls,lastBuiltRevision[SHA1,branch[name]],failCount"
 BUILD_TREE = f"number,queueId,building,result,timestamp,duration,actions[{_BUILD_ACTIONS}]"
 ITEM_TREE = f"id,why,actions[{_RUN_ACTIONS}]"
 _DEFINITIONS = "property[parameterDefinitions[name,type,choices,defaultParameterValue[value]]]"
@@ -93,6 +93,17 @@ def checkouts(build: Any) -> list[tuple[str, list[str]]]:
     """Each commit that the git plugin checked out, with the URLs that it came from."""
     actions = [action for action in build.get("actions") or () if action and action.get("lastBuiltRevision")]
     return [(action["lastBuiltRevision"]["SHA1"], action.get("remoteUrls") or []) for action in actions]
+
+
+def branches_checked_out(build: Any, is_wanted_remote: Callable[[str], bool]) -> list[str]:
+    """The git plugin's names for them, such as `origin/main`. A checkout of a bare commit has none."""
+    return [
+        one["name"]
+        for action in build.get("actions") or ()
+        if action and any(map(is_wanted_remote, action.get("remoteUrls") or ()))
+        for one in (action.get("lastBuiltRevision") or {}).get("branch") or ()
+        if one.get("name") not in (None, "detached")
+    ]
 
 
 def origin(run: Any, bot_user: str) -> tuple[Origin, tuple[str, int] | None]:

@@ -23,7 +23,8 @@ LINES = 5  # In one paragraph. With more, each verdict gets a single line.
 JOBS_NAMED = 4
 SLOWER = 5
 NOTHING_BUILT = "No job has built this pull request, so there is nothing to explain."
-_NO_RESULT = (State.UNKNOWN, State.NOT_STARTED, State.SKIPPED)  # Each may stand on the commit as a red status.
+# Each of these may stand on the commit as a red status.
+_NO_RESULT = (State.UNKNOWN, State.NOT_STARTED, State.SKIPPED, State.CANCELLED)
 
 _DOUBTS = {
     Doubt.TOO_MANY_TESTS: "I did not look at {unlisted}.",

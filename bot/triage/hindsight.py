@@ -129,7 +129,7 @@ class Hindsight:
         if one.pull is None or (one.base and other.base):
             return one.base == other.base
         ours, theirs = self.based_on(one), self.based_on(other)
-        return (ours and ours.commit) == (theirs and theirs.commit)
+        return one.branch == other.branch and (ours and ours.commit) == (theirs and theirs.commit)
 
     def judge(self, build: PastBuild) -> Judged:
         """A build is wasted if its commit was replaced while it ran, or if none of its failures is the change's."""

@@ -152,9 +152,9 @@ class Summary:
         return self.report or self.log
 
     @property
-    def revision(self) -> tuple[str, str | None] | None:
+    def revision(self) -> tuple[str, str | None, str | None] | None:
         """What it built. The base counts even where it is not merged, since a fork's Jenkinsfile is taken from it."""
-        return (self.commit, self.base) if self.commit else None
+        return (self.commit, self.branch, self.base) if self.commit else None
 
 
 class Seen(Enum):

@@ -114,6 +114,7 @@ def test_a_job_that_was_started_on_command_must_run_again_for_a_new_base(plain):
     pr.retarget("next")
     world.wait(60)
     assert (state(world, pr.sha), pr.labels) == ("pending", ["pr-awaiting-testing"])
+    assert "must run again" in status(world, pr.sha).description
 
 
 @pytest.mark.parametrize("result", ["FAILURE", None])
@@ -144,11 +145,11 @@ def test_a_build_that_was_cancelled_in_the_queue_is_shown_so_and_can_be_run_agai
     say(pr, "carla", "cancel ci")
     world.wait(20)
     assert state(world, pr.sha) == "error"
-    say(pr, author, "why")
-    assert "approv" not in world.reply(pr)
-    say(pr, author, "status")
-    assert "cancelled" in world.reply(pr)
-    assert "approv" not in world.reply(pr)
+    for question in ("why", "status"):
+        say(pr, author, question)
+        assert "cancelled" in world.reply(pr)
+        assert "approv" not in world.reply(pr)
+        assert "No job is failing" not in world.reply(pr)
     say(pr, author, "run ci [failed]")
     assert len(world.plain["check"].queued) == 1
 
@@ -178,3 +179,16 @@ def test_a_failed_job_that_is_no_longer_for_this_base_does_not_hold_the_label(pl
     world.reload()
     world.wait(400)
     assert pr.labels == ["pr-awaiting-review"]
+
+
+def test_a_pull_requests_own_build_is_not_called_anothers(plain):
+    world = plain()
+    first = world.repo.open_pr("sam")
+    first.close("sam")
+    (pr := world.repo.open_pr("sam")).push(sha=first.sha)
+    world.wait(5)
+    say(pr, "carla", "ok to test")
+    world.wait(60)
+    say(pr, "sam", "status")
+    assert "running" in world.reply(pr)
+    assert "another pull request" not in world.reply(pr)

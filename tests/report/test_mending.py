@@ -214,3 +214,16 @@ def test_a_machines_fault_in_the_authors_own_rerun_is_retried_if_it_is_firm(make
     end(world, pr, fault)
     world.wait(60)
     assert retries(world) == retried
+
+
+def test_a_rerun_that_waited_for_a_run_with_arguments_comes_when_that_has_passed(make_world):
+    jobs, suites = {"check": {"arguments": ["SUITE"]}}, {"SUITE": ["full", "fast"]}
+    world = with_plain_jobs(make_world(start=False, jobs=()), jobs, {"retry": ["infrastructure"]}, suites)
+    pr = world.repo.open_pr("carla")
+    say(pr, "carla", "run ci [check] SUITE=fast")
+    usual, fast = builds(world, pr)
+    usual.finish(**AGENT_LOST)
+    world.wait(60)
+    fast.finish("SUCCESS")
+    world.wait(60)
+    assert [build.parameters["SUITE"] for build in builds(world, pr)] == ["full", "fast", "full"]

@@ -133,7 +133,7 @@ def _wanted(
     if last and not jobs:
         return BuildStatus(last.job, last.path, State.UNKNOWN, number=last.number, cause=Cause.JOB_REMOVED), False
     current = [pull for pull in pulls if pull.is_at(commit)]
-    notice = _notice(commit, jobs, current or pulls, posted_before=last is not None)
+    notice = _notice(commit, jobs, current or pulls, last)
     status = commit_status.worst(built_in(current))
     if status is None:  # Those that were closed, or have moved on, count only where no other has built the commit.
         former = built_in([pull for pull in pulls if not pull.is_at(commit)])
@@ -147,15 +147,16 @@ def _wanted(
     return None  # Waiting for approval never replaces a build's status.
 
 
-def _notice(commit: str, jobs: list[Job], pulls: list[_Pull], *, posted_before: bool) -> BuildStatus | None:
+def _notice(commit: str, jobs: list[Job], pulls: list[_Pull], last: Posted | None) -> BuildStatus | None:
     """Why no build has started. GitHub cannot delete a status, so one whose job is no longer due must say that."""
     notices = [pull.record.notices.get(job.name) for pull in pulls for job in jobs]
     if notice := commit_status.worst([one for one in notices if one and one.commit == commit]):
         return notice
     current = [pull.revision for pull in pulls if pull.is_at(commit)]
-    automatic = [job for job in jobs if job.options.start != "command"]
-    due = any(job.options.is_due(one.branch, one.labels) for one in current for job in automatic)
-    if posted_before and current and not due:
+    # A job that starts only on command is expected once somebody has started it.
+    expected = [job for job in jobs if job.options.start != "command" or (last and last.of_build)]
+    due = any(job.options.is_due(one.branch, one.labels) for one in current for job in expected)
+    if last and current and not due:
         return BuildStatus(jobs[0].name, jobs[0].path, State.WAITING, cause=Cause.NOT_DUE)
     return None
 

@@ -7,7 +7,7 @@ from itertools import dropwhile
 
 from bot import parallel
 from bot.cache import Once
-from bot.ci import Build, BuildStatus, Cause, Job, JobState, Outdated, Revision, State, counted, latest
+from bot.ci import Build, BuildStatus, Cause, Job, JobState, Outdated, Revision, State, counted
 from bot.context.turn import pull_ref
 from bot.features.why.archive import Archive
 from bot.features.why.history import BASE, Elsewhere, base_rows, find_elsewhere, load_history, own_rows
@@ -15,6 +15,7 @@ from bot.features.why.noting import Whose, note
 from bot.features.why.reader import PATIENCE, RecentBuilds
 from bot.features.why.running import failed_so_far
 from bot.model import Refused, Thread
+from bot.state.watch import SNAPSHOT, Snapshot
 from bot.store.builds import BuildRow
 from bot.triage import trends
 from bot.triage.explanation import Explanation, JobFindings
@@ -41,6 +42,8 @@ def explain(
     gatherer = _Gatherer(archive, thread, revision, RecentBuilds(archive, thread))
     pull = pull_ref(archive.services, thread, time.time(), head=lambda: revision().commit)
 
+    snapshot = SNAPSHOT.get(archive.services.store, thread.key) or Snapshot()
+
     def look(name: str) -> list[JobFindings]:
         job = archive.ci.jobs[name]
         try:
@@ -49,7 +52,7 @@ def explain(
             if not job.options.is_for(revision().branch or ""):
                 return []
             by_path = {state.path: state for state in states}
-            statuses = [status for state in states for status in latest(name, state, revision())]
+            statuses = [status for state in states for status in snapshot.latest(name, state, revision())]
             counting = counted(job.options, statuses or [BuildStatus(name, job.path, State.NO_JOB)], revision(), None)
             return [gatherer.findings(job, by_path.get(status.path), status) for status in counting]
         except Refused as error:
@@ -135,7 +138,7 @@ class _Gatherer:
         status = found.status
         # A cancelled build is no failure, but neither does it undo a failure of the same commit before it.
         build = next(dropwhile(lambda one: one.cancelled and not one.tests.failed, own.summaries), None)
-        if not build or build.green or build.commit != last.commit:
+        if not build or build.green or build.commit not in (None, last.commit):
             return replace(found, cancelled=not self._outdated(status, last) and not status.live)
         outdated = self._outdated(status, next((one for one in builds if one.number == build.number), last))
         found = replace(found, build=build, outdated=outdated)

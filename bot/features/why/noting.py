@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.ci import Build, State
 from bot.context.jobs import RepoJobs
@@ -45,7 +45,7 @@ def note(memory: BuildMemory, job: str, path: str, builds: Sequence[Build], whos
         return {(row.number, row.started): row for row in rows}
 
     known = stored()
-    listed = {(build.number, build.started): _row(job, path, build, whose) for build in ended}
+    listed = {(build.number, build.started): _row(job, path, _as_built(build, builds), whose) for build in ended}
     news = [row for key, row in listed.items() if key not in known or (row.branch and not known[key].branch)]
     if news:
         # A job that was deleted and made again counts from 1 again.
@@ -55,6 +55,19 @@ def note(memory: BuildMemory, job: str, path: str, builds: Sequence[Build], whos
         memory.store.write(*retiring, memory.note(news), wake_the_waiting(memory.store, memory.repo, news))
         known = stored()
     return [known[key] for key in listed]
+
+
+def _as_built(build: Build, listed: Sequence[Build]) -> Build:
+    """Drops the commit of a build that may have fetched another, so that it passes for no rerun.
+
+    A plain job may check out a moving ref. Then a rebuild that comes after a push gets the new code.
+    """
+    if build.commit is None or build.commit in build.fetched:
+        return build
+    first = min(one.started for one in listed if one.commit == build.commit)
+    others = [one for one in listed if one.commit not in (None, build.commit)]
+    in_doubt = any(one.commit in build.fetched or first < one.started < build.started for one in others)
+    return replace(build, commit=None) if in_doubt else build
 
 
 def _row(job: str, path: str, build: Build, whose: Whose) -> BuildRow:

@@ -147,7 +147,9 @@ class Job(Item):
                 build.check_out()
                 if commit and build.fetched:
                     build.revision = Revision(commit)
-                    build.fetched[-1] = Fetched(build.fetched[-1].repo, commit, build.revision)
+                    last = build.fetched[-1]
+                    ref = commit if last.ref == last.revision.commit else last.ref
+                    build.fetched[-1] = Fetched(last.repo, ref, build.revision)
             build.declared = {**build.parameters, **build.declared}  # The job is taken to have declared them then.
             build.read_jenkinsfile()
             build.report(log=log, tests=tests, stages=stages)
