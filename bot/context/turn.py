@@ -23,7 +23,8 @@ from bot.store import Entry
 from bot.worker import Task
 
 
-def _stored_snapshot(services: Services, thread: Thread) -> Once[Snapshot]:
+def stored_snapshot(services: Services, thread: Thread) -> Once[Snapshot]:
+    """What the watcher last stored of the thread's builds. It is read once, when it is first needed."""
     return Once(lambda: SNAPSHOT.get(services.store, thread.key) or Snapshot())
 
 
@@ -37,7 +38,7 @@ def pull_ref(
 ) -> PullRef:
     """Describes a pull request to a driver. What is stored about it is loaded only if the driver asks."""
     loaded = Once(lambda: record or load_record(services.store, thread))
-    snapshot = stored or _stored_snapshot(services, thread)
+    snapshot = stored or stored_snapshot(services, thread)
 
     def had_head(commit: str) -> bool:
         return any(one.commit == commit for one in loaded().heads) or commit == head()
@@ -62,7 +63,7 @@ class Turn:
         self.info: Callable[[], PullInfo] = lambda: self.pull().info  # A webhook that is fresh may stand in for it.
         self.began = time.time()
         self.started_before = dict(record.started)  # This turn's own starts replace entries in the record.
-        self._snapshot = _stored_snapshot(services, thread)
+        self._snapshot = stored_snapshot(services, thread)
 
     @staticmethod
     def after(services: Services, task: Task, change: PullChanged, record: ThreadRecord) -> "Turn":

@@ -8,14 +8,13 @@ from itertools import dropwhile
 from bot import parallel
 from bot.cache import Once
 from bot.ci import Build, BuildStatus, Cause, Job, JobState, Outdated, Revision, State, counted
-from bot.context.turn import pull_ref
+from bot.context.turn import pull_ref, stored_snapshot
 from bot.features.why.archive import Archive
 from bot.features.why.history import BASE, Elsewhere, base_rows, find_elsewhere, load_history, own_rows
 from bot.features.why.noting import Whose, note
 from bot.features.why.reader import PATIENCE, RecentBuilds
 from bot.features.why.running import failed_so_far
 from bot.model import Refused, Thread
-from bot.state.watch import SNAPSHOT, Snapshot
 from bot.store.builds import BuildRow
 from bot.triage import trends
 from bot.triage.explanation import Explanation, JobFindings
@@ -40,9 +39,8 @@ def explain(
     revision = Once(get_revision)
     parallel.start(revision)
     gatherer = _Gatherer(archive, thread, revision, RecentBuilds(archive, thread))
-    pull = pull_ref(archive.services, thread, time.time(), head=lambda: revision().commit)
-
-    snapshot = SNAPSHOT.get(archive.services.store, thread.key) or Snapshot()
+    snapshot = stored_snapshot(archive.services, thread)
+    pull = pull_ref(archive.services, thread, time.time(), head=lambda: revision().commit, stored=snapshot)
 
     def look(name: str) -> list[JobFindings]:
         job = archive.ci.jobs[name]
@@ -52,7 +50,7 @@ def explain(
             if not job.options.is_for(revision().branch or ""):
                 return []
             by_path = {state.path: state for state in states}
-            statuses = [status for state in states for status in snapshot.latest(name, state, revision())]
+            statuses = [status for state in states for status in snapshot().latest(name, state, revision())]
             counting = counted(job.options, statuses or [BuildStatus(name, job.path, State.NO_JOB)], revision(), None)
             return [gatherer.findings(job, by_path.get(status.path), status) for status in counting]
         except Refused as error:
