@@ -205,11 +205,12 @@ class Plain(JenkinsDriver):
         if not all(parameters.is_ref_of_branch(ref, branch) for ref in parameters.refs_given(self._templates, given)):
             return False
         names_branch = "base" in said or "base" in placeholders(self._options.base_job or "")
-        checked_out = [] if names_branch else values.branches_checked_out(build, self._is_our_remote)
+        checkouts = values.checkouts(build)
+        ours = [one for one in checkouts if self._is_of_our_repo(one)]
+        checked_out = [] if names_branch else [ref for one in ours for ref in one.branches]
         if checked_out and not any(parameters.is_ref_of_branch(ref, branch) for ref in checked_out):
             return False
-        remotes = [url for _, urls in values.checkouts(build) for url in urls]
-        return not remotes or _names_repo(said) or any(map(self._is_our_remote, remotes))
+        return bool(ours) or _names_repo(said) or not any(one.remotes for one in checkouts)
 
     def _may_be_our_repo(self, said: Mapping[str, set[str]]) -> bool:
         """False if the parameters name another repository, or another owner."""
@@ -265,11 +266,14 @@ class Plain(JenkinsDriver):
         if queued:
             return fields
         checkouts = values.checkouts(data)
-        ours = [commit for commit, urls in checkouts if any(map(self._is_our_remote, urls))]
-        fetched = (*ours, *(commit for commit, _ in checkouts if target and commit == target.commit))
+        ours = [one.commit for one in checkouts if self._is_of_our_repo(one)]
+        fetched = (*ours, *(one.commit for one in checkouts if target and one.commit == target.commit))
         revision: Any = next(iter(values.in_actions(data, "revision")), {})
         built = {"commit": revision.get("hash") or next(iter(ours), None), "base": target and target.base_commit}
         return built | fields | {"fetched": tuple(dict.fromkeys(fetched))}
+
+    def _is_of_our_repo(self, checkout: values.GitCheckout) -> bool:
+        return any(map(self._is_our_remote, checkout.remotes))
 
     def _is_our_remote(self, url: str) -> bool:
         name = url.lower().rstrip("/").removesuffix(".git").replace(":", "/")

@@ -1,7 +1,8 @@
 """Turns Jenkins' JSON into the values of `bot.ci`, and names into URLs."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -89,21 +90,23 @@ def as_shown(value: str, parameter: Parameter) -> str:
     return str(value.lower() == "true").lower() if parameter.kind == "boolean" else value
 
 
-def checkouts(build: Any) -> list[tuple[str, list[str]]]:
-    """Each commit that the git plugin checked out, with the URLs that it came from."""
-    actions = [action for action in build.get("actions") or () if action and action.get("lastBuiltRevision")]
-    return [(action["lastBuiltRevision"]["SHA1"], action.get("remoteUrls") or []) for action in actions]
+@dataclass(frozen=True)
+class GitCheckout:
+    """A commit that the git plugin checked out."""
+
+    commit: str
+    remotes: list[str]  # The URLs that it came from.
+    branches: list[str]  # The plugin's names for them, such as `origin/main`. A checkout of a bare commit has none.
 
 
-def branches_checked_out(build: Any, is_wanted_remote: Callable[[str], bool]) -> list[str]:
-    """The git plugin's names for them, such as `origin/main`. A checkout of a bare commit has none."""
-    return [
-        one["name"]
-        for action in build.get("actions") or ()
-        if action and any(map(is_wanted_remote, action.get("remoteUrls") or ()))
-        for one in (action.get("lastBuiltRevision") or {}).get("branch") or ()
-        if one.get("name") not in (None, "detached")
-    ]
+def checkouts(build: Any) -> list[GitCheckout]:
+    found = []
+    for action in build.get("actions") or ():
+        if action and (revision := action.get("lastBuiltRevision")):
+            names = [one.get("name") for one in revision.get("branch") or ()]
+            branches = [name for name in names if name not in (None, "detached")]
+            found.append(GitCheckout(revision["SHA1"], action.get("remoteUrls") or [], branches))
+    return found
 
 
 def origin(run: Any, bot_user: str) -> tuple[Origin, tuple[str, int] | None]:
