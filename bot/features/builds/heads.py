@@ -30,9 +30,15 @@ def _difference(known: Head | None, change: PullChanged) -> _Difference:
     return _Difference(
         pushed=known.commit != change.head or _is_push_back(known, change),
         retargeted=known.branch != change.base if known.branch else change.retargeted,
-        # The record may never have shown it closed, if the close was heard of only after the reopening, or not at all.
-        reopened=change.action == "reopened" and change.at > known.at if known.open else change.action != "closed",
+        reopened=_is_reopening(known, change),
     )
+
+
+def _is_reopening(known: Head, change: PullChanged) -> bool:
+    if not known.open:
+        return change.action != "closed"
+    # The record may never have shown it closed, if the close was heard of only after the reopening, or not at all.
+    return change.action == "reopened" and change.at > known.at
 
 
 def _is_push_back(known: Head, change: PullChanged) -> bool:
