@@ -62,7 +62,7 @@ class Turn:
         self.pull = Once(lambda: services.github.pull(thread))  # The pull request as it is now.
         self.info: Callable[[], PullInfo] = lambda: self.pull().info  # A webhook that is fresh may stand in for it.
         self.began = time.time()
-        self.started_before = dict(record.started)  # This turn's own starts replace entries in the record.
+        self.queued_before = dict(record.queued)  # A copy, since this turn's starts and stops go on side by side.
         self._snapshot = stored_snapshot(services, thread)
 
     @staticmethod

@@ -8,6 +8,7 @@ from bot.context.request import Request
 from bot.context.services import Services
 from bot.dispatch.permit import may, within_run_cap
 from bot.events import Said
+from bot.features.builds.reading import read_job
 from bot.features.builds.run import run_ci
 from bot.model import Role, User
 from bot.replies import builds, refusals
@@ -78,6 +79,6 @@ def _command(request: Request, order: RetryOrder) -> Command | None:
 
 def _is_still_red(request: Request, wanted: Retried) -> bool:
     """Whether the job's newest builds are still the ones that were judged."""
-    states = job.driver.read(request.ref) if (job := request.ci.jobs.get(wanted.job)) else []
+    states = read_job(request, job) if (job := request.ci.jobs.get(wanted.job)) else []
     newest = [status for state in states for status in latest(wanted.job, state, request.revision())]
     return sorted(one.number or 0 for one in newest if one.live or one.state in FAILURES) == list(wanted.builds)

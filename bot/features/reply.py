@@ -1,8 +1,9 @@
 """Posts a reply exactly once, and edits it when the watcher has news of its builds. Every comment goes out here."""
 
 import time
+from dataclasses import replace
 
-from bot.ci import BuildStatus, Revision, State
+from bot.ci import BuildStatus, Cause, Revision, State
 from bot.context.services import Services
 from bot.features.builds import watch
 from bot.github import Place, Priority
@@ -49,7 +50,7 @@ def _current(services: Services, task: Task, reply: Reply, progress: ReplyProgre
     """The reply's builds, as the watcher last saw them. Asks the watcher to follow any that it does not know."""
 
     def latest() -> list[BuildStatus]:
-        return [progress.builds.get(one.request, one) if one.live else one for one in reply.builds]
+        return [_updated(one, progress.builds.get(one.request, one)) if one.live else one for one in reply.builds]
 
     if task.row.attempts > 1 and (live := [one for one in latest() if one.live]):
         snapshot = SNAPSHOT.get(services.store, reply.place.thread.key)
@@ -57,6 +58,13 @@ def _current(services: Services, task: Task, reply: Reply, progress: ReplyProgre
         progress.builds |= {one.request: followed[one.request].status for one in live if one.request in followed}
         task.stage(*watch.follow(services, reply.place.thread, [one for one in live if one.request not in followed]))
     return latest()
+
+
+def _updated(answered: BuildStatus, watched: BuildStatus) -> BuildStatus:
+    """The watcher is told of a build once it is queued, and so may not know that the one before it ran on."""
+    if answered.cause is Cause.OLD_BUILD_RUNS_ON and watched.cause is None:
+        return replace(watched, cause=answered.cause, detail=answered.detail)
+    return watched
 
 
 def _show(

@@ -31,6 +31,7 @@ class Start:
     sent: bool = False  # The bot asked for this build, and did not merely find it.
     queued_at: float = 0
     followed: bool = False  # The watcher has been told of it.
+    tries: int = 0  # At stopping what it replaces.
 
 
 @dataclass

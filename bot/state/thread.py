@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from bot.ci import Arguments, BuildStatus, PastHead, Revision
+from bot.ci import Arguments, BuildStatus, PastHead, Revision, Ticket
 from bot.github import Pull
 from bot.model import DAY, Thread, User, digest
 from bot.state.facts import Fact
@@ -46,6 +46,14 @@ class Started:
 
 
 @dataclass(frozen=True)
+class QueuedItem:
+    """A build that the bot has queued or adopted, and that no task of the thread has yet seen begin."""
+
+    ticket: Ticket
+    arguments: Arguments
+
+
+@dataclass(frozen=True)
 class Head:
     """The pull request's latest commit, as far as the bot has heard. The times are on GitHub's clock."""
 
@@ -78,6 +86,7 @@ class ThreadRecord:
     ran: dict[str, Stamp] = field(default_factory=dict)  # The last `run ci`, by job.
     cancelled: dict[str, Stamp] = field(default_factory=dict)  # The last `cancel ci`, by job, and EVERY for closing.
     started: dict[str, Started] = field(default_factory=dict)  # By `run_key`.
+    queued: dict[str, QueuedItem] = field(default_factory=dict)  # By `BuildStatus.request`.
     stopped: dict[str, list[int]] = field(default_factory=dict)  # By path: the queue ids last told to stop.
     head: Head | None = None
     heads: list[PastHead] = field(default_factory=list)  # Oldest first.

@@ -13,6 +13,7 @@ from tests.world import BOT, REPO
 @pytest.mark.parametrize("jenkins", [{"stop_delay": 20}, {"start_delay": 3}], ids=["slow to stop", "slow to start"])
 def test_coming_back_before_the_old_build_has_stopped_starts_a_new_one(plain, how, jenkins):
     world = plain(world={"jenkins": jenkins})
+    world.stop_the_clock()
     pr = world.repo.open_pr("carla")
     first = pr.sha
     away, back = {
@@ -20,7 +21,6 @@ def test_coming_back_before_the_old_build_has_stopped_starts_a_new_one(plain, ho
         "push back": (pr.push, lambda: pr.push(sha=first)),
         "base back": (lambda: pr.retarget("next"), lambda: pr.retarget("master")),
     }[how]
-    world.stop_the_clock()
     world.wait(100 if "stop_delay" in jenkins else 1)
     away()
     world.wait(1.5)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bot.ci import Arguments, Build, BuildStatus, Cause, Job, JobState, Order, Queued, State, Ticket
 from bot.context.turn import Turn
+from bot.features.builds.reading import read_job
 from bot.features.builds.start import Plan, adopt
 from bot.model import MINUTE, Later
 from bot.state.builds import JobRun, Phase, Start
@@ -21,7 +22,7 @@ RECENTLY = MINUTE  # A build that the bot started this recently is not started a
 
 def await_job(turn: Turn, job: Job, run: JobRun) -> list[JobState]:
     """The pull request's states in the job. Raises `Later` while Jenkins may yet create the job, or revive it."""
-    states, now = job.driver.read(turn.ref), time.time()
+    states, now = read_job(turn, job), time.time()
     if any(state.buildable for state in states) or (states and not _may_revive(turn, job, run, now)):
         run.appeared = run.appeared or now
         just_appeared = run.missing_since and now < run.appeared + WAIT_FOR_FIRST_BUILD

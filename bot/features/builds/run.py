@@ -8,6 +8,7 @@ from bot.context.request import Request
 from bot.features.builds import arguments, push
 from bot.features.builds.approval import Denied, Gate
 from bot.features.builds.plan import await_job, plan
+from bot.features.builds.reading import read_job
 from bot.features.builds.start import OverCap, Plan, Starter
 from bot.features.builds.status import report
 from bot.replies import builds, refusals
@@ -82,7 +83,7 @@ class _Planner:
 
     def plan(self, job: Job, run: JobRun) -> list[Plan]:
         request, plans, run.denials = self._request, [], []
-        for state in job.driver.read(request.ref) if run.only_if_needed else await_job(request, job, run):
+        for state in read_job(request, job) if run.only_if_needed else await_job(request, job, run):
             typed = arguments.of_command(self.gate, self._command, job, state)
             for wanted in self._needed(job, run, state) if run.only_if_needed else [typed]:
                 try:

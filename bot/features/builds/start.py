@@ -14,9 +14,10 @@ from bot.cache import Once
 from bot.ci import Build, BuildStatus, Cause, Gone, Job, JobState, Order, Queued, State, Ticket
 from bot.context.turn import Turn
 from bot.features.builds import watch
+from bot.features.builds.stop import try_again
 from bot.model import Later, Refused, Unavailable
 from bot.state.builds import JobRun, Phase, Start
-from bot.state.thread import EVERY, Started, run_key
+from bot.state.thread import EVERY, QueuedItem, Started, run_key
 
 Wait = Later | Unavailable
 
@@ -191,7 +192,9 @@ class Starter:
 
     def _stop(self, job: Job, run: JobRun, start: Start, ticket: Ticket) -> None:
         try:
-            if job.driver.stop(ticket, self._turn.ref) and ticket.number:
+            if not job.driver.stop(ticket, self._turn.ref):
+                try_again(start)
+            if ticket.number:
                 run.stopped.append(ticket.number)
                 start.status.stopped += (ticket.number,)
         except Refused as error:
@@ -210,6 +213,8 @@ class Starter:
                 start.followed = True
                 if start.status.cause is Cause.ALREADY_RUNNING:
                     continue
+                if status.queue_id and not status.number:
+                    turn.record.queued[status.request] = QueuedItem(status.ticket, status.arguments)
                 if not (known := turn.record.started.get(key)) or known.at <= start.queued_at:
                     turn.stamp.mark(turn.record.ran, name)
                     replaced = (*run.stopped, *(one.number for one in start.replaces if one.number))

@@ -10,6 +10,7 @@ from bot.comments import Command
 from bot.context.checks import open_checks
 from bot.context.request import Request
 from bot.features.builds.following import with_wait_for_agent
+from bot.features.builds.reading import read_job
 from bot.features.builds.unstarted import advice_to_start, why_not_started, with_wait_for_approval
 from bot.features.why.running import failed_so_far
 from bot.model import Refused
@@ -34,7 +35,7 @@ def report(request: Request, names: Sequence[str]) -> str:
     def read(name: str) -> list[BuildStatus]:
         job = request.ci.jobs[name]
         try:
-            states = job.driver.read(request.ref)
+            states = read_job(request, job)
         except Refused as error:
             return [BuildStatus(name, job.path, State.UNKNOWN, cause=Cause.REFUSED, detail=str(error))]
         found = [status for state in states for status in request.newest_builds(name, state)]

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from typing import NoReturn
 
 from bot import parallel
-from bot.ci import Build, BuildStatus, Cause, Job, JobState, Queued, State, Ticket
+from bot.ci import Build, BuildStatus, Cause, Job, JobState, Queued, State
 from bot.context.turn import Turn
 from bot.features.builds import watch
+from bot.features.builds.reading import read_job
 from bot.model import Later, Refused
-from bot.state.builds import Stop
+from bot.state.builds import Start, Stop
 from bot.state.thread import Started
 
 MAX_TRIES = 6  # At an item that is neither cancelled nor a build yet.
@@ -39,10 +41,10 @@ def stop_all(turn: Turn, names: Iterable[str], stops: dict[str, Stop], spare: Sp
 
 
 def _plan(turn: Turn, job: Job, spare: Spare) -> Stop:
-    stop, states = Stop(), job.driver.read(turn.ref)
+    stop, states = Stop(), read_job(turn, job)
     for state in states:
         blank = BuildStatus(job.name, state.path, State.CANCELLED, state.variant)
-        unfinished: list[Build | Queued] = [*state.running, *state.queued, *_leaving_queue(turn, job, state)]
+        unfinished: list[Build | Queued] = [*state.running, *state.queued]
         going = [run for run in unfinished if not spare(job, states, run)]
         stop.spared |= len(going) < len(unfinished)
         stop.tickets += map(state.ticket, going)
@@ -63,27 +65,17 @@ def _in_job(started: Mapping[str, Started], state: JobState) -> dict[str, Starte
     return {key: one for key, one in list(started.items()) if key.partition("?")[0] == state.path}
 
 
-def _leaving_queue(turn: Turn, job: Job, state: JobState) -> list[Build | Queued]:
-    """The bot's own builds that the state cannot show, since an item leaves the queue just before its build exists."""
-    found: list[Build | Queued] = []
-    for started in _in_job(turn.started_before, state).values():
-        ticket = Ticket(state.path, started.floor, started.queue_id)
-        if (
-            ticket.queue_id
-            and not state.find(ticket)
-            and not any(build.number >= ticket.floor for build in state.builds)
-        ):
-            run = job.driver.find(ticket, turn.ref, lambda _: False)
-            found += [run] if isinstance(run, Queued) or (isinstance(run, Build) and not run.result) else []
-    return found
-
-
 def _carry_out(turn: Turn, job: Job, stop: Stop) -> None:
     for ticket in list(stop.tickets):
         if job.driver.stop(ticket, turn.ref):
             stop.tickets.remove(ticket)
     if stop.tickets:
-        if stop.tries >= MAX_TRIES:
-            raise Refused("Jenkins", "kept it in the queue, so I may lack the Job/Cancel permission")
-        stop.tries += 1
-        raise Later(0.5 * stop.tries)
+        try_again(stop)
+
+
+def try_again(progress: Start | Stop) -> NoReturn:
+    """Waits for an item that could not be cancelled to become a build, which can be stopped. In the end it gives up."""
+    if progress.tries >= MAX_TRIES:
+        raise Refused("Jenkins", "kept it in the queue, so I may lack the Job/Cancel permission")
+    progress.tries += 1
+    raise Later(0.5 * progress.tries)
