@@ -259,6 +259,7 @@ def test_an_example_names_only_labels_that_its_reader_can_add(make_world, typed)
 def test_a_label_that_is_renamed_while_its_command_waits_is_not_created_again(world, command, after, outage):
     issue = world.repo.open_issue("asha")
     issue.add_labels("carla", "Test")
+    world.stop_the_clock()
     world.github.fail(outage, times=2)
     issue.comment("tariq", f"@mxnet-bot {command}")
     world.repo.rename_label("Doc", "Docs")

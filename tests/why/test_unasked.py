@@ -48,6 +48,7 @@ def test_eleven_failures_in_44_seconds_take_two_writes_and_one_reading_of_each_b
     pr = world.open_pr(result=None)
     for job in MXNET_JOBS:
         Stage(world, job, pr=pr).base(passes())
+    world.stop_the_clock()
     world.calls(world.github), world.calls(world.jenkins)
     for job in MXNET_JOBS:
         world.finish(pr, "FAILURE", job, tests=FAILED)
