@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bot.ci import Arguments, Build, BuildStatus, Cause, Job, JobState, Order, Queued, State, Ticket
 from bot.context.turn import Turn
-from bot.features.builds.reading import read_job
+from bot.features.builds.reading import find_unfinished, read_job
 from bot.features.builds.start import Plan, adopt
 from bot.model import MINUTE, Later
 from bot.state.builds import JobRun, Phase, Start
@@ -128,9 +128,7 @@ def _under_way(turn: Turn, job: Job, state: JobState, arguments: Arguments) -> B
 def _if_live(turn: Turn, job: Job, state: JobState, started: Started) -> Build | Queued | None:
     if not started.queue_id:
         return None
-    ticket = Ticket(state.path, started.floor, started.queue_id)
-    found = state.find(ticket) or job.driver.find(ticket, turn.ref, lambda _: False)
-    return found if isinstance(found, Queued) or (isinstance(found, Build) and not found.result) else None
+    return find_unfinished(turn, job, state, Ticket(state.path, started.floor, started.queue_id))
 
 
 def _builds_the_head(turn: Turn, live: Build | Queued, started: Started) -> bool:

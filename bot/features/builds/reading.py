@@ -6,7 +6,7 @@ record keeps each item that the bot has queued, until a reading shows what becam
 
 from dataclasses import replace
 
-from bot.ci import Build, Job, JobState, Queued
+from bot.ci import Build, Job, JobState, Queued, Ticket
 from bot.context.turn import Turn
 
 
@@ -15,15 +15,20 @@ def read_job(turn: Turn, job: Job) -> list[JobState]:
     return [_completed(turn, job, state) for state in job.driver.read(turn.ref)]
 
 
+def find_unfinished(turn: Turn, job: Job, state: JobState, ticket: Ticket) -> Build | Queued | None:
+    """The ticket's build, if it is queued or running. Jenkins is asked only if the state does not show it."""
+    found = state.find(ticket) or job.driver.find(ticket, turn.ref, lambda _: False)
+    return found if isinstance(found, Queued) or (isinstance(found, Build) and not found.result) else None
+
+
 def _completed(turn: Turn, job: Job, state: JobState) -> JobState:
     for request, item in turn.queued_before.items():
         if item.ticket.path != state.path:
             continue
-        listed = state.find(item.ticket)
-        run = listed or job.driver.find(item.ticket, turn.ref, lambda _: False)
+        run = find_unfinished(turn, job, state, item.ticket)
         if not isinstance(run, Queued):
             turn.record.queued.pop(request, None)
-        if not listed and (isinstance(run, Queued) or (isinstance(run, Build) and not run.result)):
+        if run and not state.find(item.ticket):
             # Read by itself, a run comes without the job's defaults, which tell its arguments from other parameters.
             state = _with_run(state, replace(run, arguments=item.arguments))
     return state

@@ -1,6 +1,6 @@
 """Stops a pull request's builds, for `cancel ci`, a close or a push."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NoReturn
 
@@ -11,7 +11,6 @@ from bot.features.builds import watch
 from bot.features.builds.reading import read_job
 from bot.model import Later, Refused
 from bot.state.builds import Start, Stop
-from bot.state.thread import Started
 
 MAX_TRIES = 6  # At an item that is neither cancelled nor a build yet.
 MOST_NOTED = 10  # Stopped builds of one job, in the thread's record.
@@ -55,14 +54,10 @@ def _plan(turn: Turn, job: Job, spare: Spare) -> Stop:
         gone = {run.queue_id for run in going}
         if gone:
             turn.record.stopped[state.path] = [*turn.record.stopped.get(state.path, ()), *gone][-MOST_NOTED:]
-        for key in [key for key, one in _in_job(turn.record.started, state).items() if one.queue_id in gone]:
-            turn.record.started.pop(key, None)
+        for key, started in list(turn.record.started.items()):  # One key for each of a job's sets of arguments.
+            if key.partition("?")[0] == state.path and started.queue_id in gone:
+                turn.record.started.pop(key, None)
     return stop
-
-
-def _in_job(started: Mapping[str, Started], state: JobState) -> dict[str, Started]:
-    """Those of the bot's last starts that are in this job, one for each set of arguments."""
-    return {key: one for key, one in list(started.items()) if key.partition("?")[0] == state.path}
 
 
 def _carry_out(turn: Turn, job: Job, stop: Stop) -> None:
